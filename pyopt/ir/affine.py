@@ -202,9 +202,9 @@ class Binary(AffineExpr):
         def added(term: AffineExpr) -> str:
             if isinstance(term, Const) and _is_subtracted(term.value):
                 return f" - {-term.value}"
-            base, factor = split_constant("*", term)
+            base, factor = split_constant(term, "*")
             if factor == -1:
-                return " - " + (tight(base) if is_binary("+", base) else base.spell(dim_name, symbol_name))
+                return " - " + (tight(base) if is_binary(base, "+") else base.spell(dim_name, symbol_name))
             if factor is not None and _is_subtracted(factor):
                 return f" - {tight(base)} * {-factor}"
             return " + " + term.spell(dim_name, symbol_name)
@@ -215,7 +215,7 @@ class Binary(AffineExpr):
             return f"{tight(self.lhs)} {self.kind} {tight(self.rhs)}"
         first: AffineExpr = self
         later = []
-        while is_binary("+", first):  # A loop, since sums get long.
+        while is_binary(first, "+"):  # A loop, since sums get long.
             later.append(first.rhs)
             first = first.lhs
         return first.spell(dim_name, symbol_name) + "".join(map(added, reversed(later)))
@@ -225,11 +225,11 @@ def as_expr(value: AffineExpr | int) -> AffineExpr:
     return value if isinstance(value, AffineExpr) else Const(value)
 
 
-def is_binary(kind: Kind, expr: AffineExpr) -> TypeGuard[Binary]:
+def is_binary(expr: AffineExpr, kind: Kind) -> TypeGuard[Binary]:
     return isinstance(expr, Binary) and expr.kind == kind
 
 
-def split_constant(kind: Kind, expr: AffineExpr) -> tuple[AffineExpr, int | None]:
+def split_constant(expr: AffineExpr, kind: Kind) -> tuple[AffineExpr, int | None]:
     """`(x, c)` if the expression is `x <kind> c` with a constant `c`, else `(expr, None)`."""
     if isinstance(expr, Binary) and expr.kind == kind and isinstance(expr.rhs, Const):
         return expr.lhs, expr.rhs.value
@@ -302,7 +302,7 @@ def _simpler_sum(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | None:
         return _folded("+", lhs.value, rhs.value)
     if _belongs_right(lhs, rhs):
         return rhs + lhs
-    rest, offset = split_constant("+", lhs)
+    rest, offset = split_constant(lhs, "+")
     if isinstance(rhs, Const):
         # x + 0 -> x, and (x + a) + b -> x + (a + b)
         if rhs.value == 0:
@@ -310,25 +310,26 @@ def _simpler_sum(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | None:
         total = None if offset is None else _folded("+", offset, rhs.value)
         return total and rest + total
     # x * a + x * b -> x * (a + b)
-    (x, a), (y, b) = split_constant("*", lhs), split_constant("*", rhs)
+    (x, a), (y, b) = split_constant(lhs, "*"), split_constant(rhs, "*")
     if x is y and (total := _folded("+", 1 if a is None else a, 1 if b is None else b)):
         return x * total
     # (x + a) + y -> (x + y) + a
     if offset is not None:
         return rest + rhs + offset
-    return _as_remainder(lhs, y, b) if b is not None else None
+    return _as_remainder(lhs, rhs) if is_binary(rhs, "*") else None
 
 
-def _as_remainder(lhs: AffineExpr, term: AffineExpr, factor: int) -> AffineExpr | None:
-    """x - (x floordiv q) * q -> x mod q, given the sum as `lhs + term * factor`."""
-    if factor == -1 and is_binary("*", term):
+def _as_remainder(lhs: AffineExpr, product: Binary) -> AffineExpr | None:
+    """x - (x floordiv q) * q -> x mod q, given the sum as `lhs + product`."""
+    term, factor = product.lhs, product.rhs
+    if factor is Const(-1) and is_binary(term, "*"):
         return lhs % term.rhs if term.lhs is Binary("floordiv", lhs, term.rhs) else None
-    if not is_binary("floordiv", term):
+    if not is_binary(term, "floordiv"):
         return None
-    if factor < 0 and term.lhs is lhs and term.rhs is Const(-factor):
+    if isinstance(factor, Const) and factor.value < 0 and term.lhs is lhs and term.rhs is Const(-factor.value):
         return lhs % term.rhs
     # The last term of a sum may be the x.
-    if is_binary("+", lhs) and (tail := _simpler_sum(lhs.rhs, Binary("*", term, Const(factor)))):
+    if is_binary(lhs, "+") and (tail := _simpler_sum(lhs.rhs, product)):
         return lhs.lhs + tail
     return None
 
@@ -338,7 +339,7 @@ def _simpler_product(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | None:
         return _folded("*", lhs.value, rhs.value)
     if _belongs_right(lhs, rhs):
         return rhs * lhs
-    rest, factor = split_constant("*", lhs)
+    rest, factor = split_constant(lhs, "*")
     if isinstance(rhs, Const):
         # x * 0 -> 0, x * 1 -> x, and (x * a) * b -> x * (a * b)
         if rhs.value in (0, 1):
@@ -358,12 +359,12 @@ def _simpler_quotient(kind: Kind, lhs: AffineExpr, rhs: AffineExpr) -> AffineExp
     if divisor == 1:
         return lhs
     # (x * (a * c)) / c -> x * a
-    rest, factor = split_constant("*", lhs)
+    rest, factor = split_constant(lhs, "*")
     if factor is not None and factor % divisor == 0:
         quotient = _folded(kind, factor, divisor)
         return quotient and rest * quotient
     # (x + y) floordiv c -> x floordiv c + y floordiv c, if c divides either
-    if kind == "floordiv" and is_binary("+", lhs):
+    if kind == "floordiv" and is_binary(lhs, "+"):
         splits = lhs.lhs.is_multiple_of(divisor) or lhs.rhs.is_multiple_of(divisor)
         return lhs.lhs // rhs + lhs.rhs // rhs if splits else None
     return None
@@ -378,11 +379,11 @@ def _simpler_remainder(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | None:
     if lhs.is_multiple_of(modulus):
         return Const(0)
     # (x + y) mod c -> y mod c, if c divides x
-    if is_binary("+", lhs):
+    if is_binary(lhs, "+"):
         if lhs.lhs.is_multiple_of(modulus):
             return lhs.rhs % rhs
         if lhs.rhs.is_multiple_of(modulus):
             return lhs.lhs % rhs
     # (x mod (a * c)) mod c -> x mod c
-    rest, inner = split_constant("mod", lhs)
+    rest, inner = split_constant(lhs, "mod")
     return rest % rhs if inner is not None and inner >= 1 and inner % modulus == 0 else None

@@ -34,6 +34,9 @@ _Row = dict[_Column, int]
 _DIM, _SYMBOL, _LOCAL = range(3)
 _CONSTANT = (3, 0)
 
+_GROWTH_LIMIT = 100
+"""Flattening a `mod` repeats its dividend, so nested ones grow exponentially. Past this factor they are left."""
+
 
 class _NotFlat(Exception):
     """A divisor is not positive, or a coefficient overflows."""
@@ -130,7 +133,7 @@ def _weighted_sum(rows: Iterable[tuple[_Row, int]]) -> _Row:
 def _left_spine(expr: AffineExpr) -> list[AffineExpr]:
     """`[a, b, c]` for `(a + b) + c`."""
     terms = []
-    while is_binary("+", expr):
+    while is_binary(expr, "+"):
         terms.append(expr.rhs)
         expr = expr.lhs
     return [expr, *reversed(terms)]
@@ -138,7 +141,7 @@ def _left_spine(expr: AffineExpr) -> list[AffineExpr]:
 
 def summands(expr: AffineExpr) -> list[AffineExpr]:
     """The terms of a sum, however it is bracketed."""
-    return [term for part in _left_spine(expr) for term in (summands(part) if is_binary("+", part) else [part])]
+    return [term for part in _left_spine(expr) for term in (summands(part) if is_binary(part, "+") else [part])]
 
 
 def simplify_expr(expr: AffineExpr, num_dims: int = 0, num_symbols: int = 0) -> AffineExpr:
@@ -160,6 +163,8 @@ def _simplified(expr: AffineExpr) -> AffineExpr:
     except _NotFlat:
         return expr
     rebuilt = flattener.rebuild(row)
+    if rebuilt.size > _GROWTH_LIMIT * expr.size:
+        return expr
     if expr.is_pure_affine or rebuilt is expr:
         return rebuilt
     return flattener.rebuild(row, flattener.semi_affine_order(row))
@@ -170,12 +175,16 @@ def _cancel_symbolic_divisors(expr: AffineExpr) -> AffineExpr:
     for part in expr.walk():
         if isinstance(part, Binary):
             lhs, rhs = new.get(part.lhs, part.lhs), new.get(part.rhs, part.rhs)
-            new[part] = _cancelled(part.kind, lhs, rhs) or combine(part.kind, lhs, rhs)
+            new[part] = _cancelled(part, lhs, rhs) or combine(part.kind, lhs, rhs)
     return new[expr]
 
 
-def _cancelled(kind: Kind, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | None:
-    """(x * s) floordiv s -> x, (x * s) mod s -> 0, and (x - x mod q) mod q -> 0"""
+def _cancelled(original: Binary, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | None:
+    """(x * s) floordiv s -> x, (x * s) mod s -> 0, and (x - x mod q) mod q -> 0
+
+    `lhs` and `rhs` are the simplified operands. As in MLIR, the factor s must already show in the original.
+    """
+    kind = original.kind
     if kind in ("+", "*"):
         return None
     if kind == "mod" and _is_rounded_down(lhs, rhs):
@@ -183,16 +192,16 @@ def _cancelled(kind: Kind, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | Non
     if not isinstance(rhs, Symbol):
         return None
     if kind == "mod":
-        return _exact_quotient(lhs, rhs) and Const(0)
-    return _rounded_quotient(kind, lhs, rhs)
+        return _exact_quotient(original.lhs, rhs) and Const(0)
+    return _rounded_quotient(kind, original.lhs, rhs) and _rounded_quotient(kind, lhs, rhs)
 
 
 def _is_rounded_down(expr: AffineExpr, step: AffineExpr) -> bool:
     """Whether `expr` is `x - x mod step` for some x."""
     terms = summands(expr)
     for i, term in enumerate(terms):
-        remainder, factor = split_constant("*", term)
-        if factor == -1 and is_binary("mod", remainder) and remainder.rhs is step:
+        remainder, factor = split_constant(term, "*")
+        if factor == -1 and is_binary(remainder, "mod") and remainder.rhs is step:
             others = sum(terms[:i] + terms[i + 1 :], Const(0))
             if simplify_expr(others - remainder.lhs) is Const(0):
                 return True
@@ -215,11 +224,11 @@ def _rounded_quotient(kind: Kind, expr: AffineExpr, divisor: Symbol) -> AffineEx
     """`expr <kind> divisor` without that division. Two divisions that round the same way can change places."""
     if exact := _exact_quotient(expr, divisor):
         return exact
-    if is_binary(kind, expr):
+    if is_binary(expr, kind):
         inner = _rounded_quotient(kind, expr.lhs, divisor)
         negative = isinstance(expr.rhs, Const) and expr.rhs.value < 0
         return combine(kind, inner, expr.rhs) if inner and not negative else None
-    if is_binary("+", expr):  # Only one side may round: two remainders could add up to a carry.
+    if is_binary(expr, "+"):  # Only one side may round: two remainders could add up to a carry.
         if lhs := _exact_quotient(expr.lhs, divisor):
             rhs = _rounded_quotient(kind, expr.rhs, divisor)
             return rhs and lhs + rhs

@@ -162,13 +162,14 @@ class FloatFormat:
     def convert(
         self, bits: int, target_format: FloatFormat, rounding: Rounding = "to_nearest_even"
     ) -> tuple[int, bool]:
-        """The value in another format, and whether nothing was lost. A NaN comes out quiet."""
+        """The value in another format, and whether nothing was lost. A signaling NaN turns quiet, which is a loss."""
         negative = self.is_negative(bits)
         if self.is_nan(bits):
             payload = self._magnitude(bits) & (1 << self._fraction_bits) - 1
             moved, lost = divmod(payload << target_format._fraction_bits, 1 << self._fraction_bits)
             exact = not lost if target_format.has_infinity else target_format.has_nan and not self.has_infinity
-            return target_format._nan(negative and self.has_negative_zero, moved), exact
+            signaling = self.has_infinity and not payload & self._quiet
+            return target_format._nan(negative and self.has_negative_zero, moved), exact and not signaling
         if self.is_infinite(bits):
             return target_format.infinity(negative), target_format.has_infinity
         ratio = self.to_ratio(bits)
