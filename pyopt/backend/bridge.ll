@@ -1,0 +1,222 @@
+; Calls from Python without the cost of ctypes: checks NumPy arrays, describes them as memrefs, and wraps the results.
+;
+; It reads the fields of an array that are part of NumPy's stable ABI. They follow the object's header, whose size
+; is the address of @header_size and whose last word is the object's type.
+
+%Array = type { ptr, i32, ptr, ptr, ptr, ptr, i32 }  ; data, rank, sizes, strides, base, dtype, flags
+%Head = type { ptr, ptr, i64 }                       ; allocated, aligned and offset of a memref; its sizes follow
+
+; A plan describes a function. Its arguments' slots follow it, and then those of its results.
+%Plan = type { ptr, i64, i64, i64 }                  ; entry, words, arguments, results
+%Slot = type { ptr, i64, i64, ptr }                  ; dtype, required flags, rank, sizes (< 0: any)
+
+declare void @free(ptr)
+declare void @Py_IncRef(ptr)
+declare void @Py_DecRef(ptr)
+declare ptr @PyLong_FromLong(i64)
+declare ptr @PyLong_AsVoidPtr(ptr)
+declare ptr @PyTuple_New(i64)
+declare i32 @PyTuple_SetItem(ptr, i64, ptr)
+declare ptr @PyCapsule_New(ptr, ptr, ptr)
+declare ptr @PyCapsule_GetPointer(ptr, ptr)
+declare ptr @PyEval_SaveThread()
+declare void @PyEval_RestoreThread(ptr)
+declare ptr @PyArray_NewFromDescr(ptr, ptr, i32, ptr, ptr, ptr, i32, ptr)
+declare i32 @PyArray_SetBaseObject(ptr, ptr)
+@PyArray_Type = external global i8
+@None = external global i8
+@header_size = external global i8
+
+; Writes the descriptor of a contiguous array that fits its slot. Returns the word after it, or null if it does not fit.
+define internal ptr @describe(ptr %object, ptr %slot_address, ptr %descriptor) {
+entry:
+  %fields = getelementptr i8, ptr %object, i64 ptrtoint (ptr @header_size to i64)
+  %type_address = getelementptr ptr, ptr %fields, i64 -1
+  %type = load ptr, ptr %type_address
+  %is_array = icmp eq ptr %type, @PyArray_Type
+  br i1 %is_array, label %check, label %unfit
+check:
+  %array = load %Array, ptr %fields
+  %slot = load %Slot, ptr %slot_address
+  %dtype = extractvalue %Array %array, 5
+  %wanted_dtype = extractvalue %Slot %slot, 0
+  %same_dtype = icmp eq ptr %dtype, %wanted_dtype
+  %narrow_rank = extractvalue %Array %array, 1
+  %rank = zext i32 %narrow_rank to i64
+  %wanted_rank = extractvalue %Slot %slot, 2
+  %same_rank = icmp eq i64 %rank, %wanted_rank
+  %narrow_flags = extractvalue %Array %array, 6
+  %flags = zext i32 %narrow_flags to i64
+  %wanted_flags = extractvalue %Slot %slot, 1
+  %common_flags = and i64 %flags, %wanted_flags
+  %has_flags = icmp eq i64 %common_flags, %wanted_flags
+  %same_kind = and i1 %same_dtype, %same_rank
+  %fits = and i1 %same_kind, %has_flags
+  br i1 %fits, label %head, label %unfit
+head:
+  %data = extractvalue %Array %array, 0
+  %head.0 = insertvalue %Head zeroinitializer, ptr %data, 0
+  %head.1 = insertvalue %Head %head.0, ptr %data, 1
+  store %Head %head.1, ptr %descriptor
+  %array_sizes = extractvalue %Array %array, 2
+  %wanted_sizes = extractvalue %Slot %slot, 3
+  %sizes = getelementptr %Head, ptr %descriptor, i64 1
+  %strides = getelementptr i64, ptr %sizes, i64 %rank
+  br label %test
+test:
+  %left = phi i64 [ %rank, %head ], [ %axis, %dimension ]
+  %stride = phi i64 [ 1, %head ], [ %outer_stride, %dimension ]
+  %finished = icmp eq i64 %left, 0
+  br i1 %finished, label %done, label %dimension
+dimension:
+  %axis = sub i64 %left, 1
+  %array_size_address = getelementptr i64, ptr %array_sizes, i64 %axis
+  %size = load i64, ptr %array_size_address
+  %size_address = getelementptr i64, ptr %sizes, i64 %axis
+  store i64 %size, ptr %size_address
+  %stride_address = getelementptr i64, ptr %strides, i64 %axis
+  store i64 %stride, ptr %stride_address
+  %outer_stride = mul i64 %stride, %size
+  %wanted_size_address = getelementptr i64, ptr %wanted_sizes, i64 %axis
+  %wanted_size = load i64, ptr %wanted_size_address
+  %any_size = icmp slt i64 %wanted_size, 0
+  %same_size = icmp eq i64 %size, %wanted_size
+  %size_fits = or i1 %any_size, %same_size
+  br i1 %size_fits, label %test, label %unfit
+done:
+  %end = getelementptr i64, ptr %strides, i64 %rank
+  ret ptr %end
+unfit:
+  ret ptr null
+}
+
+define internal void @release(ptr %capsule) {
+  %memory = call ptr @PyCapsule_GetPointer(ptr %capsule, ptr null)
+  call void @free(ptr %memory)
+  ret void
+}
+
+; An object that frees `memory` when it goes.
+define ptr @owner(ptr %memory) {
+entry:
+  %is_null = icmp eq ptr %memory, null
+  br i1 %is_null, label %nothing, label %capsule
+nothing:
+  call void @Py_IncRef(ptr @None)
+  ret ptr @None
+capsule:
+  %owner = call ptr @PyCapsule_New(ptr %memory, ptr null, ptr @release)
+  ret ptr %owner
+}
+
+; A writable array that keeps `owner` alive. Null `strides`, which are in bytes, mean row-major.
+define ptr @view(ptr %dtype, i64 %rank, ptr %sizes, ptr %strides, ptr %data, ptr %owner) {
+entry:
+  %narrow_rank = trunc i64 %rank to i32
+  call void @Py_IncRef(ptr %dtype)
+  %is_null = icmp eq ptr %data, null
+  %flags = select i1 %is_null, i32 0, i32 1024
+  %array = call ptr @PyArray_NewFromDescr(
+      ptr @PyArray_Type, ptr %dtype, i32 %narrow_rank, ptr %sizes, ptr %strides, ptr %data, i32 %flags, ptr null)
+  %failed = icmp eq ptr %array, null
+  br i1 %failed, label %done, label %attach
+attach:
+  call void @Py_IncRef(ptr %owner)
+  call i32 @PyArray_SetBaseObject(ptr %array, ptr %owner)
+  br label %done
+done:
+  ret ptr %array
+}
+
+; The array for a tensor result, which takes over its memory.
+define internal ptr @adopt(ptr %slot_address, ptr %descriptor) {
+entry:
+  %slot = load %Slot, ptr %slot_address
+  %dtype = extractvalue %Slot %slot, 0
+  %rank = extractvalue %Slot %slot, 2
+  %head = load %Head, ptr %descriptor
+  %allocated = extractvalue %Head %head, 0
+  %aligned = extractvalue %Head %head, 1
+  %sizes = getelementptr %Head, ptr %descriptor, i64 1
+  %owner = call ptr @owner(ptr %allocated)
+  %failed = icmp eq ptr %owner, null
+  br i1 %failed, label %fail, label %wrap
+wrap:
+  %array = call ptr @view(ptr %dtype, i64 %rank, ptr %sizes, ptr null, ptr %aligned, ptr %owner)
+  call void @Py_DecRef(ptr %owner)
+  ret ptr %array
+fail:
+  ret ptr null
+}
+
+; A built-in function whose `self` is the address of a plan. It returns None, an array or a tuple of arrays; or an
+; int, which is 0 if the arguments do not fit and otherwise the site at which the function failed.
+define ptr @call(ptr %self, ptr %objects, i64 %count) {
+entry:
+  %plan_address = call ptr @PyLong_AsVoidPtr(ptr %self)
+  %plan = load %Plan, ptr %plan_address
+  %function = extractvalue %Plan %plan, 0
+  %word_count = extractvalue %Plan %plan, 1
+  %arguments = extractvalue %Plan %plan, 2
+  %results = extractvalue %Plan %plan, 3
+  %slots = getelementptr %Plan, ptr %plan_address, i64 1
+  %words = alloca i64, i64 %word_count
+  %same_count = icmp eq i64 %count, %arguments
+  br i1 %same_count, label %next_argument, label %refuse
+next_argument:
+  %i = phi i64 [ 0, %entry ], [ %next_i, %argument ]
+  %cursor = phi ptr [ %words, %entry ], [ %described, %argument ]
+  %slot = getelementptr %Slot, ptr %slots, i64 %i
+  %all_described = icmp eq i64 %i, %arguments
+  br i1 %all_described, label %run, label %argument
+argument:
+  %object_address = getelementptr ptr, ptr %objects, i64 %i
+  %object = load ptr, ptr %object_address
+  %described = call ptr @describe(ptr %object, ptr %slot, ptr %cursor)
+  %next_i = add i64 %i, 1
+  %unfit = icmp eq ptr %described, null
+  br i1 %unfit, label %refuse, label %next_argument
+run:
+  %thread = call ptr @PyEval_SaveThread()
+  %site = call i64 %function(ptr %words)
+  call void @PyEval_RestoreThread(ptr %thread)
+  %failed = icmp ne i64 %site, 0
+  br i1 %failed, label %refuse, label %answer
+refuse:
+  %code = phi i64 [ 0, %entry ], [ 0, %argument ], [ %site, %run ]
+  %number = call ptr @PyLong_FromLong(i64 %code)
+  ret ptr %number
+answer:
+  switch i64 %results, label %several [ i64 0, label %none  i64 1, label %one ]
+none:
+  call void @Py_IncRef(ptr @None)
+  ret ptr @None
+one:
+  %array = call ptr @adopt(ptr %slot, ptr %cursor)
+  ret ptr %array
+several:
+  %tuple = call ptr @PyTuple_New(i64 %results)
+  %no_tuple = icmp eq ptr %tuple, null
+  br i1 %no_tuple, label %fail, label %result
+result:
+  %j = phi i64 [ 0, %several ], [ %next_j, %store ]
+  %descriptor = phi ptr [ %cursor, %several ], [ %next_descriptor, %store ]
+  %result_slot = getelementptr %Slot, ptr %slot, i64 %j
+  %item = call ptr @adopt(ptr %result_slot, ptr %descriptor)
+  %no_item = icmp eq ptr %item, null
+  br i1 %no_item, label %fail, label %store
+store:
+  call i32 @PyTuple_SetItem(ptr %tuple, i64 %j, ptr %item)
+  %rank_address = getelementptr %Slot, ptr %result_slot, i64 0, i32 2
+  %rank = load i64, ptr %rank_address
+  %result_sizes = getelementptr %Head, ptr %descriptor, i64 1
+  %next_descriptor = getelementptr [2 x i64], ptr %result_sizes, i64 %rank
+  %next_j = add i64 %j, 1
+  %more = icmp ult i64 %next_j, %results
+  br i1 %more, label %result, label %done
+done:
+  ret ptr %tuple
+fail:
+  call void @Py_DecRef(ptr %tuple)
+  ret ptr null
+}

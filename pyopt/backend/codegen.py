@@ -1,0 +1,90 @@
+"""From LLVM IR text to optimized IR, assembly, an object file or a shared library."""
+
+import os
+import re
+import shlex
+import signal
+import tempfile
+from functools import partial
+from typing import Literal
+
+import llvmlite.binding as llvm
+
+from pyopt.ir.diagnostics import Error
+from pyopt.ir.locations import Origin
+from pyopt.passes.isolation import isolated
+from pyopt.passes.target import Target
+
+Product = Literal["llvm", "asm", "obj"]
+
+_OPTIONS = (
+    "-enable-matrix",
+    # Wide integers are divided and converted inline, so that an object needs no compiler's support library.
+    "-expand-div-rem-bits=64",
+    "-expand-fp-convert-bits=64",
+)
+
+
+def generate(text: str, product: Product, target: Target, level: int, loc: Origin | None = None) -> bytes:
+    """Verifies, optimizes and compiles. If LLVM gives up, that is an error at `loc`, and this process lives on."""
+    outcome = isolated(partial(_generate, text, product, target, level))
+    if isinstance(outcome.value, bytes):
+        return outcome.value
+    lines = (outcome.value or outcome.errors).strip().splitlines()
+    reason = "; ".join(line.strip()[:300] for line in lines[:3]) or f"it {describe_end(outcome.status)}"
+    reason = re.sub(r"^(?:LLVM ERROR|error): |^\S+: /\S+/", "", reason)
+    raise Error(f"LLVM cannot compile this module for '{target.triple}' ({target.cpu}): {reason}", loc)
+
+
+def describe_end(status: int) -> str:
+    """How a child process ended, as the rest of a sentence."""
+    if status >= 0:
+        return f"exited with status {status}"
+    return f"was ended by {signal.Signals(-status).name} ({(signal.strsignal(-status) or '').lower()})"
+
+
+def _generate(text: str, product: Product, target: Target, level: int) -> bytes | str:
+    """The product, or why the text is not valid. LLVM's options are global, so this runs once in a process."""
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    llvm.initialize_native_asmparser()
+    for option in _OPTIONS:
+        llvm.set_option("pyopt", option)
+    machine = llvm.Target.from_triple(target.triple).create_target_machine(
+        target.cpu, target.features, opt=level, reloc="pic", codemodel="small", abiname=target.abi
+    )
+    try:
+        module = llvm.parse_assembly(f'source_filename = "pyopt"\ntarget datalayout = "{machine.target_data}"\n{text}')
+        module.verify()  # Invalid IR can hang the optimizer.
+    except RuntimeError as error:
+        return str(error).removeprefix("LLVM IR parsing error")
+    module.name = "pyopt"
+    tuning = llvm.create_pipeline_tuning_options(speed_level=level)
+    tuning.loop_vectorization = tuning.slp_vectorization = level >= 2
+    builder = llvm.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
+    if product == "obj":
+        return bytes(machine.emit_object(module))
+    return str(machine.emit_assembly(module) if product == "asm" else module).encode("utf-8", "surrogateescape")
+
+
+def link_shared(code: bytes, target: Target) -> bytes:
+    """A shared library from an object file, through `$CC` or the target's usual C compiler."""
+    import subprocess
+
+    usual = "cc" if target.is_host else f"{target.triple.replace('-unknown-', '-')}-gcc"
+    compiler = shlex.split(os.environ.get("CC", "")) or [usual]
+    with tempfile.TemporaryDirectory() as folder:
+        source, library = os.path.join(folder, "module.o"), os.path.join(folder, "module.so")
+        with open(source, "wb") as file:
+            file.write(code)
+        command = [*compiler, "-shared", source, "-o", library, "-lm", "-pthread"]
+        try:
+            done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        except OSError as error:
+            advice = "set CC to a C compiler for the target, or use --emit=obj"
+            raise Error(f"cannot run '{compiler[0]}' to link a shared library ({error.strerror}); {advice}") from None
+        if done.returncode or not os.path.exists(library):
+            raise Error(f"'{compiler[0]}' could not link the shared library: {done.stderr.strip()}")
+        with open(library, "rb") as file:
+            return file.read()
