@@ -1,0 +1,42 @@
+"""pyopt reads, optimizes, compiles and runs MLIR. The names in `__all__` are its public API."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pyopt.ir import Error, Operation, verify
+from pyopt.ir.locations import Source
+from pyopt.passes import Settings
+from pyopt.passes.manager import run_pipeline
+from pyopt.reading import read_module
+from pyopt.syntax.printer import PrintOptions, print_chunks
+from pyopt.version import __version__
+
+__all__ = ["Error", "__version__", "jit", "parse", "print_ir", "run_passes"]
+
+
+def parse(text: str, *, filename: str = "<string>", allow_unregistered: bool = False) -> Operation:
+    """The verified module that `text` spells. Raises `Error` if there is none."""
+    return read_module(Source(text, filename), allow_unregistered)
+
+
+def print_ir(op: Operation, *, generic: bool = False) -> str:
+    """The text of an op, as `str(op)` gives it. One that does not verify comes in generic form."""
+    try:
+        verify(op)
+    except Error:
+        generic = True
+    return "".join(print_chunks(op, PrintOptions(generic=generic)))
+
+
+def run_passes(module: Operation, pipeline: str) -> None:
+    """Changes `module` by a pipeline such as `"canonicalize,cse"`."""
+    run_pipeline(module, pipeline)
+
+
+def jit(program: str | Operation, *, threads: int = 1, optimization: int = 3, cpu: str | None = None) -> Any:
+    """Compiles text or a module. The result has one callable for each public function."""
+    from pyopt.backend.jit import jit as compile_module  # It loads LLVM and NumPy.
+
+    module = parse(program) if isinstance(program, str) else program
+    return compile_module(module, Settings(optimization=optimization, threads=threads, cpu=cpu))

@@ -29,10 +29,21 @@ class Interned:
         if self is None or named:
             if named or len(values) > len(cls.field_names):
                 raise TypeError(f"{cls.__name__} takes the fields {', '.join(cls.field_names)}")
-            self = object.__new__(cls)
-            vars(self).update(zip(cls.field_names, values))
+            normal = cls.normalize(*values)
+            self = cls._instances.get(normal)
+            if self is None:
+                self = cls._instances[normal] = object.__new__(cls)
+                vars(self).update(zip(cls.field_names, normal))
             cls._instances[values] = self
         return self
+
+    @classmethod
+    def normalize(cls, *values: Any, **_: Any) -> tuple[Any, ...]:
+        """The one form of fields that can be written in several ways."""
+        return values
+
+    def replace_fields(self, **changes: Any) -> Self:
+        return type(self)(*(changes.get(name, getattr(self, name)) for name in self.field_names))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), tuple(getattr(self, name) for name in self.field_names)
@@ -69,3 +80,7 @@ class Attribute(Spelled):
     """Constant data on an op."""
 
     __slots__ = ()
+
+    def spell_briefly(self, nested: Speller) -> str:
+        """The text where a number's default type goes without saying, as in an array."""
+        return nested(self)

@@ -1,0 +1,3 @@
+from pyopt.cli.main import main
+
+main()

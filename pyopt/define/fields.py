@@ -1,0 +1,150 @@
+"""The named parts that an op class declares: operands, results, properties, regions and successors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, TypeVar
+
+from pyopt.define.constraints import ANY, Constraint
+from pyopt.define.kinds import UNIT_ATTR, Kind
+from pyopt.ir import UNIT, Attribute, Block, Operation, Region, Type, Value
+from pyopt.ir.operation import Accessor
+
+T = TypeVar("T")
+
+ONE, OPTIONAL, MANY = "one", "optional", "many"
+
+
+class Field(Accessor[T]):
+    name: str
+    group: ClassVar[str]
+    """The attribute of `Operation` that holds the part."""
+    arity: ClassVar[str] = ONE
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+
+class Typed(Field[T]):
+    """Operands or results.
+
+    `like` names another field (operand, result or typed property) whose type this one has, after `via` if that is
+    given. The verifier checks the relation; the parser and the constructor use it to find types that are not given.
+    """
+
+    def __init__(
+        self, constraint: Constraint = ANY, *, like: str | None = None, via: Callable[[Any], Type] | None = None
+    ) -> None:
+        self.constraint, self.like, self.via = constraint, like, via
+
+
+class Operand(Typed[Value]):
+    group = "operands"
+
+
+class OptionalOperand(Typed[Value | None]):
+    group, arity = "operands", OPTIONAL
+
+
+class Operands(Typed[Sequence[Value]]):
+    group, arity = "operands", MANY
+
+
+class Result(Typed[Value]):
+    group = "results"
+
+
+class OptionalResult(Typed[Value | None]):
+    group, arity = "results", OPTIONAL
+
+
+class Results(Typed[Sequence[Value]]):
+    group, arity = "results", MANY
+
+
+class Nested(Field[T]):
+    group = "regions"
+    is_block: ClassVar[bool] = False
+
+
+class Body(Nested[Block]):
+    """A region of exactly one block, seen as that block."""
+
+    is_block = True
+
+
+class AnyRegion(Nested[Region]):
+    def __init__(self, max_blocks: int | None = None) -> None:
+        self.max_blocks = max_blocks
+
+
+class Regions(Nested[Sequence[Region]]):
+    arity = MANY
+
+
+class Successor(Field[Block]):
+    group = "successors"
+
+
+class Successors(Field[Sequence[Block]]):
+    group, arity = "successors", MANY
+
+
+class Stored(Field[T]):
+    """A property. In the IR it is called `key`, which is the field's own name unless given."""
+
+    group = "attrs"
+    default: Attribute | None = None
+    is_required = False
+    stores_default = False
+
+    def __init__(self, kind: Kind[Any], key: str | None = None) -> None:
+        self.kind, self.key = kind, key or ""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name, self.key = name, self.key or name
+
+    def get(self, op: Operation) -> T:
+        attr = op.attrs.get(self.key, self.default)
+        value: Any = None if attr is None else self.kind.unwrap(attr)
+        return value  # type: ignore[no-any-return]
+
+    def set(self, op: Operation, value: T) -> None:
+        self.store(op.attrs, value)
+
+    def store(self, attrs: dict[str, Attribute], value: Any) -> None:
+        """Takes a Python value, an attribute, or None to leave the property out."""
+        if value is None:
+            attrs.pop(self.key, None)
+        else:
+            attrs[self.key] = value if isinstance(value, Attribute) else self.kind.wrap(value)
+
+
+class Property(Stored[T]):
+    """Required, unless it has a default. The generic form shows a default, unless `stores_default` is false."""
+
+    def __init__(
+        self, kind: Kind[T], key: str | None = None, *, default: T | None = None, stores_default: bool = True
+    ) -> None:
+        super().__init__(kind, key)
+        self.is_required = default is None
+        if default is not None:
+            self.default, self.stores_default = kind.wrap(default), stores_default
+
+
+class OptionalProperty(Stored[T | None]):
+    def __init__(self, kind: Kind[T], key: str | None = None) -> None:
+        super().__init__(kind, key)
+
+
+class Flag(Stored[bool]):
+    """A unit attribute, seen as whether it is there."""
+
+    def __init__(self, key: str | None = None) -> None:
+        super().__init__(UNIT_ATTR, key)
+
+    def get(self, op: Operation) -> bool:
+        return self.key in op.attrs
+
+    def store(self, attrs: dict[str, Attribute], value: Any) -> None:
+        super().store(attrs, UNIT if value else None)

@@ -1,0 +1,114 @@
+"""Where each declared field lies in an op's flat list of operands, results, regions or successors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from typing import Any
+
+from pyopt.define.fields import MANY, ONE, OPTIONAL, Body, Field
+from pyopt.ir import DenseArray, Operation, i32
+
+SEGMENTS = "operandSegmentSizes"
+
+
+class Layout:
+    """With several fields of open length, the property `operandSegmentSizes` divides them, or else they are equal."""
+
+    def __init__(self, group: str, fields: Sequence[Field[Any]], equal_segments: bool = True) -> None:
+        self.group = group
+        self.fields = [field for field in fields if field.group == group]
+        self.open = sum(field.arity != ONE for field in self.fields)
+        self.fixed = len(self.fields) - self.open
+        self.has_segments = self.open > 1 and not equal_segments
+        self.items: Callable[[Operation], Sequence[Any]] = attrgetter(group)
+
+    def sizes(self, op: Operation) -> Sequence[int]:
+        if self.has_segments:
+            segments = op.attrs[SEGMENTS]
+            assert isinstance(segments, DenseArray)
+            return segments.values
+        each = (len(self.items(op)) - self.fixed) // (self.open or 1)
+        return [1 if field.arity == ONE else each for field in self.fields]
+
+    def split(self, op: Operation) -> list[Sequence[Any]]:
+        """The items of each field."""
+        items, start, parts = self.items(op), 0, []
+        for size in self.sizes(op):
+            parts.append(items[start : start + size])
+            start += size
+        return parts
+
+    def span(self, op: Operation, at: int) -> range:
+        sizes = self.sizes(op)
+        start = sum(sizes[:at])
+        return range(start, start + sizes[at])
+
+    def check(self, op: Operation) -> None:
+        count = len(self.items(op))
+        if not self.open:
+            if count != self.fixed:
+                raise op.error(f"expected {self.fixed} {self.group}, but found {count}")
+            return
+        if self.has_segments:
+            segments = op.attrs.get(SEGMENTS)
+            if not isinstance(segments, DenseArray) or segments.element is not i32:
+                raise op.error(f"requires dense i32 array attribute '{SEGMENTS}'")
+            if len(segments.values) != len(self.fields):
+                raise op.error(f"'{SEGMENTS}' must have {len(self.fields)} elements, but has {len(segments.values)}")
+        elif count < self.fixed:
+            raise op.error(f"expected {self.fixed} or more {self.group}, but found {count}")
+        sizes = self.sizes(op)
+        if sum(sizes) != count:
+            raise op.error(f"has {count} {self.group}, which do not divide into its {len(sizes)} groups")
+        for field, size in zip(self.fields, sizes):
+            if size < (field.arity == ONE) or (size > 1 and field.arity != MANY):
+                raise op.error(f"cannot have {size} {self.group} as '{field.name}'")
+
+    def accessor(self, at: int) -> property:
+        """A plain property for a field, as quick as its position allows."""
+        field, items = self.fields[at], self.items
+        is_first = all(earlier.arity == ONE for earlier in self.fields[:at])
+        after = len(self.fields) - at - 1
+
+        def many(op: Operation) -> Any:
+            if is_first and self.open == 1:
+                return items(op)[at : -after or None]
+            span = self.span(op, at)
+            return items(op)[span.start : span.stop]
+
+        def optional(op: Operation) -> Any:
+            return next(iter(many(op)), None)
+
+        def one(op: Operation) -> Any:
+            return items(op)[at if is_first else self.span(op, at).start]
+
+        def block(op: Operation) -> Any:
+            return one(op).blocks[0]
+
+        def assign(op: Operation, value: Any) -> None:
+            self.assign(op, at, as_list(field, value))
+
+        return property(
+            block if isinstance(field, Body) else {ONE: one, OPTIONAL: optional, MANY: many}[field.arity], assign
+        )
+
+    def assign(self, op: Operation, at: int, new: list[Any]) -> None:
+        parts = self.split(op)
+        parts[at] = new
+        items = [item for part in parts for item in part]
+        if self.group == "operands":
+            op.set_operands(items)
+        elif self.group == "successors":
+            op.set_successors(items)
+        else:
+            raise AttributeError(f"the {self.group} of an op cannot be assigned to")
+        if self.has_segments:
+            op.attrs[SEGMENTS] = DenseArray(i32, tuple(map(len, parts)))
+
+
+def as_list(field: Field[Any], value: Any) -> list[Any]:
+    """A field's value as a list, whatever its arity."""
+    if value is None:
+        return []
+    return list(value) if field.arity == MANY else [value]

@@ -1,0 +1,109 @@
+"""Finds ops, types and attributes by name, importing their dialect when it is first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+
+from pyopt.ir import Attribute, Operation, Type
+
+if TYPE_CHECKING:
+    from pyopt.define.op import Op
+    from pyopt.syntax import Node
+
+
+class Dialect(NamedTuple):
+    name: str
+    module: str | None = None
+    """The package that declares its ops. Its submodule `rewrites`, if any, has the folds and canonicalizations."""
+    constants: str | None = None
+    """The dialect whose `materialize_constant` makes ops of the attributes that its folds give."""
+
+
+DIALECTS: dict[str, Dialect] = {}
+OPS: dict[str, type[Op]] = {}
+TYPES: dict[str, type[DialectType]] = {}
+ATTRIBUTES: dict[str, type[DialectAttr]] = {}
+
+
+class DialectType(Type):
+    """`class Token(DialectType, name="async.token")` is written `!async.token`, and then whatever `rule` reads."""
+
+    type_name: ClassVar[str]
+    rule: ClassVar[str] = ""
+
+    def __init_subclass__(cls, name: str | None = None) -> None:
+        super().__init_subclass__()
+        if name:
+            cls.type_name = name
+            TYPES[announce(name)] = cls
+
+    @classmethod
+    def parse(cls, node: Node) -> Self:
+        return cls(*node.children)
+
+
+class DialectAttr(Attribute):
+    """As `DialectType`, for `#dialect.name`."""
+
+    attr_name: ClassVar[str]
+    rule: ClassVar[str] = ""
+
+    def __init_subclass__(cls, name: str | None = None) -> None:
+        super().__init_subclass__()
+        if name:
+            cls.attr_name = name
+            ATTRIBUTES[announce(name)] = cls
+
+    @classmethod
+    def parse(cls, node: Node) -> Self:
+        return cls(*node.children)
+
+
+def dialect_of(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def announce(name: str) -> str:
+    """Makes the dialect of a newly declared name known, as a plugin's is not yet."""
+    dialect = dialect_of(name)
+    DIALECTS.setdefault(dialect, Dialect(dialect))
+    return name
+
+
+def load_dialect(name: str) -> bool:
+    """Whether there is such a dialect."""
+    dialect = DIALECTS.get(name)
+    if dialect and dialect.module:
+        import_module(dialect.module)
+    return dialect is not None
+
+
+def find_op(name: str) -> type[Op] | None:
+    if name not in OPS:
+        load_dialect(dialect_of(name))
+    return OPS.get(name)
+
+
+def materialize_constant(dialect: str, value: Attribute, type: Type) -> Operation | None:
+    """A constant op of the kind that `dialect` uses, if it has one for this value."""
+    maker = DIALECTS[DIALECTS[dialect].constants or DEFAULT_CONSTANTS[0]]
+    assert maker.module is not None
+    make: Callable[[Attribute, Type], Operation | None] = import_module(maker.module).materialize_constant
+    return make(value, type)
+
+
+DEFAULT_CONSTANTS: list[str] = []
+"""The one dialect that makes constants for those that name none."""
+
+OPAQUE_PROPERTIES = ""
+"""The key in an unregistered op's `attrs` for what stood between `<` and `>`. No attribute can have this name."""
+
+
+@cache
+def unregistered_op(name: str) -> type[Operation]:
+    """The class of an op that nothing is known about, so that it may do anything."""
+    facts = {"is_registered": False, "has_graph_regions": True, "needs_terminators": False}
+    return type("UnregisteredOp", (Operation,), {"__slots__": (), "name": name, "dialect": dialect_of(name), **facts})

@@ -1,0 +1,163 @@
+"""Constants of vector and tensor type. Their elements stay bytes, and a splat stays one element."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterable, Sequence
+from typing import Any
+from weakref import WeakValueDictionary
+
+from pyopt.ir.attributes import ArrayAttr, TypedAttr, quote, raw_bits, scalar_attr, spell_scalar, wrap_integer
+from pyopt.ir.interned import Attribute, Speller, Type
+from pyopt.ir.types import ComplexType, IntegerLikeType, ShapedType, bit_width, i1
+
+HEX_ABOVE = 100
+"""More elements than this are printed as one hexadecimal string."""
+
+_STRUCT_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
+
+
+def scalar_part(element: Type) -> Type:
+    return element.element if isinstance(element, ComplexType) else element
+
+
+def storage_bytes(element: Type) -> int:
+    """The bytes that one element takes in `DenseElements.data`."""
+    if isinstance(element, ComplexType):
+        return 2 * storage_bytes(element.element)
+    return max(1, (bit_width(element) + 7) // 8)
+
+
+class ElementsAttr(TypedAttr):
+    """A constant of a static shape."""
+
+    type: ShapedType
+
+
+class DenseElements(ElementsAttr):
+    """Numbers in row-major order, little-endian, each in whole bytes (`i1` too)."""
+
+    data: bytes
+
+    @classmethod
+    def normalize(cls, type: ShapedType, data: bytes) -> tuple[Any, ...]:
+        size = storage_bytes(type.element)
+        if 0 in type.shape:
+            return type, b""
+        if len(data) > size and data.startswith(memoryview(data)[size:]):
+            return type, data[:size]
+        return type, data
+
+    @classmethod
+    def of_raw(cls, type: Type, values: Iterable[int]) -> DenseElements:
+        """From integers or floats' bit patterns (two to a complex number). One element makes a splat."""
+        assert isinstance(type, ShapedType)
+        part = scalar_part(type.element)
+        size, mask = storage_bytes(part), (1 << bit_width(part)) - 1
+        bits = [value & mask for value in values]
+        if size in _STRUCT_CODES:
+            return cls(type, struct.pack(f"<{len(bits)}{_STRUCT_CODES[size]}", *bits))
+        return cls(type, b"".join(value.to_bytes(size, "little") for value in bits))
+
+    @classmethod
+    def of(cls, type: Type, elements: Iterable[Attribute]) -> DenseElements:
+        """From integer or float attributes, or arrays of two for complex numbers. One element makes a splat."""
+        parts = (part for e in elements for part in (e.items if isinstance(e, ArrayAttr) else (e,)))
+        return cls.of_raw(type, map(raw_bits, parts))
+
+    @property
+    def is_splat(self) -> bool:
+        return len(self.data) == storage_bytes(self.type.element)
+
+    @property
+    def splat(self) -> Attribute | None:
+        """The element, if all are the same."""
+        return self.at(0) if self.is_splat else None
+
+    def stored(self) -> Sequence[int]:
+        """The unsigned bit patterns that are held: of one element, for a splat."""
+        return _unpack(self.data, storage_bytes(scalar_part(self.type.element)))
+
+    def raw(self) -> list[int]:
+        """The bit pattern of every element. This expands a splat, so mind `type.count`."""
+        return list(self.stored()) * (self.type.count if self.is_splat else 1)
+
+    def integers(self) -> list[int]:
+        """Every element, as `IntegerAttr.value` would give it."""
+        element = self.type.element
+        assert isinstance(element, IntegerLikeType)
+        return [wrap_integer(bits, element) for bits in self.raw()]
+
+    def at(self, position: int) -> Attribute:
+        """The element at a row-major position."""
+        element = self.type.element
+        size, part = storage_bytes(element), scalar_part(element)
+        start = 0 if self.is_splat else position * size
+        parts = [scalar_attr(bits, part) for bits in _unpack(self.data[start : start + size], storage_bytes(part))]
+        return parts[0] if part is element else ArrayAttr(tuple(parts))
+
+    def elements(self) -> list[Attribute]:
+        return [self.at(position) for position in range(self.type.count)]
+
+    def reshaped(self, type: Type) -> DenseElements:
+        """The same data under a type of as many elements, or of any number for a splat."""
+        assert isinstance(type, ShapedType)
+        return DenseElements(type, self.data)
+
+    def spell(self, nested: Speller) -> str:
+        return f"dense<{self.spell_elements()}> : {nested(self.type)}"
+
+    def spell_elements(self, allow_hex: bool = True) -> str:
+        element = self.type.element
+        if allow_hex and not self.is_splat and self.type.count > HEX_ABOVE:
+            return f'"0x{(pack_bits(self.data) if element is i1 else self.data).hex().upper()}"'
+        part = scalar_part(element)
+        texts = [spell_scalar(bits, part) for bits in self.stored()]
+        if part is not element:
+            texts = [f"({real},{imaginary})" for real, imaginary in zip(texts[::2], texts[1::2])]
+        return _bracket(texts, self.type.shape)
+
+
+# Weights are too large to outlive their last use.
+DenseElements._instances = WeakValueDictionary()
+
+
+class DenseStrings(ElementsAttr):
+    """Elements of a type that is not a number, each a string."""
+
+    strings: tuple[str, ...]
+
+    @classmethod
+    def normalize(cls, type: ShapedType, strings: tuple[str, ...]) -> tuple[Any, ...]:
+        return type, strings[:1] if len(set(strings)) == 1 else strings
+
+    def spell(self, nested: Speller) -> str:
+        return f"dense<{self.spell_elements()}> : {nested(self.type)}"
+
+    def spell_elements(self, allow_hex: bool = True) -> str:
+        return _bracket([quote(text) for text in self.strings], self.type.shape)
+
+
+def _unpack(data: bytes, size: int) -> Sequence[int]:
+    if size in _STRUCT_CODES:
+        return struct.unpack(f"<{len(data) // size}{_STRUCT_CODES[size]}", data)
+    return [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
+
+
+def _bracket(texts: list[str], shape: Sequence[int]) -> str:
+    if len(texts) <= 1:
+        return "".join(texts)
+    for size in reversed(shape):
+        texts = [f"[{', '.join(texts[at : at + size])}]" for at in range(0, len(texts), size)]
+    return texts[0]
+
+
+def pack_bits(flags: bytes) -> bytes:
+    """Eight booleans to a byte, lowest bit first, as hexadecimal text has them."""
+    digits = flags[::-1].translate(bytes.maketrans(b"\0\1", b"01"))
+    return int(digits, 2).to_bytes((len(flags) + 7) // 8, "little")
+
+
+def unpack_bits(packed: bytes, count: int) -> bytes:
+    digits = f"{int.from_bytes(packed, 'little'):0{count}b}".encode()
+    return digits[::-1][:count].translate(bytes.maketrans(b"01", b"\0\1"))

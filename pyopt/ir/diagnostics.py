@@ -1,0 +1,71 @@
+"""Errors, warnings and remarks about the input."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Self
+
+if TYPE_CHECKING:
+    from pyopt.ir.locations import FileLocation, Origin
+
+
+class Diagnostic(Exception):
+    """A message about a place in the input, with notes about others."""
+
+    def __init__(self, message: str, loc: Origin | None = None, severity: str = "error") -> None:
+        super().__init__(message)
+        self.message, self.loc, self.severity = message, loc, severity
+        self.notes: list[Diagnostic] = []
+
+    def note(self, message: str, loc: Origin | None = None) -> Self:
+        self.notes.append(Diagnostic(message, loc or self.loc, "note"))
+        return self
+
+    @property
+    def position(self) -> FileLocation | None:
+        return self.loc.resolve().file_location() if self.loc else None
+
+    def __str__(self) -> str:
+        at = self.position
+        place = f"{at.file}:{at.line}:{at.column}: " if at else ""
+        return "\n".join([f"{place}{self.severity}: {self.message}", *map(str, self.notes)])
+
+
+class Error(Diagnostic):
+    """Raised for input that is wrong, or that pyopt cannot do what was asked with."""
+
+
+class InternalError(Exception):
+    """A fault of pyopt's own, or of a plugin. `__cause__` holds the original exception."""
+
+
+_handler: ContextVar[Callable[[Diagnostic], None] | None] = ContextVar("diagnostic_handler", default=None)
+
+
+def report(message: str, loc: Origin | None, severity: str = "warning") -> None:
+    """Emits a warning or remark. Errors are raised instead."""
+    diagnostic = Diagnostic(message, loc, severity)
+    if handler := _handler.get():
+        handler(diagnostic)
+    else:
+        print(diagnostic, file=sys.stderr)
+
+
+@contextmanager
+def handling_reports(handler: Callable[[Diagnostic], None]) -> Iterator[None]:
+    token = _handler.set(handler)
+    try:
+        yield
+    finally:
+        _handler.reset(token)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """`; did you mean 'x'?` if something known is close to `word`."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(word[:200], list(known), n=1, cutoff=0.7)
+    return f"; did you mean '{close[0]}'?" if close else ""

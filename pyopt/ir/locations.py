@@ -1,0 +1,151 @@
+"""Where an op came from."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cached_property
+
+from pyopt.ir.attributes import quote
+from pyopt.ir.interned import Attribute, Speller
+
+
+class Source:
+    """A piece of input text. `first_line` is above 1 for a later chunk of a split file."""
+
+    def __init__(self, text: str, name: str = "<string>", first_line: int = 1) -> None:
+        self.text, self.name, self.first_line = text, name, first_line
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
+
+    def locate(self, offset: int) -> FileLocation:
+        line = bisect_right(self.line_starts, offset) - 1
+        return FileLocation(self.name, line + self.first_line, offset - self.line_starts[line] + 1)
+
+    def line(self, number: int) -> str | None:
+        at = number - self.first_line
+        if not 0 <= at < len(self.line_starts):
+            return None
+        end = self.line_starts[at + 1] - 1 if at + 1 < len(self.line_starts) else len(self.text)
+        return self.text[self.line_starts[at] : end]
+
+
+class Origin:
+    """What `op.loc` holds: a location, or a cheap promise of one."""
+
+    __slots__ = ()
+
+    def resolve(self) -> Location:
+        raise NotImplementedError
+
+
+class SourceOffset(Origin):
+    """A place in the input. Lines are counted only if someone asks."""
+
+    __slots__ = ("offset", "source")
+
+    def __init__(self, source: Source, offset: int) -> None:
+        self.source = source
+        self.offset = offset
+
+    def resolve(self) -> Location:
+        return self.source.locate(self.offset)
+
+
+class Location(Attribute, Origin):
+    alias = "loc"
+
+    def resolve(self) -> Location:
+        return self
+
+    def spell(self, nested: Speller) -> str:
+        def inner(location: Location) -> str:
+            text = nested(location)
+            return text if text.startswith("#") else text[len("loc(") : -1]
+
+        return f"loc({self.spell_body(inner, nested)})"
+
+    def spell_body(self, inner: LocationSpeller, nested: Speller) -> str:
+        raise NotImplementedError
+
+    def file_location(self) -> FileLocation | None:
+        """The file position that a diagnostic should show."""
+        return None
+
+
+class UnknownLocation(Location):
+    def spell_body(self, inner: LocationSpeller, nested: Speller) -> str:
+        return "unknown"
+
+
+class FileLocation(Location):
+    file: str
+    line: int
+    column: int = 0
+    end: tuple[int, int] | None = None  # the line and column where a range ends
+
+    def spell_body(self, inner: LocationSpeller, nested: Speller) -> str:
+        text = f"{quote(self.file)}:{self.line}:{self.column}"
+        if self.end in (None, (self.line, self.column)):
+            return text
+        assert self.end is not None
+        return f"{text} to {'' if self.end[0] == self.line else self.end[0]}:{self.end[1]}"
+
+    def file_location(self) -> FileLocation | None:
+        return self
+
+
+UNKNOWN = UnknownLocation()
+
+
+class NameLocation(Location):
+    name: str
+    child: Location = UNKNOWN
+
+    def spell_body(self, inner: LocationSpeller, nested: Speller) -> str:
+        return quote(self.name) + ("" if self.child is UNKNOWN else f"({inner(self.child)})")
+
+    def file_location(self) -> FileLocation | None:
+        return self.child.file_location()
+
+
+class CallSiteLocation(Location):
+    callee: Location
+    caller: Location
+
+    def spell_body(self, inner: LocationSpeller, nested: Speller) -> str:
+        return f"callsite({inner(self.callee)} at {inner(self.caller)})"
+
+    def file_location(self) -> FileLocation | None:
+        return self.callee.file_location() or self.caller.file_location()
+
+
+class FusedLocation(Location):
+    parts: tuple[Location, ...]
+    metadata: Attribute | None = None
+
+    def spell_body(self, inner: LocationSpeller, nested: Speller) -> str:
+        metadata = f"<{nested(self.metadata)}>" if self.metadata else ""
+        return f"fused{metadata}[{', '.join(map(inner, self.parts))}]"
+
+    def file_location(self) -> FileLocation | None:
+        return next(filter(None, (part.file_location() for part in self.parts)), None)
+
+
+def fuse(locations: list[Location], metadata: Attribute | None = None) -> Location:
+    """One location for several, without repeats, unknowns or needless nesting."""
+    parts: dict[Location, None] = {}
+    for location in locations:
+        if isinstance(location, FusedLocation) and location.metadata is metadata:
+            parts.update(dict.fromkeys(location.parts))
+        elif location is not UNKNOWN:
+            parts[location] = None
+    if metadata is None and len(parts) <= 1:
+        return next(iter(parts), UNKNOWN)
+    return FusedLocation(tuple(parts) or (UNKNOWN,), metadata)
+
+
+LocationSpeller = Callable[[Location], str]

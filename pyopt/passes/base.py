@@ -1,0 +1,99 @@
+"""How a pass and its options are declared."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, overload
+
+from pyopt.ir import Operation
+
+if TYPE_CHECKING:
+    from pyopt.passes.manager import PassManager
+
+T = TypeVar("T")
+
+
+class UsageError(ValueError):
+    """A pass, an option or a pipeline is not written as it must be."""
+
+
+class Settings(NamedTuple):
+    """What the whole run asks for, as opposed to one pass."""
+
+    optimization: int = 3
+    match_upstream: bool = False
+    target: str | None = None
+    cpu: str | None = None
+    features: str | None = None
+    threads: int = 1
+    vscale: int | None = None
+    """For scalable vectors on a target that has none."""
+
+
+class Option(Generic[T]):
+    """An option of a pass, of its default's type: bool, int, float, str, or a tuple of `item`s. `_` is written `-`."""
+
+    def __init__(self, default: T, help: str, choices: Sequence[str] = (), item: type = str) -> None:
+        self.default, self.help, self.choices, self.item = default, help, choices, item
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    @overload
+    def __get__(self, instance: None, owner: Any) -> Self: ...
+    @overload
+    def __get__(self, instance: Pass, owner: Any) -> T: ...
+    def __get__(self, instance: Pass | None, owner: Any) -> Any:
+        return self if instance is None else instance.values.get(self.name, self.default)
+
+    def parse(self, text: str | None) -> Any:
+        """The value for what stood after `=`. Raises ValueError with what was expected."""
+        if isinstance(self.default, tuple):
+            return tuple(self._scalar(self.item, item.strip()) for item in (text or "").split(",") if item.strip())
+        return self._scalar(type(self.default), text)
+
+    def _scalar(self, kind: type, text: str | None) -> Any:
+        if kind is bool:
+            if (text or "1").lower() not in ("true", "1", "false", "0"):
+                raise ValueError("true or false")
+            return (text or "1").lower() in ("true", "1")
+        if self.choices and text not in self.choices:
+            raise ValueError(f"one of {', '.join(self.choices)}")
+        try:
+            return kind(text or "")
+        except ValueError:
+            raise ValueError("a number") from None
+
+
+PASSES: dict[str, type[Pass]] = {}
+
+
+class Pass:
+    """Subclass this with `name="my-pass"` and a `run`. The docstring's first line is what `--help` shows."""
+
+    name: ClassVar[str]
+    options: ClassVar[dict[str, Option[Any]]] = {}
+    """By the name that the command line uses."""
+
+    def __init_subclass__(cls, name: str | None = None, aliases: Sequence[str] = ()) -> None:
+        own = {key.replace("_", "-"): value for key, value in vars(cls).items() if isinstance(value, Option)}
+        cls.options = cls.options | own
+        if name is not None:
+            cls.name = name
+            PASSES.update(dict.fromkeys((name, *aliases), cls))
+
+    def __init__(self, **values: Any) -> None:
+        self.values = values
+        self.manager: PassManager
+
+    @property
+    def settings(self) -> Settings:
+        return self.manager.settings
+
+    def run(self, op: Operation) -> None:
+        """Changes what is inside `op`, usually a module. Raises a located `Error` for input that it cannot take."""
+        raise NotImplementedError
+
+    def run_pipeline(self, op: Operation, pipeline: str) -> None:
+        """Runs other passes as steps of this one. Each is verified, printed and timed like any other."""
+        self.manager.run_text(op, pipeline)

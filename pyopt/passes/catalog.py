@@ -1,0 +1,51 @@
+"""The table of passes: the module that declares each, imported when the pass is first named."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+from pyopt.passes.base import PASSES, Pass
+
+MODULES = {
+    "passes.general.canonicalize": "canonicalize",
+    "passes.general.cse": "cse",
+    "passes.general.inline": "inline",
+    "passes.general.licm": "loop-invariant-code-motion",
+    "passes.general.sccp": "sccp",
+    "passes.general.strip_debuginfo": "strip-debuginfo",
+    "passes.general.symbol_dce": "symbol-dce",
+    "passes.arith.expand": "arith-expand",
+    "passes.affine.lower": "lower-affine",
+    "passes.scf.forall_to_for": "scf-forall-to-for",
+    "passes.scf.peeling": "scf-for-loop-peeling",
+    "passes.scf.to_cf": "convert-scf-to-cf",
+    "passes.memref.expand_strided_metadata": "expand-strided-metadata",
+    "passes.memref.fold_aliases": "fold-memref-alias-ops",
+    "passes.linalg.elementwise_to_linalg": "convert-elementwise-to-linalg",
+    "passes.linalg.fuse_elementwise": "linalg-fuse-elementwise-ops",
+    "passes.linalg.generalize": "linalg-generalize linalg-generalize-named-ops",
+    "passes.linalg.specialize": "linalg-specialize-generic-ops",
+    "passes.linalg.to_loops": "convert-linalg-to-loops",
+    "passes.linalg.unit_dims": "linalg-fold-unit-extent-dims",
+    "passes.vector.contract": "vector-contract-lowering",
+    "passes.vector.mask": "lower-vector-mask",
+    "passes.vector.multi_reduction": "lower-vector-multi-reduction",
+    "passes.vector.outerproduct": "vector-outerproduct-lowering",
+    "passes.vector.to_scf": "convert-vector-to-scf",
+    "passes.bufferize.one_shot": "one-shot-bufferize",
+    "passes.bufferize.deallocation": "buffer-deallocation-pipeline",
+    "passes.to_llvm.pipeline": "convert-to-llvm",
+}
+
+_MODULE_OF = {name: module for module, names in MODULES.items() for name in names.split()}
+
+
+def pass_names() -> list[str]:
+    """Of the built-in passes and those that plugins have declared."""
+    return sorted({*_MODULE_OF, *PASSES})
+
+
+def find_pass(name: str) -> type[Pass] | None:
+    if name not in PASSES and name in _MODULE_OF:
+        import_module(f"pyopt.{_MODULE_OF[name]}")
+    return PASSES.get(name)

@@ -1,0 +1,76 @@
+"""Runs pipelines, verifying the IR after each pass."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.ir import Error, Operation, verify
+from pyopt.ir.diagnostics import InternalError
+from pyopt.passes.base import Pass, Settings, UsageError
+from pyopt.passes.pipeline import Nest, parse_pipeline
+
+
+class Observer:
+    """Is told of each pass that runs, the steps of a larger pass included."""
+
+    def before(self, step: Pass, op: Operation) -> None:
+        pass
+
+    def after(self, step: Pass, op: Operation) -> None:
+        pass
+
+    def failed(self, step: Pass, op: Operation) -> None:
+        pass
+
+
+class PassManager:
+    def __init__(
+        self, settings: Settings | None = None, observers: Sequence[Observer] = (), verify_each: bool = True
+    ) -> None:
+        self.settings, self.observers, self.verify_each = settings or Settings(), observers, verify_each
+
+    def run_text(self, op: Operation, pipeline: str) -> None:
+        """The pipeline may be wrapped in the name of `op`, as `-pass-pipeline` has it."""
+        steps = parse_pipeline(pipeline)
+        if len(steps) == 1 and isinstance(steps[0], Nest) and steps[0].anchor in (op.name, "any"):
+            steps = steps[0].steps
+        self.run(op, steps)
+
+    def run(self, op: Operation, steps: Sequence[Pass | Nest]) -> None:
+        for step in steps:
+            if isinstance(step, Pass):
+                self._run_pass(op, step)
+                continue
+            for inner in [inner for region in op.regions for block in region.blocks for inner in block]:
+                if inner.name == step.anchor and not inner.is_isolated:
+                    raise inner.error("cannot have passes run on it, as it is not isolated from above")
+                if inner.is_isolated and step.anchor in (inner.name, "any"):
+                    self.run(inner, step.steps)
+
+    def _run_pass(self, op: Operation, step: Pass) -> None:
+        step.manager = self
+        for observer in self.observers:
+            observer.before(step, op)
+        try:
+            step.run(op)
+            if self.verify_each:
+                _verify_after(step, op)
+        except Exception as fault:
+            for observer in reversed(self.observers):
+                observer.failed(step, op)
+            if isinstance(fault, Error | InternalError | UsageError | BrokenPipeError):
+                raise
+            raise InternalError(f"in pass '{step.name}': {type(fault).__name__}: {fault}") from fault
+        for observer in reversed(self.observers):
+            observer.after(step, op)
+
+
+def _verify_after(step: Pass, op: Operation) -> None:
+    try:
+        verify(op)
+    except Error as error:
+        raise InternalError(f"pass '{step.name}' made invalid IR: {error}") from error
+
+
+def run_pipeline(op: Operation, pipeline: str, settings: Settings | None = None) -> None:
+    PassManager(settings).run_text(op, pipeline)

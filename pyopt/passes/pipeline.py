@@ -1,0 +1,65 @@
+"""Pipelines as text: `builtin.module(func.func(canonicalize{top-down=false}), cse)`."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from pyopt.ir.diagnostics import suggestion
+from pyopt.passes.base import Pass, UsageError
+from pyopt.passes.catalog import find_pass, pass_names
+
+_BRACED = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"
+_STEP = rf"\s*([\w.-]+)\s*({_BRACED})?\s*"
+_OPTION = rf"""\s*([^\s=]+)(?:=({_BRACED}|"[^"]*"|'[^']*'|\S*))?"""
+
+
+class Nest(NamedTuple):
+    """Steps to run on each op named `anchor` (or `any`) directly inside the current one."""
+
+    anchor: str
+    steps: list[Pass | Nest]
+
+
+def make_pass(name: str, options: str = "") -> Pass:
+    """`options` is as on the command line: `key=value key=value`."""
+    kind = find_pass(name)
+    if kind is None:
+        raise UsageError(f"'{name}' is not a registered pass{suggestion(name, pass_names())}")
+    values = {}
+    for match in re.finditer(_OPTION, options):
+        key, text = match.groups()
+        if key not in kind.options:
+            raise UsageError(f"pass '{name}' has no option '{key}'{suggestion(key, kind.options)}")
+        if text and len(text) > 1 and text[0] + text[-1] in ("{}", '""', "''"):
+            text = text[1:-1]
+        try:
+            values[kind.options[key].name] = kind.options[key].parse(text)
+        except ValueError as expected:
+            raise UsageError(f"option '{key}' of pass '{name}' takes {expected}, not '{text or ''}'") from None
+    return kind(**values)
+
+
+def parse_pipeline(text: str) -> list[Pass | Nest]:
+    levels: list[list[Pass | Nest]] = [[]]
+    rest = text.strip()
+    while rest:
+        if rest[0] == ")" and len(levels) > 1:
+            levels.pop()
+            rest = rest[1:].lstrip()
+        elif step := re.match(_STEP, rest):
+            rest = rest[step.end() :]
+            if rest.startswith("(") and not step[2]:
+                levels[-1].append(nest := Nest(step[1], []))
+                levels.append(nest.steps)
+                rest = rest[1:].lstrip()
+                continue
+            levels[-1].append(make_pass(step[1], (step[2] or "")[1:-1]))
+        else:
+            raise UsageError(f"expected a pass name in the pipeline at '{rest}'")
+        if rest and rest[0] not in ",)":
+            raise UsageError(f"expected ',' in the pipeline at '{rest}'")
+        rest = rest.removeprefix(",").lstrip()
+    if len(levels) > 1:
+        raise UsageError("the pipeline has unbalanced parentheses")
+    return levels[0]

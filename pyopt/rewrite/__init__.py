@@ -1,0 +1,17 @@
+"""Folds, patterns, and the drivers that apply them."""
+
+from pyopt.rewrite.greedy import GreedyOptions, apply_greedily, apply_once
+from pyopt.rewrite.rewriter import Rewriter
+from pyopt.rewrite.rules import Folded, Pattern, canonicalizes, folds, pattern
+
+__all__ = [
+    "Folded",
+    "GreedyOptions",
+    "Pattern",
+    "Rewriter",
+    "apply_greedily",
+    "apply_once",
+    "canonicalizes",
+    "folds",
+    "pattern",
+]

@@ -1,0 +1,129 @@
+"""Applies folds and patterns, and erases dead ops, until nothing changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from pyopt.ir import Operation
+from pyopt.ir.effects import is_removable
+from pyopt.rewrite.constants import hoist_constants
+from pyopt.rewrite.regions import erase_unreachable_blocks, simplify_region
+from pyopt.rewrite.rewriter import Rewriter
+from pyopt.rewrite.rules import Pattern, RuleSet, load_rewrites
+
+Patterns = Iterable[Pattern] | RuleSet[Callable[[Any, Rewriter], bool]]
+
+
+class GreedyOptions(NamedTuple):
+    top_down: bool = False
+    region_simplify: str = "aggressive"  # or "normal", which merges no blocks, or "disabled"
+    max_iterations: int = 10  # Negative for no limit, as is the next.
+    max_rewrites: int = -1
+    fold: bool = True
+    cse_constants: bool = True
+    match_upstream: bool = False
+
+
+def apply_greedily(root: Operation, patterns: Patterns = (), options: GreedyOptions | None = None) -> bool:
+    """Rewrites the ops inside `root`. Gives whether that settled within the limits."""
+    driver = _Driver(root, patterns if isinstance(patterns, RuleSet) else RuleSet(patterns), options or GreedyOptions())
+    iterations = 0
+    while iterations != driver.options.max_iterations:
+        if not driver.sweep():
+            return True
+        iterations += 1
+    return False
+
+
+def apply_once(root: Operation, patterns: Iterable[Pattern]) -> None:
+    """Tries the patterns on each op inside `root` and on the ops that they insert, with no folding or clean-up."""
+    rules = RuleSet(patterns)
+    pending = root.walk()[:0:-1]
+    new: list[Operation] = []
+
+    class Recorder(Rewriter):
+        def inserted(self, op: Operation) -> None:
+            new.extend(op.walk())
+
+    rewriter = Recorder()
+    while pending:
+        op = pending.pop()
+        if op.parent is not None:
+            any(rule.function(op, rewriter.move_to(op)) for rule in rules.for_class(type(op)))
+            pending += reversed(new)
+            new.clear()
+
+
+class _Driver(Rewriter):
+    """Each sweep visits every op once, and again whenever a change may have made a rewrite apply to it."""
+
+    def __init__(
+        self, root: Operation, patterns: RuleSet[Callable[[Any, Rewriter], bool]], options: GreedyOptions
+    ) -> None:
+        super().__init__()
+        self.root, self.patterns, self.options = root, patterns, options
+        self.match_upstream = options.match_upstream
+        self.worklist: dict[Operation, None] = {}  # The last is visited first.
+        # Ops around a change wait until the worklist is empty, or a long body would be looked through for each.
+        self.enclosing: dict[Operation, None] = {}
+
+    def sweep(self) -> bool:
+        options = self.options
+        ops = self.root.walk()[1:] if options.top_down else self.root.walk(children_first=True)[:-1]
+        for kind in dict.fromkeys(map(type, ops)):
+            load_rewrites(kind.dialect)
+        if options.cse_constants:
+            hoist_constants(ops, Rewriter())
+        branching = [region for op in (self.root, *ops) for region in op.regions if len(region.blocks) > 1]
+        changed = False
+        if options.region_simplify != "disabled":
+            # First, because in an unreachable block an op may use its own result, which no rewrite expects.
+            for region in branching:
+                changed |= erase_unreachable_blocks(region, self)
+        self.worklist = dict.fromkeys(reversed(ops) if options.top_down else ops)
+        rewrites = 0
+        while (self.worklist or self.enclosing) and rewrites != options.max_rewrites:
+            if not self.worklist:
+                self.worklist, self.enclosing = self.enclosing, {}
+            op, _ = self.worklist.popitem()
+            if op.parent is not None and op is not self.root and self.visit(op):
+                rewrites += 1
+        if options.region_simplify != "disabled":
+            for region in branching:
+                if region.parent is self.root or (region.parent and region.parent.parent):
+                    changed |= simplify_region(region, self)
+        return changed or rewrites > 0
+
+    def visit(self, op: Operation) -> bool:
+        if op.is_unused and is_removable(op):
+            return self.erase(op)
+        if self.options.fold and self.fold(op):
+            return True
+        for rule in self.patterns.for_class(type(op)):
+            self.block, self.before, self.loc = op.parent, op, op.loc
+            if rule.function(op, self):
+                if op.parent is not None:
+                    self.modified(op)
+                return True
+        return False
+
+    def modified(self, op: Operation) -> None:
+        self.worklist[op] = None
+        self.revisit_around(op)
+
+    def revisit_around(self, op: Operation) -> None:
+        if op is not self.root and (outer := op.parent_op) is not None and outer is not self.root:
+            self.enclosing[outer] = None
+
+    def inserted(self, op: Operation) -> None:
+        for each in op.walk(children_first=True) if op.regions else (op,):
+            self.worklist[each] = None
+        self.revisit_around(op)
+
+    def erasing(self, op: Operation) -> None:
+        self.revisit_around(op)
+        for each in op.walk() if op.regions else (op,):
+            for value in each.operands:
+                if value.op is not None and len(value.uses) <= 2:
+                    self.worklist[value.op] = None

@@ -1,0 +1,98 @@
+"""Folds and patterns, and which of them belong to each op.
+
+A *fold* creates no op: it gives an existing value or a constant for each result, or simplifies the op in place.
+A *pattern* may change anything, through the rewriter, and says whether it did.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from pyopt.define.registry import DIALECTS
+from pyopt.ir import Attribute, Operation, Value
+
+if TYPE_CHECKING:
+    from pyopt.rewrite.rewriter import Rewriter
+
+Folded = Value | Attribute | Sequence[Value | Attribute] | bool | None
+"""What replaces the result, or each result. True if the op was changed in place; None or False if nothing applies."""
+
+FoldT = TypeVar("FoldT", bound=Callable[[Any], Folded])
+RewriteT = TypeVar("RewriteT", bound=Callable[[Any, "Rewriter"], bool])
+FunctionT = TypeVar("FunctionT")
+
+
+class Rule(NamedTuple, Generic[FunctionT]):
+    """A function to try on ops of the classes `roots`. A higher `benefit` is tried earlier."""
+
+    roots: tuple[type, ...]
+    function: FunctionT
+    benefit: int = 1
+
+    @property
+    def name(self) -> str:
+        return str(getattr(self.function, "__name__", self.function))
+
+
+Pattern = Rule[Callable[[Any, "Rewriter"], bool]]
+
+
+class RuleSet(Generic[FunctionT]):
+    """Rules, indexed by the class of op on first use."""
+
+    def __init__(self, rules: Iterable[Rule[FunctionT]] = ()) -> None:
+        self.rules = list(rules)
+        self._by_class: dict[type, list[Rule[FunctionT]]] = {}
+
+    def add(self, rule: Rule[FunctionT]) -> None:
+        self.rules.append(rule)
+        self._by_class.clear()
+
+    def for_class(self, kind: type[Operation]) -> list[Rule[FunctionT]]:
+        rules = self._by_class.get(kind)
+        if rules is None:
+            load_rewrites(kind.dialect)
+            matching = (rule for rule in self.rules if issubclass(kind, rule.roots))
+            rules = self._by_class[kind] = sorted(matching, key=lambda rule: -rule.benefit)
+        return rules
+
+
+FOLDS: RuleSet[Callable[[Any], Folded]] = RuleSet()
+CANONICALIZATIONS: RuleSet[Callable[[Any, Rewriter], bool]] = RuleSet()
+
+
+@cache
+def load_rewrites(dialect: str) -> None:
+    """Imports a dialect's folds and canonicalizations, which reading and printing do without."""
+    module = DIALECTS[dialect].module if dialect in DIALECTS else None
+    if module and hasattr(import_module(module), "__path__") and find_spec(f"{module}.rewrites"):
+        import_module(f"{module}.rewrites")
+
+
+def folds(*roots: type, benefit: int = 1) -> Callable[[FoldT], FoldT]:
+    """Registers `function(op)` as a fold of some ops, or of a family or trait."""
+
+    def register(function: FoldT) -> FoldT:
+        FOLDS.add(Rule(roots, function, benefit))
+        return function
+
+    return register
+
+
+def canonicalizes(*roots: type, benefit: int = 1) -> Callable[[RewriteT], RewriteT]:
+    """Registers `function(op, rewriter)` as a pattern of `-canonicalize`."""
+
+    def register(function: RewriteT) -> RewriteT:
+        CANONICALIZATIONS.add(Rule(roots, function, benefit))
+        return function
+
+    return register
+
+
+def pattern(*roots: type, benefit: int = 1) -> Callable[[Callable[[Any, Rewriter], bool]], Pattern]:
+    """Makes `function(op, rewriter)` a pattern, for a pass to put in a list."""
+    return lambda function: Rule(roots, function, benefit)

@@ -1,0 +1,145 @@
+"""Tokens, and the nodes that rules make of them."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from pyopt.ir import Error, Region
+from pyopt.ir.locations import Source, SourceOffset
+from pyopt.syntax.grammar import read_file, terminals
+
+_NAMED = ("VALUE", "NAME", "FLOAT", "INTEGER", "STRING", "HASH_NAME", "BANG_NAME", "BLOCK", "SYMBOL")
+KINDS = {name: kind for kind, name in enumerate(_NAMED, 1)}
+VALUE, NAME, FLOAT, INTEGER, STRING, HASH_NAME, BANG_NAME, BLOCK, SYMBOL, PUNCTUATION, END = range(1, len(_NAMED) + 3)
+
+_PATTERNS = [*(terminals(read_file("core"))[name] for name in _NAMED), r"->|::|\.\.\.|\{-#|#-\}|[\s\S]", r"\Z"]
+_SPACE = r"[ \t\r\n]*+(?://[^\r\n]*+[ \t\r\n]*+)*+"
+next_token = re.compile(f"{_SPACE}(?:{'|'.join(f'({pattern})' for pattern in _PATTERNS)})").match
+"""Always matches. The number of the group that did is the token's kind."""
+
+
+class Located(SourceOffset):
+    __slots__ = ()
+
+    @property
+    def loc(self) -> SourceOffset:
+        return SourceOffset(self.source, self.offset)
+
+    def error(self, message: str) -> Error:
+        return Error(message, self.loc)
+
+
+class Token(Located):
+    """What a named terminal such as `VALUE` matched. Literals leave no token."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, source: Source, offset: int, text: str) -> None:
+        self.source = source
+        self.offset = offset
+        self.text = text
+
+    def integer(self) -> int:
+        return parse_integer(self.text, self)
+
+    def string(self) -> str:
+        """The text that a string literal, name or `@symbol` stands for."""
+        text = self.text.removeprefix("@")
+        if not text.startswith('"'):
+            return text
+        if "\\" not in text:
+            return text[1:-1]
+
+        def unescape(escape: re.Match[bytes]) -> bytes:
+            if len(escape[1]) == 2:
+                return bytes([int(escape[1], 16)])
+            if escape[1] not in _ESCAPES:
+                raise self.error("unknown escape in string literal")
+            return _ESCAPES[escape[1]]
+
+        raw = re.sub(rb"\\([0-9a-fA-F]{2}|.)", unescape, text[1:-1].encode("utf-8", "surrogateescape"))
+        return raw.decode("utf-8", "surrogateescape")
+
+
+_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
+
+
+def parse_integer(text: str, at: Located) -> int:
+    try:
+        return int(text, 16) if "x" in text else int(text)
+    except ValueError:
+        raise at.error("integer literal has too many digits") from None
+
+
+class Node(Located):
+    """What a named rule matched. Its children are tokens, nodes, and the values of rules that have a reader."""
+
+    __slots__ = ("children", "name")
+
+    def __init__(self, source: Source, offset: int, name: str, children: list[Any]) -> None:
+        self.source = source
+        self.offset = offset
+        self.name = name
+        self.children = children
+
+    @property
+    def text(self) -> str:
+        """The first token, which tells the keywords of `"min" | "max"` apart."""
+        token = next_token(self.source.text, self.offset)
+        assert token and token.lastindex
+        return token[token.lastindex]
+
+    def all(self, name: str) -> list[Node]:
+        return [child for child in self.children if type(child) is Node and child.name == name]
+
+    def find(self, name: str) -> Node | None:
+        for child in self.children:
+            if type(child) is Node and child.name == name:
+                return child
+        return None
+
+    def __contains__(self, name: str) -> bool:
+        return self.find(name) is not None
+
+    def __getitem__(self, name: str) -> list[Any]:
+        """The children of all the nodes of that name."""
+        return [
+            part for child in self.children if type(child) is Node and child.name == name for part in child.children
+        ]
+
+    def get(self, name: str, default: Any = None) -> Any:
+        """The first child of the first node of that name."""
+        child = self.find(name)
+        return child.children[0] if child is not None and child.children else default
+
+    @property
+    def tokens(self) -> list[Token]:
+        return [child for child in self.children if type(child) is Token]
+
+    @property
+    def regions(self) -> list[Region]:
+        return [child for child in self.children if type(child) is Region]
+
+    @property
+    def attrs(self) -> dict[str, Any]:
+        """The entries of the dictionaries among the children, in a new dict."""
+        return {key: attr for child in self.children if type(child) is dict for key, attr in child.items()}
+
+
+def balanced_end(text: str, start: int) -> int | None:
+    """The end of the brackets that open at `start`, as the body of an unknown type or attribute has them."""
+    closers: list[str] = []
+    for piece in re.compile(r'->|[<(\[{>)\]}]|"(?:[^"\\\n]++|\\.)*+"').finditer(text, start):
+        mark = piece[0]
+        if mark in _CLOSERS:
+            closers.append(_CLOSERS[mark])
+        elif len(mark) == 1:
+            if closers.pop() != mark:
+                return None
+            if not closers:
+                return piece.end()
+    return None
+
+
+_CLOSERS = {"<": ">", "(": ")", "[": "]", "{": "}"}

@@ -1,0 +1,224 @@
+"""Runs Lark's LALR tables over the text.
+
+Each table reads one construct and stops at the first token that cannot go on with it. Where it expects a placeholder,
+such as a type, it calls the method that reads one.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+from pyopt.ir import Error
+from pyopt.ir.limits import MAX_NESTING
+from pyopt.ir.locations import Source, SourceOffset
+from pyopt.syntax import lexer
+from pyopt.syntax.grammar import DISPATCHED, LINKED_RULES, Syntax
+from pyopt.syntax.lexer import Node, Token, next_token
+from pyopt.syntax.table_store import load_table
+
+ReaderT = TypeVar("ReaderT", bound=Callable[..., Any])
+
+READERS: dict[str, Callable[[Node, Any], Any]] = {}
+
+
+def reads(rule: str) -> Callable[[ReaderT], ReaderT]:
+    """Registers `function(node, parser)` to give the value of a rule, in place of its node. None gives nothing."""
+
+    def register(function: ReaderT) -> ReaderT:
+        READERS[rule] = function
+        return function
+
+    return register
+
+
+SKIP, KEEP, INLINE, REDUCE, LINK, MATCH, ACCEPT = range(7)
+Action = tuple[int, Any, Any, Any]
+
+_PLACEHOLDERS = (*(rule.upper() for rule in LINKED_RULES), *DISPATCHED)
+_FIRST_KINDS = {
+    "OPERATION": (lexer.NAME, lexer.STRING),
+    "DIALECT_TYPE": (lexer.BANG_NAME,),
+    "DIALECT_ATTRIBUTE": (lexer.HASH_NAME,),
+}
+
+
+class State:
+    __slots__ = ("actions", "expected", "gotos", "links", "otherwise", "patterns")
+
+    def __init__(self) -> None:
+        self.actions: dict[str | int, Action] = {}
+        """By a token's text or kind. What `links` and `otherwise` decide is remembered here too."""
+        self.patterns: list[tuple[re.Pattern[str], Action]] = []
+        self.links: list[tuple[str, Action]] = []
+        self.otherwise: Action | None = None
+        self.gotos: dict[str, State] = {}
+        self.expected: list[str] = []
+
+
+@cache
+def start_state(syntax: Syntax) -> State:
+    start, rows, reductions, patterns = load_table(syntax)
+    states = [State() for _ in rows]
+    reducing: list[Action] = [
+        (ACCEPT if rule == "start" else INLINE if name[0] == "_" else REDUCE, rule, length, (name, inlines))
+        for rule, name, length, inlines in reductions
+    ]
+    for state, row in zip(states, rows):
+        for symbol, target in row.items():
+            if symbol[0] == '"':
+                state.actions[symbol[1:]] = reducing[~target] if target < 0 else (SKIP, states[target], None, None)
+            elif symbol in lexer.KINDS:
+                state.actions[lexer.KINDS[symbol]] = (
+                    reducing[~target] if target < 0 else (KEEP, states[target], None, None)
+                )
+            elif symbol in _PLACEHOLDERS:
+                action = reducing[~target] if target < 0 else (LINK, states[target], f"read_{symbol.lower()}", None)
+                state.links.append((symbol, action))
+            elif symbol in patterns:
+                pattern = re.compile(patterns[symbol])
+                state.patterns.append(
+                    (pattern, reducing[~target] if target < 0 else (MATCH, states[target], pattern, None))
+                )
+            elif symbol == "$END":
+                state.otherwise = reducing[~target]
+                continue
+            else:
+                state.gotos[symbol] = states[target]
+                continue
+            state.expected.append(symbol)
+        state.links.sort(key=lambda link: _PLACEHOLDERS.index(link[0]))
+    first: State = states[start]
+    return first
+
+
+class Machine:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.text = source.text
+        self.token = ""
+        self.kind = self.start = self.end = self.consumed = 0
+        self.advance(0)
+
+    def advance(self, position: int) -> None:
+        """Makes the token at or after `position` the current one."""
+        match: Any = next_token(self.text, position)
+        self.consumed = position
+        self.kind = kind = match.lastindex
+        self.token = match[kind]
+        self.start, self.end = match.span(kind)
+
+    def take(self) -> Token:
+        token = Token(self.source, self.start, self.token)
+        self.advance(self.end)
+        return token
+
+    def run(self, state: State) -> Node:
+        """Reads one construct. Gives a node of its parts."""
+        source = self.source
+        values: list[Any] = []
+        # For each symbol read: the state before it, how many values there were, and where it starts.
+        stack: list[tuple[State, int, int]] = []
+        first = self.start
+        while True:
+            actions = state.actions
+            code, target, detail, extra = actions.get(self.token) or actions.get(self.kind) or self.decide(state)
+            if code <= KEEP:
+                stack.append((state, len(values), self.start))
+                if code == KEEP:
+                    values.append(Token(source, self.start, self.token))
+                self.advance(self.end)
+                state = target
+            elif code <= REDUCE:
+                if detail:
+                    if len(stack) > 4 * MAX_NESTING:
+                        raise self.too_deep()
+                    state, height, start = stack[-detail]
+                    if detail > 1:
+                        del stack[1 - detail :]
+                else:
+                    height, start = len(values), self.start
+                    stack.append((state, height, start))
+                state = state.gotos[target]
+                if code == REDUCE and not (extra[1] and len(values) == height + 1):
+                    value: Any = Node(source, start, extra[0], values[height:])
+                    if reader := READERS.get(extra[0]):
+                        value = reader(value, self)
+                    values[height:] = () if value is None else (value,)
+            elif code == LINK:
+                stack.append((state, len(values), self.start))
+                values.append(getattr(self, detail)(values))
+                state = target
+            elif code == MATCH:
+                stack.append((state, len(values), self.start))
+                match = detail.match(self.text, self.start)
+                values.append(Token(source, self.start, match[0]))
+                self.advance(match.end())
+                state = target
+            else:
+                return Node(source, first, "start", values)
+
+    def decide(self, state: State) -> Action:
+        """The action for a token that the state does not name."""
+        for pattern, action in state.patterns:
+            if pattern.match(self.text, self.start):
+                return action
+        action = next((action for name, action in state.links if self.can_start(name)), None) or state.otherwise
+        if action is None:
+            raise self.unexpected(state.expected)
+        if not state.patterns:
+            state.actions[self.token if self.kind in (lexer.NAME, lexer.PUNCTUATION) else self.kind] = action
+        return action
+
+    def can_start(self, placeholder: str) -> bool:
+        if placeholder in _FIRST_KINDS:
+            return self.kind in _FIRST_KINDS[placeholder]
+        state = start_state(Syntax(placeholder.lower()))
+        return (
+            self.token in state.actions
+            or self.kind in state.actions
+            or any(pattern.match(self.text, self.start) for pattern, _ in state.patterns)
+            or any(self.can_start(name) for name, _ in state.links)
+        )
+
+    def error(self, message: str, offset: int | None = None) -> Error:
+        return Error(message, SourceOffset(self.source, self.start if offset is None else offset))
+
+    def too_deep(self) -> Error:
+        return self.error(f"brackets, types and attributes may nest at most {MAX_NESTING} deep")
+
+    def unexpected(self, expected: list[str]) -> Error:
+        if self.token == '"':
+            return self.error("expected '\"' to end the string literal")
+        words = sorted({f"'{symbol[1:]}'" if symbol[0] == '"' else _describe(symbol) for symbol in expected})
+        wanted = " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+        if self.kind == lexer.END:
+            return self.error(f"expected {wanted}, but the input ends", self.consumed)
+        # What is missing at the end of a line is reported there, not on the next.
+        offset = self.consumed if self.consumed and "\n" in self.text[self.consumed : self.start] else self.start
+        return self.error(f"expected {wanted}, but found {self.token[:40]!a}", offset)
+
+
+def _describe(symbol: str) -> str:
+    return _DESCRIPTIONS.get(symbol) or symbol.lower().replace("_", " ")
+
+
+_DESCRIPTIONS = {
+    "VALUE": "an SSA value",
+    "NAME": "a name",
+    "INTEGER": "an integer",
+    "FLOAT": "a float",
+    "NUMBERS": "a number",
+    "STRING": "a string",
+    "BLOCK": "a block name",
+    "SYMBOL": "a symbol name",
+    "HASH_NAME": "an alias",
+    "BANG_NAME": "an alias",
+    "OPERATION": "an operation",
+    "REGION": "a region",
+    "DICTIONARY": "an attribute dictionary",
+    **dict.fromkeys(("TYPE", "PLAIN_TYPE", "SCALAR_TYPE", "DIALECT_TYPE"), "a type"),
+    **dict.fromkeys(("ATTRIBUTE", "DIALECT_ATTRIBUTE"), "an attribute"),
+}

@@ -1,0 +1,125 @@
+"""Builds dense constants and dense arrays from what their rules matched."""
+
+from __future__ import annotations
+
+from pyopt import ir
+from pyopt.ir import Attribute, DenseElements, ElementsAttr, ShapedType, Type
+from pyopt.ir.dense import DenseStrings, scalar_part, storage_bytes, unpack_bits
+from pyopt.syntax.lexer import Node, Token
+from pyopt.syntax.machine import Machine, reads
+from pyopt.syntax.read_attributes import scalar_bits
+
+
+def _literals(run: Token) -> list[str]:
+    """The numbers of a `NUMBERS` token."""
+    return "".join(run.text.split()).split(",")
+
+
+def _numbers(run: Token, type: Type) -> list[int]:
+    literals = _literals(run)
+    bits = {text: scalar_bits(text, type, run) for text in dict.fromkeys(literals)}
+    return [bits[text] for text in literals]
+
+
+@reads("dense_array")
+def _dense_array(node: Node, parser: Machine) -> Attribute:
+    element, *runs = node.children
+    if not isinstance(element, ir.IntegerType | ir.FloatType):
+        raise node.error(f"expected integer or float type, got: '{element}'")
+    if element is not ir.i1 and element.width % 8:
+        raise node.error("element type bitwidth must be a multiple of 8")
+    return ir.DenseArray(element, tuple(number for run in runs for number in _numbers(run, element)))
+
+
+@reads("elements_attribute")
+def _elements_attribute(node: Node, parser: Machine) -> Attribute:
+    return read_elements(*node.children)
+
+
+def read_elements(node: Node, type: Type) -> ElementsAttr:
+    """The constant that the rule `_elements` matched, once its type is known."""
+    if not isinstance(type, ShapedType) or not type.is_static:
+        raise node.error("elements literal must have a shaped type of static shape")
+    return _dense(node, node.children[0] if node.children else None, type)
+
+
+def _dense(node: Node, literal: Node | Token | None, type: ShapedType) -> ElementsAttr:
+    leaves: list[Node | Token] = []
+    if literal is None:
+        if type.count:
+            raise node.error(f"parsed zero elements, but type ({type}) expected at least 1")
+    elif isinstance(literal, Node) and literal.name == "dense_list":
+        if (shape := _shape(literal, leaves)) != type.shape:
+            raise node.error(
+                f"inferred shape of elements literal ({list(shape)}) does not match type ({list(type.shape)})"
+            )
+    elif _length(literal) > 1:
+        raise literal.error("expected '[' around several elements")
+    else:
+        leaves.append(literal)
+
+    part = scalar_part(type.element)
+    if not isinstance(part, ir.IntegerLikeType | ir.FloatType):
+        strings = [leaf.string() for leaf in leaves if isinstance(leaf, Token) and _is_string(leaf)]
+        if len(strings) != len(leaves):
+            raise node.error(f"expected strings as elements of type '{type.element}'")
+        return DenseStrings(type, tuple(strings))
+    if isinstance(literal, Token) and _is_string(literal):
+        return _from_hex(literal, type)
+    values: list[int] = []
+    for leaf in leaves:
+        run = leaf.children[0] if isinstance(leaf, Node) else leaf
+        if _is_string(run):
+            raise run.error("expected a number, but found a string")
+        if (run is leaf) != (part is type.element) or (run is not leaf and _length(run) != 2):
+            raise run.error(f"expected an element of type '{type.element}'")
+        values += _numbers(run, part)
+    return DenseElements.of_raw(type, values)
+
+
+def _is_string(token: Token) -> bool:
+    return token.text[0] == '"'
+
+
+def _length(leaf: Node | Token) -> int:
+    return leaf.text.count(",") + 1 if isinstance(leaf, Token) and not _is_string(leaf) else 1
+
+
+def _shape(node: Node, leaves: list[Node | Token]) -> tuple[int, ...]:
+    """The shape of nested lists, whose elements are added to `leaves`."""
+    length, inner = 0, set()
+    for child in node.children:
+        if isinstance(child, Node) and child.name == "dense_list":
+            inner.add(_shape(child, leaves))
+        else:
+            inner.add(())
+            leaves.append(child)
+        length += _length(child)
+    if len(inner) > 1:
+        raise node.error("tensor literal is invalid; ranks are not consistent between elements")
+    return (length, *next(iter(inner), ()))
+
+
+def hex_bytes(token: Token) -> bytes:
+    """The bytes of a string such as "0x00FF"."""
+    try:
+        data = bytes.fromhex(token.text[3:-1])
+    except ValueError:
+        data = b""
+    if not token.text.startswith('"0x') or 2 * len(data) != len(token.text) - 4:
+        raise token.error("expected string containing hex digits starting with `0x`")
+    return data
+
+
+def _from_hex(token: Token, type: ShapedType) -> DenseElements:
+    data, size = hex_bytes(token), storage_bytes(type.element)
+    if type.element is ir.i1:
+        if data in (b"\x00", b"\xff"):
+            return DenseElements.of_raw(type, data)
+        if len(data) == (type.count + 7) // 8:
+            return DenseElements(type, unpack_bits(data, type.count))
+    elif len(data) in (size, size * type.count):
+        dense = DenseElements(type, data)
+        has_spare_bits = ir.bit_width(scalar_part(type.element)) % 8
+        return DenseElements.of_raw(type, dense.stored()) if has_spare_bits else dense
+    raise token.error(f"elements hex data size is invalid for provided type: '{type}'")

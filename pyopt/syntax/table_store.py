@@ -1,0 +1,68 @@
+"""Finds a table among those shipped in the wheel or in the user's cache, and has Lark build it otherwise.
+
+A table is filed under a checksum of all its source, so a stale one is never found. A cache that is damaged or
+cannot be written only costs time.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import zlib
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from pyopt.syntax.grammar import FOLDER, Syntax
+
+PREBUILT = os.path.join(FOLDER, "tables.bin")
+_LAYOUT_VERSION = 2
+
+
+def table_key(syntax: Syntax) -> str:
+    source = f"{_LAYOUT_VERSION}\0{syntax.start}\0{syntax.scope}".encode()
+    return f"{zlib.crc32(source):08x}{zlib.adler32(source):08x}{len(source):x}"
+
+
+def seal(data: Any) -> bytes:
+    body = marshal.dumps(data, 4)
+    return zlib.crc32(body).to_bytes(4, "little") + body
+
+
+def _unseal(sealed: bytes) -> Any:
+    body = sealed[4:]
+    return marshal.loads(body) if body and zlib.crc32(body).to_bytes(4, "little") == sealed[:4] else None
+
+
+def _read(path: str) -> Any:
+    try:
+        with open(path, "rb") as file:
+            return _unseal(file.read())
+    except OSError:
+        return None
+
+
+@cache
+def _prebuilt() -> dict[str, bytes]:
+    return _read(PREBUILT) or {}
+
+
+def _cache_folder() -> str:
+    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(os.path.join("~", ".cache"))
+    return os.path.join(base, "pyopt", "tables")
+
+
+def load_table(syntax: Syntax) -> Any:
+    key = table_key(syntax)
+    path = os.path.join(_cache_folder(), key)
+    table = _unseal(_prebuilt().get(key, b"")) or _read(path)
+    if table is None:
+        from pyopt.syntax.table_builder import build_table  # Importing Lark takes longer than most runs.
+
+        table = build_table(syntax)
+        with suppress(OSError):
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(f"{path}.{os.getpid()}", "wb") as file:
+                file.write(seal(table))
+            os.replace(file.name, path)
+    return table
