@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from pyopt.ir import Error, Operation, verify
+from pyopt.ir import Error, Operation
 from pyopt.ir.locations import Source
 from pyopt.passes import Settings
 from pyopt.passes.manager import run_pipeline
-from pyopt.reading import read_module
-from pyopt.syntax.printer import PrintOptions, print_chunks
+from pyopt.reading import ReadOptions, read_module
+from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
 from pyopt.version import __version__
 
 __all__ = ["Error", "__version__", "jit", "parse", "print_ir", "run_passes"]
@@ -17,16 +17,12 @@ __all__ = ["Error", "__version__", "jit", "parse", "print_ir", "run_passes"]
 
 def parse(text: str, *, filename: str = "<string>", allow_unregistered: bool = False) -> Operation:
     """The verified module that `text` spells. Raises `Error` if there is none."""
-    return read_module(Source(text, filename), allow_unregistered)
+    return read_module(Source(text.removeprefix("\ufeff"), filename), ReadOptions(allow_unregistered)).module
 
 
 def print_ir(op: Operation, *, generic: bool = False) -> str:
     """The text of an op, as `str(op)` gives it. One that does not verify comes in generic form."""
-    try:
-        verify(op)
-    except Error:
-        generic = True
-    return "".join(print_chunks(op, PrintOptions(generic=generic)))
+    return "".join(print_chunks(op, printable_options(op, PrintOptions(generic=generic))))
 
 
 def run_passes(module: Operation, pipeline: str) -> None:

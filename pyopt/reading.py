@@ -2,20 +2,37 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from pyopt.dialects.builtin import ModuleOp
-from pyopt.ir import Operation, verify
+from pyopt.ir import Error, Operation, verify
 from pyopt.ir.limits import allow_deep_recursion
 from pyopt.ir.locations import FileLocation, Source
 from pyopt.syntax import Parser
+from pyopt.syntax.resources import External
 
 
-def read_module(source: Source, allow_unregistered: bool = False) -> Operation:
+class ReadOptions(NamedTuple):
+    allow_unregistered: bool = False
+    implicit_module: bool = True
+
+
+class File(NamedTuple):
+    module: Operation
+    external_resources: External
+
+
+def read_module(source: Source, options: ReadOptions) -> File:
     """Wraps the top-level ops in a module, unless they are just one."""
     allow_deep_recursion()
-    block = Parser(source, allow_unregistered).read_file()
-    if isinstance(block.first, ModuleOp) and block.first is block.last:
+    parser = Parser(source, options.allow_unregistered)
+    block = parser.read_file()
+    start = FileLocation(source.name, 0, 0)
+    if block.first and block.first is block.last and (isinstance(block.first, ModuleOp) or not options.implicit_module):
         module = block.first.detach()
+    elif options.implicit_module:
+        module = ModuleOp(body=block, loc=start)
     else:
-        module = ModuleOp(body=block, loc=FileLocation(source.name, 0, 0))
+        raise Error(f"source must contain a single top-level operation, found: {len(block.ops)}", start)
     verify(module)
-    return module
+    return File(module, parser.external_resources)

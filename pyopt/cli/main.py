@@ -1,88 +1,75 @@
-"""The `pyopt` command."""
+"""The `pyopt` command. It exits with 0, with 1 after a diagnostic, or with 2 for a wrong command line."""
 
 from __future__ import annotations
 
 import gc
-import re
+import io
+import os
 import sys
-import traceback
-from typing import Any
+from collections.abc import Sequence
 
 import click
 
+from pyopt.cli import options, reporting
+from pyopt.cli.driver import Driver
+from pyopt.define.registry import DIALECTS
 from pyopt.ir import Error
-from pyopt.ir.locations import Source
-from pyopt.passes import Settings
-from pyopt.passes.catalog import pass_names
-from pyopt.passes.manager import PassManager
-from pyopt.passes.pipeline import make_pass
-from pyopt.reading import read_module
-from pyopt.syntax.printer import PrintOptions, print_chunks
-
-
-@click.command()
-@click.argument("file", default="-")
-@click.option("-o", "output", default="-")
-@click.option("-O", "optimization", default=3)
-@click.option("-e", "entry", default="main")
-@click.option("--emit", default="mlir")
-@click.option("--run", is_flag=True)
-@click.option("--target")
-@click.option("--cpu")
-@click.option("--features")
-@click.option("--threads", default=1)
-@click.option("--pass-pipeline")
-@click.option("--traceback", is_flag=True)
-@click.option("--match-upstream", is_flag=True)
-@click.option("--split-input-file", is_flag=True)
-@click.option("--allow-unregistered-dialect", is_flag=True)
-@click.option("--mlir-print-op-generic", is_flag=True)
-@click.pass_obj
-def command(passes: list[tuple[str, str]], file: str, output: str, **flags: Any) -> int:
-    text = sys.stdin.read() if file == "-" else open(file).read()
-    settings = Settings(**{key: flags[key] for key in Settings._fields if key in flags})
-    status, line, out = 0, 1, []
-    for number, chunk in enumerate(re.split(r"// -----", text) if flags["split_input_file"] else [text]):
-        source = Source(chunk, file, line)
-        line += chunk.count("\n")
-        out.append(b"// -----\n" * (number > 0))
-        try:
-            module = read_module(source, flags["allow_unregistered_dialect"])
-            manager = PassManager(settings)
-            manager.run(module, [make_pass(*each) for each in passes])
-            manager.run_text(module, flags["pass_pipeline"] or "")
-            if flags["run"]:
-                from pyopt.backend.run import run
-
-                status |= run(module, flags["entry"], [], settings)
-            elif flags["emit"] != "mlir":
-                from pyopt.backend.emit import emit
-
-                out.append(emit(module, flags["emit"], settings))
-            else:
-                out.append(
-                    ("".join(print_chunks(module, PrintOptions(flags["mlir_print_op_generic"]))) + "\n").encode()
-                )
-        except Error as error:
-            print(error, error.position and source.line(error.position.line), sep="\n", file=sys.stderr)
-            status = 1
-        except Exception as fault:
-            print(f"internal error: {fault!r}", file=sys.stderr)
-            if flags["traceback"]:
-                traceback.print_exc()
-            status = 1
-    with click.open_file(output, "wb") as stream:
-        stream.writelines(out)
-    return status
+from pyopt.passes.base import UsageError
 
 
 def main() -> None:
-    gc.disable()
-    passes, rest, known = [], [], pass_names()
-    for word in sys.argv[1:]:
-        name, _, options = word.lstrip("-").partition("=")
-        if word.startswith("-") and name in known:
-            passes.append((name, options))
-        else:
-            rest.append(f"-{word}" if re.match(r"-[a-z][\w-]+", word) else word)
-    sys.exit(command.main(rest, obj=passes, standalone_mode=False))
+    gc.disable()  # IR is all cycles and lives to the end, so collecting would only cost time.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    status = run_command(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
+
+
+def run_command(words: Sequence[str]) -> int:
+    try:
+        status = _dispatch(options.parse_arguments(words))
+        sys.stdout.flush()
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except (UsageError, click.UsageError) as fault:
+        reporting.show(Error(fault.format_message() if isinstance(fault, click.UsageError) else str(fault)))
+        return 2
+    except Error as error:
+        reporting.show(error)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except MemoryError:
+        reporting.show(Error("out of memory"))
+        return 1
+    except OSError as fault:
+        # Python would try to write the rest once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(fault, BrokenPipeError):
+            return 0
+        reporting.show(Error(f"{fault.filename or 'cannot write the output'}: {fault.strerror}"))
+        return 1
+    except Exception as fault:
+        reporting.show_internal_error(fault, any(word.lstrip("-") == "traceback" for word in words))
+        return 1
+    return status
+
+
+def _dispatch(arguments: options.Arguments) -> int:
+    if arguments.version:
+        print(options.VERSION)
+    elif arguments.show_dialects:
+        print(f"Available Dialects: {','.join(sorted(DIALECTS))}")
+    elif arguments.list_passes:
+        formatter = click.HelpFormatter(width=120)
+        options.describe_passes(formatter)
+        print(formatter.getvalue(), end="")
+    elif arguments.print_grammar:
+        from pyopt.syntax.whole_grammar import whole_grammar
+
+        print(whole_grammar(), end="")
+    else:
+        return 0 if Driver(arguments).run() else 1
+    return 0

@@ -87,7 +87,8 @@ class DestinationStyle(Op):
         tensors = [init.type for init in self.init_operands if is_tensor(init.type)]
         if len(tensors) != len(self.results):
             raise self.error(
-                f"expected the number of tensor results ({len(self.results)}) to be equal to the number of output tensors ({len(tensors)})"
+                f"expected the number of tensor results ({len(self.results)}) "
+                f"to be equal to the number of output tensors ({len(tensors)})"
             )
         for init, result in zip(tensors, self.result_types):
             if init is not result:

@@ -83,8 +83,21 @@ def load_dialect(name: str) -> bool:
 
 def find_op(name: str) -> type[Op] | None:
     if name not in OPS:
-        load_dialect(dialect_of(name))
+        _call_hook(dialect_of(name), "declare_op", name)
     return OPS.get(name)
+
+
+def all_ops() -> dict[str, type[Op]]:
+    for dialect in list(DIALECTS):
+        _call_hook(dialect, "declare_all_ops")
+    return OPS
+
+
+def _call_hook(dialect: str, hook: str, *arguments: str) -> None:
+    """Loads a dialect. One with many ops may declare them on demand, through such functions of its package."""
+    module = DIALECTS[dialect].module if dialect in DIALECTS else None
+    if module and (function := vars(import_module(module)).get(hook)):
+        function(*arguments)
 
 
 def materialize_constant(dialect: str, value: Attribute, type: Type) -> Operation | None:

@@ -27,6 +27,11 @@ def spell_name(name: str) -> str:
     return name if _is_bare(name) else quote(name)
 
 
+def spell_integer(value: int) -> str:
+    """In decimal, but for numbers of thousands of digits, where that takes quadratic time."""
+    return str(value) if value.bit_length() < 14_000 else hex(value)
+
+
 def to_signed(value: int, width: int) -> int:
     """The two's-complement reading of `value`'s low bits."""
     value &= (1 << width) - 1
@@ -78,7 +83,7 @@ class IntegerAttr(TypedAttr):
     def spell(self, nested: Speller) -> str:
         if self.type is i1:
             return "true" if self.value else "false"
-        return f"{self.value} : {self.type}"
+        return f"{spell_integer(self.value)} : {self.type}"
 
     def spell_briefly(self, nested: Speller) -> str:
         return str(self.value) if self.type is i64 else nested(self)
@@ -177,6 +182,22 @@ class DenseArray(Attribute):
         return f"array<{self.element}: {values}>" if values else f"array<{self.element}>"
 
 
+class DistinctAttr(Attribute):
+    """Equal to no other attribute, whatever it refers to."""
+
+    identity: object
+    referenced: Attribute
+
+    def alias_stem(self) -> str | None:
+        return None if self.referenced is UNIT else "distinct"
+
+    def spell(self, nested: Speller) -> str:
+        return self.spell_numbered(0, nested)
+
+    def spell_numbered(self, number: int, nested: Speller) -> str:
+        return f"distinct[{number}]<{'' if self.referenced is UNIT else nested(self.referenced)}>"
+
+
 class OpaqueAttr(Attribute):
     """An attribute of a dialect that is not registered, kept as its text."""
 
@@ -194,7 +215,7 @@ def spell_scalar(raw: int, type: Type) -> str:
     if type is i1:
         return "true" if raw else "false"
     assert isinstance(type, IntegerLikeType)
-    return str(wrap_integer(raw, type))
+    return spell_integer(wrap_integer(raw, type))
 
 
 def scalar_attr(raw: int, type: Type) -> IntegerAttr | FloatAttr:

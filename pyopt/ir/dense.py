@@ -131,6 +131,10 @@ class DenseStrings(ElementsAttr):
     def normalize(cls, type: ShapedType, strings: tuple[str, ...]) -> tuple[Any, ...]:
         return type, strings[:1] if len(set(strings)) == 1 else strings
 
+    @property
+    def is_splat(self) -> bool:
+        return len(self.strings) == 1
+
     def spell(self, nested: Speller) -> str:
         return f"dense<{self.spell_elements()}> : {nested(self.type)}"
 

@@ -15,7 +15,7 @@ def reverse_postorder(region: Region) -> list[Block]:
     seen = {region.entry}
     path = [(region.entry, iter(region.entry.successors))]
     while path:
-        block, successors = path[-1]
+        successors = path[-1][1]
         following = next((successor for successor in successors if successor not in seen), None)
         if following is None:
             order.append(path.pop()[0])

@@ -56,6 +56,9 @@ class Spelled(Interned):
     alias: ClassVar[str | None] = None
     """The printer hoists instances to the top of the file as `#alias`, `#alias1`, ..."""
 
+    def alias_stem(self) -> str | None:
+        return self.alias
+
     def spell(self, nested: Speller) -> str:
         """The text in full. Parts are spelled through `nested`, which may shorten them to aliases."""
         raise NotImplementedError

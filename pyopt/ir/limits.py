@@ -5,6 +5,8 @@ import sys
 MAX_REGION_DEPTH = 1_200
 MAX_NESTING = 256
 """Of types, attributes and brackets."""
+MAX_ALIAS_TEXT = 2**26
+"""The characters that aliases may stand for, beyond 32 times the file's own length."""
 
 _FRAMES_PER_REGION = 25
 

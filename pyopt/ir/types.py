@@ -78,6 +78,9 @@ class ComplexType(Type):
 class TupleType(Type):
     members: tuple[Type, ...]
 
+    def alias_stem(self) -> str | None:
+        return "tuple" if len(self.members) > 16 else None
+
     def spell(self, nested: Speller) -> str:
         return f"tuple<{spell_list(self.members, nested)}>"
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from pyopt.ir import Error, Operation, verify
 from pyopt.ir.diagnostics import InternalError
@@ -29,12 +31,17 @@ class PassManager:
     ) -> None:
         self.settings, self.observers, self.verify_each = settings or Settings(), observers, verify_each
 
+    @contextmanager
+    def as_default(self) -> Iterator[None]:
+        """Lends this manager's observers to `run_pipeline`, through which the back end lowers."""
+        token = _default.set(self)
+        try:
+            yield
+        finally:
+            _default.reset(token)
+
     def run_text(self, op: Operation, pipeline: str) -> None:
-        """The pipeline may be wrapped in the name of `op`, as `-pass-pipeline` has it."""
-        steps = parse_pipeline(pipeline)
-        if len(steps) == 1 and isinstance(steps[0], Nest) and steps[0].anchor in (op.name, "any"):
-            steps = steps[0].steps
-        self.run(op, steps)
+        self.run(op, unwrap(parse_pipeline(pipeline), op.name))
 
     def run(self, op: Operation, steps: Sequence[Pass | Nest]) -> None:
         for step in steps:
@@ -65,6 +72,16 @@ class PassManager:
             observer.after(step, op)
 
 
+_default: ContextVar[PassManager | None] = ContextVar("default_manager", default=None)
+
+
+def unwrap(steps: list[Pass | Nest], anchor: str) -> list[Pass | Nest]:
+    """The steps without the name of the op that they run on, which `-pass-pipeline` wraps them in."""
+    if len(steps) == 1 and isinstance(steps[0], Nest) and steps[0].anchor in (anchor, "any"):
+        return steps[0].steps
+    return steps
+
+
 def _verify_after(step: Pass, op: Operation) -> None:
     try:
         verify(op)
@@ -73,4 +90,5 @@ def _verify_after(step: Pass, op: Operation) -> None:
 
 
 def run_pipeline(op: Operation, pipeline: str, settings: Settings | None = None) -> None:
-    PassManager(settings).run_text(op, pipeline)
+    outer = _default.get() or PassManager()
+    PassManager(settings, outer.observers, outer.verify_each).run_text(op, pipeline)

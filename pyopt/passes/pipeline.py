@@ -40,6 +40,23 @@ def make_pass(name: str, options: str = "") -> Pass:
     return kind(**values)
 
 
+def spell_pipeline(step: Pass | Nest, indent: str = "") -> str:
+    """With every option, a step to a line."""
+    if isinstance(step, Nest):
+        inner = ",\n".join(spell_pipeline(each, indent + "  ") for each in step.steps)
+        return f"{indent}{step.anchor}(\n{inner}\n{indent})"
+    options = " ".join(
+        f"{key}={spell_option(getattr(step, option.name))}" for key, option in sorted(step.options.items())
+    )
+    return f"{indent}{step.name}{options and f'{{{options}}}'}"
+
+
+def spell_option(value: object) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(spell_option, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def parse_pipeline(text: str) -> list[Pass | Nest]:
     levels: list[list[Pass | Nest]] = [[]]
     rest = text.strip()

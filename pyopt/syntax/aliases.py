@@ -5,47 +5,78 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 
-from pyopt.ir import Type
+from pyopt.ir import DenseElements, Speller, Type
+from pyopt.ir.attributes import DistinctAttr
+from pyopt.ir.dense import DenseStrings
 from pyopt.ir.interned import Spelled
+from pyopt.ir.locations import Location
+from pyopt.ir.resources import ELIDED, DenseResource, Resource, SparseElements
 
 
 class Spellings(dict[Spelled, str]):
     """The text of whatever is looked up in it. `names` are the aliases to use, if an earlier printing found them."""
 
-    def __init__(self, use_aliases: bool, names: Mapping[Spelled, str]) -> None:
-        self.use_aliases, self.given = use_aliases, names
+    def __init__(self, use_aliases: bool, elide_above: int | None, names: Mapping[Spelled, str]) -> None:
+        self.use_aliases, self.elide_above, self.given = use_aliases, elide_above, names
         self.definitions: dict[Spelled, str] = {}
-        self._counts: Counter[str] = Counter()
+        self.resources: dict[Resource, None] = {}
+        self.texts: dict[Spelled, str] = {}
+        self._parts: dict[Spelled, list[Spelled]] = {}
         self._depths: dict[Spelled, int] = {}
+        self._counts: Counter[str] = Counter()
 
     def __missing__(self, item: Spelled) -> str:
-        depth = 0
+        text = self[item] = self.spell(item)
+        for part in self._parts[item]:
+            self[part]
+        return text
+
+    def is_needed_early(self, item: Spelled) -> bool:
+        """False for what only the locations after ops use. Their aliases are defined at the end of the file."""
+        return item in self or not isinstance(item, Location)
+
+    def spell(self, item: Spelled) -> str:
+        """As a lookup, but without making the item needed early."""
+        if item in self.texts:
+            return self.texts[item]
+        parts = self._parts[item] = []
 
         def nested(part: Spelled) -> str:
-            nonlocal depth
-            text = self[part]
-            depth = max(depth, self._depths[part])
-            return text
+            parts.append(part)
+            return self.spell(part)
 
-        if self.use_aliases and item.alias:
+        if has_alias := self.use_aliases and item.alias_stem() is not None:
             self.definitions[item] = ""  # Its place in the order comes before those of its parts.
-            name = self.given.get(item) or _next_name(item, self._counts)
-            self.definitions[item], text = item.spell(nested), name
-            depth += 1
+            text = self.given.get(item) or _next_name(item, self._counts)
+            self.definitions[item] = self._in_full(item, nested)
         else:
-            text = item.spell(nested)
-            depth += depth > 0
-        self._depths[item], self[item] = depth, text
+            text = self._in_full(item, nested)
+        depth = max([self._depths[part] for part in parts], default=0)
+        self._depths[item], self.texts[item] = depth + (has_alias or depth > 0), text
         return text
+
+    def _in_full(self, item: Spelled, nested: Speller) -> str:
+        if isinstance(item, DistinctAttr):
+            self._counts["distinct"] += 1
+            return item.spell_numbered(self._counts["distinct"] - 1, nested)
+        if isinstance(item, DenseResource):
+            self.resources[item.resource] = None
+        elif self.elide_above is not None and isinstance(item, DenseElements | DenseStrings | SparseElements):
+            parts = (item.indices, item.values) if isinstance(item, SparseElements) else (item,)
+            if any(part.type.count > self.elide_above and not part.is_splat for part in parts):
+                return DenseResource(item.type, ELIDED).spell(nested)
+        return item.spell(nested)
 
     def final_names(self) -> dict[Spelled, str]:
         """The aliases in the order that they are defined in, each after those that it uses."""
         counts: Counter[str] = Counter()
-        order = sorted(self.definitions, key=lambda item: (self._depths[item], not isinstance(item, Type), item.alias))
+        order = sorted(
+            self.definitions, key=lambda item: (self._depths[item], not isinstance(item, Type), item.alias_stem())
+        )
         return {item: _next_name(item, counts) for item in order}
 
 
 def _next_name(item: Spelled, counts: Counter[str]) -> str:
-    stem = f"{'!' if isinstance(item, Type) else '#'}{item.alias}"
+    stem = f"{'!' if isinstance(item, Type) else '#'}{item.alias_stem()}"
     counts[stem] += 1
     return f"{stem}{counts[stem] - 1 or ''}"

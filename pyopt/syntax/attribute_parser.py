@@ -7,11 +7,13 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from pyopt.define import registry
-from pyopt.ir import Attribute, OpaqueAttr, OpaqueType, Type
+from pyopt.ir import UNIT, Attribute, NoneType, OpaqueAttr, OpaqueType, Type
+from pyopt.ir.attributes import DistinctAttr
 from pyopt.ir.diagnostics import suggestion
-from pyopt.ir.limits import MAX_NESTING
+from pyopt.ir.limits import MAX_ALIAS_TEXT, MAX_NESTING
 from pyopt.ir.locations import Source
-from pyopt.syntax import read_affine, read_elements, read_types  # noqa: F401 (they register readers)
+from pyopt.ir.resources import Resource
+from pyopt.syntax import read_affine, read_types, resources  # noqa: F401 (they register readers)
 from pyopt.syntax.grammar import Syntax
 from pyopt.syntax.lexer import Node, Token, balanced_end
 from pyopt.syntax.machine import Machine, reads, start_state
@@ -30,26 +32,70 @@ class AttributeParser(Machine):
         self.attribute_aliases: dict[str, Attribute] = {}
         self.type_aliases: dict[str, Type] = {}
         self.later_locations: dict[str, LaterLocation] = {}
-        self._known: dict[str, Any] = {}
-        self._nesting = 0
+        self.external_resources: resources.External = {}
+        self.distinct: dict[int, DistinctAttr] = {}
+        self._resources: dict[str, Resource] = {}
+        self._known: dict[str, tuple[Any, int, int]] = {}
+        self._alias_costs: dict[str, tuple[int, int]] = {}
+        self._nesting = self._deepest = self._expansion = self._alias_start = 0
+
+    def resource(self, name: str) -> Resource:
+        return self._resources.setdefault(name, Resource(name))
 
     def run_nested(self, syntax: Syntax) -> Node:
         self._nesting += 1
         try:
-            if self._nesting > 2 * MAX_NESTING:
-                raise self.too_deep()
+            self.count(0, 0)
             return self.run(start_state(syntax))
         finally:
             self._nesting -= 1
 
-    def _remembered(self, rule: str, extent: re.Match[str] | None, build: Callable[[Node], Any]) -> Any:
-        if extent and (known := self._known.get(extent[0])) is not None:
-            self.advance(extent.end())
-            return known
+    def count(self, size: int, depth: int) -> None:
+        """Accounts for text that an alias stands for here, so that a small file cannot make a huge or deep one."""
+        self._expansion += size
+        self._deepest = max(self._deepest, self._nesting + depth)
+        if self._deepest > 2 * MAX_NESTING:  # One level of text takes up to two tables.
+            raise self.too_deep()
+        if self._expansion > MAX_ALIAS_TEXT + 32 * len(self.text):
+            raise self.error(f"aliases may stand for at most {MAX_ALIAS_TEXT >> 20} MB of text", self.consumed - 1)
+
+    def count_alias(self, name: str) -> None:
+        self.count(*self._alias_costs.get(name, (0, 0)))
+
+    def _measured(self, rule: str, build: Callable[[Node], Any]) -> tuple[Any, int, int]:
+        """What a rule reads, the text that the aliases in it stand for, and its depth."""
+        expansion, deepest = self._expansion, self._deepest
+        self._deepest = 0
         value = build(self.run_nested(Syntax(rule)))
+        depth, self._deepest = self._deepest - self._nesting, max(deepest, self._deepest)
+        return value, self._expansion - expansion, depth
+
+    def _remembered(self, rule: str, extent: re.Match[str] | None, build: Callable[[Node], Any]) -> Any:
+        if extent and (known := self._known.get(extent[0])):
+            self.advance(extent.end())
+            if known[1]:
+                self.count(known[1], known[2])
+            return known[0]
+        known = self._measured(rule, build)
         if extent and self.consumed == extent.end():
-            self._known[extent[0]] = value
-        return value
+            self._known[extent[0]] = known
+        return known[0]
+
+    def start_alias(self) -> None:
+        self._alias_start, self._deepest = self._expansion, 0
+
+    def define_alias(self, token: Token, value: Any) -> None:
+        aliases: dict[str, Any] = self.type_aliases if token.text[0] == "!" else self.attribute_aliases
+        if "." in token.text:
+            raise token.error("names with a '.' are reserved for dialect-defined names")
+        if token.text in aliases:
+            raise token.error(f"redefinition of alias id '{token.text[1:]}'")
+        aliases[token.text] = value
+        self._alias_costs[token.text] = (
+            self._expansion - self._alias_start + self.consumed - token.offset,
+            self._deepest,
+        )
+        self._expansion = self._alias_start  # Only its uses count.
 
     def read_type(self, before: object = None) -> Type:
         type: Type = self._remembered("type", _TYPE_EXTENT(self.text, self.start), _only_child)
@@ -77,7 +123,8 @@ class AttributeParser(Machine):
         if self.token != ":":
             return OpaqueAttr(attr)
         self.take()
-        return OpaqueAttr(attr, self.read_type())
+        type = self.read_type()
+        return OpaqueAttr(attr, None if isinstance(type, NoneType) else type)
 
     def _read_named(self, what: str, aliases: Mapping[str, Any], classes: Mapping[str, Any]) -> Any:
         """What `!name` or `#name` starts: an alias's value, a declared type or attribute, or an unknown one's text."""
@@ -87,6 +134,7 @@ class AttributeParser(Machine):
         if "." not in name and not has_body:
             if token.text not in aliases:
                 raise token.error(f"undefined symbol alias id '{name}'{suggestion(token.text, aliases)}")
+            self.count_alias(token.text)
             return aliases[token.text]
         dialect = registry.dialect_of(name)
         if not registry.load_dialect(dialect):
@@ -123,13 +171,23 @@ def _only_child(node: Node) -> Any:
     return node.children[0]
 
 
+@reads("attribute_alias_name")
+@reads("type_alias_name")
+def _alias_name(node: Node, parser: AttributeParser) -> Token:
+    parser.start_alias()
+    return node.tokens[0]
+
+
 @reads("attribute_alias")
 @reads("type_alias")
-def _define_alias(node: Node, parser: AttributeParser) -> None:
-    token, value = node.children
-    aliases: dict[str, Any] = parser.type_aliases if node.name == "type_alias" else parser.attribute_aliases
-    if "." in token.text:
-        raise token.error("names with a '.' are reserved for dialect-defined names")
-    if token.text in aliases:
-        raise token.error(f"redefinition of alias id '{token.text[1:]}'")
-    aliases[token.text] = value
+def _alias(node: Node, parser: AttributeParser) -> None:
+    parser.define_alias(*node.children)
+
+
+@reads("distinct_attribute")
+def _distinct(node: Node, parser: AttributeParser) -> Attribute:
+    number, referenced, *_ = *node.children, UNIT
+    attr = parser.distinct.setdefault(number, DistinctAttr(object(), referenced))
+    if attr.referenced is not referenced:
+        raise node.error(f"referenced attribute does not match previous definition: {attr.referenced}")
+    return attr

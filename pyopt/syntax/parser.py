@@ -296,9 +296,7 @@ class Parser(AttributeParser):
 
 
 def _op_suggestion(name: str) -> str:
-    for dialect in list(registry.DIALECTS):
-        registry.load_dialect(dialect)
-    exact = [known for known in registry.OPS if known.partition(".")[2] == name]
+    exact = [known for known in registry.all_ops() if known.partition(".")[2] == name]
     return f"; did you mean '{exact[0]}'?" if exact else suggestion(name, registry.OPS)
 
 

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from pyopt.define import Op
 from pyopt.define.layout import SEGMENTS
 from pyopt.define.registry import OPAQUE_PROPERTIES
-from pyopt.ir import Attribute, Block, Operation, Region, Type, Value
+from pyopt.ir import Attribute, Block, Error, Operation, Region, Type, Value, verify
 from pyopt.ir.attributes import quote, spell_entries
 from pyopt.ir.interned import Spelled
 from pyopt.ir.types import spell_results
 from pyopt.syntax.aliases import Spellings
 from pyopt.syntax.formats import compile_format
 from pyopt.syntax.naming import Names
+from pyopt.syntax.resources import External, print_resources
 
 _REGION = "\0"
 """Stands for a region in its op's text, so that the region's text is never copied. Strings escape this character."""
@@ -27,23 +28,37 @@ class PrintOptions(NamedTuple):
     generic: bool = False
     locations: bool = False
     local_scope: bool = False
+    elide_above: int | None = None
+    unique_names: bool = False
 
 
-def print_chunks(op: Operation, options: PrintOptions) -> Iterator[str]:
+def printable_options(op: Operation, options: PrintOptions) -> PrintOptions:
+    """Asks for the generic form if the op does not verify, as custom forms take that for granted."""
+    try:
+        verify(op)
+    except Error:
+        return options._replace(generic=True)
+    return options
+
+
+def print_chunks(op: Operation, options: PrintOptions, external: External | None = None) -> Iterator[str]:
     """The text of an op that verifies (or of any op, in generic form), in pieces."""
     use_aliases = op.parent is None and not options.local_scope
     scope = op if op.is_isolated else next((outer for outer in op.ancestors() if outer.is_isolated), op)
-    names = Names(scope, options.generic)
-    spellings = Spellings(use_aliases, {})
+    names = Names(scope, options.generic, options.unique_names)
+    spellings = Spellings(use_aliases, options.elide_above, {})
     chunks = Printer(options, names, spellings).top_level(op)
     aliases = spellings.final_names()
-    if any(spellings[item] != name for item, name in aliases.items()):
-        spellings = Spellings(use_aliases, aliases)
+    if any(spellings.texts[item] != name for item, name in aliases.items()):
+        spellings = Spellings(use_aliases, options.elide_above, aliases)
         chunks = Printer(options, names, spellings).top_level(op)
-    pending: Chunks = [
-        chunks,
-        *(f"{name} = {spellings.definitions[item]}\n" for item, name in reversed(aliases.items())),
-    ]
+    early: Chunks = []
+    late: Chunks = []
+    for item, name in aliases.items():
+        (early if spellings.is_needed_early(item) else late).append(f"{name} = {spellings.definitions[item]}\n")
+    if use_aliases:
+        late += print_resources(spellings.resources, external or {})
+    pending: Chunks = [late, chunks, early]
     while pending:
         chunk = pending.pop()
         if isinstance(chunk, str):
@@ -56,7 +71,7 @@ class Printer:
     """What `Op.print` and directives get their text from."""
 
     def __init__(self, options: PrintOptions, names: Names, spellings: Spellings) -> None:
-        self.options, self._names = options, names
+        self.options, self._names, self._spellings = options, names, spellings
         self.spell = spellings.__getitem__
         """The text of a type or an attribute."""
         self.newline = "\n"
@@ -93,7 +108,10 @@ class Printer:
 
     def argument(self, value: Value, attrs: Mapping[str, Attribute] | None = None) -> str:
         """`%arg0: i32 {attrs}`, and its location if those are shown."""
-        location = f" {value.loc.resolve().spell(self.spell)}" if self.options.locations else ""
+        location = ""
+        if self.options.locations:
+            self.spell(value.loc.resolve())  # MLIR defines an alias for it, and then does not use that.
+            location = f" {value.loc.resolve().spell(self.spell)}"
         return f"{self.value(value)}: {self.spell(value.type)}{self.entries(attrs or {})}{location}"
 
     def entries(self, attrs: Mapping[str, Attribute], keyword: bool = False) -> str:
@@ -151,7 +169,7 @@ class Printer:
     def _operation(self, op: Operation, start: str, chunks: Chunks) -> None:
         if op.results:
             start += f"{self._names.values[op.results[0]] if len(op.results) == 1 else self._names.groups[op]} = "
-        location = f" {self.spell(op.loc.resolve())}" if self.options.locations else ""
+        location = self._spellings.spell(op.loc.resolve()) if self.options.locations else ""
         regions = self._regions = []
         if self.options.generic or not isinstance(op, Op) or (op.rule is None and op.format is None):
             text = self._generic(op)
@@ -167,7 +185,7 @@ class Printer:
         else:
             chunks += start, text
         if location:
-            chunks.append(location)
+            chunks.append(f" loc({location})" if location[0] == "#" else f" {location}")
 
     def _generic(self, op: Operation) -> str:
         # Aliases are numbered in this order: regions, types, attributes.
@@ -184,4 +202,5 @@ class Printer:
         else:
             properties = f" <{self.spell(attrs.pop(OPAQUE_PROPERTIES))}>" if OPAQUE_PROPERTIES in attrs else ""
         successors = f"[{', '.join(map(self.block, op.successors))}]" if op.successors else ""
-        return f"{quote(op.name)}({self.values(op.operands)}){successors}{properties}{regions}{self.entries(attrs)} : {signature}"
+        call = f"{quote(op.name)}({self.values(op.operands)})"
+        return f"{call}{successors}{properties}{regions}{self.entries(attrs)} : {signature}"

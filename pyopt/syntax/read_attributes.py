@@ -13,11 +13,13 @@ from pyopt.syntax.machine import Machine, reads
 def scalar_bits(text: str, type: Type, at: Located) -> int:
     """The integer, or the float's bit pattern, that a literal stands for in a type."""
     if text in ("true", "false"):
-        if ir.bit_width(type) != 1 or not isinstance(type, ir.IntegerType):
+        if not isinstance(type, ir.IntegerType) or type.width != 1:
             raise at.error("expected i1 type for 'true' or 'false' values")
         return int(text == "true")
     if isinstance(type, ir.FloatType):
         if "." in text:
+            if text[0] == "-" and type.name == "f8E8M0FNU":
+                raise at.error(f"{type} has no negative values")
             return parse_float(type.format, text)
         if "x" not in text:
             raise at.error("unexpected decimal integer literal for a floating point value").note(

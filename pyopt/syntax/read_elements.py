@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING, TypeGuard
+
 from pyopt import ir
 from pyopt.ir import Attribute, DenseElements, ElementsAttr, ShapedType, Type
 from pyopt.ir.dense import DenseStrings, scalar_part, storage_bytes, unpack_bits
+from pyopt.ir.resources import DenseResource, SparseElements
 from pyopt.syntax.lexer import Node, Token
 from pyopt.syntax.machine import Machine, reads
 from pyopt.syntax.read_attributes import scalar_bits
+
+if TYPE_CHECKING:
+    from pyopt.syntax.attribute_parser import AttributeParser
 
 
 def _literals(run: Token) -> list[str]:
@@ -40,15 +46,52 @@ def read_elements(node: Node, type: Type) -> ElementsAttr:
     """The constant that the rule `_elements` matched, once its type is known."""
     if not isinstance(type, ShapedType) or not type.is_static:
         raise node.error("elements literal must have a shaped type of static shape")
+    if node.name == "resource_elements":
+        return DenseResource(type, node.children[0])
+    if node.name == "sparse_elements":
+        return _sparse(node, type)
     return _dense(node, node.children[0] if node.children else None, type)
 
 
-def _dense(node: Node, literal: Node | Token | None, type: ShapedType) -> ElementsAttr:
+@reads("resource_elements")
+def _resource_elements(node: Node, parser: AttributeParser) -> Node:
+    node.children = [parser.resource(node.tokens[0].string())]
+    return node
+
+
+def _sparse(node: Node, type: ShapedType) -> SparseElements:
+    literals = node.children
+    if len(literals) == 1 and isinstance(literals[0], Token) and _length(literals[0]) == 2:
+        # Two splats, `sparse<0, 5>`, lex as one run of numbers.
+        literals = [Token(node.source, literals[0].offset, text) for text in _literals(literals[0])]
+    if len(literals) == 1:
+        raise node.error("expected indices and values in a sparse literal")
+    at, of = literals or (None, None)
+    shape = _shape(at, []) if _is_list(at) else (int(at is not None), type.rank)
+    indices = _dense(node, at, ir.TensorType(shape, ir.i64))
+    values = _dense(node, of, ir.TensorType(_shape(of, []) if _is_list(of) else shape[:1], type.element))
+    if values.type.shape != shape[:1] or (shape[1:] != (type.rank,) and (len(shape), type.rank) != (1, 1)):
+        raise node.error(f"expected a row of {type.rank} indices for each value of a sparse literal")
+    assert isinstance(indices, DenseElements)
+    sparse = SparseElements(type, indices, values)
+    for row, coordinate in enumerate(sparse.coordinates()):
+        if not all(0 <= at < extent for at, extent in zip(coordinate, type.shape)):
+            raise node.error(
+                f"sparse index #{row} is not contained within the value shape, with index={list(coordinate)}"
+            )
+    return sparse
+
+
+def _is_list(literal: Node | Token | None) -> TypeGuard[Node]:
+    return isinstance(literal, Node) and literal.name == "dense_list"
+
+
+def _dense(node: Node, literal: Node | Token | None, type: ShapedType) -> DenseElements | DenseStrings:
     leaves: list[Node | Token] = []
     if literal is None:
         if type.count:
             raise node.error(f"parsed zero elements, but type ({type}) expected at least 1")
-    elif isinstance(literal, Node) and literal.name == "dense_list":
+    elif _is_list(literal):
         if (shape := _shape(literal, leaves)) != type.shape:
             raise node.error(
                 f"inferred shape of elements literal ({list(shape)}) does not match type ({list(type.shape)})"
@@ -89,7 +132,7 @@ def _shape(node: Node, leaves: list[Node | Token]) -> tuple[int, ...]:
     """The shape of nested lists, whose elements are added to `leaves`."""
     length, inner = 0, set()
     for child in node.children:
-        if isinstance(child, Node) and child.name == "dense_list":
+        if _is_list(child):
             inner.add(_shape(child, leaves))
         else:
             inner.add(())

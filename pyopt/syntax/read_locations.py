@@ -33,8 +33,11 @@ class LaterLocation(Origin):
         return location
 
 
-def _now(origin: Origin) -> Location:
-    return origin.require() if isinstance(origin, LaterLocation) else origin.resolve()
+def _now(origin: Origin, parser: AttributeParser) -> Location:
+    if not isinstance(origin, LaterLocation):
+        return origin.resolve()
+    parser.count_alias(origin.token.text)
+    return origin.require()
 
 
 @reads("location_alias")
@@ -52,7 +55,7 @@ def _location(node: Node, parser: AttributeParser) -> Origin:
 
 @reads("location_attribute")
 def _attribute(node: Node, parser: AttributeParser) -> Location:
-    return _now(node.children[0])
+    return _now(node.children[0], parser)
 
 
 @reads("unknown_location")
@@ -72,14 +75,16 @@ def _file(node: Node, parser: AttributeParser) -> Location:
 @reads("name_location")
 def _name(node: Node, parser: AttributeParser) -> Location:
     name, *child = node.children
-    return NameLocation(name, *map(_now, child))
+    return NameLocation(name, *(_now(each, parser) for each in child))
 
 
 @reads("call_site_location")
 def _call_site(node: Node, parser: AttributeParser) -> Location:
-    return CallSiteLocation(*map(_now, node.children))
+    return CallSiteLocation(*(_now(child, parser) for child in node.children))
 
 
 @reads("fused_location")
 def _fused(node: Node, parser: AttributeParser) -> Location:
-    return fuse([_now(child) for child in node.children if not isinstance(child, Node)], node.get("fused_metadata"))
+    return fuse(
+        [_now(child, parser) for child in node.children if not isinstance(child, Node)], node.get("fused_metadata")
+    )

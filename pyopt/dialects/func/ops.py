@@ -47,7 +47,8 @@ class ReturnOp(Terminator, HasParent, Pure, name="func.return"):
         wanted = function.return_types
         if len(self.operands) != len(wanted):
             raise self.error(
-                f"has {len(self.operands)} operands, but enclosing function (@{function.sym_name}) returns {len(wanted)}"
+                f"has {len(self.operands)} operands, "
+                f"but enclosing function (@{function.sym_name}) returns {len(wanted)}"
             )
         for at, (found, expected) in enumerate(zip(self.operand_types, wanted)):
             if found is not expected:

@@ -4,7 +4,7 @@ from pyopt.rewrite import GreedyOptions, apply_greedily
 from pyopt.rewrite.rules import CANONICALIZATIONS
 
 
-class Canonicalize(Pass, name="canonicalize"):
+class Canonicalizer(Pass, name="canonicalize"):
     """Fold ops, apply their canonicalization patterns, hoist constants and erase dead code."""
 
     top_down = Option(True, "Visit ops in the order of the text at first")

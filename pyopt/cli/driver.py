@@ -1,0 +1,153 @@
+"""Does what the command line asks with each piece of the input."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+
+import pyopt
+from pyopt.cli import files, reporting
+from pyopt.cli.options import Arguments
+from pyopt.ir import Error, Operation
+from pyopt.ir.diagnostics import Diagnostic, InternalError, handling_reports
+from pyopt.ir.locations import Source
+from pyopt.passes import Pass, Settings
+from pyopt.passes.base import UsageError
+from pyopt.passes.manager import Observer, PassManager, unwrap
+from pyopt.passes.observers import IRDumper, Timer
+from pyopt.passes.pipeline import Nest, make_pass, parse_pipeline, spell_pipeline
+from pyopt.reading import ReadOptions, read_module
+from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
+
+
+class Driver:
+    def __init__(self, arguments: Arguments) -> None:
+        self.arguments = arguments
+        if arguments.passes and arguments.pass_pipeline is not None:
+            raise UsageError("'-pass-pipeline' cannot be used with individual pass options")
+        if arguments.run and arguments.emit != "mlir":
+            raise UsageError("'--run' cannot be used with '--emit'")
+        if arguments.emit in ("obj", "shared"):
+            if arguments.split_input_file:
+                raise UsageError(f"'--emit={arguments.emit}' cannot be used with '-split-input-file'")
+            if arguments.output == "-" and sys.stdout.isatty():
+                raise UsageError(f"'--emit={arguments.emit}' gives binary data; name a file with '-o'")
+        self.steps: list[Pass | Nest] = [make_pass(*each) for each in arguments.passes]
+        self.steps += parse_pipeline(arguments.pass_pipeline or "")
+        self.settings = Settings(**{name: getattr(arguments, name) for name in Settings._fields})
+        self.read_options = ReadOptions(arguments.allow_unregistered_dialect, not arguments.no_implicit_module)
+        self.print_options = PrintOptions(
+            generic=arguments.mlir_print_op_generic,
+            locations=arguments.mlir_print_debuginfo,
+            local_scope=arguments.mlir_print_local_scope,
+            elide_above=arguments.mlir_elide_elementsattrs_if_larger,
+            unique_names=arguments.mlir_print_unique_ssa_ids,
+        )
+        self.timer = Timer()
+        self.manager = PassManager(self.settings, [*self._dumpers(), self.timer], arguments.verify_each)
+
+    def _dumpers(self) -> list[Observer]:
+        def chosen(every: bool, lists: Sequence[str]) -> list[type[Pass]]:
+            return [Pass] if every else [type(make_pass(name)) for names in lists for name in names.split(",")]
+
+        def spell(op: Operation) -> str:
+            return "".join(print_chunks(op, printable_options(op, self.print_options)))
+
+        arguments = self.arguments
+        before = chosen(arguments.mlir_print_ir_before_all, arguments.mlir_print_ir_before)
+        after = chosen(arguments.mlir_print_ir_after_all, arguments.mlir_print_ir_after)
+        changes, failures = arguments.mlir_print_ir_after_change, arguments.mlir_print_ir_after_failure
+        if changes and not after:
+            after = [Pass]
+        return [IRDumper(spell, sys.stderr, before, after, changes, failures)] if before or after or failures else []
+
+    def run(self) -> bool:
+        """Whether all went well."""
+        arguments = self.arguments
+        if arguments.file == "-" and sys.stdin is not None and sys.stdin.isatty():
+            print("(reading MLIR from the terminal; ctrl-d ends it, ctrl-c aborts)", file=sys.stderr)
+        whole = files.read_source(arguments.file)
+        sources = files.split_source(whole, arguments.split_input_file) if arguments.split_input_file else [whole]
+        output = files.Output(arguments.output)
+        try:
+            succeeded = True
+            for number, source in enumerate(sources):
+                if number:
+                    output.write_text([arguments.output_split_marker, "\n"])
+                succeeded &= self._process_reporting(source, whole, output)
+            if succeeded and not arguments.run:
+                output.commit()
+        finally:
+            output.discard()
+        if arguments.mlir_timing:
+            sys.stderr.write(self.timer.report())
+        return succeeded
+
+    def _process_reporting(self, source: Source, whole: Source, output: files.Output) -> bool:
+        mode = self.arguments.verify_diagnostics
+        emitted: list[Diagnostic] = []
+        handle = emitted.append if mode else lambda diagnostic: reporting.show(diagnostic, whole)
+        try:
+            with handling_reports(handle):
+                succeeded = self._process(source, output)
+        except Error as error:
+            handle(error)
+            succeeded = False
+        except (OSError, UsageError, MemoryError):
+            raise
+        except Exception as fault:
+            reporting.show_internal_error(fault, self.arguments.traceback)
+            return False
+        if not mode:
+            return succeeded
+        from pyopt.cli.expectations import mismatches
+
+        faults = mismatches(source, emitted, mode == "only-expected")
+        for fault_found in faults:
+            reporting.show(fault_found, whole)
+        return not faults
+
+    def _process(self, source: Source, output: files.Output) -> bool:
+        arguments = self.arguments
+        with self.timer.stage("Parser"):
+            module, resources = read_module(source, self.read_options)
+        if arguments.verify_roundtrip:
+            self._check_round_trip(module)
+        steps = unwrap(self.steps, module.name)
+        if arguments.dump_pass_pipeline:
+            print(
+                f"Pass Manager with {len(steps)} passes:\n{spell_pipeline(Nest(module.name, steps))}\n", file=sys.stderr
+            )
+        with self.manager.as_default():
+            self.manager.run(module, steps)
+            if arguments.run:
+                from pyopt.backend.run import run  # The back end loads LLVM.
+
+                output.stream.flush()
+                libraries = [path for paths in arguments.shared_libs for path in paths.split(",") if path]
+                with self.timer.stage("Compile and run"):
+                    return run(module, arguments.entry, libraries, self.settings) == 0
+            if arguments.emit != "mlir":
+                from pyopt.backend.emit import emit
+
+                with self.timer.stage("Compile"):
+                    output.stream.write(emit(module, arguments.emit, self.settings))
+                return True
+        with self.timer.stage("Output"):
+            options = self.print_options if arguments.verify_each else printable_options(module, self.print_options)
+            output.write_text(print_chunks(module, options, resources))
+            output.write_text("" if options.local_scope else "\n")
+        return True
+
+    def _check_round_trip(self, module: Operation) -> None:
+        def generic(op: Operation) -> str:
+            return "".join(print_chunks(op, PrintOptions(generic=True)))
+
+        original = generic(module)
+        for form, text in (("custom", pyopt.print_ir(module)), ("generic", original)):
+            try:
+                again = read_module(Source(text, "<round trip>"), self.read_options).module
+            except Error as error:
+                raise InternalError(f"the {form} form cannot be read back: {error}") from error
+            if generic(again) != original:
+                raise Error(f"printing the {form} form and reading it again changes the IR", module.loc)

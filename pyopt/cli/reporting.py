@@ -1,0 +1,53 @@
+"""Shows diagnostics as compilers do: the place, the message, the line and a caret."""
+
+from __future__ import annotations
+
+import os
+
+import click
+
+from pyopt.ir.diagnostics import Diagnostic, InternalError
+from pyopt.ir.locations import Source
+
+_COLOURS = {"error": "red", "warning": "magenta", "remark": "blue", "note": "cyan"}
+_WINDOW = 200
+"""The characters of a long line that are shown on each side of the caret."""
+
+
+def show(diagnostic: Diagnostic, source: Source | None = None) -> None:
+    """Click drops the colours unless standard error is a terminal."""
+    colour = False if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else None
+    for each in (diagnostic, *diagnostic.notes):
+        click.echo(_render(each, source), err=True, color=colour)
+
+
+def _render(diagnostic: Diagnostic, source: Source | None) -> str:
+    at = diagnostic.position
+    place = f"{at.file}:{at.line}:{at.column}" if at else f"{source.name}:0:0" if source else "pyopt"
+    severity = click.style(f"{diagnostic.severity}: ", _COLOURS[diagnostic.severity], bold=True)
+    message = diagnostic.message if len(diagnostic.message) < 4000 else f"{diagnostic.message[:4000]}..."
+    head = click.style(f"{_printable(place)}: ", bold=True) + severity + click.style(_printable(message), bold=True)
+    line = source.line(at.line) if at and source and at.file == source.name else None
+    if at is None or line is None:
+        return head
+    column = max(at.column - 1, 0)
+    start = max(column - _WINDOW, 0)
+    before = "..." * (start > 0) + _printable(line[start:column]).expandtabs()
+    after = _printable(line[column : column + _WINDOW]) + "..." * (len(line) > column + _WINDOW)
+    return f"{head}\n{(before + after).expandtabs()}\n{' ' * len(before)}{click.style('^', 'green', bold=True)}"
+
+
+def _printable(text: str) -> str:
+    """Control characters from the input must not reach the terminal."""
+    return "".join(character if character.isprintable() or character in "\t\n" else "?" for character in text)
+
+
+def show_internal_error(fault: Exception, with_traceback: bool) -> None:
+    what = str(fault) if isinstance(fault, InternalError) else f"{type(fault).__name__}: {fault}"
+    click.echo(f"pyopt: internal error: {what}", err=True)
+    if with_traceback:
+        import traceback
+
+        traceback.print_exception(fault)
+    else:
+        click.echo("This is not a fault of the input. --traceback shows where it happened.", err=True)

@@ -1,0 +1,1 @@
+"""The transform dialect: ops that say how to rewrite other ops."""

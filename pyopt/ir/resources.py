@@ -1,0 +1,70 @@
+"""Constants whose data is not written out in place: resources, and sparse elements."""
+
+from __future__ import annotations
+
+from pyopt.ir.attributes import spell_name
+from pyopt.ir.dense import DenseElements, DenseStrings, ElementsAttr, storage_bytes
+from pyopt.ir.interned import Speller
+
+
+class Resource:
+    """Named bytes from the `{-# ... #-}` section of a file. `data` is None if the file does not have them."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.data: bytes | None = None
+        self.alignment = 1
+
+
+ELIDED = Resource("__elided__")
+
+
+class DenseResource(ElementsAttr):
+    resource: Resource
+
+    def to_dense(self) -> DenseElements | None:
+        """None if the data is missing or of the wrong size."""
+        data = self.resource.data
+        if data is None or len(data) != self.type.count * storage_bytes(self.type.element):
+            return None
+        return DenseElements(self.type, data)
+
+    def spell(self, nested: Speller) -> str:
+        return f"dense_resource<{spell_name(self.resource.name)}> : {nested(self.type)}"
+
+
+class SparseElements(ElementsAttr):
+    """Zero, but for `values` at the rows of `indices`."""
+
+    indices: DenseElements
+    values: DenseElements | DenseStrings
+
+    def coordinates(self) -> list[tuple[int, ...]]:
+        flat, rank = self.indices.integers(), self.type.rank
+        return [tuple(flat[row * rank : (row + 1) * rank]) for row in range(self.indices.type.shape[0])]
+
+    def to_dense(self) -> DenseElements | None:
+        """None for strings. This takes the memory of the whole shape."""
+        if not isinstance(self.values, DenseElements):
+            return None
+        size = storage_bytes(self.type.element)
+        data = bytearray(size * self.type.count)
+        # Backwards, because the first of two values for one place counts.
+        for row, coordinate in reversed(list(enumerate(self.coordinates()))):
+            position = 0
+            for at, extent in zip(coordinate, self.type.shape):
+                position = position * extent + at
+            start = 0 if self.values.is_splat else row * size
+            data[position * size : (position + 1) * size] = self.values.data[start : start + size]
+        return DenseElements(self.type, bytes(data))
+
+    def spell(self, nested: Speller) -> str:
+        parts = self.indices.spell_elements(allow_hex=False), self.values.spell_elements()
+        return f"sparse<{', '.join(parts) if self.indices.type.count else ''}> : {nested(self.type)}"
+
+
+def dense_form(attr: object) -> DenseElements | None:
+    """The numbers of any shaped constant, if they are to be had."""
+    if isinstance(attr, DenseResource | SparseElements):
+        return attr.to_dense()
+    return attr if isinstance(attr, DenseElements) else None

@@ -1,0 +1,69 @@
+"""Reads and prints the `{-# ... #-}` section that holds a file's resources."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from pyopt.ir.attributes import quote, spell_name
+from pyopt.ir.resources import Resource
+from pyopt.syntax.lexer import Node, Token
+from pyopt.syntax.machine import reads
+from pyopt.syntax.read_elements import hex_bytes
+
+if TYPE_CHECKING:
+    from pyopt.syntax.attribute_parser import AttributeParser
+
+External = dict[str, dict[str, str]]
+"""The resources of other tools, by group and key, each as its text."""
+
+
+@reads("metadata_section")
+def _section(node: Node, parser: AttributeParser) -> None:
+    title = node.tokens[0].text
+    if title not in ("dialect_resources", "external_resources"):
+        raise node.error(f"unknown key '{title}' in file metadata dictionary")
+    for group in node.all("resource_group"):
+        owner = group.tokens[0].string()
+        if title == "dialect_resources" and owner != "builtin":
+            raise group.error(f"dialect '{owner}' has no resources")
+        for entry in group.all("resource"):
+            key, value = entry.children
+            if title == "dialect_resources":
+                _read_blob(parser.resource(key.string()), value, entry)
+            else:
+                text = quote(value.string()) if isinstance(value, Token) else str(value).lower()
+                parser.external_resources.setdefault(owner, {})[key.string()] = text
+
+
+def _read_blob(resource: Resource, value: Token | bool, entry: Node) -> None:
+    data = hex_bytes(value) if isinstance(value, Token) else b""
+    alignment = int.from_bytes(data[:4], "little")
+    if len(data) < 4 or alignment & (alignment - 1):
+        raise entry.error(
+            f"expected the blob of '{resource.name}' to start with its alignment, a power of 2, in 4 bytes"
+        )
+    resource.data, resource.alignment = data[4:], alignment
+
+
+def print_resources(used: Iterable[Resource], external: External) -> Iterator[str]:
+    blobs = {
+        resource.name: f'"0x{(resource.alignment.to_bytes(4, "little") + resource.data).hex().upper()}"'
+        for resource in used
+        if resource.data is not None
+    }
+    sections = {"dialect_resources": {"builtin": blobs} if blobs else {}, "external_resources": external}
+    separator = "\n{-#\n"
+    for title, groups in sections.items():
+        if groups:
+            yield f"{separator}  {title}: {{"
+            for number, (owner, entries) in enumerate(groups.items()):
+                yield f"{',' * (number > 0)}\n    {spell_name(owner)}: {{"
+                for at, (key, text) in enumerate(entries.items()):
+                    yield f"{',' * (at > 0)}\n      {spell_name(key)}: "
+                    yield text
+                yield "\n    }"
+            yield "\n  }"
+            separator = ",\n"
+    if blobs or external:
+        yield "\n#-}\n"

@@ -1,0 +1,27 @@
+"""Puts the grammar into the wheel, with the tables that Lark compiles from it."""
+
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class GrammarHook(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        self.scratch = tempfile.TemporaryDirectory()
+        if version == "editable":
+            return
+        sys.path.insert(0, self.root)
+        from pyopt.syntax.inventory import all_syntaxes
+        from pyopt.syntax.table_builder import build_table
+        from pyopt.syntax.table_store import seal, table_key
+
+        tables = Path(self.scratch.name, "tables.bin")
+        tables.write_bytes(seal({table_key(syntax): seal(build_table(syntax)) for syntax in all_syntaxes()}))
+        for path in (tables, *Path(self.root, "grammar").glob("*.lark")):
+            build_data["force_include"][str(path)] = f"pyopt/grammar/{path.name}"
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self.scratch.cleanup()
