@@ -59,16 +59,15 @@ class CastOp(ScalarOp, Elementwise):
 
     def verify(self) -> None:
         source, target = self.value.type, self.result.type
-        if source is not element_type(source) or target is not element_type(target):
-            if not _same_shape(source, target):
-                raise self.error("requires the same shape for all operands and results")
+        if not _same_shape(source, target):
+            raise self.error("requires the same shape for all operands and results")
         if not self.converts(element_type(source), element_type(target)):
             raise self.error(f"operand type '{source}' and result type '{target}' are cast incompatible")
 
 
 def _same_shape(a: Type, b: Type) -> bool:
     if not (isinstance(a, ShapedType | UnrankedType) and isinstance(b, ShapedType | UnrankedType)):
-        return False
+        return a is element_type(a) and b is element_type(b)
     if isinstance(a, TensorType) and isinstance(b, TensorType) and a.encoding is not b.encoding:
         return False
     if is_memref(a) != is_memref(b):
