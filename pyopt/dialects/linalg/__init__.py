@@ -1,0 +1,78 @@
+"""The linalg dialect: loop nests over whole tensors and buffers, described by maps and a scalar body."""
+
+from pyopt.dialects.linalg.attributes import PARALLEL, REDUCTION, SIGNED, UNSIGNED
+from pyopt.dialects.linalg.composites import (
+    SoftmaxOp,
+    WinogradFilterTransformOp,
+    WinogradInputTransformOp,
+    WinogradOp,
+    WinogradOutputTransformOp,
+)
+from pyopt.dialects.linalg.contractions import Contraction, Product, match_contraction, match_product
+from pyopt.dialects.linalg.elementwise import CopyOp, ElementwiseOp, FunctionOp
+from pyopt.dialects.linalg.generic import BodyBuilder, GenericOp, make_body
+from pyopt.dialects.linalg.matmuls import BatchMatmulOp, BatchReduceMatmulOp, ContractOp, MatmulOp
+from pyopt.dialects.linalg.named import FillOp, NamedOp
+from pyopt.dialects.linalg.operands import MemRefLike, container, element_of, is_buffer, shape_of, size_of
+from pyopt.dialects.linalg.packing import PackOp, Relayout, UnPackOp, packed_shape
+from pyopt.dialects.linalg.primitives import BroadcastOp, MapOp, ReduceOp, TransposeOp
+from pyopt.dialects.linalg.structured import IndexOp, StructuredOp, YieldOp, tensor_types
+from pyopt.dialects.linalg.table import TableOp, class_named, declare_all_ops, declare_op
+
+__all__ = [
+    "PARALLEL",
+    "REDUCTION",
+    "SIGNED",
+    "UNSIGNED",
+    "BatchMatmulOp",
+    "BatchReduceMatmulOp",
+    "BodyBuilder",
+    "BroadcastOp",
+    "ContractOp",
+    "Contraction",
+    "CopyOp",
+    "ElementwiseOp",
+    "FillOp",
+    "FunctionOp",
+    "GenericOp",
+    "IndexOp",
+    "MapOp",
+    "MatmulOp",
+    "MemRefLike",
+    "NamedOp",
+    "PackOp",
+    "Product",
+    "ReduceOp",
+    "Relayout",
+    "SoftmaxOp",
+    "StructuredOp",
+    "TableOp",
+    "TransposeOp",
+    "UnPackOp",
+    "WinogradFilterTransformOp",
+    "WinogradInputTransformOp",
+    "WinogradOp",
+    "WinogradOutputTransformOp",
+    "YieldOp",
+    "container",
+    "declare_all_ops",
+    "declare_op",
+    "element_of",
+    "is_buffer",
+    "make_body",
+    "match_contraction",
+    "match_product",
+    "packed_shape",
+    "shape_of",
+    "size_of",
+    "tensor_types",
+]
+
+
+def __getattr__(name: str) -> type[NamedOp]:
+    """The classes of the ops in `table.py`, such as `AddOp` and `Conv2DNhwcHwcfOp`."""
+    kind = class_named(name) if name.endswith("Op") else None
+    if kind is None:
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    globals()[name] = kind
+    return kind
