@@ -1,0 +1,1 @@
+"""What the memref and tensor dialects share: layouts, sizes, slices and reshapes. It is no dialect itself."""
