@@ -43,7 +43,7 @@ class GlobalOp(Symbol, name="ml_program.global"):
     @classmethod
     def parse(cls, node: Node, parser: Parser) -> GlobalOp:
         return cls(
-            sym_visibility=node.text,
+            sym_visibility=node.all("ml_program_visibility")[0].text,
             is_mutable="ml_program_mutable" in node,
             sym_name=node.get("ml_program_name"),
             value=node.get("ml_program_value"),
