@@ -35,6 +35,10 @@ def provides(name: str) -> bool:
     return _library().get(name, "").startswith("define")
 
 
+def public_names() -> list[str]:
+    return [name for name, text in _library().items() if re.match("define (?!internal)", text) and "." not in name]
+
+
 def implicit_helpers(text: str) -> list[str]:
     """The functions that machine code for this LLVM IR may call although the IR does not."""
     return [name for sign, names in _IMPLICIT.items() if sign in text for name in names]

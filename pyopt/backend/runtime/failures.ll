@@ -4,7 +4,7 @@
 @pyopt.failure.key = external global i32
 
 ; Lets the output so far out before a crash ends the process.
-define internal void @pyopt.flush_and_raise(i32 %signal) {
+define void @pyopt.flush_and_raise(i32 %signal) {
   call ptr @signal(i32 %signal, ptr null)
   call i32 @fflush(ptr null)
   call i32 @raise(i32 %signal)

@@ -146,7 +146,8 @@ class FCmpOp(CompareOp, HasFastmath, name="llvm.fcmp"):
 
     predicate = Property(
         QuotedEnum([
-            "_false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "_true",
+            "_false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
+            "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "_true",
         ])
     )  # fmt: skip
     lhs = Operand(FLOATS)

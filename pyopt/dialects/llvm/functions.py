@@ -137,7 +137,9 @@ class _Call(HasFastmath):
             return ", ".join(printer.spell(value.type) + extra for value, extra in zip(values, extras))
 
         results = spell(self.results, self.res_attrs)
-        return f"({spell(self.arguments, self.arg_attrs)}) -> {results if results and not self.res_attrs else f'({results})'}"
+        if self.res_attrs or not results:
+            results = f"({results})"
+        return f"({spell(self.arguments, self.arg_attrs)}) -> {results}"
 
     def verify(self) -> None:
         if self.op_bundle_operands or self.op_bundle_sizes:
@@ -205,7 +207,8 @@ class CallOp(_Call, _CallSite, name="llvm.call"):
             callee, pointer_type = f"@{spell_name(self.callee)}", ""
         variadic = f" vararg({printer.spell(self.var_callee_type)})" if self.var_callee_type else ""
         attrs = printer.dictionary(self, (*_IN_SIGNATURE, "callee", "var_callee_type", "CConv", "TailCallKind"))
-        return f"{keywords} {callee}({printer.values(self.arguments)}){variadic}{attrs} : {pointer_type}{self.print_signature(printer)}"
+        signature = pointer_type + self.print_signature(printer)
+        return f"{keywords} {callee}({printer.values(self.arguments)}){variadic}{attrs} : {signature}"
 
     def verify(self) -> None:
         if self.callee is None and not (self.operands and POINTER(self.operands[0].type)):

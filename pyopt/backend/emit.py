@@ -1,0 +1,23 @@
+"""What `--emit` writes."""
+
+from pyopt.backend.codegen import Product, generate, link_shared
+from pyopt.backend.header import write_header
+from pyopt.backend.lowering import lower, target_of
+from pyopt.backend.translate import translate
+from pyopt.ir.diagnostics import Error
+from pyopt.ir.operation import Operation
+from pyopt.passes.base import Settings
+
+_PRODUCTS: dict[str, Product] = {"llvm": "llvm", "asm": "asm", "obj": "obj", "shared": "obj"}
+
+
+def emit(module: Operation, kind: str, settings: Settings) -> bytes:
+    """LLVM IR, assembly, an object file, a shared library or a C header. All but the last lower `module` in place."""
+    if kind == "header":
+        return write_header(module).encode("utf-8", "surrogateescape")
+    if kind not in _PRODUCTS:
+        raise Error(f"cannot emit '{kind}'; the kinds are {', '.join(_PRODUCTS)} and header")
+    target = target_of(settings)
+    lower(module, settings)
+    code = generate(translate(module, target), _PRODUCTS[kind], target, settings.optimization, module.loc)
+    return link_shared(code, target) if kind == "shared" else code

@@ -1,0 +1,134 @@
+"""Compiles a module into this process, as functions of NumPy arrays."""
+
+import struct
+from collections.abc import Iterator, Sequence
+from ctypes import c_char
+from typing import Any
+
+from pyopt.backend import scalars
+from pyopt.backend.arrays import ArrayPassing, ArrayType, Call, dtype_of
+from pyopt.backend.bridge import QuickCall, Slot
+from pyopt.backend.entries import Entry, compile_entries
+from pyopt.backend.loader import Library, open_libraries
+from pyopt.backend.signatures import Signature, signatures
+from pyopt.dialects import memref
+from pyopt.ir.diagnostics import Error, suggestion
+from pyopt.ir.interned import Type
+from pyopt.ir.operation import Operation
+from pyopt.ir.types import MemRefType, TensorType
+from pyopt.passes.base import Settings
+
+
+def jit(module: Operation, settings: Settings, shared_libs: Sequence[str] = ()) -> "CompiledModule":
+    """Compiles the public functions of `module`, which is left as it is."""
+    public = {name: signature for name, signature in signatures(module).items() if signature.is_public}
+    compiled = compile_entries(module.clone(), list(public), settings, open_libraries(shared_libs))
+    library = Library(compiled.code, compiled.entries.values())
+    return CompiledModule(
+        {
+            name: CompiledFunction(public[name], library, library.address(entry), compiled.failures)
+            for name, entry in compiled.entries.items()
+        }
+    )
+
+
+class CompiledModule:
+    """The functions of a module, as attributes and by `[name]`. Iterating gives their names."""
+
+    def __init__(self, functions: dict[str, "CompiledFunction"]) -> None:
+        self.__functions = functions
+        vars(self).update((name, function) for name, function in functions.items() if not name.startswith("__"))
+
+    def __getitem__(self, name: str) -> "CompiledFunction":
+        if name not in self.__functions:
+            raise KeyError(f"the module has no public function '{name}'{suggestion(name, self)}")
+        return self.__functions[name]
+
+    def __getattr__(self, name: str) -> "CompiledFunction":
+        raise AttributeError(f"the module has no public function '{name}'{suggestion(name, vars(self))}")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.__functions)
+
+    def __repr__(self) -> str:
+        return f"<compiled module of {', '.join(self) or 'no functions'}>"
+
+
+class CompiledFunction:
+    """Takes arrays and numbers, and returns None, one result or a tuple. Other threads run while it does."""
+
+    def __init__(self, signature: Signature, library: Library, entry: int, failures: list[Error]) -> None:
+        self.signature, self.__name__ = signature, signature.name
+        self._library, self._entry, self._failures = library, Entry(entry), failures
+        self._arguments = [(type, _passing(type)) for type in signature.inputs]
+        self._results = [(type, _passing(type), scalars.word_count(type)) for type in signature.results]
+        passings = [*self._arguments, *((type, passing) for type, passing, _ in self._results)]
+        self._unsupported = next((type for type, passing in passings if not (passing or scalars.is_scalar(type))), None)
+        self._packer = struct.Struct(f"{sum(map(scalars.word_count, signature.inputs))}q")
+        self._unpacker = struct.Struct(f"{sum(count for _, _, count in self._results)}q")
+        self._words = c_char * (self._packer.size + self._unpacker.size)
+
+        slots = [
+            Slot(p.dtype, p.shape, not p.is_tensor) for _, p in passings if p and p.shape is not None and not p.layout
+        ]
+        self._quick = None
+        if len(slots) == len(passings) and all(isinstance(type, TensorType) for type in signature.results):
+            self._quick = QuickCall(entry, slots[: len(self._arguments)], slots[len(self._arguments) :])
+
+    def __repr__(self) -> str:
+        return f"<compiled function {self.signature}>"
+
+    def __call__(self, *values: Any) -> Any:
+        if self._quick is not None:
+            result = self._quick.function(*values)
+            if type(result) is not int:
+                return result
+            if result:
+                raise self._failure(result)
+        call, words = Call(), self._words()
+        self._packer.pack_into(words, 0, *self._encode(values, call))
+        if site := self._entry(words):
+            raise self._failure(site)
+        results = self._decode(self._unpacker.unpack_from(words, self._packer.size), call)
+        if call.copies:
+            try:
+                call.copy_back()
+            except ValueError as error:
+                raise ValueError(f"{self.__name__}() {error}") from None
+        return results[0] if len(results) == 1 else tuple(results) or None
+
+    def _encode(self, values: Sequence[object], call: Call) -> list[int]:
+        if self._unsupported is not None:
+            raise TypeError(
+                f"{self.__name__}() cannot be called from Python, which has no value for {self._unsupported}"
+            )
+        if len(values) != (count := len(self._arguments)):
+            raise TypeError(f"{self.__name__}() takes {count} argument{'s' * (count != 1)}, not {len(values)}")
+        words: list[int] = []
+        for at, (type, passing) in enumerate(self._arguments):
+            try:
+                words += passing.encode(values[at], call) if passing else scalars.encode(values[at], type)
+            except (TypeError, ValueError) as error:
+                raise error.__class__(f"argument {at + 1} of {self.__name__}() {error}") from None
+        return words
+
+    def _decode(self, words: Sequence[int], call: Call) -> list[object]:
+        results: list[object] = []
+        start = 0
+        for type, passing, count in self._results:
+            own, start = words[start : start + count], start + count
+            results.append(passing.decode(own, call, self._library) if passing else scalars.decode(own, type))
+        return results
+
+    def _failure(self, site: int) -> Error:
+        failure = self._failures[site - 1]
+        return Error(failure.message, failure.loc)
+
+
+def _passing(type: Type) -> ArrayPassing | None:
+    if not isinstance(type, ArrayType) or (dtype := dtype_of(type.element)) is None:
+        return None
+    if not isinstance(type, MemRefType) or type.layout is None:
+        return ArrayPassing(type, dtype, None)
+    layout = memref.strides_and_offset(type)
+    return ArrayPassing(type, dtype, layout) if layout else None

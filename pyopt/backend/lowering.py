@@ -1,0 +1,16 @@
+"""The step before any code generation."""
+
+from pyopt.ir import Operation
+from pyopt.passes.base import Settings
+from pyopt.passes.manager import run_pipeline
+from pyopt.passes.target import Target
+
+
+def target_of(settings: Settings) -> Target:
+    return Target.resolve(settings.target, settings.cpu, settings.features)
+
+
+def lower(module: Operation, settings: Settings) -> None:
+    """Brings whatever is not yet in the llvm dialect into it."""
+    if any(op.dialect != "llvm" and op.name != "builtin.module" for op in module.walk()):
+        run_pipeline(module, "convert-to-llvm", settings)

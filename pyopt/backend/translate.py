@@ -1,0 +1,157 @@
+"""From a module in the llvm dialect to the text of LLVM IR. Only what can be reached from outside is translated."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from pyopt.backend import runtime
+from pyopt.backend.loader import defines, process
+from pyopt.backend.spelling import Untranslatable
+from pyopt.backend.translate_functions import function_text
+from pyopt.backend.translate_globals import global_text
+from pyopt.backend.unit import Unit, global_name
+from pyopt.dialects import llvm
+from pyopt.ir import DenseElements, Error, Operation, StringAttr, Symbols
+from pyopt.passes.target import Target
+
+
+def translate(module: Operation, target: Target) -> str:
+    """LLVM IR that defines every symbol that the module does not keep to itself."""
+    translator = Translator(module, target)
+    for op in _top_level(module):
+        if isinstance(op, llvm.Linked):
+            if not op.is_local and not op.is_declaration:
+                translator.symbol(op)
+        elif not isinstance(op, llvm.Structors) and op.dialect != "transform":
+            raise op.error("was not lowered to the llvm dialect, so no code can be generated for it")
+    return translator.finish().text()
+
+
+def _top_level(module: Operation) -> Iterator[Operation]:
+    """The ops of a module and of those inside it, which all go into one unit."""
+    for op in module.regions[0].entry:
+        yield from _top_level(op) if op.name == "builtin.module" else (op,)
+
+
+class Translator:
+    """With `overrides`, the code is for this process: nothing is exported, and a failure returns to the caller.
+
+    `overrides` tells which names a library that the user gave defines, in place of the run-time library.
+    """
+
+    def __init__(self, module: Operation, target: Target, overrides: Callable[[str], bool] | None = None) -> None:
+        self.unit = Unit(target)
+        self.is_hosted = overrides is not None
+        self.failures: list[Error] = []
+        self._overrides = overrides or (lambda name: False)
+        self._symbols = Symbols()
+        self._names: dict[Operation, str] = {}
+        self._pending: list[llvm.Linked] = []
+        ops = list(_top_level(module))
+        linked = [op for op in ops if isinstance(op, llvm.Linked)]
+        self._reserved = {op.sym_name for op in linked if op.is_declaration or not self.is_internal(op)}
+        self._can_fail = self.is_hosted and "abort" in self._reserved
+        for op in ops:
+            if isinstance(op, llvm.Structors):
+                table = self.unit.constructors if isinstance(op, llvm.GlobalCtorsOp) else self.unit.destructors
+                table += [(priority, self.reference(op, name)) for priority, name in zip(op.priorities, op.functions)]
+
+    def is_internal(self, op: llvm.Linked) -> bool:
+        return not op.is_declaration and (self.is_hosted or op.is_local)
+
+    def lookup(self, user: Operation, name: str) -> llvm.Linked:
+        found = self._symbols.lookup(user, name)
+        if not isinstance(found, llvm.Linked):
+            raise user.error(f"refers to '@{name}', which was not lowered to the llvm dialect")
+        return found
+
+    def reference(self, user: Operation, name: str) -> str:
+        """The operand text for a symbol that `user` names."""
+        return self.symbol(self.lookup(user, name), user)
+
+    def symbol(self, op: llvm.Linked, user: Operation | None = None) -> str:
+        """The operand text for a function or a global, which is then part of the unit."""
+        if op not in self._names:
+            self._names[op] = self._enter(op, user or op)
+        return global_name(self._names[op])
+
+    def _enter(self, op: llvm.Linked, user: Operation) -> str:
+        name = op.sym_name
+        if op.is_declaration:
+            if name == "pyopt_parallel_for" and self._can_fail:
+                name = "pyopt.guarded_parallel_for"
+            if runtime.provides(name) and not self._overrides(name):
+                self.unit.from_runtime.append(name)
+                return name
+            if not name.startswith("llvm.") and op.linkage != "extern_weak":
+                self.unit.externals.setdefault(name, user.loc)
+        elif self.is_internal(op):
+            # Under the name of a library function, it would capture the calls that LLVM and the run-time library make.
+            if name in self._reserved or name in self.unit.entities or is_library_name(name):
+                name = f"local.{len(self._names)}.{name}"
+        elif self.unit.entities.get(name, "declare").startswith("declare"):
+            self.unit.externals.pop(name, None)
+        else:
+            raise op.error(f"defines '@{name}', which another module in this file defines too")
+        if not (op.is_declaration and name in self.unit.entities):
+            self.unit.entities[name] = "declare" if op.is_declaration else ""
+            self._pending.append(op)
+        return name
+
+    def failure(self, call: llvm.CallOp) -> int | None:
+        """If the call ends the program and need not end the process, the number that stands for it."""
+        if not (self._can_fail and call.callee == "abort" and self.lookup(call, "abort").is_declaration):
+            return None
+        message = self._last_words(call)
+        self.failures.append(
+            Error("the program called 'abort'" if message is None else f"assertion failed: {message}", call.loc)
+        )
+        self.unit.from_runtime.append("pyopt.fail")
+        return len(self.failures)
+
+    def _last_words(self, abort: Operation) -> str | None:
+        """The constant string that is printed just before a call of `abort`, as for `cf.assert`."""
+        printing = abort.prev
+        if (
+            not isinstance(printing, llvm.CallOp)
+            or printing.callee not in ("puts", "printString")
+            or not printing.operands
+        ):
+            return None
+        address = printing.operands[0].op
+        while isinstance(address, llvm.GEPOp):
+            address = address.base.op
+        if not isinstance(address, llvm.AddressOfOp):
+            return None
+        value = self.lookup(address, address.global_name).attrs.get("value")
+        if isinstance(value, DenseElements):
+            return value.data.decode(errors="replace").rstrip("\0\n")
+        return value.text.rstrip("\0\n") if isinstance(value, StringAttr) else None
+
+    def finish(self) -> Unit:
+        for op in self._pending:  # It grows on the way.
+            name = self._names[op]
+            if op.is_declaration and not self.unit.entities[name].startswith("declare"):
+                continue
+            try:
+                if isinstance(op, llvm.LLVMFuncOp):
+                    self.unit.entities[name] = function_text(op, global_name(name), self)
+                elif isinstance(op, llvm.GlobalOp):
+                    self.unit.entities[name] = global_text(op, global_name(name), self)
+            except Untranslatable as reason:
+                raise op.error(str(reason)) from None
+        return self.unit
+
+    def linkage(self, op: llvm.Linked) -> str:
+        """The words that say who can see a symbol, each followed by a space."""
+        if self.is_internal(op):
+            return "private " if op.linkage == "private" else "internal "
+        words = (op.linkage, "dso_local" if op.dso_local else "default", op.visibility)
+        return "".join(f"{word} " for word in words if word not in ("external", "default"))
+
+    def shadows_library(self, op: llvm.Linked) -> bool:
+        return not op.is_declaration and not self.is_internal(op) and is_library_name(op.sym_name)
+
+
+def is_library_name(name: str) -> bool:
+    return not name or name.startswith(("llvm.", "pyopt.")) or runtime.provides(name) or defines(process(), name)

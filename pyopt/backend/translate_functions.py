@@ -1,0 +1,149 @@
+"""Functions as LLVM IR: signatures, blocks and the edges between them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pyopt.backend.instructions import Operands, instruction_text, parameter_attributes
+from pyopt.backend.spelling import Untranslatable, scalar_text, type_text
+from pyopt.backend.translate_globals import literal_text
+from pyopt.backend.unit import quote
+from pyopt.define import Branch
+from pyopt.dialects import llvm
+from pyopt.ir import ArrayAttr, Block, Operation, StringAttr, Value, i1
+from pyopt.ir.dominance import reverse_postorder
+
+if TYPE_CHECKING:
+    from pyopt.backend.translate import Translator
+
+_FLAGS = {
+    "no_inline": "noinline",
+    "always_inline": "alwaysinline",
+    "no_unwind": "nounwind",
+    "will_return": "willreturn",
+}
+_PLAIN_ATTRIBUTES = (
+    *("alwaysinline", "cold", "hot", "inlinehint", "minsize", "mustprogress", "nobuiltin", "nofree", "noinline"),
+    *("norecurse", "noreturn", "nosync", "nounwind", "optnone", "optsize", "returns_twice", "uwtable", "willreturn"),
+)
+
+
+def function_text(op: llvm.LLVMFuncOp, name: str, translator: Translator) -> str:
+    _require_fixed_vectors(type_text(op.function_type), translator)
+    body = None if op.is_declaration else _Body(op, translator)
+    parameters = []
+    for at, type in enumerate(op.argument_types):
+        # C takes a bool to have no other bits set.
+        attributes = parameter_attributes(op.argument_attrs(at)) or " zeroext" * (type is i1 and body is None)
+        parameters.append(type_text(type) + attributes + (f" {body.names[op.entry.args[at]]}" if body else ""))
+    result = op.function_type.result
+    returns = parameter_attributes(op.result_attrs(0) if op.return_types else {}) or " zeroext" * (
+        result is i1 and bool(body)
+    )
+    convention = f" {op.calling_convention}" * (op.calling_convention != "ccc")
+    head = f"{translator.linkage(op).strip()}{convention}{returns} {type_text(result)}".lstrip()
+    signature = f"{head} {name}({', '.join(parameters + ['...'] * op.function_type.is_vararg)})"
+    if body is None:
+        return f"declare {signature}{_attributes(op)}"
+    attributes = _attributes(op) + " nobuiltin" * translator.shadows_library(op)
+    placement = (f" section {quote(op.section)}" if op.section else "") + (
+        f" align {op.alignment}" if op.alignment else ""
+    )
+    return f"define {signature}{attributes} #0{placement} {{\n{body.text()}\n}}"
+
+
+def _attributes(op: llvm.LLVMFuncOp) -> str:
+    words = [word for key, word in _FLAGS.items() if key in op.attrs]
+    for attr in op.passthrough or ():
+        parts = attr.items if isinstance(attr, ArrayAttr) else (attr,)
+        texts = [part.text for part in parts if isinstance(part, StringAttr)]
+        if len(texts) != len(parts) or len(texts) not in (1, 2):
+            raise Untranslatable("expects 'passthrough' to hold strings and pairs of strings")
+        words.append(texts[0] if len(texts) == 1 and texts[0] in _PLAIN_ATTRIBUTES else "=".join(map(quote, texts)))
+    return "".join(f" {word}" for word in words)
+
+
+def _require_fixed_vectors(text: str, translator: Translator) -> None:
+    target = translator.unit.target
+    if ("<vscale x " in text or "@llvm.vscale(" in text) and not target.has_scalable_vectors:
+        raise Untranslatable(f"uses scalable vectors, which CPU '{target.cpu}' of '{target.triple}' does not have")
+
+
+class _Body(Operands):
+    """The blocks that can be reached, in an order that puts each value before its uses."""
+
+    def __init__(self, function: llvm.LLVMFuncOp, translator: Translator) -> None:
+        super().__init__(translator)
+        self.blocks = reverse_postorder(function.body)
+        self.labels = {block: f"b{at}" for at, block in enumerate(self.blocks)}
+        self.incoming: dict[Block, list[tuple[str, list[Value]]]] = {block: [] for block in self.blocks}
+        self.lines: list[str] = []
+        self.count = 0
+        for argument in function.entry.args:
+            self.define(argument)
+
+    def define(self, value: Value) -> str:
+        name = self.names[value] = f"%{self.count}"
+        self.count += 1
+        return name
+
+    def text(self) -> str:
+        phis = []
+        for block in self.blocks:
+            self.lines.append(f"{self.labels[block]}:")
+            for argument in () if block.is_entry else block.args:
+                phis.append((len(self.lines), block, argument))
+                self.lines.append(f"  {self.define(argument)} = phi {type_text(argument.type)} ")
+            for op in block:
+                try:
+                    self.operation(op)
+                except Untranslatable as reason:
+                    raise op.error(str(reason)) from None
+        for line, block, argument in phis:
+            sources = self.incoming[block]
+            self.lines[line] += ", ".join(
+                [f"[ {self.names[values[argument.index]]}, %{label} ]" for label, values in sources]
+            )
+        return "\n".join(self.lines)
+
+    def operation(self, op: Operation) -> None:
+        if op.dialect != "llvm":
+            raise Untranslatable("was not lowered to the llvm dialect, so no code can be generated for it")
+        if op.successors:
+            assert isinstance(op, Branch)
+            self.branch(op)
+        elif not op.operands and (literal := literal_text(op, self.translator)) is not None:
+            _require_fixed_vectors(type_text(op.result.type), self.translator)
+            self.names[op.result] = literal
+        else:
+            text = instruction_text(op, self)
+            _require_fixed_vectors(text, self.translator)
+            self.lines.append(f"  {self.define(op.results[0])} = {text}" if op.results else f"  {text}")
+
+    def branch(self, op: Branch) -> None:
+        here, labels, detours = self.labels[op.block], [], []
+        visited: set[Block] = set()
+        for at, successor in enumerate(op.successors):
+            source, label = here, self.labels[successor]
+            if (
+                successor.args and successor in visited
+            ):  # A phi tells its values apart only by the block they come from.
+                source = f"{here}.{at}"
+                detours.append(f"{source}:\n  br label %{label}")
+                label = source
+            visited.add(successor)
+            self.incoming[successor].append((source, op.successor_operands(at)))
+            labels.append(f"label %{label}")
+        if isinstance(op, llvm.SwitchOp):
+            type, cases = op.value.type, zip(op.numbers, labels[1:])
+            table = "".join(f"\n    {type_text(type)} {scalar_text(number, type)}, {label}" for number, label in cases)
+            if len(set(op.numbers)) != len(labels) - 1:
+                raise Untranslatable("has the same case twice")
+            self.lines.append(f"  switch {self.typed(op.value)}, {labels[0]} [{table}\n  ]")
+        elif isinstance(op, llvm.CondBrOp):
+            weights = "".join(f", i32 {weight}" for weight in op.branch_weights or ())
+            profile = weights and f', !prof !{{!"branch_weights"{weights}}}'
+            self.lines.append(f"  br {self.typed(op.condition)}, {', '.join(labels)}{profile}")
+        else:
+            self.lines.append(f"  br {labels[0]}")
+        self.lines += detours
