@@ -21,3 +21,6 @@ config.substitutions += [(r"\bFileCheck\b", "filecheck"), ("%python", sys.execut
 
 if shutil.which("cc"):
     config.available_features.add("cc")
+for architecture in ("aarch64", "riscv64"):
+    if shutil.which(f"qemu-{architecture}") and shutil.which(f"{architecture}-linux-gnu-gcc"):
+        config.available_features.add(f"qemu-{architecture}")
