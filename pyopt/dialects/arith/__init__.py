@@ -1,6 +1,7 @@
 """The arith dialect: constants, and arithmetic on integers and floats and on vectors and tensors of them."""
 
 from pyopt.dialects.arith.casts import (
+    E8M0,
     BitcastOp,
     CastOp,
     ExtFOp,
@@ -118,6 +119,7 @@ __all__ = [
     "ATOMIC_RMW_KIND",
     "ATOMIC_RMW_KINDS",
     "COMBINING_OPS",
+    "E8M0",
     "FAST_MATH",
     "FAST_MATH_FORMAT",
     "FLOAT_LIKE",

@@ -38,7 +38,10 @@ from pyopt.ir import (
     is_memref,
     with_element,
 )
-from pyopt.ir.floats import FORMATS, Rounding
+from pyopt.ir.floats import Rounding
+
+E8M0 = FloatType("f8E8M0FNU")
+"""A power of two and nothing else: the type of a scale."""
 
 _FIXED_WIDTH = like(SIGNLESS)
 _TYPES_FORMAT = "attr-dict `:` type($value) `to` type($result)"
@@ -165,7 +168,20 @@ class RoundingCastOp(FloatCastOp, Narrowing):
 
     @property
     def rounding(self) -> Rounding:
-        return cast(Rounding, self.roundingmode or "to_nearest_even")
+        """Without a mode, a cast to a bare exponent keeps the exponent, and any other rounds to nearest."""
+        default = "toward_zero" if element_type(self.result.type) is E8M0 else "to_nearest_even"
+        return cast(Rounding, self.roundingmode or default)
+
+    def rounded(self, bits: int) -> int:
+        if element_type(self.result.type) is E8M0:
+            return _exponent_of(bits, self.value.type, self.rounding)
+        return self.floats.convert(bits, float_format(self.result.type), self.rounding)[0]
+
+
+def _exponent_of(bits: int, type: Type, rounding: Rounding = "toward_zero") -> int:
+    """The size of a float as an `f8E8M0FNU`, which has no sign."""
+    source = float_format(type)
+    return source.convert(source.negate(bits) if source.is_negative(bits) else bits, E8M0.format, rounding)[0]
 
 
 class ExtFOp(FloatCastOp, Widening, name="arith.extf"):
@@ -183,14 +199,12 @@ class TruncFOp(RoundingCastOp, name="arith.truncf"):
     format = f"$value ($roundingmode^)? {FAST_MATH_FORMAT} {_TYPES_FORMAT}"
 
     def evaluate(self, a: int) -> int:
-        return self.floats.convert(a, float_format(self.result.type), self.rounding)[0]
+        return self.rounded(a)
 
 
 def _power_of_two(scale: int, type: Type, target: Type) -> int:
     """A scale as the scaling casts use it: its exponent alone, in the format of `target`."""
-    source, exponents = float_format(type), FORMATS["f8E8M0FNU"]
-    size = source.negate(scale) if source.is_negative(scale) else scale
-    return exponents.convert(source.convert(size, exponents, "toward_zero")[0], float_format(target))[0]
+    return E8M0.format.convert(_exponent_of(scale, type), float_format(target))[0]
 
 
 class ScalingExtFOp(FloatCastOp, Widening, name="arith.scaling_extf"):
@@ -213,8 +227,7 @@ class ScalingTruncFOp(RoundingCastOp, name="arith.scaling_truncf"):
     format = f"$value `,` $scale ($roundingmode^)? {FAST_MATH_FORMAT} {_SCALED_TYPES_FORMAT}"
 
     def evaluate(self, a: int, scale: int) -> int:
-        scaled = self.floats.divide(a, _power_of_two(scale, self.scale.type, self.value.type))
-        return self.floats.convert(scaled, float_format(self.result.type), self.rounding)[0]
+        return self.rounded(self.floats.divide(a, _power_of_two(scale, self.scale.type, self.value.type)))
 
 
 # Between integers and floats

@@ -14,10 +14,14 @@ Condition = Callable[..., bool]
 """Says from one bit pattern of each operand whether to fold."""
 
 
+def has_known_shape(type: Type) -> bool:
+    """Whether there can be a constant of this type."""
+    return type.is_static if isinstance(type, ShapedType) else not isinstance(type, UnrankedType)
+
+
 def splat_if_static(number: int, type: Type) -> Attribute | None:
     """A constant of `type`, unless its shape is not known."""
-    is_dynamic = isinstance(type, UnrankedType) or (isinstance(type, ShapedType) and not type.is_static)
-    return None if is_dynamic else constant_attr(number, type)
+    return constant_attr(number, type) if has_known_shape(type) else None
 
 
 def fold_poison(op: ScalarOp) -> list[Attribute] | None:

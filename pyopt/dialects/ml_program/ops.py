@@ -27,6 +27,9 @@ class ExternAttr(DialectAttr, name="ml_program.extern"):
     type: Type
     rule = '":" type'
 
+    def alias_stem(self) -> str:
+        return "extern"
+
     def spell(self, nested: Speller) -> str:
         return f"#ml_program.extern : {nested(self.type)}"
 
