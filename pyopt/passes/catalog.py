@@ -21,6 +21,7 @@ MODULES = {
     "passes.scf.to_cf": "convert-scf-to-cf",
     "passes.memref.expand_strided_metadata": "expand-strided-metadata",
     "passes.memref.fold_aliases": "fold-memref-alias-ops",
+    "passes.linalg.decompose": "linalg-decompose",
     "passes.linalg.elementwise_to_linalg": "convert-elementwise-to-linalg",
     "passes.linalg.fuse_elementwise": "linalg-fuse-elementwise-ops",
     "passes.linalg.generalize": "linalg-generalize linalg-generalize-named-ops",

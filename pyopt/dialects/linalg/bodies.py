@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from pyopt.dialects.linalg.scalars import ScalarBuilder
-from pyopt.ir import IntegerAttr, Value, f64, i32, index
+from pyopt.ir import IntegerAttr, Type, Value, f64, i32, i64, index
 
 ScalarBody = Callable[[ScalarBuilder, Sequence[Value]], Value]
 
@@ -40,11 +40,15 @@ def pooling(function: str) -> ScalarBody:
 def random_between(scalars: ScalarBuilder, args: Sequence[Value]) -> Value:
     """Steps a linear congruential generator once for each subscript, and scales its state to [low, high]."""
     low, high, state, out = args
-    multiplier, increment = scalars.constant(1103515245, i32), scalars.constant(12345, i32)
+
+    def integer(number: int, type: Type) -> Value:
+        return scalars.cast(scalars.constant(number, i64), type)
+
+    offset = integer(2**31 - 1, f64)
     subscripts = [scalars.cast(scalars.emit("linalg.index", index, dim=IntegerAttr(dim)), i32) for dim in (1, 0)]
     for subscript in reversed(subscripts):
-        state = scalars.binary("add", subscript, state)
-        state = scalars.binary("add", scalars.binary("mul", state, multiplier), increment)
-    positive = scalars.binary("add", scalars.cast(state, f64), scalars.constant(2147483647, f64))
+        product = scalars.binary("mul", scalars.binary("add", subscript, state), integer(1103515245, i32))
+        state = scalars.binary("add", product, integer(12345, i32))
+    positive = scalars.binary("add", offset, scalars.cast(state, f64))
     scale = scalars.binary("mul", scalars.binary("sub", high, low), scalars.constant(2.3283064e-10, f64))
     return scalars.cast(scalars.binary("add", scalars.binary("mul", positive, scale), low), out.type)

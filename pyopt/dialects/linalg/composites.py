@@ -137,7 +137,7 @@ class WinogradInputTransformOp(_Overwriting, name="linalg.winograd_input_transfo
 
 
 class WinogradOutputTransformOp(_Overwriting, name="linalg.winograd_output_transform"):
-    """Takes products (alpha, alpha, tiles down, tiles across, N, F) back to images (N, H, W, F), added to the output."""
+    """Takes products (alpha, alpha, tiles down, tiles across, N, F) to images (N, H, W, F), added to the output."""
 
     value = Operand(RANKED_TENSOR.of_rank(6))
     output = Operand(RANKED_TENSOR.of_rank(4))

@@ -62,7 +62,7 @@ class ContractOp(MappedContraction, name="linalg.contract"):
 
     def verify(self) -> None:
         lhs, rhs, output = (map.unused_dims for map in self.indexing_maps)
-        if stray := (output & (lhs | rhs)) | (lhs & rhs):
+        if stray := output & (lhs | rhs):
             raise self.error(
                 f"iteration space dim at index {min(stray)} is neither a contracting dim nor of parallel iteration type"
             )

@@ -10,7 +10,7 @@ from pyopt.ir import DYNAMIC, Builder, MemRefType, Mixed, TensorType, Type, Valu
 
 
 class MemRefLike(DialectType):
-    """A buffer type other than memref. Structured ops, generalization and loops take it like the memref it stands for."""
+    """A buffer type that structured ops, generalization and loops take like the memref it stands for."""
 
     def as_memref(self) -> MemRefType:
         raise NotImplementedError

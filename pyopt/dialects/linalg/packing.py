@@ -43,7 +43,7 @@ def packed_shape(
 
 
 class Relayout(DestinationStyle, KnowsResultSizes, Pure):
-    """Relates a plain tensor to a packed one: the outer dimensions count tiles, and the last ones run through a tile."""
+    """Relates a plain tensor to a packed one: its outer dimensions count tiles, and the rest run through one."""
 
     source = Operand(RANKED_TENSOR)
     dest = Operand(RANKED_TENSOR)
@@ -165,7 +165,7 @@ class PackOp(Relayout, name="linalg.pack"):
             raise self.error(f"expected padding_value has '{element}' but got: '{padding.type}'")
         if padding is None and self.has_partial_tiles:
             raise self.error(
-                "invalid tile factor or output size provided. Only full tiles are supported when padding_value is not set"
+                "invalid tile factor or output size: only full tiles are supported when padding_value is not set"
             )
 
 

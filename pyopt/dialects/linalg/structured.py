@@ -142,7 +142,8 @@ class StructuredOp(DestinationStyle, KnowsResultSizes, RecursiveEffects):
 
     def loop_ranges(self, builder: Builder) -> list[Mixed]:
         """The trip count of each loop. Loops start at 0 and step by 1."""
-        return [size_of(builder, self.operands[at], dim) for at, dim in self.loop_sources]
+        sizes = {(at, dim): size_of(builder, self.operands[at], dim) for at, dim in sorted(self.loop_sources)}
+        return [sizes[source] for source in self.loop_sources]
 
     def result_size(self, builder: Builder, result: int, dim: int) -> Mixed:
         output, loop = self.outputs[result], self.output_maps[result].dim_positions[dim]
@@ -202,6 +203,11 @@ def loop_sources(maps: Maps) -> tuple[tuple[int, int], ...] | None:
             sources.setdefault(loop, (at, dim))
     loops = range(maps[0].num_dims if maps else 0)
     return tuple(sources[loop] for loop in loops) if all(loop in sources for loop in loops) else None
+
+
+def shapes_fit(maps: Sequence[AffineMap], types: Sequence[Type]) -> bool:
+    """Whether the verifier would accept operands of these shapes, given that their ranks are right."""
+    return loop_sources(tuple(maps)) is not None and not _bounds_fault(tuple(maps), list(map(shape_of, types)))
 
 
 @cache  # A model repeats a few signatures thousands of times.

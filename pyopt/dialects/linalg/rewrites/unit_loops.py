@@ -1,0 +1,57 @@
+"""Loops of one trip."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from pyopt.dialects import arith
+from pyopt.dialects.linalg import GenericOp, IndexOp, StructuredOp
+from pyopt.dialects.linalg.structured import shapes_fit
+from pyopt.ir import DYNAMIC, IntegerAttr, index
+from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
+
+
+@folds(IndexOp)
+def index_of_unit_loop(op: IndexOp) -> Folded:
+    """The position in a loop of one trip is 0."""
+    parent = op.parent_op
+    is_unit = isinstance(parent, StructuredOp) and parent.static_loop_ranges[op.dim] == 1
+    return IntegerAttr(0, index) if is_unit else None
+
+
+def renumber_indices(op: StructuredOp, rewriter: Rewriter, dropped: Collection[int]) -> None:
+    """Makes each `linalg.index` follow when some loops of one trip go."""
+    for position in op.index_ops:
+        if position.dim in dropped:
+            with rewriter.at(position):
+                rewriter.replace(position, arith.constant(rewriter, 0))
+        else:
+            position.dim -= sum(loop < position.dim for loop in dropped)
+
+
+def _can_drop(op: GenericOp, loops: Collection[int]) -> bool:
+    """A subscript such as `i + j` becomes a plain `j`, which then claims that its size is the trip count of `j`."""
+    ranges = [size for loop, size in enumerate(op.known_loop_ranges) if loop not in loops]
+    maps = [map.project_dims(loops) for map in op.indexing_maps]
+    for old, new, shape in zip(op.indexing_maps, maps, op.operand_shapes):
+        for before, loop, size in zip(old.dim_positions, new.dim_positions, shape):
+            if before is None and loop is not None and (size == DYNAMIC or size != ranges[loop]):
+                return False
+    return shapes_fit(maps, op.operand_types)
+
+
+@canonicalizes(GenericOp, benefit=0)
+def drop_unit_loops(op: GenericOp, rewriter: Rewriter) -> bool:
+    """(i, j) -> (i, j) on 1x5 becomes (j) -> (0, j), for a parallel loop i."""
+    if rewriter.match_upstream:
+        return False
+    ranges = op.known_loop_ranges
+    units = [loop for loop in op.parallel_loops if ranges[loop] == 1]
+    choices = [units, *([loop] for loop in units)] if units else []
+    dropped = next((loops for loops in choices if _can_drop(op, loops)), None)
+    if dropped is None:
+        return False
+    renumber_indices(op, rewriter, dropped)
+    op.indexing_maps = [map.project_dims(dropped) for map in op.indexing_maps]
+    op.iterator_types = [kind for loop, kind in enumerate(op.iterator_types) if loop not in dropped]
+    return True

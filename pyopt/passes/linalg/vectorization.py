@@ -1,0 +1,93 @@
+"""The body of a structured op, run on many points of its loops at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from pyopt.define import Elementwise
+from pyopt.dialects import affine, arith, linalg, vector
+from pyopt.ir import Builder, FloatType, IntegerLikeType, Operation, Type, Value, VectorType, with_element
+from pyopt.ir.affine import AffineExpr, Binary, Const, Dim, Symbol
+
+Position = Callable[[int], Value]
+"""Gives the value of `linalg.index` for a loop: a vector, or a scalar where it is the same in all lanes."""
+
+_VECTOR_KINDS = {
+    "addf": "add", "addi": "add", "mulf": "mul", "muli": "mul", "andi": "and", "ori": "or", "xori": "xor",
+    "maxs": "maxsi", "maxu": "maxui", "mins": "minsi", "minu": "minui",
+}  # fmt: skip
+
+
+def is_lane_type(type: Type) -> bool:
+    return isinstance(type, IntegerLikeType | FloatType)
+
+
+def can_vectorize_body(op: linalg.StructuredOp) -> bool:
+    """Whether `vectorize_body` knows each op of the body. Some may be undefined in lanes that hold no real data."""
+    *ops, _ = op.body
+    return all(is_lane_type(arg.type) for arg in op.body.args) and all(
+        (each.is_constant or isinstance(each, Elementwise | linalg.IndexOp | affine.AffineApplyOp))
+        and each.is_pure
+        and all(map(is_lane_type, (*each.operand_types, *each.result_types)))
+        and not (isinstance(each, affine.AffineApplyOp) and not _is_linear(each))
+        for each in ops
+    )
+
+
+def _is_linear(op: affine.AffineApplyOp) -> bool:
+    return all(getattr(part, "kind", "+") in "+*" for part in op.map.results[0].walk())
+
+
+def reduction_kind(op: linalg.StructuredOp, output: int) -> str | None:
+    """The combining kind, if all that the body does with an output's element is to combine it with one value."""
+    accumulator = op.body.args[len(op.inputs) + output]
+    combined = op.yielded[output]
+    if not (accumulator.has_one_use and combined.has_one_use and combined.op in accumulator.uses):
+        return None
+    assert combined.op is not None
+    kind = arith.reduction_kind(combined.op)
+    return kind and _VECTOR_KINDS.get(kind, kind)
+
+
+def spread(builder: Builder, value: Value, shape: VectorType) -> Value:
+    """A scalar or smaller vector in every lane of a vector of that shape."""
+    type = shape.with_element(value.type.element if isinstance(value.type, VectorType) else value.type)
+    return value if value.type is type else builder(vector.BroadcastOp(value, type=type))
+
+
+def vectorize_body(
+    builder: Builder, op: linalg.StructuredOp, args: Sequence[Value], shape: VectorType, position: Position
+) -> list[Value]:
+    """Inserts the body for arguments that are vectors of `shape`, or scalars. What uses only scalars stays scalar.
+
+    Gives what the body yields.
+    """
+    values = dict(zip(op.body.args, args))
+    *ops, terminator = op.body
+    for each in ops:
+        operands = [values.get(operand, operand) for operand in each.operands]
+        if isinstance(each, linalg.IndexOp):
+            values[each.result] = position(each.dim)
+        elif not any(isinstance(operand.type, VectorType) for operand in operands):
+            builder.clone(each, values)
+        else:
+            operands = [spread(builder, operand, shape) for operand in operands]
+            values.update(zip(each.results, _on_vectors(builder, each, operands, shape)))
+    return [values.get(value, value) for value in terminator.operands]
+
+
+def _on_vectors(builder: Builder, op: Operation, operands: list[Value], shape: VectorType) -> Sequence[Value]:
+    types = [with_element(shape, type) for type in op.result_types]
+    if not isinstance(op, affine.AffineApplyOp):
+        return builder.insert(op.create(operands, types, dict(op.attrs), loc=op.loc)).results
+    dims = op.map.num_dims
+
+    def evaluate(expr: AffineExpr) -> Value:
+        if isinstance(expr, Binary):
+            return builder((arith.AddIOp if expr.kind == "+" else arith.MulIOp)(evaluate(expr.lhs), evaluate(expr.rhs)))
+        if isinstance(expr, Const):
+            return arith.constant(builder, expr.value, types[0])
+        assert isinstance(expr, Dim | Symbol)
+        return operands[expr.position + (dims if isinstance(expr, Symbol) else 0)]
+
+    return [evaluate(op.map.results[0])]
