@@ -1,0 +1,103 @@
+"""The vector dialect: values of several dimensions that are meant for registers."""
+
+from pyopt.dialects.vector.attributes import CombiningKindAttr, IteratorTypeAttr, PrintPunctuationAttr, supports_kind
+from pyopt.dialects.vector.combining import combine, neutral_element
+from pyopt.dialects.vector.compute import ContractionOp, FMAOp, MultiDimReductionOp, OuterProductOp, ReductionOp, ScanOp
+from pyopt.dialects.vector.elements import (
+    ExtractOp,
+    ExtractStridedSliceOp,
+    FromElementsOp,
+    InsertOp,
+    InsertStridedSliceOp,
+    ScalableExtractOp,
+    ScalableInsertOp,
+    ToElementsOp,
+)
+from pyopt.dialects.vector.masks import ConstantMaskOp, CreateMaskOp, Maskable, MaskOp, YieldOp, masked
+from pyopt.dialects.vector.memory import (
+    CompressStoreOp,
+    ExpandLoadOp,
+    GatherOp,
+    LoadOp,
+    MaskedLoadOp,
+    MaskedStoreOp,
+    ScatterOp,
+    StoreOp,
+    TypeCastOp,
+)
+from pyopt.dialects.vector.misc import PrintOp, StepOp, VectorScaleOp
+from pyopt.dialects.vector.rearrange import (
+    BitCastOp,
+    BroadcastOp,
+    DeinterleaveOp,
+    InterleaveOp,
+    ShapeCastOp,
+    ShuffleOp,
+    TransposeOp,
+)
+from pyopt.dialects.vector.shapes import POISON_INDEX, dims_of, is_broadcastable, mask_type, vector_or_scalar
+from pyopt.dialects.vector.transfers import (
+    TransferOp,
+    TransferReadOp,
+    TransferWriteOp,
+    minor_identity_map,
+    transfer_mask_type,
+)
+
+__all__ = [
+    "POISON_INDEX",
+    "BitCastOp",
+    "BroadcastOp",
+    "CombiningKindAttr",
+    "CompressStoreOp",
+    "ConstantMaskOp",
+    "ContractionOp",
+    "CreateMaskOp",
+    "DeinterleaveOp",
+    "ExpandLoadOp",
+    "ExtractOp",
+    "ExtractStridedSliceOp",
+    "FMAOp",
+    "FromElementsOp",
+    "GatherOp",
+    "InsertOp",
+    "InsertStridedSliceOp",
+    "InterleaveOp",
+    "IteratorTypeAttr",
+    "LoadOp",
+    "MaskOp",
+    "Maskable",
+    "MaskedLoadOp",
+    "MaskedStoreOp",
+    "MultiDimReductionOp",
+    "OuterProductOp",
+    "PrintOp",
+    "PrintPunctuationAttr",
+    "ReductionOp",
+    "ScalableExtractOp",
+    "ScalableInsertOp",
+    "ScanOp",
+    "ScatterOp",
+    "ShapeCastOp",
+    "ShuffleOp",
+    "StepOp",
+    "StoreOp",
+    "ToElementsOp",
+    "TransferOp",
+    "TransferReadOp",
+    "TransferWriteOp",
+    "TransposeOp",
+    "TypeCastOp",
+    "VectorScaleOp",
+    "YieldOp",
+    "combine",
+    "dims_of",
+    "is_broadcastable",
+    "mask_type",
+    "masked",
+    "minor_identity_map",
+    "neutral_element",
+    "supports_kind",
+    "transfer_mask_type",
+    "vector_or_scalar",
+]
