@@ -49,7 +49,8 @@ _NOT_ALLOCATED = 0xDEADBEEF  # The `allocated` pointer of a global.
 def dtype_of(element: Type) -> np.dtype[Any] | None:
     if element is bf16:
         with suppress(ImportError):
-            return np.dtype(import_module("ml_dtypes").bfloat16)
+            bfloat16: np.dtype[Any] = np.dtype(import_module("ml_dtypes").bfloat16)
+            return bfloat16
         return np.dtype("uint16")
     if isinstance(element, IntegerType) and element.width in (8, 16, 32, 64):
         return np.dtype(f"{'u' * (element.signedness == 'u')}int{element.width}")

@@ -23,6 +23,7 @@ _OPTIONS = (
     "-expand-div-rem-bits=64",
     "-expand-fp-convert-bits=64",
 )
+_MANY_BLOCKS = 600
 
 
 def generate(text: str, product: Product, target: Target, level: int, loc: Origin | None = None) -> bytes:
@@ -62,10 +63,37 @@ def _generate(text: str, product: Product, target: Target, level: int) -> bytes 
     tuning = llvm.create_pipeline_tuning_options(speed_level=level)
     tuning.loop_vectorization = tuning.slp_vectorization = level >= 2
     builder = llvm.create_pass_builder(machine, tuning)
+    if level:
+        _keep_functions_small(module, builder)
     builder.getModulePassManager().run(module, builder)
     if product == "obj":
         return bytes(machine.emit_object(module))
     return str(machine.emit_assembly(module) if product == "asm" else module).encode("utf-8", "surrogateescape")
+
+
+def _keep_functions_small(module: llvm.ModuleRef, builder: llvm.PassBuilder) -> None:
+    """LLVM's time grows much faster than a function's size, and a whole model is one function of thousands of loops.
+
+    Each loop nest becomes a function, and the equal ones, such as those of a repeated layer, are compiled once.
+    """
+    sizes = [_block_count(function) for function in module.functions]
+    if sum(sizes) <= _MANY_BLOCKS:
+        return
+    if max(sizes) > _MANY_BLOCKS:
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_instruction_combine_pass()  # So that a loop takes addresses and constants, not descriptors.
+        passes.add_loop_simplify_pass()
+        passes.add_loop_extract_pass()
+        passes.add_merge_functions_pass()
+        passes.run(module, builder)
+    for function in module.functions:
+        if _block_count(function) > 2 and not any(b"alwaysinline" in each for each in function.attributes):
+            function.add_function_attribute("noinline")
+
+
+def _block_count(function: llvm.ValueRef) -> int:
+    return sum(1 for _ in function.blocks)
 
 
 def link_shared(code: bytes, target: Target) -> bytes:

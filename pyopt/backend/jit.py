@@ -11,7 +11,7 @@ from pyopt.backend.bridge import QuickCall, Slot
 from pyopt.backend.entries import Entry, compile_entries
 from pyopt.backend.loader import Library, open_libraries
 from pyopt.backend.signatures import Signature, signatures
-from pyopt.dialects import memref
+from pyopt.dialects.shaped.layouts import find_strides
 from pyopt.ir.diagnostics import Error, suggestion
 from pyopt.ir.interned import Type
 from pyopt.ir.operation import Operation
@@ -130,5 +130,5 @@ def _passing(type: Type) -> ArrayPassing | None:
         return None
     if not isinstance(type, MemRefType) or type.layout is None:
         return ArrayPassing(type, dtype, None)
-    layout = memref.strides_and_offset(type)
+    layout = find_strides(type)
     return ArrayPassing(type, dtype, layout) if layout else None

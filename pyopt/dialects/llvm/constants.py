@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from pyopt.define import (
     ANY_ATTR,
@@ -156,7 +157,7 @@ class Linked(Symbol, IsolatedFromAbove):
         return self.sym_visibility in (None, "public") and not self.is_declaration
 
     @staticmethod
-    def read_keywords(node: Node) -> dict[str, str]:
+    def read_keywords(node: Node) -> dict[str, Any]:
         """Keywords for the constructor."""
         nodes = {field: node.find(f"llvm_{field}") for field in ("linkage", "visibility", "unnamed_addr")}
         return {field: found.text for field, found in nodes.items() if found}

@@ -120,7 +120,8 @@ reads("llvm_array")(lambda node, parser: LLVMArrayType.parse(node))
 reads("llvm_struct")(lambda node, parser: LLVMStructType.parse(node))
 reads("llvm_function_type")(lambda node, parser: LLVMFunctionType.parse(node))
 
-void, ptr = LLVMVoidType(), LLVMPointerType()
+void: LLVMVoidType = LLVMVoidType()
+ptr: LLVMPointerType = LLVMPointerType()
 
 
 @cache
