@@ -65,6 +65,12 @@ class ConstantMaskOp(Pure, name="vector.constant_mask"):
 
     format = "$mask_dim_sizes attr-dict `:` type($result)"
 
+    @classmethod
+    def build(cls, sizes: Sequence[int], type: VectorType) -> ConstantMaskOp:
+        """Takes any sizes, as `vector.create_mask` does."""
+        clamped = [min(size, extent) if min(sizes) > 0 else 0 for size, extent in zip(sizes, type.shape or (1,))]
+        return cls(mask_dim_sizes=clamped, type=type)
+
     @property
     def is_all_true(self) -> bool:
         return self.mask_dim_sizes == (self.result.vector_type.shape or (1,))
