@@ -24,9 +24,7 @@ from pyopt.ir import (
     Builder,
     FloatType,
     ShapedType,
-    TensorType,
     Type,
-    UnrankedType,
     Value,
     bit_width,
     compatible_shapes,
@@ -69,13 +67,10 @@ class CastOp(ScalarOp, Elementwise):
 
 
 def _same_shape(a: Type, b: Type) -> bool:
-    if not (isinstance(a, ShapedType | UnrankedType) and isinstance(b, ShapedType | UnrankedType)):
-        return a is element_type(a) and b is element_type(b)
-    if isinstance(a, TensorType) and isinstance(b, TensorType) and a.encoding is not b.encoding:
-        return False
-    if is_memref(a) != is_memref(b):
-        return False
-    return not (isinstance(a, ShapedType) and isinstance(b, ShapedType)) or compatible_shapes(a.shape, b.shape)
+    """Only memrefs may differ: in layout, and in which sizes are static."""
+    if is_memref(a) and is_memref(b):
+        return not (isinstance(a, ShapedType) and isinstance(b, ShapedType)) or compatible_shapes(a.shape, b.shape)
+    return with_element(a, element_type(b)) is b
 
 
 class Widening(CastOp):

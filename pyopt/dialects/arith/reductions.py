@@ -6,7 +6,8 @@ from pyopt.define import IntEnum
 from pyopt.dialects.arith import floats, integers
 from pyopt.dialects.arith.constants import constant_attr
 from pyopt.dialects.arith.scalar import float_format
-from pyopt.ir import Builder, FloatAttr, Operation, Type, TypedAttr, Value, bit_width, element_type
+from pyopt.ir import Builder, Operation, Type, TypedAttr, Value, bit_width, element_type
+from pyopt.ir.attributes import scalar_attr
 
 ATOMIC_RMW_KINDS = (
     "addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu",
@@ -54,7 +55,7 @@ def identity_attr(kind: str, type: Type, finite: bool = False) -> TypedAttr:
             bits = format.negate(format.nan) if negative else format.nan
         else:
             bits = format.infinity(negative) if format.has_infinity and not finite else format.largest(negative)
-        return constant_attr(FloatAttr(bits, element_type(type)), type)
+        return constant_attr(scalar_attr(bits, element_type(type)), type)
     sign_bit = 1 << bit_width(type) >> 1
     numbers = {"mulf": 1, "muli": 1, "andi": -1, "minu": -1, "maxs": sign_bit, "mins": sign_bit - 1}
     return constant_attr(numbers.get(kind, 0), type)

@@ -18,6 +18,7 @@ from pyopt.define import (
     Property,
     Result,
 )
+from pyopt.define.registry import OPS
 from pyopt.dialects import arith
 from pyopt.dialects.arith import Scalar, ScalarOp
 from pyopt.ir import Attribute, IntegerAttr, Operation, Speller, Type, Value, i1, index
@@ -65,10 +66,12 @@ class SizeOfOp(ScalarOp, name="index.sizeof"):
 
 
 @cache
-def _detached(kind: type[ScalarOp], type: Type, predicate: str | None = None) -> ScalarOp:
+def _detached(name: str, type: Type, predicate: str | None = None) -> ScalarOp:
     """An arith op that is in no block, to evaluate with."""
-    operands = Value(type), Value(type)
-    return kind(*operands, predicate=predicate) if predicate else kind(*operands)
+    kind, operands = OPS[name], (Value(type), Value(type))
+    op = kind(*operands, predicate=predicate) if predicate else kind(*operands)
+    assert isinstance(op, ScalarOp)
+    return op
 
 
 class TwoIndexOp(ScalarOp):
@@ -95,7 +98,7 @@ class BinaryOp(TwoIndexOp):
     counterpart: ClassVar[type[arith.IntegerBinaryOp]]
 
     def arith_op(self, type: Type) -> ScalarOp:
-        return _detached(self.counterpart, type)
+        return _detached(self.counterpart.name, type)
 
     def is_speculatable(self) -> bool:
         return not issubclass(self.counterpart, arith.DivisionOp)
@@ -238,7 +241,7 @@ class CmpOp(TwoIndexOp, name="index.cmp"):
     format = "$pred `(` $lhs `,` $rhs `)` attr-dict"
 
     def arith_op(self, type: Type) -> ScalarOp:
-        return _detached(arith.CmpIOp, type, self.pred)
+        return _detached(arith.CmpIOp.name, type, self.pred)
 
 
 class CastOp(ScalarOp):

@@ -101,13 +101,10 @@ SPECIAL = [
     -math.inf,
     math.nan,
 ]
+SAME_NAMES = "exp exp2 expm1 log log2 log10 log1p cbrt sqrt floor ceil trunc sin cos tan sinh cosh tanh copysign"
 NUMPY = {
-    **{
-        name: getattr(np, name)
-        for name in ["exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "cbrt", "sqrt", "floor", "ceil", "trunc"]
-    },
-    **{name: getattr(np, name) for name in ["sin", "cos", "tan", "sinh", "cosh", "tanh", "copysign"]},
-    **{f"a{name}": getattr(np, f"arc{name}") for name in ["sin", "cos", "tan", "sinh", "cosh", "tanh", "tan2"]},
+    **{name: getattr(np, name) for name in SAME_NAMES.split()},
+    **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "tan2")},
     "absf": np.abs,
     "roundeven": np.rint,
     "powf": np.float_power,
@@ -124,6 +121,9 @@ def test_math_agrees_with_numpy(name):
         found = f64.format.decode(call(block, map(f64.format.encode, row)))
         assert found == pytest.approx(wanted, rel=1e-14, nan_ok=True), row
         assert math.isnan(wanted) or math.copysign(1, found) == math.copysign(1, wanted), row
+
+
+FLAGLESS = "andi ori xori divsi divui remsi remui ceildivsi ceildivui floordivsi maxsi minui shli shrsi"
 
 
 def random_program(rng, type, width):
@@ -145,23 +145,7 @@ def random_program(rng, type, width):
             flags = rng.choice(["none", "nsw", "nuw", "nsw, nuw"])
             value = emit(f"arith.{rng.choice(['addi', 'subi', 'subi', 'muli'])} {x}, {y} overflow<{flags}> : {type}")
         elif kind < 0.8:
-            names = [
-                "andi",
-                "ori",
-                "xori",
-                "divsi",
-                "divui",
-                "remsi",
-                "remui",
-                "ceildivsi",
-                "ceildivui",
-                "floordivsi",
-                "maxsi",
-                "minui",
-                "shli",
-                "shrsi",
-            ]
-            value = emit(f"arith.{rng.choice(names)} {x}, {y} : {type}")
+            value = emit(f"arith.{rng.choice(FLAGLESS.split())} {x}, {y} : {type}")
         elif kind < 0.9:
             condition = emit(f"arith.cmpi {rng.choice(arith.INTEGER_PREDICATES)}, {x}, {y} : {type}")
             value = emit(f"arith.select {condition}, {operand()}, {operand()} : {type}")

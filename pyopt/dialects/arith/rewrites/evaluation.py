@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from pyopt.dialects import arith
 from pyopt.dialects.arith.folding import Condition, fold_constants, fold_poison
-from pyopt.ir import FloatAttr, IntegerAttr, TypedAttr
+from pyopt.ir import FloatAttr, IntegerAttr
 from pyopt.rewrite import Folded, folds
 
 _ROUNDED_CASTS = (arith.ExtFOp, arith.TruncFOp)
+_POISON_STAYS = (arith.ShLIOp, arith.RightShiftOp, arith.CmpIOp)
 _NEVER_FOLDED = (arith.ScalingExtFOp, arith.ScalingTruncFOp)
 
 
@@ -17,6 +18,7 @@ _NEVER_FOLDED = (arith.ScalingExtFOp, arith.ScalingTruncFOp)
     arith.ExtendedMultiplyOp,
     arith.FloatBinaryOp,
     arith.NegFOp,
+    arith.CmpIOp,
     arith.CastOp,
     benefit=0,
 )
@@ -29,6 +31,8 @@ def on_constants(op: arith.ScalarOp) -> Folded:
         return None
     if op.dialect != "arith" or isinstance(op, _NEVER_FOLDED):  # math shares these families
         return None
+    if isinstance(op, _POISON_STAYS):
+        return fold_constants(op)
     return fold_poison(op) or fold_constants(op, _condition(op))
 
 
@@ -41,12 +45,6 @@ def _condition(op: arith.ScalarOp) -> Condition | None:
         least = 1 << op.width >> 1
         return lambda a, b: a == 0 or least not in (a, b)
     return None
-
-
-@folds(arith.CmpIOp, benefit=0)
-def cmpi_of_constants(op: arith.CmpIOp) -> Folded:
-    """cmpi(c1, c2) -> c, and cmpi(c, poison) -> poison"""
-    return isinstance(op.lhs.constant, TypedAttr) and (fold_poison(op) or fold_constants(op))
 
 
 @folds(arith.CmpFOp, benefit=0)
