@@ -13,4 +13,4 @@ def target_of(settings: Settings) -> Target:
 def lower(module: Operation, settings: Settings) -> None:
     """Brings whatever is not yet in the llvm dialect into it."""
     if any(op.dialect != "llvm" and op.name != "builtin.module" for op in module.walk()):
-        run_pipeline(module, "convert-to-llvm", settings)
+        run_pipeline(module, "convert-to-llvm", settings._replace(match_upstream=False))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from pyopt.backend.spelling import Untranslatable, aggregate_text, constant_text, dense, scalar_text, type_text
 from pyopt.backend.unit import quote, quote_bytes
 from pyopt.dialects import llvm
-from pyopt.dialects.llvm.types import member_type, scalar_count
+from pyopt.dialects.llvm.types import innermost, member_type, scalar_count
 from pyopt.ir import (
     Block,
     DenseElements,
@@ -88,7 +88,8 @@ def global_text(op: llvm.GlobalOp, name: str, translator: Translator) -> str:
 def _numbers(op: llvm.GlobalOp) -> DenseElements | None:
     value = op.value
     if isinstance(value, IntegerAttr | FloatAttr) and isinstance(op.global_type, llvm.LLVMArrayType | VectorType):
-        return DenseElements.of(TensorType((scalar_count(op.global_type),), value.type), [value])
+        type = TensorType((scalar_count(op.global_type),), innermost(op.global_type))
+        return DenseElements.of_raw(type, [value.signed if isinstance(value, IntegerAttr) else value.bits])
     return dense(value) if isinstance(value, ElementsAttr) else None
 
 

@@ -12,6 +12,8 @@ from typing import IO, Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
 
+_SET_PARENT_DEATH_SIGNAL = 1
+
 
 class Outcome(NamedTuple, Generic[T]):
     """What became of an isolated call."""
@@ -23,19 +25,24 @@ class Outcome(NamedTuple, Generic[T]):
 
 def isolated(work: Callable[[], T], *, capture_errors: bool = True) -> Outcome[T]:
     """Calls `work`, which must be picklable, in a child. Its result comes back, and its exception is raised here."""
-    with tempfile.TemporaryFile() as answer, tempfile.TemporaryFile() as errors:
+    with _scratch_file() as answer, _scratch_file() as errors:
         # Forking is much quicker than a new interpreter, but a lock that another thread holds would never be released.
         start = _fork if threading.active_count() == 1 else _spawn
         status = start(work, answer, errors.fileno() if capture_errors else 2)
         errors.seek(0)
         answer.seek(0)
         text = errors.read().decode(errors="replace")
-        if status or not answer.peek(1):
+        if status or not os.fstat(answer.fileno()).st_size:
             return Outcome(None, status, text)
         value = pickle.load(answer)
     if isinstance(value, BaseException):
         raise value
     return Outcome(value, 0, text)
+
+
+def _scratch_file() -> IO[bytes]:
+    """In memory where that can be, so that no folder need be writable."""
+    return open(os.memfd_create("pyopt"), "w+b") if hasattr(os, "memfd_create") else tempfile.TemporaryFile()
 
 
 def _fork(work: Callable[[], object], answer: IO[bytes], errors: int) -> int:
@@ -70,9 +77,12 @@ def _spawn(work: Callable[[], object], answer: IO[bytes], errors: int) -> int:
 
 def _serve(work: Callable[[], object], answer: IO[bytes]) -> None:
     """The child's whole life. It leaves without the clean-up that belongs to its parent."""
+    import ctypes
     import faulthandler
     import resource
 
+    if sys.platform == "linux":  # A program that never ends must not outlive a parent that is killed.
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, ctypes.c_ulong(signal.SIGKILL))
     faulthandler.disable()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.signal(signal.SIGINT, signal.SIG_DFL)

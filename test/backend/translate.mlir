@@ -4,6 +4,7 @@
 // CHECK-DAG: @"odd \22name\22" = constant [4 x i8] c"a\22\\\FF"
 // CHECK-DAG: @weights = constant [12 x i8] c"\00\00\80?\00\00\00@\00\00@@", align 64
 // CHECK-DAG: @odd_width = global [2 x i24] [i24 -1, i24 5]
+// CHECK-DAG: @filled = global [4 x i8] c"\FE\FF\FE\FF"
 // CHECK-DAG: @from_resource = global [4 x i8] c"\01\00\02\00"
 // CHECK-DAG: @huge_splat = global [4000000000 x i8] zeroinitializer
 // CHECK-DAG: @table = global { ptr, [2 x i32] } { ptr getelementptr (float, ptr @weights, i32 2), [2 x i32] [i32 0, i32 7] }
@@ -11,6 +12,7 @@
 llvm.mlir.global constant @"odd \"name\""("a\"\\\FF")
 llvm.mlir.global constant @weights(dense<[1.0, 2.0, 3.0]> : tensor<3xf32>) {alignment = 64 : i64} : !llvm.array<3 x f32>
 llvm.mlir.global @odd_width(dense<[-1, 5]> : tensor<2xi24>) : !llvm.array<2 x i24>
+llvm.mlir.global @filled(-2 : i8) : !llvm.array<2 x i16>
 llvm.mlir.global @from_resource(dense_resource<blob> : tensor<2xi16>) : !llvm.array<2 x i16>
 llvm.mlir.global constant @huge_splat(dense<1.5> : tensor<1000000000xf32>) : !llvm.array<1000000000 x f32>
 llvm.mlir.global @table() : !llvm.struct<(ptr, array<2 x i32>)> {

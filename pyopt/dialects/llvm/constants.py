@@ -31,6 +31,7 @@ from pyopt.dialects.llvm.types import (
     LLVMArrayType,
     LLVMPointerType,
     LLVMStructType,
+    innermost,
     is_compatible,
     member_type,
     scalar_count,
@@ -98,6 +99,8 @@ def _elements_fit(value: ElementsAttr, type: Type) -> bool:
         parts = leaf.members if isinstance(leaf, LLVMStructType) else ()
         is_pair = len(parts) == 2 and all(_scalar_fits(element.element, part) for part in parts)
         return is_pair and scalar_count(type) == 2 * value.type.count
+    if isinstance(element, IntegerType) and leaf is not IntegerType(element.width):
+        return False
     return _scalar_fits(element, leaf) and scalar_count(type) == value.type.count
 
 
@@ -238,7 +241,7 @@ class GlobalOp(Linked, name="llvm.mlir.global"):
         if self.value and self.initializer.blocks:
             raise self.error("cannot have both initializer value and region")
         is_splat = isinstance(self.value, IntegerAttr | FloatAttr)  # A lone number fills an array.
-        if self.value and not is_splat and not fits(self.value, self.global_type):
+        if self.value and not fits(self.value, innermost(self.global_type) if is_splat else self.global_type):
             raise self.error(f"has a value that is not a constant of type '{self.global_type}'")
 
     def verify_regions(self) -> None:

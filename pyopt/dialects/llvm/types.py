@@ -158,6 +158,11 @@ def scalar_count(type: Type) -> int:
     return sum(map(scalar_count, type.members)) if isinstance(type, LLVMStructType) else 1
 
 
+def innermost(type: Type) -> Type:
+    """The element of nested arrays and vectors."""
+    return innermost(type.element) if isinstance(type, LLVMArrayType | VectorType) else type
+
+
 def lanes(type: Type) -> list[tuple[int, bool]]:
     """The one dimension of a vector, and none for anything else."""
     return type.dims if isinstance(type, VectorType) else []
