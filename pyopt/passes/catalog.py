@@ -29,6 +29,8 @@ MODULES = {
     "passes.linalg.to_loops": "convert-linalg-to-loops",
     "passes.linalg.unit_dims": "linalg-fold-unit-extent-dims",
     "passes.vector.contract": "vector-contract-lowering",
+    "passes.vector.lower": "lower-vectors",
+    "passes.vector.scalable": "fix-vscale",
     "passes.vector.mask": "lower-vector-mask",
     "passes.vector.multi_reduction": "lower-vector-multi-reduction",
     "passes.vector.outerproduct": "vector-outerproduct-lowering",
@@ -36,6 +38,28 @@ MODULES = {
     "passes.bufferize.one_shot": "one-shot-bufferize",
     "passes.bufferize.deallocation": "buffer-deallocation-pipeline",
     "passes.to_llvm.pipeline": "convert-to-llvm",
+    "passes.to_llvm.passes": (
+        "convert-arith-to-llvm convert-cf-to-llvm convert-func-to-llvm convert-index-to-llvm convert-math-to-llvm "
+        "convert-ub-to-llvm finalize-memref-to-llvm llvm-request-c-wrappers"
+    ),
+    "passes.to_llvm.vector_pass": "convert-vector-to-llvm",
+    "passes.to_llvm.libm": "convert-math-to-libm",
+    "passes.to_llvm.casts": "reconcile-unrealized-casts",
+    "passes.to_llvm.stack": "bound-stack-use",
+    "schedule.pipeline": "schedule-tensors schedule-buffers",
+    "schedule.fusion": "schedule-fuse-producers",
+    "schedule.destinations": "schedule-own-inits schedule-update-in-place",
+    "schedule.rows": "schedule-fuse-rows",
+    "schedule.selection": "schedule-select-kernels",
+    "schedule.outlining": "schedule-enclose-kernels schedule-outline-kernels",
+    "schedule.views": "schedule-simplify-views",
+    "schedule.plan": "schedule-plan-contractions",
+    "schedule.threads": "schedule-distribute",
+    "schedule.packing": "schedule-tile-contractions schedule-pack-contractions",
+    "schedule.microkernel": "schedule-vectorize-contractions",
+    "schedule.loops": "schedule-vectorize-loops",
+    "schedule.scratch": "schedule-hoist-scratch",
+    "schedule.parallel_loops": "outline-parallel-loops",
 }
 
 _MODULE_OF = {name: module for module, names in MODULES.items() for name in names.split()}

@@ -1,0 +1,42 @@
+"""`-convert-vector-to-llvm`: lowers to rows, and those to LLVM's instructions."""
+
+from __future__ import annotations
+
+from pyopt.ir import Operation
+from pyopt.passes.base import Option
+from pyopt.passes.to_llvm.conversion import Options
+from pyopt.passes.to_llvm.passes import ConversionPass
+from pyopt.passes.vector.contract import lower_contraction
+from pyopt.passes.vector.contract_strategies import STRATEGIES
+from pyopt.passes.vector.lower import lower_to_rows
+
+_TRANSPOSES = {
+    "planes": "planes",
+    "eltwise": "eltwise",
+    "llvmintr": "llvmintr",
+    "shuffle1d": "shuffle_1d",
+    "shuffle16x16": "shuffle_16x16",
+}
+
+
+class VectorToLLVM(ConversionPass, name="convert-vector-to-llvm"):
+    """Convert the vector dialect to the llvm dialect, with some arith, memref and scf ops around it."""
+
+    reassociate_fp_reductions = Option(False, "Let LLVM reorder float sums and products")
+    vector_contract_lowering = Option("dot", "What a contraction becomes", tuple(STRATEGIES))
+    vector_transpose_lowering = Option("planes", "What a transpose becomes", tuple(_TRANSPOSES))
+    force_32bit_vector_indices = Option(True, "Has no effect: masks use 32 bits and are right for any bound")
+    use_vector_alignment = Option(False, "Has no effect: an access assumes only its element's alignment")
+    enable_x86vector = Option(False, "Has no effect")
+    enable_amx = Option(False, "Has no effect")
+    enable_arm_neon = Option(False, "Has no effect")
+    enable_arm_sve = Option(False, "Has no effect")
+    enable_arm_i8mm = Option(False, "Has no effect")
+    enable_arm_bf16 = Option(False, "Has no effect")
+
+    def conversion_options(self) -> Options:
+        return Options(reassociate_reductions=self.reassociate_fp_reductions)
+
+    def run(self, op: Operation) -> None:
+        lower_to_rows(op, lower_contraction(self.vector_contract_lowering), _TRANSPOSES[self.vector_transpose_lowering])
+        super().run(op)

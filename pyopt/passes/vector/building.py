@@ -1,0 +1,140 @@
+"""What the vector lowerings build their results from.
+
+A *row* is a 1-D part of a vector, along its last dimension. It is all that LLVM knows as a vector.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import wraps
+from itertools import product
+from typing import Any
+
+from pyopt.dialects import arith, ub, vector
+from pyopt.ir import Builder, Mixed, Operation, Type, Value, VectorType
+from pyopt.rewrite import Pattern, Rewriter, pattern
+
+Position = tuple[int, ...]
+Replacement = Value | Sequence[Value] | None
+
+
+def maskable_pattern(*roots: type, benefit: int = 1) -> Callable[[Callable[[Any, Rewriter], Replacement]], Pattern]:
+    """A pattern for an op that may be in a `vector.mask`. The function gives what replaces both, or None."""
+
+    def decorate(function: Callable[[Any, Rewriter], Replacement]) -> Pattern:
+        @wraps(function)
+        def rewrite(op: vector.Maskable, rewriter: Rewriter) -> bool:
+            root = op.root
+            with rewriter.at(root):
+                new = function(op, rewriter)
+            return new is not None and rewriter.replace(root, new)
+
+        return pattern(*roots, benefit=benefit)(rewrite)
+
+    return decorate
+
+
+def under_mask(builder: Builder, op: Operation, mask: Value | None) -> Value:
+    return vector.masked(builder, op, mask).results[0]
+
+
+def positions(shape: Sequence[int]) -> Iterator[Position]:
+    """In row-major order."""
+    return product(*map(range, shape))
+
+
+def without_leading(type: VectorType, count: int = 1) -> VectorType:
+    return VectorType(type.shape[count:], type.element, type.scalable[count:])
+
+
+def row_type(type: VectorType) -> VectorType:
+    return without_leading(type, type.rank - 1) if type.rank > 1 else type
+
+
+def has_rows(type: Type) -> bool:
+    """Whether it is a vector of several dimensions, with a known number of rows."""
+    return isinstance(type, VectorType) and len(type.shape) > 1 and True not in type.scalable[:-1]
+
+
+def poison(builder: Builder, type: Type) -> Value:
+    return builder(ub.PoisonOp.create((), (type,), {"value": ub.POISON_ATTR}))
+
+
+def zeros(builder: Builder, type: Type) -> Value:
+    return arith.constant(builder, 0, type)
+
+
+def extract(builder: Builder, source: Value, *position: Mixed) -> Value:
+    if not position and source.vector_type.rank:
+        return source
+    return builder(vector.ExtractOp.build(source, position))
+
+
+def insert(builder: Builder, part: Value, dest: Value, *position: Mixed) -> Value:
+    return part if part.type is dest.type else builder(vector.InsertOp.build(part, dest, position))
+
+
+def broadcast(builder: Builder, source: Value, type: Type) -> Value:
+    return source if source.type is type else builder(vector.BroadcastOp(source, type=type))
+
+
+def reshape(builder: Builder, source: Value, type: Type) -> Value:
+    return source if source.type is type else builder(vector.ShapeCastOp(source, type=type))
+
+
+def flatten(builder: Builder, source: Value) -> Value:
+    type = source.vector_type
+    return reshape(builder, source, VectorType((type.count,), type.element, (type.is_scalable,)))
+
+
+def transpose(builder: Builder, source: Value, permutation: Sequence[int]) -> Value:
+    if list(permutation) == sorted(permutation):
+        return source
+    return builder(vector.TransposeOp.build(source, permutation))
+
+
+def shuffle(builder: Builder, first: Value, second: Value, picks: Iterable[int]) -> Value:
+    return builder(vector.ShuffleOp(first, second, mask=tuple(picks)))
+
+
+def rows_of(builder: Builder, source: Value) -> list[Value]:
+    type = source.vector_type
+    return [extract(builder, source, *at) for at in positions(type.shape[:-1])] if type.rank > 1 else [source]
+
+
+def from_rows(builder: Builder, type: VectorType, rows: Iterable[Value]) -> Value:
+    if type.rank <= 1:
+        return next(iter(rows))
+    whole = poison(builder, type)
+    for at, row in zip(positions(type.shape[:-1]), rows, strict=True):
+        whole = insert(builder, row, whole, *at)
+    return whole
+
+
+def uniform_mask(mask: Value) -> bool | None:
+    """The value of all lanes, if they are known to have the same."""
+    if constant := mask.producer(vector.ConstantMaskOp):
+        return True if constant.is_all_true else None if any(constant.mask_dim_sizes) else False
+    lane = arith.uniform_int(mask)
+    return None if lane is None else bool(lane.value)
+
+
+def both(builder: Builder, first: Value | None, second: Value) -> Value:
+    """The lanes that are set in both masks. None sets all."""
+    return second if first is None or uniform_mask(first) else builder(arith.AndIOp(first, second))
+
+
+def lane_count(builder: Builder, type: VectorType, dim: int = 0) -> Value:
+    size = arith.constant(builder, type.shape[dim])
+    return builder(arith.MulIOp(builder(vector.VectorScaleOp()), size)) if type.scalable[dim] else size
+
+
+def advanced(builder: Builder, index: Value, step: Mixed) -> Value:
+    """`index + step`"""
+    if step == 0:
+        return index
+    if (start := index.constant_int) == 0:
+        return arith.as_value(builder, step)
+    if start is not None and isinstance(step, int):
+        return arith.constant(builder, start + step)
+    return builder(arith.AddIOp(index, arith.as_value(builder, step)))

@@ -1,0 +1,35 @@
+"""Lowers `vector.scan` to elementwise arithmetic on slices."""
+
+from __future__ import annotations
+
+from pyopt.dialects import vector
+from pyopt.passes.vector.building import broadcast, extract, reshape, zeros
+from pyopt.rewrite import Rewriter, pattern
+
+
+@pattern(vector.ScanOp)
+def scan_by_slices(op: vector.ScanOp, rewriter: Rewriter) -> bool:
+    """dest[i] = dest[i - 1] <kind> source[i], or source[i - 1] for an exclusive scan."""
+    type, dim = op.source.vector_type, op.reduction_dim
+    if type.scalable[dim]:
+        return False
+    sizes = [1 if each == dim else size for each, size in enumerate(type.shape)]
+    places = [[at if each == dim else 0 for each in range(type.rank)] for at in range(type.shape[dim])]
+    result = zeros(rewriter, type)
+    total = previous = op.initial_value
+    for at, offsets in enumerate(places):
+        current = rewriter(vector.ExtractStridedSliceOp.build(op.source, offsets, sizes))
+        if at:
+            total = vector.combine(rewriter, op.kind, total, current if op.inclusive else previous)
+        elif op.inclusive:
+            total = current
+        else:
+            total = (reshape if type.rank > 1 else broadcast)(rewriter, op.initial_value, current.type)
+        result = rewriter(vector.InsertStridedSliceOp.build(total, result, offsets))
+        previous = current
+    if type.rank > 1:
+        return rewriter.replace(op, [result, reshape(rewriter, total, op.initial_value.type)])
+    return rewriter.replace(op, [result, broadcast(rewriter, extract(rewriter, total, 0), op.initial_value.type)])
+
+
+LOWER_SCAN = [scan_by_slices]
