@@ -143,7 +143,10 @@ class AtomicRMWOp(AtomicAccess, name="memref.atomic_rmw"):
     indices = Operands(INDEX)
     result = Result(like="value")
 
-    format = "$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` `->` type($result)"
+    format = (
+        "$kind $value `,` $memref `[` $indices `]` attr-dict "
+        "`:` `(` type($value) `,` type($memref) `)` `->` type($result)"
+    )
 
     def verify(self) -> None:
         wants_float = self.kind.endswith("f")

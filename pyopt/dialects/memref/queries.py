@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.define import ANY_MEMREF, INDEX, MEMREF, Operand, Pure, Result, Results, ViewLike
-from pyopt.dialects.shaped.layouts import is_strided
-from pyopt.dialects.shaped.sizes import Dim, Named, with_dimensions
+from pyopt.dialects.shaped.layouts import is_strided, strides_and_offset
+from pyopt.dialects.shaped.sizes import Dim, Named, Rank, with_dimensions
+from pyopt.dialects.shaped.slices import Box, known_or
 from pyopt.ir import MemRefType, Type, Value, index
 
 STRIDED_MEMREF = MEMREF.where("strided memref", lambda type: isinstance(type, MemRefType) and is_strided(type))
@@ -22,11 +23,10 @@ class DimOp(Dim, name="memref.dim"):
 size_of, sizes_of = DimOp.size_of, DimOp.sizes_of
 
 
-class RankOp(Pure, name="memref.rank"):
+class RankOp(Rank, name="memref.rank"):
     """The number of dimensions."""
 
     memref = Operand(ANY_MEMREF)
-    result = Result(INDEX)
 
     format = "$memref attr-dict `:` type($memref)"
 
@@ -58,6 +58,13 @@ class ExtractStridedMetadataOp(Pure, ViewLike, name="memref.extract_strided_meta
     @property
     def strides(self) -> Sequence[Value]:
         return self.sizes_and_strides[self.source.memref_type.rank :]
+
+    @property
+    def known_box(self) -> Box:
+        """The offset, sizes and strides: as numbers where the type has them, and else as this op's results."""
+        type = self.source.memref_type
+        strides, offset = strides_and_offset(type)
+        return Box(*map(known_or, ([offset], type.shape, strides), ([self.offset], self.sizes, self.strides)))
 
     def infer_types(self) -> Sequence[Type]:
         type = self.source.memref_type

@@ -61,6 +61,16 @@ class Dim(Pure, Named):
         return self.known_dim is not None
 
 
+class Rank(Pure):
+    """The number of dimensions of its operand."""
+
+    result = Result(INDEX)
+
+
+def as_index(builder: Builder, value: Value) -> Value:
+    return value if value.type is ir.index else builder(arith.IndexCastOp(value, type=ir.index))
+
+
 def insert_folded(builder: Builder, op: Operation) -> Value:
     """`Rewriter.folded`, for any builder."""
     if not isinstance(builder, Rewriter):

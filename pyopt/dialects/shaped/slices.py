@@ -38,6 +38,13 @@ class Box(NamedTuple):
         """As `simplified`, but for the negative offsets and sizes, which are allowed only as operands."""
         return Box(natural_constants(self.offsets), natural_constants(self.sizes), list(map(simplified, self.strides)))
 
+    def with_more_numbers(self) -> Box | None:
+        """With the valid constants of one list as numbers, so that a later list that overruns does not stop it."""
+        for name, old, new in zip(self._fields, self, self.with_valid_constants()):
+            if list(old) != new:
+                return self._replace(**{name: new})
+        return None
+
     def overrun(self, shape: Sequence[int]) -> str | None:
         """How the box's numbers show it to reach outside `shape`, if they do."""
         for dim, (extent, offset, size, stride) in enumerate(zip(shape, *map(static_part, self))):
@@ -53,6 +60,11 @@ class Box(NamedTuple):
 def natural_constants(items: Iterable[Mixed]) -> list[Mixed]:
     """With a number for each constant that is not negative."""
     return [item if isinstance(number := simplified(item), int) and number < 0 else number for item in items]
+
+
+def known_or(numbers: Iterable[int], items: Iterable[Mixed]) -> list[Mixed]:
+    """Each number that a type gives, and the item where it is `DYNAMIC`."""
+    return [item if number == DYNAMIC else number for number, item in zip(numbers, items)]
 
 
 def without(items: Iterable[T], dims: Collection[int]) -> list[T]:
@@ -114,6 +126,16 @@ class Slice(Op):
     @property
     def has_zero_offsets(self) -> bool:
         return all(simplified(offset) == 0 for offset in self.mixed_offsets)
+
+    @property
+    def has_constant_operand(self) -> bool:
+        return any(value.constant_int is not None for value in self.operands)
+
+    def covers(self, shape: Sequence[int]) -> bool:
+        """Whether the box is all of a static `shape`."""
+        return (
+            tuple(map(simplified, self.mixed_sizes)) == tuple(shape) and self.has_zero_offsets and self.has_unit_strides
+        )
 
     def verify_lists(self, offset_count: int, rank: int) -> None:
         for what, count, static, dynamic in (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.define import FLOAT, INDEX, INTEGER, TENSOR, Operand, Pure, Result
 from pyopt.dialects.shaped.layouts import forgets
-from pyopt.dialects.shaped.sizes import Dim, Named, may_have_same_shape, with_dimensions
+from pyopt.dialects.shaped.sizes import Dim, Named, Rank, may_have_same_shape, with_dimensions
 from pyopt.ir import Operation, TensorType, Type, bit_width, element_type
 
 
@@ -83,11 +83,10 @@ class DimOp(Dim, name="tensor.dim"):
 size_of, sizes_of = DimOp.size_of, DimOp.sizes_of
 
 
-class RankOp(Pure, Named, name="tensor.rank"):
+class RankOp(Rank, Named, name="tensor.rank"):
     """The number of dimensions."""
 
     tensor = Operand(TENSOR)
-    result = Result(INDEX)
 
     format = "$tensor attr-dict `:` type($tensor)"
     result_name = "rank"
