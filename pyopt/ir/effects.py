@@ -57,3 +57,9 @@ def is_removable(op: Operation) -> bool:
 
 def is_dead(op: Operation) -> bool:
     return op.is_unused and is_removable(op)
+
+
+def erase_dead_ops(root: Operation) -> None:
+    for op in reversed(root.walk()[1:]):
+        if op.parent is not None and is_dead(op):
+            op.erase()

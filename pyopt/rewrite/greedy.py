@@ -71,8 +71,8 @@ class _Driver(Rewriter):
     def sweep(self) -> bool:
         options = self.options
         ops = self.root.walk()[1:] if options.top_down else self.root.walk(children_first=True)[:-1]
-        for kind in dict.fromkeys(map(type, ops)):
-            load_rewrites(kind.dialect)
+        for dialect in dict.fromkeys([op.dialect for op in ops]):
+            load_rewrites(dialect)
         if options.cse_constants:
             hoist_constants(ops, Rewriter())
         branching = [region for op in (self.root, *ops) for region in op.regions if len(region.blocks) > 1]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -207,4 +208,4 @@ def _divide(items: list[Any], layout: Layout, node: Node, counts: dict[str, int]
     return {name: [next(rest) for _ in range(count)] for name, count in counts.items()}
 
 
-compile_format = cache(Format)
+compile_format: Callable[[type[Op]], Format] = cache(Format)

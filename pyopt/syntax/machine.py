@@ -162,9 +162,9 @@ class Machine:
 
     def decide(self, state: State) -> Action:
         """The action for a token that the state does not name."""
-        for pattern, action in state.patterns:
+        for pattern, on_match in state.patterns:
             if pattern.match(self.text, self.start):
-                return action
+                return on_match
         action = next((action for name, action in state.links if self.can_start(name)), None) or state.otherwise
         if action is None:
             raise self.unexpected(state.expected)

@@ -58,10 +58,12 @@ def op_syntax(kind: type[Op]) -> Syntax | None:
     return None if kind.format is None else compile_format(kind).syntax
 
 
-@cache
-def _custom_form(kind: type[Op]) -> tuple[State, Build] | None:
+def _link_custom_form(kind: type[Op]) -> tuple[State, Build] | None:
     syntax = op_syntax(kind)
     return syntax and (start_state(syntax), kind.parse if kind.rule is not None else compile_format(kind).parse)
+
+
+_custom_form: Callable[[type[Op]], tuple[State, Build] | None] = cache(_link_custom_form)
 
 
 class Parser(AttributeParser):
@@ -125,6 +127,7 @@ class Parser(AttributeParser):
     def read_operation(self, before: object = None) -> Operation:
         token = self.take()
         kind: type[Operation]
+        build: Build
         if token.text[0] == '"':
             kind, state, build = (
                 self.generic_class(token),

@@ -1,0 +1,86 @@
+"""Chooses where each result on tensors goes, so that bufferization needs no copies and few buffers."""
+
+from __future__ import annotations
+
+from pyopt.dialects import linalg, tensor
+from pyopt.ir import Builder, Operation, Value
+from pyopt.ir.effects import erase_dead_ops, has_no_effects
+from pyopt.passes import Pass
+
+
+def is_fill(op: Operation | None) -> bool:
+    """Whether an op sets a whole tensor to one value."""
+    if not isinstance(op, linalg.GenericOp) or len(op.results) != 1 or op.body.first is not op.body.last:
+        return False
+    is_uniform = not any(linalg.container(operand.type) and op.reads(at) for at, operand in enumerate(op.operands))
+    return is_uniform and op.output_maps[0].is_permutation
+
+
+class OwnInits(Pass, name="schedule-own-inits"):
+    """Give each linalg op its own copy of an init that is empty or just filled, made right before it."""
+
+    def run(self, op: Operation) -> None:
+        for user in op.find(linalg.GenericOp):
+            for at in user.init_span():
+                user.set_operand(at, _remade(user.operands[at], Builder(user)))
+        erase_dead_ops(op)
+
+
+def _remade(init: Value, builder: Builder) -> Value:
+    """Making it again costs no more than the copy that sharing it would."""
+    maker = init.op
+    if isinstance(maker, tensor.EmptyOp):
+        return builder(maker.clone())
+    if isinstance(maker, linalg.GenericOp) and is_fill(maker) and isinstance(maker.outputs[0].op, tensor.EmptyOp):
+        return builder(maker.clone({maker.outputs[0]: _remade(maker.outputs[0], builder)}))
+    return init
+
+
+class UpdateInPlace(Pass, name="schedule-update-in-place"):
+    """Make an elementwise op overwrite an input that nothing else needs. After a contraction, it is then an epilogue."""
+
+    def run(self, op: Operation) -> None:
+        for each in op.find(linalg.GenericOp):
+            if len(each.results) == 1 and each.is_all_parallel and each.output_maps[0].is_permutation:
+                spare = [at for at in range(len(each.inputs)) if _is_spare(each, at)]
+                if spare and isinstance(each.outputs[0].op, tensor.EmptyOp) and not each.reads(len(each.inputs)):
+                    _overwrite(each, max(spare, key=lambda at: _rank(each.inputs[at])))
+        erase_dead_ops(op)
+
+
+def _is_spare(op: linalg.GenericOp, at: int) -> bool:
+    value = op.inputs[at]
+    is_alike = value.type is op.results[0].type and op.indexing_maps[at] is op.output_maps[0]
+    producer = value.producer(linalg.GenericOp)
+    return is_alike and value.has_one_use and producer is not None and producer.parent is op.parent and _is_fresh(value)
+
+
+def _is_fresh(value: Value) -> bool:
+    """Whether the tensor's buffer is surely one that may be written: that of a `tensor.empty`."""
+    for _ in range(8):
+        if not isinstance(value.op, linalg.GenericOp):
+            break
+        value = value.op.tied_init(value)
+    return isinstance(value.op, tensor.EmptyOp)
+
+
+def _rank(value: Value) -> tuple[bool, int]:
+    """Best is the latest reduction, which can absorb the op."""
+    assert isinstance(value.op, linalg.GenericOp)
+    return not value.op.is_all_parallel, value.op.block.order_of(value.op)
+
+
+def _overwrite(op: linalg.GenericOp, at: int) -> None:
+    value, body = op.inputs[at], op.body
+    body.args[at].replace_uses(body.args[-1])
+    body.erase_arguments([at])
+    op.indexing_maps = [map for position, map in enumerate(op.indexing_maps) if position != at]
+    op.inputs = [each for position, each in enumerate(op.inputs) if position != at]
+    op.outputs = [value]
+    producer = value.producer(linalg.GenericOp)
+    if producer and producer.reduction_loops and len(producer.results) == 1 and has_no_effects(producer):
+        # A kernel absorbs only its neighbours.
+        fill = producer.outputs[0].op
+        for neighbour in (fill, producer) if is_fill(fill) and producer.outputs[0].has_one_use else (producer,):
+            assert neighbour is not None
+            neighbour.move_before(op)

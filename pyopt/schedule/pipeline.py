@@ -1,0 +1,30 @@
+"""The order of the tuning passes. `-convert-to-llvm` runs one half before bufferization, and one after."""
+
+from __future__ import annotations
+
+from pyopt.ir import Operation
+from pyopt.passes import Pass
+
+
+def _run_steps(outer: Pass, op: Operation, steps: str) -> None:
+    outer.run_pipeline(op, ",".join(f"schedule-{step}" for step in steps.split()))
+
+
+class ScheduleTensors(Pass, name="schedule-tensors"):
+    """Fuse linalg ops on tensors, and choose where their results go, as -O2 and -O3 do."""
+
+    def run(self, op: Operation) -> None:
+        if any(each.dialect == "linalg" and each.results and each.regions for each in op.walk()):
+            self.run_pipeline(op, "linalg-generalize")
+            _run_steps(self, op, "fuse-producers own-inits fuse-rows update-in-place")
+
+
+class ScheduleBuffers(Pass, name="schedule-buffers"):
+    """Tile, pack and vectorize linalg ops on buffers for the target, as -O2 and -O3 do."""
+
+    def run(self, op: Operation) -> None:
+        if any(each.dialect == "linalg" for each in op.walk()):
+            _run_steps(self, op, "select-kernels enclose-kernels simplify-views plan-contractions distribute")
+            _run_steps(self, op, "tile-contractions pack-contractions outline-kernels")
+            _run_steps(self, op, "vectorize-contractions vectorize-loops hoist-scratch")
+            self.run_pipeline(op, "cse")

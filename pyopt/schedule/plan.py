@@ -1,0 +1,160 @@
+"""Chooses the register tile and the cache blocks of each contraction, from its sizes and the target.
+
+A planned contraction has the loops (outer parallel..., m, n, k...). Its first input gives the *rows* of a register
+tile, one broadcast element each. Its second gives the *columns*, whole vectors along n, where the output has stride 1.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from pyopt.dialects import arith, linalg
+from pyopt.ir import DYNAMIC, DenseArray, Operation, bit_width, i64
+from pyopt.passes import Pass, Settings
+from pyopt.passes.target import Target
+from pyopt.schedule.kernels import Kernel, kernels_in
+from pyopt.schedule.views import simplify_views, unit_loop
+
+PLAN = "schedule.plan"
+
+_LARGE = 1024
+"""What a size that is unknown is taken to be."""
+_FMA_PORTS = _LOAD_PORTS = 2
+_FMA_LATENCY = 4
+_CYCLES_FROM_L2 = 2
+"""For one vector of the packed columns."""
+_STREAMS = 16
+"""The rows of an unpacked operand that the hardware can prefetch at once."""
+
+
+class Plan(NamedTuple):
+    rows: int
+    vectors: int
+    lanes: int
+    depth: int
+    """The cache block of the first reduction loop."""
+    width: int
+    """The cache block of n."""
+    packs_rows: bool
+    packs_columns: bool
+
+    @property
+    def columns(self) -> int:
+        return self.vectors * self.lanes
+
+    @classmethod
+    def of(cls, op: Operation) -> Plan | None:
+        attr = op.attrs.get(PLAN)
+        if not isinstance(attr, DenseArray):
+            return None
+        rows, vectors, lanes, depth, width, packs_rows, packs_columns = attr.values
+        return cls(rows, vectors, lanes, depth, width, bool(packs_rows), bool(packs_columns))
+
+
+def target_of(settings: Settings) -> Target:
+    return Target.resolve(settings.target, settings.cpu, settings.features)
+
+
+def planned_kernels(root: Operation) -> list[tuple[Kernel, Plan]]:
+    return [(kernel, plan) for kernel in kernels_in(root) if (plan := Plan.of(kernel.main))]
+
+
+class PlanContractions(Pass, name="schedule-plan-contractions"):
+    """Order the loops of each matmul-like kernel, and choose its register tile, cache blocks and packing."""
+
+    def run(self, op: Operation) -> None:
+        for kernel in kernels_in(op):
+            if oriented := _orient(kernel):
+                oriented.attrs[PLAN] = DenseArray(i64, tuple(map(int, _plan(oriented, target_of(self.settings)))))
+
+
+def _orient(kernel: Kernel) -> linalg.GenericOp | None:
+    """Puts the inputs and loops in the planned order, if the kernel reuses both inputs as a matmul does."""
+    op = kernel.main
+    roles = linalg.match_contraction(op)
+    if roles is None or not roles.m or not roles.n or not isinstance(roles.product.add, arith.AddFOp | arith.AddIOp):
+        return None
+    n = unit_loop(op.outputs[0], op.output_maps[0])
+    if n is None or n in roles.batch:
+        return None
+    row_loops, column_loops = roles.m, roles.n
+    if n in roles.m:
+        _swap_inputs(op)
+        row_loops, column_loops = column_loops, row_loops
+    m = max(reversed(row_loops), key=lambda loop: min(_sizes(op)[loop], 16))
+    outer = [loop for loop in (*roles.batch, *column_loops, *row_loops) if loop not in (m, n)]
+    return simplify_views(kernel, [*outer, m, n]).main
+
+
+def _swap_inputs(op: linalg.GenericOp) -> None:
+    first, second, output = op.indexing_maps
+    op.indexing_maps = [second, first, output]
+    op.inputs = op.inputs[::-1]
+    op.body.args[:2] = op.body.args[1::-1]
+    op.body.args[0].index, op.body.args[1].index = 0, 1
+
+
+def _sizes(op: linalg.GenericOp) -> list[int]:
+    return [_LARGE if size == DYNAMIC else size for size in op.known_loop_ranges]
+
+
+def _plan(op: linalg.GenericOp, target: Target) -> Plan:
+    product = linalg.match_product(op.body)
+    assert product is not None
+    parallel, sizes = len(op.parallel_loops), _sizes(op)
+    m, n, k = sizes[parallel - 2 : parallel + 1]
+    inner_k = math.prod(sizes[parallel + 1 :])
+    all_rows = math.prod(sizes[loop] for loop in range(parallel) if loop in op.input_maps[1].unused_dims)
+    element = bit_width(product.add.result.type) // 8
+    lanes = target.vector_bits // 8 // element
+    rows, vectors = _register_tile(m, n, lanes, target)
+    columns = vectors * lanes
+
+    row_unit, column_unit = (unit_loop(value, map) for value, map in zip(op.inputs, op.input_maps))
+    is_small = k * inner_k * n * element <= target.l1_bytes // 2
+    is_readable = (
+        column_unit == parallel - 1
+        and not product.rhs_casts
+        and op.known_loop_ranges[parallel - 1] != DYNAMIC
+        and n % columns == 0
+    )
+    packs_columns = not is_readable or not (is_small or all_rows <= 2 * rows)
+    rows_are_near = row_unit in op.reduction_loops or m * k * inner_k * element <= target.l1_bytes // 2
+    packs_rows = bool(product.lhs_casts) or (not rows_are_near and n > 2 * columns)
+
+    # A tile's rows stay in L1 while the block of columns streams past them from L2.
+    most_depth = target.l1_bytes // 3 // (rows * element) if packs_columns or is_small else _STREAMS
+    depth = _balanced(k, max(1, most_depth // inner_k), 1 if inner_k > 1 else 8)
+    most_width = target.l2_bytes // 2 // (depth * inner_k * element) if packs_columns else n
+    width = _balanced(n, max(columns, most_width), columns)
+    return Plan(rows, vectors, lanes, depth, width, packs_rows, packs_columns)
+
+
+def _balanced(size: int, most: int, multiple: int) -> int:
+    """The block that cuts `size` into the fewest equal blocks of at most about `most`."""
+    blocks = -(-size // max(multiple, most // multiple * multiple))
+    return -(-size // (blocks * multiple)) * multiple
+
+
+def _register_tile(m: int, n: int, lanes: int, target: Target) -> tuple[int, int]:
+    """The rows and vectors that cover an m by n output in the fewest cycles for each step of the reduction."""
+
+    def cycles(rows: int, vectors: int) -> float:
+        loads = rows + vectors
+        # The last term prefers, of tiles that keep the FMA units busy, the one that loads least.
+        limits = rows * vectors / _FMA_PORTS, loads / _LOAD_PORTS, vectors * _CYCLES_FROM_L2, _FMA_LATENCY + 0.5
+        return max(limits) + (loads + vectors) / 16 if rows else 0
+
+    def total(tile: tuple[int, int]) -> float:
+        rows, vectors = tile
+        return -(-n // (vectors * lanes)) * (m // rows * cycles(rows, vectors) + cycles(m % rows, vectors))
+
+    spare = 1 if target.has_fma else 2  # For the broadcast element, and for a product that is not fused.
+    tiles = [
+        (rows, vectors)
+        for vectors in range(1, 7)
+        for rows in range(1, min(m, 12) + 1)
+        if (rows + 1) * vectors + spare <= target.vector_registers
+    ]
+    return min(tiles, key=total)

@@ -1,0 +1,105 @@
+"""Packs the constant operand of a contraction at compile time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.dialects import memref
+from pyopt.ir import (
+    DYNAMIC,
+    AffineMap,
+    Builder,
+    DenseElements,
+    MemRefType,
+    Mixed,
+    Operation,
+    Symbols,
+    TensorType,
+    Value,
+)
+from pyopt.ir.dense import storage_bytes
+from pyopt.ir.effects import erase_dead_ops
+from pyopt.ir.resources import dense_form
+from pyopt.ir.symbols import references
+from pyopt.schedule import building
+from pyopt.schedule.selection import buffer_of
+
+
+def prepacked(
+    builder: Builder, block: Value, map: AffineMap, n: int, depth: Sequence[int], columns: int, symbols: Symbols
+) -> Value | None:
+    """The panels (panel, k..., lane) from a block's first on, if the block is a tile of a constant global."""
+    whole, tiles = block, []
+    while isinstance(whole.op, memref.SubViewOp):
+        tiles.append(whole.op)
+        whole = whole.op.source
+    getter = buffer_of(whole).op
+    if not isinstance(getter, memref.GetGlobalOp) or getter.result.memref_type.layout is not None:
+        return None
+    original = symbols.lookup(getter, getter.global_name)
+    assert isinstance(original, memref.GlobalOp)
+    strides, offset = memref.strides_and_offset(whole.memref_type)
+    if not original.constant or DYNAMIC in (offset, *strides, *whole.memref_type.shape):
+        return None
+    data = dense_form(original.initial_value)
+    if data is None or data.type.element is not whole.memref_type.element:
+        return None
+
+    dims = {loop: dim for dim, loop in enumerate(map.dim_positions)}
+    outer = [dim for loop, dim in dims.items() if loop != n and loop not in depth]
+    order = [*outer, *(dims[loop] for loop in depth), dims[n]]
+    panels = _panels(data, whole.memref_type, order, len(outer), columns)
+    if panels is None:
+        return None
+    type = MemRefType(panels.type.shape, panels.type.element)
+    packed = memref.GlobalOp(
+        sym_name=f"{original.sym_name}_packed",
+        sym_visibility="private",
+        global_type=type,
+        initial_value=panels,
+        constant=True,
+        alignment=64,
+        loc=original.loc,
+    )
+    value = Builder(getter)(memref.GetGlobalOp(global_name=symbols.insert(getter, packed), type=type))
+
+    starts: list[Mixed] = [0] * len(order)
+    for tile in tiles:
+        starts = [building.add(builder, start, tile.mixed_offsets[dim]) for start, dim in zip(starts, order)]
+    starts = [*starts[: len(outer)], building.divide(builder, starts[-1], columns), *starts[len(outer) : -1], 0]
+    sizes = [building.subtract(builder, size, start) for size, start in zip(type.shape, starts)][len(outer) :]
+    steps = memref.strides_and_offset(type).strides
+    position: Mixed = 0
+    for start, step in zip(starts, steps):
+        position = building.add(builder, position, building.multiply(builder, start, step))
+    return builder(memref.ReinterpretCastOp.build(value, position, sizes, steps[len(outer) :]))
+
+
+def _panels(data: DenseElements, view: MemRefType, order: list[int], outer: int, columns: int) -> DenseElements | None:
+    """A view of the data as (outer..., panel, k..., lane). None if that would be much larger than the data."""
+    import numpy as np
+
+    *leading, width = (view.shape[dim] for dim in order)
+    count = -(-width // columns)
+    type = TensorType((*leading[:outer], count, *leading[outer:], columns), view.element)
+    if view.count > data.type.count:  # Its windows overlap, as those of a convolution's image do.
+        return None
+    if data.is_splat:
+        return data.reshaped(type)
+    size = storage_bytes(view.element)
+    strides, offset = memref.strides_and_offset(view)
+    try:
+        elements = np.ndarray(view.shape, f"u{size}", data.data, offset * size, [stride * size for stride in strides])
+    except ValueError:  # The view reaches outside the data.
+        return None
+    padded = np.pad(elements.transpose(order), [(0, 0)] * len(leading) + [(0, count * columns - width)])
+    return DenseElements(type, np.moveaxis(padded.reshape(*leading, count, columns), -2, outer).tobytes())
+
+
+def erase_unused_constants(root: Operation) -> None:
+    """Weights that are now read only in packed form would otherwise be in the object file twice."""
+    erase_dead_ops(root)
+    used = {name for op in root.walk() for symbol in references(op) for name in (symbol.root, *symbol.path)}
+    for op in root.find(memref.GlobalOp):
+        if op.constant and op.sym_visibility == "private" and op.sym_name not in used:
+            op.erase()
