@@ -13,7 +13,7 @@ from pyopt.dialects.linalg.forms import read_operands, spell_operands
 from pyopt.dialects.linalg.operands import container, element_of, shape_of
 from pyopt.dialects.linalg.scalars import ScalarBuilder
 from pyopt.dialects.linalg.structured import Maps, StructuredOp, YieldOp, tensor_types
-from pyopt.ir import AffineMap, Attribute, Block, Type, Value
+from pyopt.ir import AffineMap, Attribute, Block, Error, Type, Value
 from pyopt.syntax import Node, Parser, Printer
 
 MEMOIZED_MAPS = "linalg.memoized_indexing_maps"
@@ -36,7 +36,11 @@ class NamedOp(StructuredOp):
         inputs, outputs = ([each] if isinstance(each, Value) else each for each in (inputs, outputs))
         properties.setdefault("types", tensor_types(outputs))
         super().__init__(inputs, outputs, **properties)
-        self.complete()
+        try:
+            self.complete()
+        except Error:
+            self.erase()  # So that its operands do not count it as a user.
+            raise
 
     @classmethod
     def build(cls, inputs: Value | Sequence[Value], outputs: Value | Sequence[Value], **properties: Any) -> Self:

@@ -29,8 +29,8 @@ def renumber_indices(op: StructuredOp, rewriter: Rewriter, dropped: Collection[i
             position.dim -= sum(loop < position.dim for loop in dropped)
 
 
-def _can_drop(op: GenericOp, loops: Collection[int]) -> bool:
-    """A subscript such as `i + j` becomes a plain `j`, which then claims that its size is the trip count of `j`."""
+def keeps_trip_counts(op: GenericOp, loops: Collection[int]) -> bool:
+    """Whether these loops can go. Without `i`, a subscript `i + j` claims that its size is the trip count of `j`."""
     ranges = [size for loop, size in enumerate(op.known_loop_ranges) if loop not in loops]
     maps = [map.project_dims(loops) for map in op.indexing_maps]
     for old, new, shape in zip(op.indexing_maps, maps, op.operand_shapes):
@@ -48,7 +48,7 @@ def drop_unit_loops(op: GenericOp, rewriter: Rewriter) -> bool:
     ranges = op.known_loop_ranges
     units = [loop for loop in op.parallel_loops if ranges[loop] == 1]
     choices = [units, *([loop] for loop in units)] if units else []
-    dropped = next((loops for loops in choices if _can_drop(op, loops)), None)
+    dropped = next((loops for loops in choices if keeps_trip_counts(op, loops)), None)
     if dropped is None:
         return False
     renumber_indices(op, rewriter, dropped)

@@ -1,0 +1,48 @@
+"""The pass that fuses chains of elementwise ops on tensors."""
+
+from __future__ import annotations
+
+import math
+from itertools import product
+
+from pyopt.dialects import affine, arith, tensor
+from pyopt.dialects.linalg import GenericOp, StructuredOp
+from pyopt.dialects.linalg.rewrites import casts, copies
+from pyopt.ir import DenseElements, Operation
+from pyopt.ir.dense import storage_bytes
+from pyopt.passes.linalg.expansion import hoist_expand, sink_collapse
+from pyopt.passes.linalg.fusion import can_fuse_elementwise, elementwise_fusion, fuse_elementwise
+from pyopt.passes.linalg.operands import OPERAND_CLEANUPS
+from pyopt.passes.linalg.patterns import GreedyPass, canonicalizations, declared_in
+from pyopt.rewrite import Rewriter, pattern
+
+__all__ = ["FuseElementwiseOps", "can_fuse_elementwise", "fuse_elementwise", "transpose_constant"]
+
+
+@pattern(StructuredOp)
+def transpose_constant(op: StructuredOp, rewriter: Rewriter) -> bool:
+    """An op that only permutes the dimensions of a constant, which nothing else uses, is a constant."""
+    if len(op.operands) != 2 or len(op.results) != 1 or op.body.first is not op.body.last:
+        return False
+    source, type = op.operands[0].constant, op.result.tensor_type
+    if not isinstance(source, DenseElements) or not op.operands[0].has_one_use or not type.is_static:
+        return False
+    reads, writes = op.indexing_maps
+    if op.yielded != op.body.args[:1] or not (reads.is_permutation and writes.is_permutation and op.is_all_parallel):
+        return False
+    data, size = source.data, storage_bytes(type.element)
+    if not source.is_splat:
+        strides = {loop: size * math.prod(source.type.shape[dim + 1 :]) for dim, loop in enumerate(reads.results)}
+        steps = [[at * strides[loop] for at in range(count)] for loop, count in zip(writes.results, type.shape)]
+        data = b"".join([data[start : start + size] for start in map(sum, product(*steps))])
+    return rewriter.replace(op, arith.constant(rewriter, DenseElements(type, data)))
+
+
+class FuseElementwiseOps(GreedyPass, name="linalg-fuse-elementwise-ops"):
+    """Fuse elementwise linalg.generic ops on tensors into their consumers."""
+
+    def run(self, op: Operation) -> None:
+        reshapes = canonicalizations(affine.AffineApplyOp, tensor.ExpandShapeOp, tensor.CollapseShapeOp)
+        simplifications = [pattern(GenericOp)(copies.plain_copy), *declared_in(casts)]
+        fusions = [elementwise_fusion(), *OPERAND_CLEANUPS, hoist_expand, sink_collapse]
+        self.rewrite(op, [*fusions, *reshapes, *simplifications, transpose_constant])
