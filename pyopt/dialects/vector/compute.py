@@ -145,7 +145,7 @@ class OuterProductOp(Maskable, Pure, name="vector.outerproduct"):
         return cls(*map(parser.value, node.tokens, (lhs, rhs, type)), type=type, attrs=node.attrs)
 
     def print(self, printer: Printer) -> str:
-        attrs = printer.entries(self.attrs) if self.acc else printer.dictionary(self)
+        attrs = printer.entries(self.attrs) if self.acc else printer.dictionary(self, ["kind"])
         return f" {printer.values(self.operands)}{attrs} : {printer.types_of(self.operands[:2])}"
 
     def verify(self) -> None:

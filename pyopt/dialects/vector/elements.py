@@ -138,7 +138,7 @@ class FromElementsOp(Pure, name="vector.from_elements"):
 class ToElementsOp(Pure, name="vector.to_elements"):
     """Every element of a vector, in row-major order."""
 
-    source = Operand(FIXED_VECTOR)
+    source = Operand(VECTOR)
     elements = Results()
 
     rule = 'VALUE dictionary? ":" type'
@@ -152,8 +152,8 @@ class ToElementsOp(Pure, name="vector.to_elements"):
     @classmethod
     def parse(cls, node: Node, parser: Parser) -> ToElementsOp:
         type = node.children[-1]
-        if not FIXED_VECTOR(type):
-            raise node.error(f"expected a fixed-length vector, but got '{type}'")
+        if not isinstance(type, VectorType):
+            raise node.error(f"expected a vector, but got '{type}'")
         return cls(parser.value(node.tokens[0], type), attrs=node.attrs, loc=node)
 
     def print(self, printer: Printer) -> str:

@@ -45,6 +45,8 @@ class Access(Op):
         base, vector, alignment = self.base.shaped_type, self.vector_type, self.alignment
         if alignment is not None and (alignment <= 0 or alignment & (alignment - 1)):
             raise self.error("requires the alignment to be a positive power of two")
+        if alignment is not None and not is_memref(base):
+            raise self.error("supports an alignment only for a memref")
         if base.element is not vector.element and (lanewise or base.element is not vector):
             raise self.error("base and vector element types should match")
         if len(start) != base.rank:

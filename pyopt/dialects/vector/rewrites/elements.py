@@ -6,7 +6,7 @@ from math import prod
 
 from pyopt.dialects import arith
 from pyopt.dialects.vector import BroadcastOp, ExtractOp, FromElementsOp, ShapeCastOp, StepOp, ToElementsOp
-from pyopt.dialects.vector.rewrites.matchers import reroute, splat_scalar
+from pyopt.dialects.vector.rewrites.matchers import splat_scalar
 from pyopt.dialects.vector.shapes import delinearize, linearize
 from pyopt.ir import DenseElements, FloatAttr, IntegerAttr, VectorType
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
@@ -66,13 +66,6 @@ def elements_of_from_elements(op: ToElementsOp) -> Folded:
 
 
 @folds(ToElementsOp)
-def elements_of_shape_cast(op: ToElementsOp) -> Folded:
-    """to_elements(shape_cast(v)) -> to_elements(v)"""
-    cast = op.source.producer(ShapeCastOp)
-    return cast is not None and reroute(op, cast.source)
-
-
-@folds(ToElementsOp)
 def elements_of_splat(op: ToElementsOp) -> Folded:
     """to_elements(broadcast(s)) -> s, s, ..."""
     scalar = splat_scalar(op.source)
@@ -83,7 +76,7 @@ def elements_of_splat(op: ToElementsOp) -> Folded:
 def elements_of_broadcast(op: ToElementsOp, rewriter: Rewriter) -> bool:
     """to_elements(broadcast(v)) -> the results of to_elements(v), repeated"""
     broadcast = op.source.producer(BroadcastOp)
-    if broadcast is None or not isinstance(old := broadcast.source.type, VectorType):
+    if broadcast is None or not isinstance(old := broadcast.source.type, VectorType) or old.is_scalable:
         return False
     shape, elements = op.source.vector_type.shape, rewriter.insert(ToElementsOp(broadcast.source)).results
     positions = (delinearize(result.index, shape)[len(shape) - old.rank :] for result in op.results)

@@ -54,7 +54,7 @@ def transpose_of_mask(op: TransposeOp, rewriter: Rewriter) -> bool:
 
 @canonicalizes(ShapeCastOp)
 def shape_cast_of_mask(op: ShapeCastOp, rewriter: Rewriter) -> bool:
-    """shape_cast(create_mask(n, 1)) -> create_mask(n), dropping trailing dimensions of size 1. Likewise constant_mask."""
+    """shape_cast(create_mask(n, 1)) -> create_mask(n), for trailing dimensions of size 1, and constant_mask."""
     mask, type = op.source.op, op.result.vector_type
     if not isinstance(mask, CreateMaskOp | ConstantMaskOp):
         return False

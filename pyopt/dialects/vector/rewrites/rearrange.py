@@ -81,7 +81,7 @@ def broadcast_of_broadcast(op: BroadcastOp, rewriter: Rewriter) -> bool:
 
 
 def _repetition(source: Type, target: VectorType) -> list[tuple[bool, int, int]]:
-    """How a broadcast lays out its source: runs of dimensions that repeat or not, with their size and scalable count."""
+    """The runs of dimensions along which a broadcast repeats or not, with their size and how many are scalable."""
     old = dims_of(source)
     padded = [UNIT_DIM] * (target.rank - len(old)) + old
     dims = [(before == UNIT_DIM, *after) for before, after in zip(padded, target.dims) if after != UNIT_DIM]
