@@ -59,6 +59,7 @@ MODULES = {
     "schedule.microkernel": "schedule-vectorize-contractions",
     "schedule.loops": "schedule-vectorize-loops",
     "schedule.scratch": "schedule-hoist-scratch",
+    "schedule.polynomials": "math-vector-polynomials",
     "schedule.parallel_loops": "outline-parallel-loops",
 }
 

@@ -1,0 +1,77 @@
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from pyopt.ir import READ, WRITE, Block, Operation, Region
+from pyopt.ir.dominance import DominatorTree
+from pyopt.ir.effects import all_effects, is_removable
+from pyopt.passes.base import Pass
+from pyopt.passes.general.equivalence import structure_key
+
+_Known = dict[Hashable, Operation]
+
+
+class CommonSubexpressionElimination(Pass, name="cse"):
+    """Replace each op by an equal one that dominates it, and erase unused ops."""
+
+    def run(self, op: Operation) -> None:
+        eliminate_common_subexpressions(op)
+
+
+def eliminate_common_subexpressions(root: Operation) -> bool:
+    """Gives whether anything inside `root` changed."""
+    doomed: list[Operation] = []
+    for region in root.regions:
+        _visit_region(region, {}, doomed)
+    for op in doomed:
+        op.erase()
+    return bool(doomed)
+
+
+def _visit_region(region: Region, known: _Known, doomed: list[Operation]) -> None:
+    """`known` holds the ops that dominate the one in hand. It is in order of insertion, so a scope ends by popping."""
+    if not region.blocks:
+        return
+    children = DominatorTree(region).children if len(region.blocks) > 1 else {}
+    outer = len(known)
+    pending = [(region.entry, outer)]
+    while pending:
+        block, inherited = pending.pop()
+        _truncate(known, inherited)
+        _visit_block(block, known, doomed)
+        pending += [(child, len(known)) for child in reversed(children.get(block, ()))]
+    _truncate(known, outer)
+
+
+def _truncate(known: _Known, size: int) -> None:
+    for _ in range(len(known) - size):
+        known.popitem()
+
+
+def _visit_block(block: Block, known: _Known, doomed: list[Operation]) -> None:
+    reads: _Known = {}  # Those of this block since its last write.
+    for op in block:
+        for region in op.regions:
+            _visit_region(region, {} if op.is_isolated or not op.is_registered else known, doomed)
+        if op.is_terminator:
+            continue
+        if op.is_unused and is_removable(op):
+            doomed.append(op)
+            continue
+        table = known
+        if not op.is_pure or op.has_recursive_effects:
+            effects = all_effects(op)
+            kinds = {WRITE} if effects is None else {effect.kind for effect in effects}
+            if WRITE in kinds:
+                reads.clear()
+            if kinds == {READ} and not op.has_recursive_effects:
+                table = reads
+            elif kinds:
+                continue
+        if op.regions and any(len(region.blocks) > 1 for region in op.regions):
+            continue
+        twin = table.setdefault(structure_key(op), op)
+        if twin is not op:
+            for old, new in zip(op.results, twin.results):
+                old.replace_uses(new)
+            doomed.append(op)

@@ -1,0 +1,112 @@
+"""`-convert-to-llvm`: the passes that take any mix of dialects to LLVM, in their order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from pyopt.dialects.functions import FunctionLike
+from pyopt.ir import Operation, UnrankedMemRefType, VectorType, is_tensor
+from pyopt.passes.base import Option, Pass, Settings
+from pyopt.passes.catalog import find_pass
+from pyopt.passes.to_llvm.casts import reconcile_casts, require_lowered
+from pyopt.passes.to_llvm.conversion import PASS_OF_DIALECT, Options, convert
+
+# What a module may contain, besides dialects and ops by name.
+TENSORS, ARITHMETIC_ON_TENSORS, UNRANKED = "tensor values", "arithmetic on tensors", "unranked memrefs"
+VECTOR_WORK, HIGH_LEVEL = "vector ops other than printing scalars", "ops that are not LLVM's"
+
+
+class Step(NamedTuple):
+    pipeline: str
+    needed_for: tuple[str, ...]
+    """It runs only if the module contains one of these, so that no other pass is even imported."""
+    applies: Callable[[Settings], bool] = lambda settings: True
+
+
+def _from_level(level: int) -> Callable[[Settings], bool]:
+    return lambda settings: settings.optimization >= level
+
+
+STEPS = (
+    Step("lower-ml-program", ("ml_program",)),
+    Step("linalg-lower-views", ("linalg.view", "linalg.range", "linalg.slice", "linalg.subview")),
+    Step("convert-elementwise-to-linalg", (ARITHMETIC_ON_TENSORS,)),
+    Step("linalg-decompose", ("linalg", "tensor")),
+    Step("canonicalize", (HIGH_LEVEL,), _from_level(1)),
+    Step("cse", (HIGH_LEVEL,), _from_level(1)),
+    Step("schedule-tensors", ("linalg",), _from_level(2)),
+    Step("bufferize-program", (TENSORS, "bufferization")),
+    Step("schedule-buffers", ("linalg",), _from_level(2)),
+    Step("convert-linalg-to-loops", ("linalg",)),
+    Step("lower-vectors", (VECTOR_WORK,)),
+    Step("lower-affine", ("affine",)),
+    Step("outline-parallel-loops", ("scf.parallel", "scf.forall"), lambda settings: settings.threads > 1),
+    Step("bound-stack-use", ("memref.alloca", "memref.alloca_scope", UNRANKED)),
+    Step("convert-scf-to-cf", ("scf",)),
+)
+
+
+class ConvertToLLVM(Pass, name="convert-to-llvm"):
+    """Lower everything to the llvm dialect, tensors and loops included, at the chosen -O level."""
+
+    filter_dialects = Option((), "Convert only these dialects, with no other step")
+    use_bare_ptr_memref_call_conv = Option(False, "Pass each memref, which must be static, as one pointer")
+    dynamic = Option(False, "Has no effect")
+
+    def run(self, op: Operation) -> None:
+        options = Options(bare_pointers=self.use_bare_ptr_memref_call_conv)
+        dialects = set(self.filter_dialects or PASS_OF_DIALECT) & PASS_OF_DIALECT.keys()
+        if not op.is_symbol_table:
+            dialects.discard("func")  # A call cannot change without its callee.
+        if self.settings.match_upstream or self.filter_dialects or not op.is_symbol_table:
+            convert(op, dialects, options)
+            return
+        drop_transform_scripts(op)
+        contents = set(_contents(op))
+        for step in STEPS:
+            if step.applies(self.settings) and not contents.isdisjoint(step.needed_for) and find_pass(step.pipeline):
+                self.run_pipeline(op, step.pipeline)
+                contents = set(_contents(op))
+        refusals = convert(op, dialects, options)
+        reconcile_casts(op)
+        require_lowered(op, refusals)
+
+
+def _contents(root: Operation) -> Iterator[str]:
+    ops = root.walk()
+    kinds = {type(op) for op in ops}
+    yield from (kind.name for kind in kinds)
+    yield from (kind.dialect for kind in kinds)
+    if any(kind.dialect not in ("llvm", "builtin") for kind in kinds):
+        yield HIGH_LEVEL
+    typed = {(op.dialect, result.type) for op in ops for result in op.results if not op.is_constant}
+    if any(dialect in ("arith", "math") and is_tensor(type) for dialect, type in typed):
+        yield ARITHMETIC_ON_TENSORS
+    types = {result.type for op in ops for result in op.results}
+    for op in ops:
+        if op.regions:
+            types.update(arg.type for region in op.regions for block in region.blocks for arg in block.args)
+            if isinstance(op, FunctionLike):
+                types.update(op.argument_types, op.return_types)
+    if any(map(is_tensor, types)):
+        yield TENSORS
+    if any(isinstance(type, UnrankedMemRefType) for type in types):
+        yield UNRANKED
+    if any(op.dialect == "vector" and not _prints_scalar(op) for op in ops):
+        yield VECTOR_WORK
+
+
+def _prints_scalar(op: Operation) -> bool:
+    return op.name == "vector.print" and not any(isinstance(value.type, VectorType) for value in op.operands)
+
+
+def drop_transform_scripts(root: Operation) -> None:
+    """A script says how to transform the program, and is no part of it."""
+    for op in root.regions[0].entry:
+        if op.is_symbol_table and op.dialect == "builtin":
+            drop_transform_scripts(op)
+            if op.regions[0].entry.first is None and "transform.with_named_sequence" in op.attrs:
+                op.erase()
+        elif op.dialect == "transform":
+            op.erase()
