@@ -77,6 +77,8 @@ def _skip_inserts(op: ExtractOp | ExtractStridedSliceOp, places: Places) -> tupl
     """The earliest vector of the chain with the same elements for `op`, and the number of inserts since."""
     source, skipped = op.source, 0
     while isinstance(insert := source.op, Insert):
+        if (outer := insert.parent_op) is None or outer.has_graph_regions:
+            break  # Here a chain may be a cycle.
         chain, depth = _place(insert, places)
         found = chain.last_touching(_key(op, chain.tile), depth)
         target = chain.ops[max(found, 0)]
