@@ -1,0 +1,71 @@
+"""Computes `affine.delinearize_index` and `affine.linearize_index` with the ops of arith."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+from itertools import pairwise, takewhile
+
+from pyopt.define import LoopLike
+from pyopt.dialects import arith
+from pyopt.dialects.affine import AffineDelinearizeIndexOp, AffineLinearizeIndexOp
+from pyopt.ir import Builder, Mixed, Operation, Value
+from pyopt.rewrite import Rewriter, pattern
+
+_NSW, _NO_WRAP = frozenset(["nsw"]), frozenset(["nsw", "nuw"])
+
+
+def _strides(builder: Builder, sizes: Sequence[Mixed], flags: frozenset[str]) -> list[Value]:
+    """The product of each suffix of the sizes."""
+    strides: list[Value] = []
+    static = 1
+    dynamic: Value | None = None
+    for size in reversed(sizes):
+        if isinstance(size, int):
+            static *= size
+        else:
+            dynamic = size if dynamic is None else builder(arith.MulIOp(dynamic, size, overflow_flags=flags))
+        if dynamic is None:
+            strides.append(arith.constant(builder, static))
+        elif static == 1:
+            strides.append(dynamic)
+        else:
+            strides.append(builder(arith.MulIOp(dynamic, arith.constant(builder, static), overflow_flags=flags)))
+    return strides[::-1]
+
+
+@pattern(AffineDelinearizeIndexOp)
+def lower_delinearize(op: AffineDelinearizeIndexOp, rewriter: Rewriter) -> bool:
+    """digit[i] = (x mod stride[i - 1]) floordiv stride[i]"""
+    whole, strides = op.linear_index, _strides(rewriter, op.effective_basis, _NO_WRAP)
+    if not strides:
+        return rewriter.replace(op, [whole] * len(op.results))
+    zero = arith.constant(rewriter, 0)
+
+    def modulo(stride: Value) -> Value:
+        remainder = rewriter(arith.RemSIOp(whole, stride))
+        is_negative = rewriter(arith.CmpIOp(remainder, zero, predicate="slt"))
+        corrected = rewriter(arith.AddIOp(remainder, stride, overflow_flags=_NSW))
+        return rewriter(arith.SelectOp(is_negative, corrected, remainder))
+
+    first = rewriter(arith.FloorDivSIOp(whole, strides[0]))
+    middle = [rewriter(arith.DivSIOp(modulo(outer), inner)) for outer, inner in pairwise(strides)]
+    return rewriter.replace(op, [first, *middle, modulo(strides[-1])])
+
+
+def _loops_invariant_in(value: Value, user: Operation) -> int:
+    loops = (op for op in user.ancestors() if isinstance(op, LoopLike))
+    return len(list(takewhile(lambda loop: not loop.defines(value), loops)))
+
+
+@pattern(AffineLinearizeIndexOp)
+def lower_linearize(op: AffineLinearizeIndexOp, rewriter: Rewriter) -> bool:
+    """The sum of digit[i] * stride[i], with the terms that can be hoisted furthest added first."""
+    digits = op.multi_index
+    if not digits:
+        return rewriter.replace(op, arith.constant(rewriter, 0))
+    strides = _strides(rewriter, op.effective_basis, _NO_WRAP if op.disjoint else _NSW)
+    terms = [rewriter(arith.MulIOp(digit, stride, overflow_flags=_NSW)) for digit, stride in zip(digits, strides)]
+    ordered = sorted(zip([*terms, digits[-1]], digits), key=lambda pair: -_loops_invariant_in(pair[1], op))
+    total = reduce(lambda a, b: rewriter(arith.AddIOp(a, b, overflow_flags=_NSW)), (term for term, _ in ordered))
+    return rewriter.replace(op, total)

@@ -1,0 +1,63 @@
+"""Runs the trips of a parallel loop one after another, in a nest of `scf.for`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.dialects import arith, scf
+from pyopt.dialects.scf.trips import inline_trip
+from pyopt.ir import Builder, Operation, Value
+from pyopt.passes.base import Pass
+from pyopt.rewrite import Rewriter
+
+
+class ForallToFor(Pass, name="scf-forall-to-for"):
+    """Turn each scf.forall into a nest of scf.for."""
+
+    def run(self, op: Operation) -> None:
+        for inner in op.walk(children_first=True)[:-1]:
+            if isinstance(inner, scf.ForallOp):
+                forall_to_for(inner, Rewriter())
+
+
+def build_loop_nest(
+    builder: Builder,
+    lower: Sequence[Value],
+    upper: Sequence[Value],
+    steps: Sequence[Value],
+    inits: Sequence[Value] = (),
+) -> list[scf.ForOp]:
+    """Loops that carry `inits`, the outermost first. Leaves the builder in the innermost, which has no yield yet."""
+    loops: list[scf.ForOp] = []
+    for low, high, step in zip(lower, upper, steps):
+        loop = builder.insert(scf.ForOp.build(low, high, step, inits))
+        if loops:
+            builder.insert(scf.YieldOp(loop.results))
+        loops.append(loop)
+        inits = loop.iter_args
+        builder.move_to(loop.body)
+    return loops
+
+
+def forall_to_for(op: scf.ForallOp, rewriter: Rewriter) -> list[scf.ForOp]:
+    """The shared outputs become carried values, and the parallel insertions plain ones. Gives the loops."""
+    rewriter.move_to(op)
+    bounds = op.mixed_lower_bound, op.mixed_upper_bound, op.mixed_step
+    lower, upper, steps = ([arith.as_value(rewriter, item) for item in each] for each in bounds)
+    loops = build_loop_nest(rewriter, lower, upper, steps, op.outputs)
+    outputs = inline_trip(
+        op, rewriter, [loop.induction_variable for loop in loops], loops[-1].iter_args if loops else op.outputs
+    )
+    if loops:
+        rewriter.insert(scf.YieldOp(outputs))
+    rewriter.replace(op, loops[0].results if loops else outputs)
+    return loops
+
+
+def parallel_to_for(op: scf.ParallelOp, rewriter: Rewriter) -> list[scf.ForOp]:
+    """The reductions become carried values. Gives the loops."""
+    loops = build_loop_nest(rewriter.move_to(op), op.lower_bound, op.upper_bound, op.step, op.init_vals)
+    totals = inline_trip(op, rewriter, [loop.induction_variable for loop in loops], loops[-1].iter_args)
+    rewriter.insert(scf.YieldOp(totals))
+    rewriter.replace(op, loops[0])
+    return loops
