@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import reduce
+from itertools import pairwise
 
 from pyopt.dialects import arith
 from pyopt.dialects.mixed import dynamic_part, simplified
@@ -93,7 +94,7 @@ def _regrouped(fine: Groups, coarse: Groups) -> Groups | None:
     if any(group[-1] not in ends for group in coarse):
         return None
     counts = [0, *(ends[group[-1]] for group in coarse)]
-    return groups_of_lengths(end - start for start, end in zip(counts, counts[1:]))
+    return groups_of_lengths(end - start for start, end in pairwise(counts))
 
 
 def _multiplied(builder: Builder, sizes: Sequence[Mixed]) -> Mixed:

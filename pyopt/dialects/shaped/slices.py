@@ -34,13 +34,14 @@ class Box(NamedTuple):
         """With a number for each constant."""
         return Box(*([simplified(item) for item in items] for items in self))
 
-    def with_valid_constants(self) -> Box:
+    def with_valid_constants(self, zero_strides: bool = True) -> Box:
         """As `simplified`, but for the negative offsets and sizes, which are allowed only as operands."""
-        return Box(natural_constants(self.offsets), natural_constants(self.sizes), list(map(simplified, self.strides)))
+        strides = [simplified(item) if zero_strides or simplified(item) != 0 else item for item in self.strides]
+        return Box(natural_constants(self.offsets), natural_constants(self.sizes), strides)
 
-    def with_more_numbers(self) -> Box | None:
+    def with_more_numbers(self, zero_strides: bool = False) -> Box | None:
         """With the valid constants of one list as numbers, so that a later list that overruns does not stop it."""
-        for name, old, new in zip(self._fields, self, self.with_valid_constants()):
+        for name, old, new in zip(self._fields, self, self.with_valid_constants(zero_strides)):
             if list(old) != new:
                 return self._replace(**{name: new})
         return None

@@ -68,11 +68,22 @@ def _expanded_box(builder: Builder, op: memref.ExpandShapeOp, source: Box) -> Bo
     return Box(source.offsets, sizes, strides)
 
 
-def _collapsed_stride(op: memref.CollapseShapeOp, dim: int, strides: Sequence[Mixed]) -> Mixed:
-    """That of the innermost dimension of the group whose size is not 1."""
-    group, shape = op.reassociation[dim], op.src.memref_type.shape
-    if stepping := [each for each in group if shape[each] != 1]:
-        return strides[stepping[-1]]
+def _collapsed_stride(builder: Builder, op: memref.CollapseShapeOp, dim: int, source: Box) -> Mixed:
+    """That of the innermost dimension of the group whose size is not 1, which a dynamic size may turn out to be."""
+    group, type, strides = op.reassociation[dim], op.src.memref_type, source.strides
+    if stepping := [each for each in group if type.shape[each] != 1]:
+        first = max((each for each in stepping if type.shape[each] != DYNAMIC), default=stepping[0])
+        if memref.has_identity_layout(type):
+            first = stepping[-1]
+        stride = strides[first]
+        for each in stepping[stepping.index(first) + 1 :]:
+            is_unit = builder(
+                arith.CmpIOp(arith.as_value(builder, source.sizes[each]), arith.constant(builder, 1), predicate="eq")
+            )
+            stride = builder(
+                arith.SelectOp(is_unit, arith.as_value(builder, stride), arith.as_value(builder, strides[each]))
+            )
+        return stride
     # No step is ever taken, so any stride will do that agrees with the result's type.
     wanted = memref.strides_and_offset(op.result.memref_type).strides[dim]
     dynamic = (strides[each] for each in group if isinstance(strides[each], Value))
@@ -84,7 +95,7 @@ def _collapsed_box(builder: Builder, op: memref.CollapseShapeOp, source: Box) ->
         _product(builder, [source.sizes[dim] for dim in group]) if size == DYNAMIC else size
         for size, group in zip(op.result.memref_type.shape, op.reassociation)
     ]
-    return Box(source.offsets, sizes, [_collapsed_stride(op, dim, source.strides) for dim in range(len(sizes))])
+    return Box(source.offsets, sizes, [_collapsed_stride(builder, op, dim, source) for dim in range(len(sizes))])
 
 
 def view_metadata(builder: Builder, op: ComputedView) -> tuple[Value, Box]:

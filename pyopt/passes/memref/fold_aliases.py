@@ -42,11 +42,11 @@ def _spanned_dims(op: Access) -> list[int]:
     type = _base(op).memref_type
     if isinstance(op, Transfer):
         dims = op.permutation_map.dim_positions
-    elif isinstance(type.element, VectorType):
+    elif isinstance(type.element, VectorType) or op.vector_type.rank > type.rank:
         return []
     else:
         dims = tuple(range(type.rank - op.vector_type.rank, type.rank))
-    return [dim for dim, size in zip(dims, op.vector_type.dims) if dim is not None and dim >= 0 and size != (1, False)]
+    return [dim for dim, size in zip(dims, op.vector_type.dims) if dim is not None and size != (1, False)]
 
 
 def _stays_contiguous(op: Access, source: Value, new_dims: Sequence[int]) -> bool:

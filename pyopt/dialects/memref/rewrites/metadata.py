@@ -29,11 +29,11 @@ from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 
 @folds(DimOp)
 def size_operand(op: DimOp) -> Folded:
-    """dim(alloc(n), 0) -> n, and likewise for the views that list their sizes."""
+    """dim(alloc(n), 0) -> n, and likewise for view and subview."""
     dim, source = op.known_dim, op.source.op
     if dim is None:
         return None
-    if isinstance(source, Allocation | ReinterpretCastOp):
+    if isinstance(source, Allocation):
         sizes = source.mixed_sizes
     elif isinstance(source, ViewOp):
         sizes = join_mixed(source.result.memref_type.shape, source.sizes)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from pyopt.dialects.memref import (
-    AllocOp,
     CastOp,
     CollapseShapeOp,
     ExpandShapeOp,
@@ -12,6 +11,7 @@ from pyopt.dialects.memref import (
     ViewOp,
     can_cast,
     cast_can_fold_into_consumer,
+    has_identity_layout,
     strides_and_offset,
     subview_type,
 )
@@ -19,7 +19,7 @@ from pyopt.dialects.mixed import dynamic_part, static_part
 from pyopt.dialects.shaped.casting import more_static_sizes, replace_with_cast
 from pyopt.dialects.shaped.reshapes import collapsed_shape
 from pyopt.dialects.shaped.slices import Box, natural_constants
-from pyopt.ir import DYNAMIC, Operation, Value
+from pyopt.ir import DYNAMIC, MemRefType, Operation, Value
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 
 
@@ -133,9 +133,9 @@ def view_with_constants(op: ViewOp, rewriter: Rewriter) -> bool:
 
 
 @canonicalizes(ViewOp)
-def view_of_cast_allocation(op: ViewOp, rewriter: Rewriter) -> bool:
-    """view(cast(alloc)) -> view(alloc)"""
+def view_of_cast(op: ViewOp, rewriter: Rewriter) -> bool:
+    """view(cast(m)) -> view(m), when m is ranked and row-major."""
     cast = op.source.producer(CastOp)
-    if not cast or not cast.source.producer(AllocOp) or cast.source.memref_type.layout:
+    if not cast or not isinstance(cast.source.type, MemRefType) or not has_identity_layout(cast.source.type):
         return False
     return rewriter.replace(op, ViewOp(cast.source, op.byte_shift, op.sizes, type=op.result.type))

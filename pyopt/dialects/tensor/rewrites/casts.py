@@ -43,6 +43,15 @@ _OWN_CAST_RULES = ("tensor.insert_slice", "linalg.pack", "linalg.unpack")
 """These list sizes among their operands, which have to change with the types."""
 
 
+def _is_valid(op: DestinationStyle) -> bool:
+    """Casts may have hidden sizes that contradict each other."""
+    try:
+        op.check()
+    except Error:
+        return False
+    return True
+
+
 @canonicalizes(DestinationStyle)
 def update_of_cast(op: DestinationStyle, rewriter: Rewriter) -> bool:
     """op(cast(t)) -> cast(op(t)), when t is at least as static."""
@@ -53,12 +62,9 @@ def update_of_cast(op: DestinationStyle, rewriter: Rewriter) -> bool:
     new = op.clone()
     fold_operand_casts(new)
     new.set_result_types([init.type for init in new.init_operands if is_tensor(init.type)])
-    try:
-        new.check()
-    except Error:  # The casts hid sizes that contradict each other.
-        new.erase()
-        return False
-    if op.parent_op and op.parent_op.name == "vector.mask" and new.result_types != op.result_types:
+    # The region of a mask has no room for a cast.
+    is_masked = op.parent_op is not None and op.parent_op.name == "vector.mask"
+    if (is_masked and new.result_types != op.result_types) or not _is_valid(new):
         new.erase()
         return False
     rewriter.insert(new)

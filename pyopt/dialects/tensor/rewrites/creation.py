@@ -9,12 +9,25 @@ from pyopt.dialects.tensor import (
     CastOp,
     ConcatOp,
     EmptyOp,
+    ExtractOp,
     FromElementsOp,
     GenerateOp,
     SplatOp,
     cast_can_fold_into_producer,
 )
-from pyopt.ir import DYNAMIC, ArrayAttr, DenseElements, FloatAttr, IntegerAttr
+from pyopt.dialects.tensor.rewrites.elements import extract_of_known_elements
+from pyopt.ir import (
+    DYNAMIC,
+    ArrayAttr,
+    Attribute,
+    ComplexType,
+    DenseElements,
+    FloatAttr,
+    FloatType,
+    IntegerAttr,
+    IntegerLikeType,
+    Value,
+)
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 
 
@@ -41,15 +54,23 @@ def cast_of_empty(op: CastOp, rewriter: Rewriter) -> bool:
     return rewriter.replace(op, EmptyOp(dynamic_part(sizes), type=type))
 
 
+def _number(value: Value) -> Attribute | None:
+    """A constant element. A complex one has no constant op here, so it stays an extract from a constant."""
+    extract = value.producer(ExtractOp) if isinstance(value.type, ComplexType) else None
+    known = extract_of_known_elements(extract) if extract else value.constant
+    return known if isinstance(known, IntegerAttr | FloatAttr | ArrayAttr) else None
+
+
 @folds(FromElementsOp, SplatOp)
 def constant_elements(op: FromElementsOp | SplatOp) -> Folded:
     """from_elements(constants) -> a dense constant, and likewise for a splat of static shape."""
     type, elements = op.result.tensor_type, []
     for value in op.operands:
-        if not isinstance(value.constant, IntegerAttr | FloatAttr | ArrayAttr):
+        if (number := _number(value)) is None:
             return None
-        elements.append(value.constant)
-    return type.is_static and DenseElements.of(type, elements)
+        elements.append(number)
+    is_numeric = isinstance(type.element, IntegerLikeType | FloatType | ComplexType)
+    return type.is_static and is_numeric and DenseElements.of(type, elements)
 
 
 @canonicalizes(ConcatOp)

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from pyopt.dialects import arith
 from pyopt.dialects.mixed import simplified
 from pyopt.dialects.tensor import CastOp, ExtractOp, FromElementsOp, GenerateOp, InsertOp
-from pyopt.ir import DenseElements, Operation, TensorType, Value
+from pyopt.ir import Attribute, DenseElements, Operation, TensorType, Value
+from pyopt.ir.dense import storage_bytes
 from pyopt.ir.effects import has_no_effects, is_removable, only_reads
+from pyopt.ir.resources import SparseElements
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 
 
@@ -23,6 +25,16 @@ def _position(indices: Sequence[Value], shape: Sequence[int]) -> int | None:
     return position
 
 
+def _sparse_element(constant: SparseElements, coordinate: tuple[int | None, ...]) -> Attribute | None:
+    values, element = constant.values, constant.type.element
+    if not isinstance(values, DenseElements):
+        return None
+    row = next((row for row, listed in enumerate(constant.coordinates()) if listed == coordinate), None)
+    if row is None:
+        values, row = DenseElements(TensorType((), element), bytes(storage_bytes(element))), 0
+    return values.at(row)
+
+
 @folds(ExtractOp)
 def extract_of_known_elements(op: ExtractOp) -> Folded:
     """extract(dense<[a, b]>, 1) -> b and extract(from_elements(a, b), 1) -> b. A splat needs no constant index."""
@@ -33,6 +45,8 @@ def extract_of_known_elements(op: ExtractOp) -> Folded:
         return None
     if listed:
         return listed.operands[position]
+    if isinstance(constant, SparseElements):
+        return _sparse_element(constant, tuple(index.constant_int for index in op.indices))
     return isinstance(constant, DenseElements) and constant.at(position)
 
 

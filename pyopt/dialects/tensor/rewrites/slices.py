@@ -72,7 +72,7 @@ def insert_changes_nothing(op: InsertSliceOp) -> Folded:
 @canonicalizes(ExtractSliceOp)
 def extract_with_constants(op: ExtractSliceOp, rewriter: Rewriter) -> bool:
     """extract_slice(t, constants) -> cast(extract_slice(t, numbers))"""
-    box = op.box.with_more_numbers()
+    box = op.box.with_more_numbers(zero_strides=True)
     if box is None or box.overrun(op.source.tensor_type.shape):
         return False
     return replace_with_cast(rewriter, op, op.build(op.source, *box, _part_type(op, box)))
