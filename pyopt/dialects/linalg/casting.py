@@ -6,12 +6,14 @@ from collections.abc import Sequence
 
 from pyopt.dialects import tensor
 from pyopt.dialects.linalg.structured import StructuredOp, tensor_types
-from pyopt.ir import Builder, Operation, Type, Value
+from pyopt.dialects.shaped.casting import cast_to
+from pyopt.ir import Operation, Value
 from pyopt.rewrite import Rewriter
 
 
-def cast_to(builder: Builder, value: Value, type: Type) -> Value:
-    return value if value.type is type else builder(tensor.CastOp(value, type=type))
+def before_cast(value: Value) -> Value:
+    """The source of a cast that only forgets sizes, and any other value as it is."""
+    return value.op.operands[0] if value.op and tensor.cast_can_fold_into_consumer(value.op) else value
 
 
 def replace_with_casts(rewriter: Rewriter, op: Operation, values: Sequence[Value]) -> bool:

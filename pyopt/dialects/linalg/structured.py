@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from pyopt.define import (
     INDEX,
@@ -36,7 +36,6 @@ from pyopt.ir import (
     i64,
 )
 from pyopt.ir.affine import Dim
-from pyopt.ir.operation import Accessor
 
 Maps = tuple[AffineMap, ...]
 
@@ -51,10 +50,18 @@ class StructuredOp(DestinationStyle, KnowsResultSizes, RecursiveEffects):
     output_name: ClassVar[str] = "out"
     """What the printer calls the body's arguments for the outputs."""
 
-    if TYPE_CHECKING:
-        inputs: Accessor[Sequence[Value]]
-        outputs: Accessor[Sequence[Value]]
-        body: Accessor[Block]
+    @property
+    def inputs(self) -> Sequence[Value]:
+        raise NotImplementedError
+
+    @property
+    def outputs(self) -> Sequence[Value]:
+        raise NotImplementedError
+
+    @property
+    def body(self) -> Block:
+        """Takes one element of each operand, and yields one for each output."""
+        return self.regions[0].entry
 
     @property
     def indexing_maps(self) -> Sequence[AffineMap]:
@@ -133,12 +140,7 @@ class StructuredOp(DestinationStyle, KnowsResultSizes, RecursiveEffects):
     @property
     def known_loop_ranges(self) -> list[int]:
         """As `static_loop_ranges`, but from any operand that has a static size."""
-        ranges = [DYNAMIC] * self.num_loops
-        for map, shape in zip(self.indexing_maps, self.operand_shapes):
-            for loop, size in zip(map.dim_positions, shape):
-                if loop is not None and ranges[loop] == DYNAMIC:
-                    ranges[loop] = size
-        return ranges
+        return known_ranges(self.indexing_maps, self.operand_types)
 
     def loop_ranges(self, builder: Builder) -> list[Mixed]:
         """The trip count of each loop. Loops start at 0 and step by 1."""
@@ -203,6 +205,15 @@ def loop_sources(maps: Maps) -> tuple[tuple[int, int], ...] | None:
             sources.setdefault(loop, (at, dim))
     loops = range(maps[0].num_dims if maps else 0)
     return tuple(sources[loop] for loop in loops) if all(loop in sources for loop in loops) else None
+
+
+def known_ranges(maps: Sequence[AffineMap], types: Sequence[Type]) -> list[int]:
+    ranges = [DYNAMIC] * (maps[0].num_dims if maps else 0)
+    for map, type in zip(maps, types):
+        for loop, size in zip(map.dim_positions, shape_of(type)):
+            if loop is not None and ranges[loop] == DYNAMIC:
+                ranges[loop] = size
+    return ranges
 
 
 def shapes_fit(maps: Sequence[AffineMap], types: Sequence[Type]) -> bool:

@@ -20,8 +20,9 @@ from pyopt.dialects.linalg import (
     is_buffer,
     size_of,
 )
-from pyopt.dialects.linalg.casting import cast_to, replace_with_casts
+from pyopt.dialects.linalg.casting import replace_with_casts
 from pyopt.dialects.linalg.primitives import inverse
+from pyopt.dialects.shaped.casting import cast_to
 from pyopt.dialects.shaped.reshapes import collapsed_shape, groups_of_lengths
 from pyopt.ir import AffineMap, Builder, FloatType, Mixed, Operation, TensorType, Value
 from pyopt.ir.affine import Symbol

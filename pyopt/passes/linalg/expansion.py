@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from pyopt.dialects import affine, arith, tensor
 from pyopt.dialects.linalg import CopyOp, FillOp, GenericOp, IndexOp, StructuredOp, TransposeOp
-from pyopt.dialects.linalg.casting import cast_to, replace_with_casts, with_operands
+from pyopt.dialects.linalg.casting import replace_with_casts, with_operands
 from pyopt.dialects.mixed import static_part
+from pyopt.dialects.shaped.casting import cast_to
 from pyopt.dialects.shaped.reshapes import Groups, collapsed_shape, groups_of_lengths
 from pyopt.ir import DYNAMIC, AffineMap, Mixed, TensorType, Value
 from pyopt.ir.affine import Dim, Symbol

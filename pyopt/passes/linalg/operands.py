@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
+from pyopt.define import FLOAT, SIGNLESS_OR_INDEX
 from pyopt.dialects import arith, tensor
 from pyopt.dialects.linalg import FillOp, GenericOp, StructuredOp, element_of, shape_of, tensor_types
 from pyopt.dialects.linalg.structured import shapes_fit
@@ -124,11 +125,11 @@ def inline_constants(op: GenericOp, rewriter: Rewriter) -> bool:
     """The element of a scalar constant or a splat is a constant."""
     for at, value in enumerate(op.inputs if op.results else ()):
         element, arg = arith.uniform_constant(value), op.body.args[at]
-        if isinstance(element, IntegerAttr | FloatAttr) and element.type is arg.type and can_drop(op, [at]):
-            if constant := arith.materialize_constant(element, arg.type):
-                rewriter.replace_uses(arg, rewriter(constant))
-                erase_inputs(op, rewriter, [at])
-                return True
+        is_scalar = isinstance(element, IntegerAttr | FloatAttr) and (SIGNLESS_OR_INDEX(arg.type) or FLOAT(arg.type))
+        if element and is_scalar and can_drop(op, [at]):
+            rewriter.replace_uses(arg, arith.constant(rewriter, element, arg.type))
+            erase_inputs(op, rewriter, [at])
+            return True
     return False
 
 
@@ -138,7 +139,8 @@ def forget_overwritten_outputs(op: GenericOp, rewriter: Rewriter) -> bool:
     changed = False
     for at in op.init_span() if op.results else ():
         output = op.operands[at]
-        if not (op.reads(at) or output.producer(tensor.EmptyOp) or output.tensor_type.encoding) and overwrites(op, at):
+        is_settled = isinstance(output.op, tensor.EmptyOp) or output.tensor_type.encoding is not None
+        if not is_settled and not op.reads(at) and overwrites(op, at):
             op.set_operand(at, empty_like(rewriter, output))
             changed = True
     return changed

@@ -61,7 +61,7 @@ def _direct(op: GenericOp) -> StructuredOp | None:
     if len(first.operands) != len(args) or set(first.operands) != set(args) or not isinstance(yielded.type, FloatType):
         return None
     kind = declare_op(_POINTWISE[first.name])
-    return kind and kind([op.operands[arg.index] for arg in first.operands], op.outputs)
+    return kind([op.operands[arg.index] for arg in first.operands], op.outputs) if kind else None
 
 
 def _matmuls(op: GenericOp) -> Iterator[Guess]:

@@ -75,4 +75,6 @@ class ConvertLinalgToLoops(GreedyPass, name="convert-linalg-to-loops"):
     """Lower linalg ops on buffers to scf.for loops."""
 
     def run(self, op: Operation) -> None:
-        self.rewrite(op, [structured_to_loops, *canonicalizations(memref.DimOp, tensor.DimOp, affine.AffineApplyOp)])
+        cleanups = canonicalizations(memref.DimOp, tensor.DimOp, affine.AffineApplyOp)
+        # MLIR counts that one among the patterns of `tensor.empty`.
+        self.rewrite(op, [structured_to_loops, *(rule for rule in cleanups if rule.name != "dim_of_empty")])

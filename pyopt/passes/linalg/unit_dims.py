@@ -6,11 +6,11 @@ from collections.abc import Collection, Sequence
 
 from pyopt.dialects import memref, tensor
 from pyopt.dialects.linalg import GenericOp, shape_of
-from pyopt.dialects.linalg.casting import cast_to
 from pyopt.dialects.linalg.rewrites import fills
-from pyopt.dialects.linalg.rewrites.unit_loops import keeps_trip_counts, renumber_indices
+from pyopt.dialects.linalg.rewrites.unit_loops import droppable, renumber_indices
 from pyopt.dialects.linalg.structured import shapes_fit
 from pyopt.dialects.mixed import known
+from pyopt.dialects.shaped.casting import cast_to
 from pyopt.dialects.shaped.reshapes import expanded_sizes
 from pyopt.dialects.shaped.slices import Box, without
 from pyopt.ir import Builder, MemRefType, Operation, ShapedType, TensorType, Type, Value
@@ -69,9 +69,7 @@ def _is_plain(type: Type) -> bool:
 
 def drop_unit_dims(op: GenericOp, rewriter: Rewriter, method: Reshapes) -> bool:
     """Drops the loops of one trip, and then the dimensions of size 1 that are always indexed by 0."""
-    loops = [loop for loop, size in enumerate(op.static_loop_ranges) if size == 1]
-    if not keeps_trip_counts(op, loops):
-        return False
+    loops = droppable(op, [loop for loop, size in enumerate(op.static_loop_ranges) if size == 1])
     maps = [map.project_dims(loops) for map in op.indexing_maps]
     dropped = [
         [dim for dim, size in enumerate(shape_of(type)) if size == 1 and map.results[dim] is Const(0)]

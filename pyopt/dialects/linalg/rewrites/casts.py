@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from pyopt.dialects import memref, tensor
 from pyopt.dialects.linalg import GenericOp, NamedOp, SoftmaxOp, StructuredOp, is_buffer, shape_of
-from pyopt.dialects.linalg.casting import cast_to, replace_with_casts, with_operands
-from pyopt.dialects.linalg.structured import shapes_fit
-from pyopt.ir import DYNAMIC, MemRefType, Operation, TensorType, Type, Value, compatible_shapes
+from pyopt.dialects.linalg.casting import before_cast, replace_with_casts, with_operands
+from pyopt.dialects.linalg.primitives import Primitive
+from pyopt.dialects.linalg.structured import known_ranges, shapes_fit
+from pyopt.dialects.shaped.casting import cast_to
+from pyopt.ir import MemRefType, Operation, TensorType, Type, Value, compatible_shapes
 from pyopt.rewrite import Rewriter, canonicalizes, folds
 
 
@@ -74,16 +76,21 @@ def share_static_sizes(op: StructuredOp, rewriter: Rewriter) -> bool:
     """Where one operand tells a loop's trip count, the others are cast to that size."""
     if not any(isinstance(type, TensorType) and not type.is_static for type in op.operand_types):
         return False
-    maps, ranges = op.indexing_maps, op.known_loop_ranges
+    maps, operands = op.indexing_maps, op.operands
     if not all(map.is_projected_permutation for map in maps):
         return False
+    if isinstance(op, Primitive):  # Its operands must agree on what is dynamic, so no cast can fold on its own.
+        operands = list(map(before_cast, operands))
+    ranges = known_ranges(maps, [value.type for value in operands])
     types: list[Type] = [
-        type.with_shape(known if size == DYNAMIC else size for size, known in zip(type.shape, map.apply(ranges)))
-        if isinstance(type, TensorType)
-        else type
-        for type, map in zip(op.operand_types, maps)
+        value.type.with_shape(map.apply(ranges)) if isinstance(value.type, TensorType) else value.type
+        for value, map in zip(operands, maps)
     ]
-    if types == op.operand_types or not shapes_fit(maps, types):
+    if types == op.operand_types or not all(map(_is_refined_by, operands, types)):
         return False
-    operands = [cast_to(rewriter, value, type) for value, type in zip(op.operands, types)]
+    operands = [cast_to(rewriter, value, type) for value, type in zip(operands, types)]
     return replace_with_casts(rewriter, op, rewriter.insert(with_operands(op, operands)).results)
+
+
+def _is_refined_by(value: Value, type: Type) -> bool:
+    return compatible_shapes(shape_of(value.type), shape_of(type))

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from pyopt.define import DestinationStyle
 from pyopt.dialects import tensor
 from pyopt.dialects.linalg import PackOp, Relayout, UnPackOp, packed_shape
-from pyopt.dialects.linalg.casting import cast_to, replace_with_casts
+from pyopt.dialects.linalg.casting import before_cast, replace_with_casts
 from pyopt.dialects.mixed import simplified
+from pyopt.dialects.shaped.casting import cast_to
 from pyopt.ir import DYNAMIC, DenseElements, Error, Mixed, Value
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 
@@ -49,10 +50,7 @@ def of_splat(op: Relayout) -> Folded:
 @canonicalizes(Relayout, benefit=2)
 def of_casts(op: Relayout, rewriter: Rewriter) -> bool:
     """pack(cast(a), cast(b)) -> cast(pack(a, b)), for casts that forget sizes. Tiles become as static as the type."""
-    source, dest = (
-        value.op.operands[0] if value.op and tensor.cast_can_fold_into_consumer(value.op) else value
-        for value in (op.source, op.dest)
-    )
+    source, dest = before_cast(op.source), before_cast(op.dest)
     if source is op.source and dest is op.dest:
         return False
     sizes = (dest if isinstance(op, PackOp) else source).tensor_type.shape[op.plain.tensor_type.rank :]

@@ -29,7 +29,7 @@ def renumber_indices(op: StructuredOp, rewriter: Rewriter, dropped: Collection[i
             position.dim -= sum(loop < position.dim for loop in dropped)
 
 
-def keeps_trip_counts(op: GenericOp, loops: Collection[int]) -> bool:
+def _keeps_trip_counts(op: GenericOp, loops: Collection[int]) -> bool:
     """Whether these loops can go. Without `i`, a subscript `i + j` claims that its size is the trip count of `j`."""
     ranges = [size for loop, size in enumerate(op.known_loop_ranges) if loop not in loops]
     maps = [map.project_dims(loops) for map in op.indexing_maps]
@@ -40,16 +40,25 @@ def keeps_trip_counts(op: GenericOp, loops: Collection[int]) -> bool:
     return shapes_fit(maps, op.operand_types)
 
 
+def droppable(op: GenericOp, units: list[int]) -> list[int]:
+    """As many as can go of some loops of one trip."""
+    if not units or _keeps_trip_counts(op, units):
+        return units
+    chosen: list[int] = []
+    for loop in units:
+        if _keeps_trip_counts(op, [*chosen, loop]):
+            chosen.append(loop)
+    return chosen
+
+
 @canonicalizes(GenericOp, benefit=0)
 def drop_unit_loops(op: GenericOp, rewriter: Rewriter) -> bool:
     """(i, j) -> (i, j) on 1x5 becomes (j) -> (0, j), for a parallel loop i."""
     if rewriter.match_upstream:
         return False
     ranges = op.known_loop_ranges
-    units = [loop for loop in op.parallel_loops if ranges[loop] == 1]
-    choices = [units, *([loop] for loop in units)] if units else []
-    dropped = next((loops for loops in choices if keeps_trip_counts(op, loops)), None)
-    if dropped is None:
+    dropped = droppable(op, [loop for loop in op.parallel_loops if ranges[loop] == 1])
+    if not dropped:
         return False
     renumber_indices(op, rewriter, dropped)
     op.indexing_maps = [map.project_dims(dropped) for map in op.indexing_maps]
