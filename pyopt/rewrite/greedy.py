@@ -92,7 +92,7 @@ class _Driver(Rewriter):
         if options.region_simplify != "disabled":
             for region in branching:
                 if region.parent is self.root or (region.parent and region.parent.parent):
-                    changed |= simplify_region(region, self)
+                    changed |= simplify_region(region, self, options.region_simplify == "aggressive")
         return changed or rewrites > 0
 
     def visit(self, op: Operation) -> bool:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from pyopt.dialects import cf, llvm
+from pyopt.dialects.cf.ops import Jump
 from pyopt.ir import Block, Value, i32
 from pyopt.passes.to_llvm.conversion import Converter, Lowered, lowers
 from pyopt.passes.to_llvm.types import Unconvertible, llvm_type
 
 
-def _edges(op: cf.Jump, b: Converter) -> list[tuple[Block, list[Value]]]:
+def _edges(op: Jump, b: Converter) -> list[tuple[Block, list[Value]]]:
     changing = [block for block in op.successors if any(llvm_type(type) is not type for type in block.arg_types)]
-    if any(not isinstance(user, cf.Jump) for block in changing for user in block.uses):
+    if any(not isinstance(user, Jump) for block in changing for user in block.uses):
         raise Unconvertible("an op of another dialect branches to the same block")
     for block in changing:
         b.convert_arguments(block)

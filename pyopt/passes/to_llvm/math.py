@@ -49,7 +49,7 @@ _INTRINSICS: dict[type[Operation], type[Op]] = {
     math.TruncOp: llvm.FTruncOp,
 }
 
-# The masks of `llvm.is.fpclass`, whose bits are: two NaNs, then from -infinity by normal, subnormal and zero to +infinity.
+# For `llvm.is.fpclass`. From the lowest bit: two kinds of NaN, then the eight classes from -infinity to +infinity.
 _CLASSES: dict[type[Operation], int] = {
     math.IsNaNOp: 0b0000000011,
     math.IsInfOp: 0b1000000100,

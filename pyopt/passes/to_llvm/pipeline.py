@@ -38,10 +38,11 @@ STEPS = (
     Step("schedule-tensors", ("linalg",), _from_level(2)),
     Step("bufferize-program", (TENSORS, "bufferization")),
     Step("schedule-buffers", ("linalg",), _from_level(2)),
+    Step("math-vector-polynomials", ("math",), _from_level(2)),
     Step("convert-linalg-to-loops", ("linalg",)),
     Step("lower-vectors", (VECTOR_WORK,)),
     Step("lower-affine", ("affine",)),
-    Step("outline-parallel-loops", ("scf.parallel", "scf.forall"), lambda settings: settings.threads > 1),
+    Step("outline-parallel-loops", ("scf",), lambda settings: settings.threads > 1),
     Step("bound-stack-use", ("memref.alloca", "memref.alloca_scope", UNRANKED)),
     Step("convert-scf-to-cf", ("scf",)),
 )
@@ -78,8 +79,9 @@ def _contents(root: Operation) -> Iterator[str]:
     kinds = {type(op) for op in ops}
     yield from (kind.name for kind in kinds)
     yield from (kind.dialect for kind in kinds)
-    if any(kind.dialect not in ("llvm", "builtin") for kind in kinds):
-        yield HIGH_LEVEL
+    if all(kind.dialect == "llvm" or kind.name == "builtin.module" for kind in kinds):
+        return
+    yield HIGH_LEVEL
     typed = {(op.dialect, result.type) for op in ops for result in op.results if not op.is_constant}
     if any(dialect in ("arith", "math") and is_tensor(type) for dialect, type in typed):
         yield ARITHMETIC_ON_TENSORS
@@ -94,6 +96,8 @@ def _contents(root: Operation) -> Iterator[str]:
     if any(isinstance(type, UnrankedMemRefType) for type in types):
         yield UNRANKED
     if any(op.dialect == "vector" and not _prints_scalar(op) for op in ops):
+        yield VECTOR_WORK
+    if any(isinstance(type, VectorType) and type.is_scalable for type in types):
         yield VECTOR_WORK
 
 
