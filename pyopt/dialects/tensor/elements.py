@@ -95,7 +95,7 @@ class ScatterOp(Pure, Named, name="tensor.scatter"):
     indices = Operand(RANKED_TENSOR.of(SIGNLESS_OR_INDEX))
     scatter_dims = Property(DENSE_I64)
     unique = Flag()
-    result = Result(RANKED_TENSOR, like="dest")
+    result = Result(RANKED_TENSOR)
 
     format = (
         "$source `into` $dest `[` $indices `]` `scatter_dims` `(` $scatter_dims `)` (`unique` $unique^)? attr-dict "
