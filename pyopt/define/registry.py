@@ -20,6 +20,8 @@ class Dialect(NamedTuple):
     """The package that declares its ops. Its submodule `rewrites`, if any, has the folds and canonicalizations."""
     constants: str | None = None
     """The dialect whose `materialize_constant` makes ops of the attributes that its folds give."""
+    is_partial: bool = False
+    """Whether only some of its ops are declared, so that the others count as unregistered."""
 
 
 DIALECTS: dict[str, Dialect] = {}

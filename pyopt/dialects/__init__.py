@@ -4,11 +4,12 @@ from pyopt.define.registry import DEFAULT_CONSTANTS, DIALECTS, Dialect
 
 _NAMES = (
     "builtin", "ub", "arith", "math", "index", "func", "cf", "affine", "memref", "tensor", "scf",
-    "bufferization", "vector", "linalg", "ml_program", "llvm", "transform",
+    "bufferization", "vector", "linalg", "llvm", "transform",
 )  # fmt: skip
 _OWN_CONSTANTS = ("arith", "index", "func", "llvm")
 
 DIALECTS.update(
     {name: Dialect(name, f"{__name__}.{name}", name if name in _OWN_CONSTANTS else None) for name in _NAMES}
 )
+DIALECTS.update({name: Dialect(name, f"{__name__}.{name}", is_partial=True) for name in ("complex", "ml_program")})
 DEFAULT_CONSTANTS.append("arith")

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from pyopt.dialects import arith, linalg
-from pyopt.ir import Operation
+from pyopt.ir import AffineMap, Operation
+from pyopt.ir.affine import Const, Dim
 from pyopt.passes import Pass
-from pyopt.passes.linalg.fuse_elementwise import can_fuse_elementwise, fuse_elementwise
+from pyopt.passes.linalg.fusion import can_fuse_elementwise, fuse_elementwise
+from pyopt.passes.linalg.operands import drop_needless_inputs
 from pyopt.rewrite import Rewriter
 
 _MOST_OPS = 128
@@ -17,12 +19,36 @@ class FuseProducers(Pass, name="schedule-fuse-producers"):
     """Fuse elementwise producers into their consumers, and transposes and widening into contractions."""
 
     def run(self, op: Operation) -> None:
-        for consumer in op.find(linalg.GenericOp):
-            while (at := next((at for at in range(len(consumer.inputs)) if _pays(consumer, at)), None)) is not None:
-                producer = consumer.inputs[at].op
-                consumer = fuse_elementwise(consumer, at, Rewriter(consumer))
-                if producer is not None and producer.parent is not None and producer.is_unused:
-                    producer.erase()
+        generics = [each for each in op.find(linalg.GenericOp) if each.results]
+        for each in generics:
+            _name_unit_loops(each)
+        # From the end of a chain, because fusing costs as much as the producer is large.
+        for consumer in reversed(generics):
+            if consumer.parent is not None:
+                _fuse_into(consumer)
+
+
+def _name_unit_loops(op: linalg.GenericOp) -> None:
+    """Gives back the loops of one trip that `-canonicalize` drops, so that an elementwise op's map is a permutation."""
+    (map, *others), shape = op.output_maps, op.outputs[0].tensor_type.shape
+    units = [dim for dim, expr in enumerate(map.results) if expr is Const(0) and shape[dim] == 1]
+    if units and not others:
+        loops = op.num_loops + len(units)
+        results = [
+            Dim(op.num_loops + units.index(dim)) if dim in units else expr for dim, expr in enumerate(map.results)
+        ]
+        op.indexing_maps = [
+            AffineMap(loops, 0, tuple(results) if old is map and sizes == shape else old.results)
+            for old, sizes in zip(op.indexing_maps, op.operand_shapes)
+        ]
+        op.iterator_types = [*op.iterator_types, *[linalg.PARALLEL] * len(units)]
+
+
+def _fuse_into(consumer: linalg.GenericOp) -> None:
+    while (at := next((at for at in range(len(consumer.inputs)) if _pays(consumer, at)), None)) is not None:
+        consumer = fuse_elementwise(consumer, at, Rewriter(consumer))
+        if not consumer.reduction_loops or not linalg.match_product(consumer.body):
+            drop_needless_inputs.function(consumer, Rewriter(consumer))
 
 
 def _pays(consumer: linalg.GenericOp, at: int) -> bool:

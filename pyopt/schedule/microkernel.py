@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import cache
 
-from pyopt.dialects import arith, linalg, memref, vector
+from pyopt.dialects import linalg, vector
 from pyopt.ir import AffineMap, Builder, Mixed, Operation, Value, VectorType
 from pyopt.passes import Pass
 from pyopt.schedule import building
@@ -13,7 +14,8 @@ from pyopt.schedule.kernels import Kernel, extents_of
 from pyopt.schedule.lanes import Lanes
 from pyopt.schedule.plan import Plan, planned_kernels
 
-_OUTER_PRODUCT = [AffineMap.of_dims(3, loops) for loops in ((2, 0), (2, 1), (0, 1))]
+_MAPS = [AffineMap.of_dims(2, loops) for loops in ((1,), (1, 0), (0,))]
+_ITERATORS = (linalg.PARALLEL, linalg.REDUCTION)
 _UNROLL = 4
 
 
@@ -93,51 +95,50 @@ class _Block:
             piece.write(sum, self.main.outputs[0], self.main.output_maps[0])
         return ()
 
-    def accumulate(self, corner: Lanes, row_starts: list[Mixed], sums: Sequence[Value]) -> list[Value]:
-        builder, plan, rows = self.builder, self.plan, len(row_starts)
+    def accumulate(self, corner: Lanes, row_starts: list[Mixed], sums: Sequence[Value]) -> Sequence[Value]:
+        builder = self.builder
         *outer, inner = self.main.reduction_loops
-        panel = building.divide(builder, corner.point[self.n], plan.columns)
-        tiles = [self.stack(sums[at : at + rows]) for at in range(0, len(sums), rows)]
+        panel = building.divide(builder, corner.point[self.n], self.plan.columns)
 
-        def steps(positions: list[Mixed], tiles: Sequence[Value]) -> Sequence[Value]:
+        def steps(positions: list[Mixed], sums: Sequence[Value]) -> Sequence[Value]:
             here = corner.at(dict(zip(outer, positions)))
-            for start, end, count in building.spans(builder, self.extents[inner], _UNROLL if rows > 2 else 1, (1,)):
+            for start, end, count in building.spans(builder, self.extents[inner], _UNROLL, (1,)):
 
-                def unrolled(k: Mixed, tiles: Sequence[Value], count: int = count) -> Sequence[Value]:
+                def unrolled(k: Mixed, sums: Sequence[Value], count: int = count) -> Sequence[Value]:
                     for step in range(count):
-                        tiles = self.step(here.at({inner: building.add(builder, k, step)}), panel, row_starts, tiles)
-                    return tiles
+                        sums = self.step(here.at({inner: building.add(builder, k, step)}), panel, row_starts, sums)
+                    return sums
 
-                tiles = building.repeat(builder, start, end, count, tiles, unrolled)
-            return tiles
+                sums = building.repeat(builder, start, end, count, sums, unrolled)
+            return sums
 
-        tiles = list(building.repeat_nest(builder, [self.extents[loop] for loop in outer], tiles, steps))
-        return [builder(vector.ExtractOp.build(tile, [row])) for tile in tiles for row in range(rows)]
+        return building.repeat_nest(builder, [self.extents[loop] for loop in outer], sums, steps)
 
-    def stack(self, rows: Sequence[Value]) -> Value:
-        tile = arith.constant(self.builder, 0, VectorType((len(rows), self.plan.lanes), self.element))
-        for at, row in enumerate(rows):
-            tile = self.builder(vector.InsertOp.build(row, tile, [at]))
-        return tile
-
-    def step(self, here: Lanes, panel: Mixed, row_starts: list[Mixed], tiles: Sequence[Value]) -> list[Value]:
+    def step(self, here: Lanes, panel: Mixed, row_starts: list[Mixed], sums: Sequence[Value]) -> list[Value]:
         """One step of the reduction: the outer product of an element from each row with a vector from each column."""
-        builder, plan = self.builder, self.plan
+        builder, plan, rows = self.builder, self.plan, len(row_starts)
         (left, right), (left_map, right_map) = self.main.inputs, self.main.input_maps
-        elements = [builder(memref.LoadOp(left, here.at({self.m: start}).subscripts(left_map))) for start in row_starts]
-        rows = self.as_row(builder(vector.FromElementsOp(elements, type=VectorType((len(elements),), self.element))))
-        iterators = [linalg.PARALLEL, linalg.PARALLEL, linalg.REDUCTION]
-        updated = []
-        for at, tile in enumerate(tiles):
-            if plan.packs_columns:
-                subscripts = [panel, *(here.point[loop] for loop in self.main.reduction_loops), at * plan.lanes]
-                column = builder(vector.LoadOp(right, building.values(builder, subscripts), type=here.of(self.element)))
-            else:
-                column = here.moved(self.n, at * plan.lanes).read(right, right_map)
-            updated.append(
-                builder(vector.ContractionOp.build(rows, self.as_row(column), tile, _OUTER_PRODUCT, iterators))
-            )
+
+        @cache
+        def element(row: int) -> Value:
+            return self.along_k(here.at({self.m: row_starts[row]}).read(left, left_map))
+
+        @cache
+        def column(at: int) -> Value:
+            if not plan.packs_columns:
+                return self.along_k(here.moved(self.n, at * plan.lanes).read(right, right_map))
+            subscripts = [panel, *(here.point[loop] for loop in self.main.reduction_loops), at * plan.lanes]
+            return self.along_k(builder(vector.LoadOp(right, building.values(builder, subscripts), type=sums[0].type)))
+
+        # The shorter side of the tile stays in registers while the longer one passes through a single register.
+        places = [(row, at) for at in range(plan.vectors) for row in range(rows)]
+        updated = list(sums)
+        for row, at in sorted(places) if rows > plan.vectors else places:
+            product = vector.ContractionOp.build(element(row), column(at), sums[at * rows + row], _MAPS, _ITERATORS)
+            updated[at * rows + row] = builder(product)
         return updated
 
-    def as_row(self, value: Value) -> Value:
-        return self.builder(vector.BroadcastOp(value, type=VectorType((1, *value.vector_type.shape), self.element)))
+    def along_k(self, value: Value) -> Value:
+        """With a leading dimension of size 1, for the one step of the reduction."""
+        shape = value.type.shape if isinstance(value.type, VectorType) else ()
+        return self.builder(vector.BroadcastOp(value, type=VectorType((1, *shape), self.element)))

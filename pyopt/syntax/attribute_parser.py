@@ -144,6 +144,8 @@ class AttributeParser(Machine):
             self.take()
             name = f"{dialect}.{self.take().text}"
         if name not in classes:
+            if registry.DIALECTS[dialect].is_partial and not is_wrapped:
+                return self._read_opaque(what, token, has_body)
             raise token.error(f"unknown {what} '{name}'{suggestion(name, classes)}")
         value = classes[name].parse(self.run_nested(Syntax(classes[name].rule, dialect)))
         if is_wrapped:

@@ -169,7 +169,8 @@ class Parser(AttributeParser):
             raise token.error("an operation name may not be empty or hold a null character")
         if kind := registry.find_op(name):
             return kind
-        if "." in name and registry.dialect_of(name) in registry.DIALECTS:
+        dialect = registry.DIALECTS.get(registry.dialect_of(name))
+        if "." in name and dialect and not dialect.is_partial:
             raise token.error(
                 f"unregistered operation '{name}' in a dialect that does not allow them{_op_suggestion(name)}"
             )
