@@ -70,6 +70,11 @@ class Relayout(DestinationStyle, KnowsResultSizes, Pure):
         """For each outer dimension of the packed tensor, which one of the plain tensor it is."""
         return self.outer_dims_perm or tuple(range(self.plain.tensor_type.rank))
 
+    @property
+    def keeps_element_type(self) -> bool:
+        """MLIR accepts ops that do not, but gives them no meaning."""
+        return self.source.tensor_type.element is self.dest.tensor_type.element
+
     def in_plain_order(self, packed: Sequence[T]) -> list[T]:
         """Of one item for each packed dimension, those for the outer ones, in the plain tensor's order."""
         order = self.outer_order
@@ -109,7 +114,7 @@ class Relayout(DestinationStyle, KnowsResultSizes, Pure):
         if packed.shape[plain.rank :] != tuple(tiles):
             raise self.error("mismatch in inner tile sizes specified and shaped of tiled dimension in the packed type")
         expected = TensorType(tuple(packed_shape(plain.shape, dims, tiles, self.outer_dims_perm)), plain.element)
-        if not compatible_shapes(expected.shape, packed.shape) or plain.element is not packed.element:
+        if not compatible_shapes(expected.shape, packed.shape):
             raise self.error(f"expected '{expected}' for the packed domain value, got '{packed}'")
 
 

@@ -80,6 +80,8 @@ def _packed_sizes(op: Relayout, builder: Builder, order: Sequence[int]) -> list[
 def decompose_pack(op: PackOp, rewriter: Rewriter) -> bool:
     """pack(x) -> transpose(expand_shape(pad(x)))"""
     dest = op.dest.tensor_type
+    if not op.keeps_element_type:
+        return False
     if 0 in dest.shape:
         return rewriter.replace(op, op.dest)
     order, groups = strip_mined_order(op)
@@ -102,6 +104,8 @@ def decompose_pack(op: PackOp, rewriter: Rewriter) -> bool:
 def decompose_unpack(op: UnPackOp, rewriter: Rewriter) -> bool:
     """unpack(x) -> extract_slice(collapse_shape(transpose(x)))"""
     dest = op.dest.tensor_type
+    if not op.keeps_element_type:
+        return False
     if 0 in dest.shape:
         return rewriter.replace(op, op.dest)
     order, groups = strip_mined_order(op)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pyopt.dialects import affine, arith, tensor
 from pyopt.dialects.linalg import CopyOp, FillOp, GenericOp, IndexOp, StructuredOp, TransposeOp
 from pyopt.dialects.linalg.casting import replace_with_casts, with_operands
-from pyopt.dialects.mixed import static_part
+from pyopt.dialects.mixed import known, static_part
 from pyopt.dialects.shaped.casting import cast_to
 from pyopt.dialects.shaped.reshapes import Groups, collapsed_shape, groups_of_lengths
 from pyopt.ir import DYNAMIC, AffineMap, Mixed, TensorType, Value
@@ -110,3 +110,52 @@ def _is_known_before(value: Value, op: StructuredOp) -> bool:
     """For a value that is visible somewhere after the op."""
     place = op.ancestor_in(value.block) if value.block else None
     return place is not None and (value.op is None or value.op.is_before(place))
+
+
+def _spread(pad: tensor.PadOp, groups: Groups) -> tuple[list[Mixed], list[Mixed]] | None:
+    """The low and high padding of the expanded dimensions. None if a dimension that is split has any."""
+    amounts = list(zip(groups, pad.mixed_low, pad.mixed_high))
+    if any(len(group) > 1 and (known(low), known(high)) != (0, 0) for group, low, high in amounts):
+        return None
+    return [low for group, low, _ in amounts for _ in group], [high for group, _, high in amounts for _ in group]
+
+
+def _padding_value(pad: tensor.PadOp) -> Value | None:
+    value = pad.constant_padding
+    return None if value is None or pad.defines(value) else value
+
+
+@pattern(tensor.PadOp)
+def sink_collapse_past_pad(op: tensor.PadOp, rewriter: Rewriter) -> bool:
+    """pad(collapse(a)) -> collapse(pad(a))"""
+    collapse, value = op.source.producer(tensor.CollapseShapeOp), _padding_value(op)
+    if not (collapse and value and op.source.has_one_use and collapse.reassociation):
+        return False
+    if (amounts := _spread(op, collapse.reassociation)) is None:
+        return False
+    padded = rewriter(tensor.PadOp.build(collapse.src, *amounts, value, nofold=op.nofold))
+    return replace_with_casts(rewriter, op, [rewriter(tensor.CollapseShapeOp.build(padded, collapse.reassociation))])
+
+
+@pattern(tensor.ExpandShapeOp)
+def hoist_expand_past_pad(op: tensor.ExpandShapeOp, rewriter: Rewriter) -> bool:
+    """expand(pad(a)) -> pad(expand(a))"""
+    pad, groups = op.src.producer(tensor.PadOp), op.reassociation
+    if not (pad and groups and op.src.has_one_use):
+        return False
+    value, amounts = _padding_value(pad), _spread(pad, groups)
+    if value is None or amounts is None:
+        return False
+    sizes = [
+        op.mixed_output_shape[dim] if len(group) > 1 else tensor.size_of(rewriter, pad.source, source_dim)
+        for source_dim, group in enumerate(groups)
+        for dim in group
+    ]
+    type = pad.source.tensor_type.with_shape(collapsed_shape(static_part(sizes), groups))
+    expanded = rewriter(tensor.ExpandShapeOp.build(cast_to(rewriter, pad.source, type), groups, sizes))
+    return replace_with_casts(
+        rewriter, op, [rewriter(tensor.PadOp.build(expanded, *amounts, value, nofold=pad.nofold))]
+    )
+
+
+RESHAPE_MOVES = [hoist_expand, sink_collapse, hoist_expand_past_pad, sink_collapse_past_pad]

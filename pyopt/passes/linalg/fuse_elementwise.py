@@ -10,7 +10,7 @@ from pyopt.dialects.linalg import GenericOp, StructuredOp
 from pyopt.dialects.linalg.rewrites import casts, copies
 from pyopt.ir import DenseElements, Operation
 from pyopt.ir.dense import storage_bytes
-from pyopt.passes.linalg.expansion import hoist_expand, sink_collapse
+from pyopt.passes.linalg.expansion import RESHAPE_MOVES
 from pyopt.passes.linalg.fusion import can_fuse_elementwise, elementwise_fusion, fuse_elementwise
 from pyopt.passes.linalg.operands import OPERAND_CLEANUPS
 from pyopt.passes.linalg.patterns import GreedyPass, canonicalizations, declared_in
@@ -44,5 +44,7 @@ class FuseElementwiseOps(GreedyPass, name="linalg-fuse-elementwise-ops"):
     def run(self, op: Operation) -> None:
         reshapes = canonicalizations(affine.AffineApplyOp, tensor.ExpandShapeOp, tensor.CollapseShapeOp)
         simplifications = [pattern(GenericOp)(copies.plain_copy), *declared_in(casts)]
-        fusions = [elementwise_fusion(), *OPERAND_CLEANUPS, hoist_expand, sink_collapse]
+        self.rewrite(op, [*OPERAND_CLEANUPS, *simplifications], top_down=True)
+        # From the end of each chain, so that no body is copied twice.
+        fusions = [elementwise_fusion(), *OPERAND_CLEANUPS, *RESHAPE_MOVES]
         self.rewrite(op, [*fusions, *reshapes, *simplifications, transpose_constant])

@@ -35,11 +35,13 @@ def _moves(op: GenericOp) -> Iterator[Guess]:
     if len(op.inputs) != 1 or op.body.first is not op.body.last:
         return
     (source, output), (reads, writes) = op.operands, op.indexing_maps
+    if not writes.is_identity:
+        return
     if reads is writes:
         yield partial(linalg.CopyOp, source, output)
     elif not container(source.type):
         yield partial(linalg.FillOp, source, output)
-    elif reads.is_projected_permutation and writes.is_permutation:
+    elif reads.is_projected_permutation:
         added = [dim for dim, expr in enumerate(writes.results) if expr not in reads.results]
         if added:
             yield partial(linalg.BroadcastOp.build, source, output, added)
@@ -48,17 +50,22 @@ def _moves(op: GenericOp) -> Iterator[Guess]:
 
 
 def _direct(op: GenericOp) -> StructuredOp | None:
-    """A fill with a value from outside, or one scalar op on the inputs in any order. These need no checking."""
+    """A fill with a constant, or one scalar op on the inputs in any order. These need no checking."""
     first, end, (yielded,) = op.body.first, op.body.terminator, op.yielded
     if not op.is_all_parallel or not all(map.is_identity for map in op.indexing_maps):
         return None
     if first is end:
-        is_fill = not op.inputs and yielded.block is not op.body and not container(yielded.type)
+        is_fill = not op.inputs and yielded.constant is not None and not container(yielded.type)
         return linalg.FillOp(yielded, op.outputs) if is_fill else None
     if first is None or first.next is not end or first.name not in _POINTWISE or yielded.op is not first:
         return None
     args = op.body.args[:-1]
-    if len(first.operands) != len(args) or set(first.operands) != set(args) or not isinstance(yielded.type, FloatType):
+    if (
+        not op.num_loops
+        or len(first.operands) != len(args)
+        or set(first.operands) != set(args)
+        or not isinstance(yielded.type, FloatType)
+    ):
         return None
     kind = declare_op(_POINTWISE[first.name])
     return kind([op.operands[arg.index] for arg in first.operands], op.outputs) if kind else None
@@ -71,6 +78,9 @@ def _matmuls(op: GenericOp) -> Iterator[Guess]:
     order = inverse([*roles.batch, *roles.m, *roles.n, *roles.k])
     maps = [map.compose(AffineMap.of_dims(len(order), order)) for map in op.indexing_maps]
     kind = linalg.BatchMatmulOp if roles.batch else linalg.MatmulOp
+    changed = [ours is not usual for ours, usual in zip(maps, kind.subscripts.maps())]
+    if changed[2] or sum(changed) > 1:  # MLIR names only those with at most one transposed input.
+        return
     for cast in (None, linalg.UNSIGNED):
         yield partial(kind, op.inputs, op.outputs, indexing_maps=maps, cast=cast)
 

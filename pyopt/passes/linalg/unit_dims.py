@@ -73,10 +73,10 @@ def drop_unit_dims(op: GenericOp, rewriter: Rewriter, method: Reshapes) -> bool:
     maps = [map.project_dims(loops) for map in op.indexing_maps]
     dropped = [
         [dim for dim, size in enumerate(shape_of(type)) if size == 1 and map.results[dim] is Const(0)]
-        if _is_plain(type)
-        else []
         for type, map in zip(op.operand_types, maps)
     ]
+    if any(dims and not _is_plain(type) for type, dims in zip(op.operand_types, dropped)):
+        return False
     maps = [map.drop_results(dims) for map, dims in zip(maps, dropped)]
     types = [
         type.with_shape(without(type.shape, dims)) if dims and isinstance(type, ShapedType) else type

@@ -110,3 +110,33 @@ func.func @transposed_constant(%b: tensor<3x2xi16>) -> tensor<3x2xi16> {
   %0 = linalg.transpose ins(%a : tensor<2x3xi16>) outs(%b : tensor<3x2xi16>) permutation = [1, 0]
   return %0 : tensor<3x2xi16>
 }
+
+// CHECK-LABEL: @reshapes_pass_padding
+// CHECK-NEXT: tensor.expand_shape %arg0 {{.*}} into tensor<3x4x1xf32>
+// CHECK-NEXT: tensor.pad %{{.*}} low[1, 0, 0] high[0, 0, 0]
+// CHECK: tensor.pad %arg1 low[1, 0, 0] high[0, 0, 0]
+// CHECK: tensor.collapse_shape
+func.func @reshapes_pass_padding(%a: tensor<3x4xf32>, %b: tensor<3x2x2xf32>, %x: f32) -> (tensor<4x4x1xf32>, !m) {
+  %0 = tensor.pad %a low[1, 0] high[0, 0] {
+  ^bb0(%i: index, %j: index):
+    tensor.yield %x : f32
+  } : tensor<3x4xf32> to !m
+  %1 = tensor.expand_shape %0 [[0], [1, 2]] output_shape [4, 4, 1] : !m into tensor<4x4x1xf32>
+  %2 = tensor.collapse_shape %b [[0], [1, 2]] : tensor<3x2x2xf32> into tensor<3x4xf32>
+  %3 = tensor.pad %2 low[1, 0] high[0, 0] {
+  ^bb0(%i: index, %j: index):
+    tensor.yield %x : f32
+  } : tensor<3x4xf32> to !m
+  return %1, %3 : tensor<4x4x1xf32>, !m
+}
+
+// CHECK-LABEL: @padded_dimension_is_split
+// CHECK-NEXT: tensor.pad
+func.func @padded_dimension_is_split(%a: tensor<3xf32>, %x: f32) -> tensor<2x2xf32> {
+  %0 = tensor.pad %a low[1] high[0] {
+  ^bb0(%i: index):
+    tensor.yield %x : f32
+  } : tensor<3xf32> to !v
+  %1 = tensor.expand_shape %0 [[0, 1]] output_shape [2, 2] : !v into tensor<2x2xf32>
+  return %1 : tensor<2x2xf32>
+}

@@ -15,11 +15,13 @@ func.func @tensors(%a: tensor<1x?x1xf32>, %b: tensor<1x?x1xf32>) -> tensor<1x?x1
 
 // CHECK-LABEL: @buffers
 // CHECK-NEXT: %[[A:.*]] = memref.collapse_shape %arg0
-// CHECK-NEXT: ins(%[[A]] : memref<4xf32>) outs(%arg1 : memref<1x4xf32, strided<[9, 2]>>)
+// CHECK-NEXT: outs(%[[A]] : memref<4xf32>)
+// CHECK: outs(%arg1 : memref<1x4xf32, strided<[9, 2]>>)
 // SLICE-LABEL: @buffers
 // SLICE-NEXT: memref.subview %arg0
-func.func @buffers(%a: memref<1x4xf32>, %b: memref<1x4xf32, strided<[9, 2]>>) {
-  linalg.copy ins(%a : memref<1x4xf32>) outs(%b : memref<1x4xf32, strided<[9, 2]>>)
+func.func @buffers(%a: memref<1x4xf32>, %b: memref<1x4xf32, strided<[9, 2]>>, %x: f32) {
+  linalg.fill ins(%x : f32) outs(%a : memref<1x4xf32>)
+  linalg.fill ins(%x : f32) outs(%b : memref<1x4xf32, strided<[9, 2]>>)
   return
 }
 

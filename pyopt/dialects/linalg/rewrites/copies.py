@@ -18,13 +18,10 @@ def visits_all_once(map: AffineMap, value: Value) -> bool:
     return loops.is_permutation and all(size == 1 for size in sizes)
 
 
-@canonicalizes(GenericOp, BroadcastOp)
 def plain_copy(op: StructuredOp, rewriter: Rewriter) -> bool:
     """An op that yields its operands' elements in the same places is those operands."""
     body = op.body
     if body.first is not body.last or not op.outputs or any(value.block is not body for value in op.yielded):
-        return False
-    if "library_call" in op.attrs and not rewriter.match_upstream:
         return False
     map, *others = op.indexing_maps
     if any(other is not map for other in others):
@@ -37,6 +34,12 @@ def plain_copy(op: StructuredOp, rewriter: Rewriter) -> bool:
         if source is not output and not (is_whole and tensor.can_cast(source.type, output.type)):
             return False
     return replace_with_casts(rewriter, op, sources)
+
+
+@canonicalizes(GenericOp, BroadcastOp)
+def plain_copy_without_call(op: StructuredOp, rewriter: Rewriter) -> bool:
+    """The function that a `library_call` names may do more than the body shows."""
+    return ("library_call" not in op.attrs or rewriter.match_upstream) and plain_copy(op, rewriter)
 
 
 @canonicalizes(CopyOp)

@@ -86,7 +86,7 @@ def insert_pad_into_fill(op: tensor.InsertSliceOp, rewriter: Rewriter) -> bool:
 def pack_of_fill(op: PackOp, rewriter: Rewriter) -> bool:
     """pack(fill(x), t) -> fill(x, t), when any padding is x too."""
     fill = op.source.producer(FillOp)
-    if fill is None or not op.dest.has_one_use:
+    if fill is None or not op.dest.has_one_use or not op.keeps_element_type:
         return False
     return same_scalar(fill.value, op.padding_value or fill.value) and rewriter.replace(op, FillOp(fill.value, op.dest))
 

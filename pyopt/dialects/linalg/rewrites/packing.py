@@ -41,7 +41,7 @@ def _has_static_tiled_dims(op: Relayout) -> bool:
 def of_splat(op: Relayout) -> Folded:
     """pack(splat x) -> splat x, when any padding is x too. Likewise for unpack."""
     source, type = op.source.constant, op.result.tensor_type
-    if not isinstance(source, DenseElements) or not source.is_splat or not type.is_static:
+    if not isinstance(source, DenseElements) or not (source.is_splat and type.is_static and op.keeps_element_type):
         return None
     padding = op.padding_value if isinstance(op, PackOp) else None
     return source.reshaped(type) if padding is None or padding.constant is source.splat else None
