@@ -6,6 +6,8 @@ from pyopt.dialects import linalg, tensor
 from pyopt.ir import Builder, Operation, Value
 from pyopt.ir.effects import erase_dead_ops, has_no_effects
 from pyopt.passes import Pass
+from pyopt.passes.linalg.operands import erase_inputs
+from pyopt.rewrite import Rewriter
 
 
 def is_fill(op: Operation | None) -> bool:
@@ -73,9 +75,7 @@ def _rank(value: Value) -> tuple[bool, int]:
 def _overwrite(op: linalg.GenericOp, at: int) -> None:
     value, body = op.inputs[at], op.body
     body.args[at].replace_uses(body.args[-1])
-    body.erase_arguments([at])
-    op.indexing_maps = [map for position, map in enumerate(op.indexing_maps) if position != at]
-    op.inputs = [each for position, each in enumerate(op.inputs) if position != at]
+    erase_inputs(op, Rewriter(op), [at])
     op.outputs = [value]
     producer = value.producer(linalg.GenericOp)
     if producer and producer.reduction_loops and len(producer.results) == 1 and has_no_effects(producer):

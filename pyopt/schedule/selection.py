@@ -12,6 +12,7 @@ from pyopt.ir.affine import Const, Dim
 from pyopt.ir.affine_simplify import linear_coefficients
 from pyopt.passes import Pass
 from pyopt.passes.linalg.generalize import generalize
+from pyopt.passes.linalg.operands import erase_inputs
 from pyopt.passes.linalg.vectorization import can_vectorize_body, is_lane_type
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE
@@ -27,6 +28,7 @@ class SelectKernels(Pass, name="schedule-select-kernels"):
         chosen = [_as_generic(each) for each in op.find(linalg.StructuredOp) if _is_tunable(each)]
         for each in chosen:
             each.attrs[MAIN] = UNIT
+            _read_through_output(each)
         for each in chosen:
             if each.reduction_loops and len(each.outputs) == 1 and linalg.match_product(each.body):
                 _absorb_fill(each)
@@ -35,6 +37,15 @@ class SelectKernels(Pass, name="schedule-select-kernels"):
 
 def _as_generic(op: linalg.StructuredOp) -> linalg.GenericOp:
     return op if isinstance(op, linalg.GenericOp) else generalize(op, Rewriter(op))
+
+
+def _read_through_output(op: linalg.GenericOp) -> None:
+    """ins(x) outs(x) -> outs(x), so that an update in place has one form."""
+    accesses = list(zip(op.operands, op.indexing_maps))
+    repeats = [at for at in range(len(op.inputs)) if accesses[at] == accesses[-1]]
+    for at in repeats:
+        op.body.args[at].replace_uses(op.body.args[-1])
+    erase_inputs(op, Rewriter(op), repeats)
 
 
 def _is_machine_element(type: Type) -> bool:

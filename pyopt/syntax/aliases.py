@@ -21,6 +21,7 @@ class Spellings(dict[Spelled, str]):
         self.definitions: dict[Spelled, str] = {}
         self.resources: dict[Resource, None] = {}
         self.texts: dict[Spelled, str] = {}
+        self.seen_in_passing: set[Spelled] = set()
         self._parts: dict[Spelled, list[Spelled]] = {}
         self._depths: dict[Spelled, int] = {}
         self._counts: Counter[str] = Counter()
@@ -54,6 +55,13 @@ class Spellings(dict[Spelled, str]):
         depth = max([self._depths[part] for part in parts], default=0)
         self._depths[item], self.texts[item] = depth + (has_alias or depth > 0), text
         return text
+
+    def spell_in_passing(self, item: Spelled) -> str:
+        """Uses an alias only if something else asks for it, as MLIR does for the attributes of a body's arguments."""
+        if item.alias_stem() is not None and not isinstance(item, DistinctAttr):
+            self.seen_in_passing.add(item)
+            return self.given.get(item) or self._in_full(item, self.spell_in_passing)
+        return self[item] if isinstance(item, DistinctAttr) else self._in_full(item, self.spell_in_passing)
 
     def _in_full(self, item: Spelled, nested: Speller) -> str:
         if isinstance(item, DistinctAttr):

@@ -49,7 +49,7 @@ def print_chunks(op: Operation, options: PrintOptions, external: External | None
     spellings = Spellings(use_aliases, options.elide_above, {})
     chunks = Printer(options, names, spellings).top_level(op)
     aliases = spellings.final_names()
-    if any(spellings.texts[item] != name for item, name in aliases.items()):
+    if any(spellings.texts[item] != name or item in spellings.seen_in_passing for item, name in aliases.items()):
         spellings = Spellings(use_aliases, options.elide_above, aliases)
         chunks = Printer(options, names, spellings).top_level(op)
     early: Chunks = []
@@ -112,7 +112,8 @@ class Printer:
         if self.options.locations:
             self.spell(value.loc.resolve())  # MLIR defines an alias for it, and then does not use that.
             location = f" {value.loc.resolve().spell(self.spell)}"
-        return f"{self.value(value)}: {self.spell(value.type)}{self.entries(attrs or {})}{location}"
+        entries = f" {spell_entries(sorted(attrs.items()), self._spellings.spell_in_passing)}" if attrs else ""
+        return f"{self.value(value)}: {self.spell(value.type)}{entries}{location}"
 
     def entries(self, attrs: Mapping[str, Attribute], keyword: bool = False) -> str:
         """` {a = 1, b}`, and nothing for no attributes."""
