@@ -29,7 +29,7 @@ class _Row:
         padded = 1 << (max(width, 8) - 1).bit_length() if width <= 128 else -(-width // 128) * 128
         self.stored = self.type if padded == width else self.type.with_element(IntegerType(padded))
         self.alignment = op.alignment or min(padded // 8, 8)
-        self.start = b.address(op.base, op.start)
+        self.start = b.address(op.base, op.operands[op.operand_span("base").stop :][: op.base.type.rank])
         self.stride = (b.memref(op.base).strides or (1,))[-1]
 
     @property

@@ -22,8 +22,6 @@ from pyopt.passes.vector.building import (
 )
 from pyopt.passes.vector.contraction import promote
 from pyopt.passes.vector.control import when
-from pyopt.passes.vector.transfer import has_unit_stride
-from pyopt.passes.vector.unroll import UNROLL_GATHER
 from pyopt.rewrite import Rewriter, pattern
 
 
@@ -69,7 +67,7 @@ def access_with_uniform_mask(op: vector.MaskedLoadOp | vector.MaskedStoreOp, rew
     is_set, base = uniform_mask(op.mask), op.base.memref_type
     if is_set is False:
         return rewriter.replace(op, [op.pass_thru] if isinstance(op, vector.MaskedLoadOp) else [])
-    if is_set is None or not has_unit_stride(base) or base.rank < op.vector_type.rank:
+    if is_set is None or not memref.has_unit_inner_stride(base) or base.rank < op.vector_type.rank:
         return False
     if isinstance(op, vector.MaskedLoadOp):
         return rewriter.replace(op, vector.LoadOp(op.base, op.indices, alignment=op.alignment, type=op.vector_type))
@@ -123,4 +121,4 @@ LOWER_ACCESSES = [
     flatten_compressed_access,
     access_through_type_cast,
 ]
-LOWER_GATHER = [*UNROLL_GATHER, gather_to_conditional_loads]
+GATHER_TO_CONDITIONAL_LOADS = [gather_to_conditional_loads]

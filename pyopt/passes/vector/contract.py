@@ -110,7 +110,7 @@ class KernelPeeler(Peeler):
 
 def peeling_order(c: Contraction) -> Iterator[int]:
     """Batch loops, then those that only one factor has, then reductions."""
-    yield from (loop for loop in c.extents if c.is_shared(loop) and loop in c.acc.loops)
+    yield from (loop for loop in c.extents if c.is_shared(loop) and c.iterators[loop] == "parallel")
     yield from (loop for loop in (*c.lhs.loops, *c.rhs.loops) if not c.is_shared(loop))
     yield from c.reductions
 

@@ -43,7 +43,7 @@ _TO_ROWS = [
     transfer_to_loads.transfer_of_one_vector_element,
     to_scf.strided_row_to_loop,
     *accesses.LOWER_ACCESSES,
-    *unroll.UNROLL_GATHER,
+    *unroll.LOWER_GATHER,
     unroll.unroll_scatter,
     *outerproduct.LOWER_OUTERPRODUCT,
     multi_reduction.unroll_multi_reduction,

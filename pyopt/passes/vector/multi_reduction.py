@@ -80,7 +80,7 @@ def lower_multi_reduction(strategy: str = "inner-parallel") -> list[Pattern]:
             ordered = transpose(rewriter, value, [*outer, *inner])
             return reshape(rewriter, ordered, VectorType.of_dims(dims, value.vector_type.element))
 
-        source, mask = flat(op.source), flat(mask) if mask else None
+        mask, source = flat(mask) if mask else None, flat(op.source)
         row = VectorType.of_dims([dims[not inner_reduction]], type.element)
         acc = reshape(rewriter, op.acc, row) if kept else broadcast(rewriter, op.acc, row)
         result = _unrolled(rewriter, op.kind, source, acc, mask, [not inner_reduction, inner_reduction])

@@ -169,7 +169,7 @@ class Forwarder:
         while rest not in self._chains and (op := rest.producer(vector.InsertOp)) and _is_simple(op, rest.vector_type):
             newer.append(op)
             rest = op.dest
-        chain = self._chains[value] = self._chains.pop(rest, None) or _Chain({}, rest)
+        chain = self._chains[value] = self._chains.pop(rest, _Chain({}, rest))
         chain.inserts.update((tuple(op.static_position), op) for op in reversed(newer))
         return chain
 

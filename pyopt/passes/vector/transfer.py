@@ -67,7 +67,7 @@ class Transfer(NamedTuple):
         """Whether it moves one row, whose lanes are neighbours in memory."""
         if not self.is_on_memref or self.has_vector_elements or list(self.along) != [len(self.indices) - 1]:
             return False
-        return has_unit_stride(self.base.memref_type)
+        return memref.has_unit_inner_stride(self.base.memref_type)
 
     def emit(self, builder: Builder) -> Sequence[Value]:
         """Inserts the op, and gives its results."""
@@ -98,7 +98,7 @@ class Transfer(NamedTuple):
 
     def size(self, builder: Builder, dim: int) -> Mixed:
         """Of a dimension of the base."""
-        return (memref if self.is_on_memref else tensor).size_of(builder, self.base, dim)
+        return (memref.size_of if self.is_on_memref else tensor.size_of)(builder, self.base, dim)
 
     def room(self, builder: Builder, dim: int) -> Value:
         """How many elements a dimension of the base has from the start of the transfer on."""
@@ -106,14 +106,6 @@ class Transfer(NamedTuple):
         if isinstance(size, int) and (number := known(start)) is not None:
             return arith.constant(builder, size - number)
         return builder(arith.SubIOp(arith.as_value(builder, size), start))
-
-
-def has_unit_stride(type: MemRefType) -> bool:
-    """Whether the elements along the last dimension are neighbours."""
-    if type.layout is None or not type.rank:
-        return True
-    layout = memref.find_strides(type)
-    return layout is not None and layout[0][-1] == 1
 
 
 class Slicer:

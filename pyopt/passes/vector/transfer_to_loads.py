@@ -14,7 +14,7 @@ from pyopt.passes.vector.building import (
     extract,
     uniform_mask,
 )
-from pyopt.passes.vector.transfer import Transfer, has_unit_stride
+from pyopt.passes.vector.transfer import Transfer
 from pyopt.rewrite import Pattern, Rewriter, pattern
 
 _MOST_SCALAR_ACCESSES = 64
@@ -32,15 +32,15 @@ def _access(builder: Builder, transfer: Transfer, type: VectorType) -> Sequence[
     return [builder(vector.MaskedLoadOp(base, indices, mask, broadcast(builder, data, type), type=type))]
 
 
-def lower_transfer(max_rank: int | None = None) -> list[Pattern]:
+def lower_transfer(max_rank: int = 1) -> list[Pattern]:
     @pattern(vector.TransferOp)
     def transfer_to_load_or_store(op: vector.TransferOp, rewriter: Rewriter) -> bool:
         """An in-bounds transfer along the last dimensions -> a load or a store, then a broadcast for those of 0."""
         transfer = Transfer.of(op)
         type, along, rank = transfer.type, transfer.along, len(transfer.indices)
-        if op.is_masked or not transfer.is_on_memref or (max_rank is not None and type.rank > max_rank):
+        if op.is_masked or not transfer.is_on_memref or type.rank > max_rank:
             return False
-        if op.has_out_of_bounds_dim or not has_unit_stride(op.base.memref_type) or len(along) > rank:
+        if op.has_out_of_bounds_dim or not memref.has_unit_inner_stride(op.base.memref_type) or len(along) > rank:
             return False
         if any(dim not in (None, minor) for minor, dim in enumerate(along, rank - len(along))):
             return False

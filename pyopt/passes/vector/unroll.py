@@ -69,6 +69,6 @@ def to_elements_by_extracts(op: vector.ToElementsOp, rewriter: Rewriter) -> bool
 UNROLL_ELEMENTWISE = by_rows(Elementwise)
 LOWER_BITCAST = by_rows(vector.BitCastOp)
 LOWER_INTERLEAVE = by_rows(vector.InterleaveOp, vector.DeinterleaveOp)
-UNROLL_GATHER = by_rows(vector.GatherOp)
+LOWER_GATHER = by_rows(vector.GatherOp)
 UNROLL_FROM_ELEMENTS = [unroll_from_elements]
 UNROLL_TO_ELEMENTS = [unroll_to_elements]
