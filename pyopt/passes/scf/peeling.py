@@ -1,0 +1,137 @@
+"""Splits a loop in two, so that every trip of the main one has a whole step before the upper bound."""
+
+from __future__ import annotations
+
+from pyopt.dialects import affine, arith, scf
+from pyopt.dialects.affine import Applied
+from pyopt.dialects.affine.compose import canonical, composed
+from pyopt.dialects.affine.indexing import ExtremumOp
+from pyopt.ir import UNIT, AffineExpr, Operation, Value, index
+from pyopt.ir.affine import Const, Dim, Symbol
+from pyopt.ir.affine_simplify import linear_coefficients, simplify_expr
+from pyopt.passes.base import Option, Pass
+from pyopt.rewrite import Rewriter, apply_greedily, pattern
+
+# Attributes, because the copies of a loop must inherit them.
+_PEELED, _PARTIAL = "__peeled_loop__", "__partial_iteration__"
+
+_LOWER, _UPPER, _STEP = map(Symbol, range(3))
+
+
+class ForLoopPeeling(Pass, name="scf-for-loop-peeling"):
+    """Move the last, partial trip of each scf.for into a loop of its own."""
+
+    peel_front = Option(False, "Move the first trip instead")
+    skip_partial = Option(True, "Leave the loops inside another loop's partial trip")
+
+    def run(self, op: Operation) -> None:
+        @pattern(scf.ForOp)
+        def peel(loop: scf.ForOp, rewriter: Rewriter) -> bool:
+            if _PEELED in loop.attrs:
+                return False
+            if not self.peel_front and self.skip_partial and any(_PARTIAL in each.attrs for each in loop.ancestors()):
+                return False
+            part = peel_first_trip(loop, rewriter) if self.peel_front else peel_last_trip(loop, rewriter)
+            if part is not None:
+                loop.attrs[_PEELED] = part.attrs[_PEELED] = part.attrs[_PARTIAL] = UNIT
+            return part is not None
+
+        apply_greedily(op, [peel])
+        for loop in op.find(scf.ForOp):
+            loop.attrs.pop(_PEELED, None)
+            loop.attrs.pop(_PARTIAL, None)
+
+
+def _over_bounds(loop: scf.ForOp, *exprs: AffineExpr) -> Applied:
+    return Applied.of(exprs, (), loop.operands[:3])
+
+
+def _is_affine(loop: scf.ForOp) -> bool:
+    return loop.step.type is index and not loop.unsigned_cmp
+
+
+def _is_natural(value: Value) -> bool:
+    """Whether the value is known not to be negative."""
+    pending, seen = [value], set()
+    while pending:
+        value = pending.pop()
+        op, owner = value.op, value.block.parent_op if value.block else None
+        if value in seen or getattr(op, "is_shaped_dim", False) or (op and op.name == "vector.vscale"):
+            continue
+        seen.add(value)
+        if op is None and isinstance(owner, scf.ForOp) and value is owner.induction_variable:
+            pending.append(owner.lower_bound)
+        elif value.constant_int is None or value.constant_int < 0:
+            return False
+    return True
+
+
+def _bounds_are_ordered(loop: scf.ForOp) -> bool:
+    """Whether the upper bound is known not to be below the lower one."""
+    span = composed(_over_bounds(loop, _UPPER - _LOWER))
+    row = linear_coefficients(span.map.results[0], span.map.num_dims, span.map.num_symbols)
+    return row is not None and min(row) >= 0 and all(map(_is_natural, span.operands))
+
+
+def peel_last_trip(loop: scf.ForOp, rewriter: Rewriter) -> scf.ForOp | None:
+    """Gives the new loop, of at most one trip, after `loop`. None if the step is known to divide the range."""
+    step = loop.step.constant_int
+    if not _is_affine(loop) or (step is not None and step <= 1):
+        return None
+    if composed(_over_bounds(loop, (_UPPER - _LOWER) % _STEP)).map.results == (Const(0),):
+        return None
+    lower, upper = loop.lower_bound, loop.upper_bound
+    rewriter.move_to(loop)
+    split = start = rewriter.folded(affine.AffineApplyOp.build(_over_bounds(loop, _UPPER - (_UPPER - _LOWER) % _STEP)))
+    if not _bounds_are_ordered(loop):
+        # With upper < lower the split lies below both, and MLIR runs a trip that the loop did not have.
+        start = rewriter.folded(arith.MaxSIOp(split, lower))
+    last = rewriter.move_after(loop).clone(loop)
+    for old, new in zip(loop.results, last.results):
+        rewriter.replace_uses(old, new)
+    last.lower_bound, last.init_args, loop.upper_bound = start, loop.results, split
+    for each in (loop, last):
+        for op in each.find(ExtremumOp):
+            _decide_extremum(op, each, upper, each is loop, rewriter)
+    return last
+
+
+def peel_first_trip(loop: scf.ForOp, rewriter: Rewriter) -> scf.ForOp | None:
+    """Gives the new loop, of at most one trip, before `loop`. None if `loop` is known to have no more than that."""
+    if not _is_affine(loop) or loop.static_trip_count in (0, 1):
+        return None
+    rewriter.move_to(loop)
+    split = end = rewriter.folded(affine.AffineApplyOp.build(_over_bounds(loop, _LOWER + _STEP)))
+    if loop.static_trip_count is None:
+        # MLIR runs the first trip even if the loop has none.
+        end = rewriter.folded(arith.MinSIOp(split, loop.upper_bound))
+    first = rewriter.clone(loop)
+    first.upper_bound, loop.lower_bound, loop.init_args = end, split, first.results
+    return first
+
+
+def _decide_extremum(op: ExtremumOp, loop: scf.ForOp, upper: Value, is_whole: bool, rewriter: Rewriter) -> None:
+    """min(step, upper - i) -> step in a whole trip, and upper - i in the partial one."""
+    values = list(dict.fromkeys([loop.induction_variable, upper, loop.step, *op.operands]))
+    inputs = {
+        value: Dim(at) if value.constant_int is None else Const(value.constant_int) for at, value in enumerate(values)
+    }
+    dims, symbols = ([inputs[value] for value in each] for each in (op.applied.dims, op.applied.symbols))
+    results = [result.replace(dims, symbols) for result in op.map.results]
+    room = inputs[upper] - inputs[loop.induction_variable] - inputs[loop.step]
+    fact = linear_coefficients(room if is_whole else -room - 1, len(values), 0)
+
+    def follows(claim: AffineExpr) -> bool:
+        """Whether claim >= 0, being a natural multiple of the fact plus a natural number."""
+        row = linear_coefficients(claim, len(values), 0)
+        if row is None or fact is None:
+            return False
+        factor = row[0] * fact[0]  # The counter's coefficient in the fact is 1 or -1.
+        *rest, constant = (a - factor * b for a, b in zip(row, fact))
+        return factor >= 0 and constant >= 0 and not any(rest)
+
+    for best in results:
+        if all(follows(other - best if op.is_min else best - other) for other in results):
+            chosen = canonical(Applied.of([simplify_expr(best)], values))
+            rewriter.move_to(op).replace(op, affine.AffineApplyOp.build(chosen))
+            return
