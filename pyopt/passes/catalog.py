@@ -46,6 +46,7 @@ MODULES = {
     "passes.to_llvm.libm": "convert-math-to-libm",
     "passes.to_llvm.casts": "reconcile-unrealized-casts",
     "passes.to_llvm.stack": "bound-stack-use",
+    "passes.to_llvm.ml_program": "lower-ml-program",
     "schedule.pipeline": "schedule-tensors schedule-buffers",
     "schedule.fusion": "schedule-fuse-producers",
     "schedule.destinations": "schedule-own-inits schedule-update-in-place",

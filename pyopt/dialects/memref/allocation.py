@@ -29,7 +29,7 @@ from pyopt.define import (
     Terminator,
     TypeOf,
 )
-from pyopt.dialects.functions import Function
+from pyopt.dialects.functions import FunctionLike
 from pyopt.dialects.mixed import dynamic_part, join_mixed, static_part
 from pyopt.dialects.shaped.layouts import has_identity_layout, layout_map
 from pyopt.dialects.shaped.sizes import Named, verify_dynamic_sizes, verify_same_element
@@ -109,7 +109,7 @@ _ALLOCATION_SCOPES = {"memref.alloca_scope", "affine.for", "affine.parallel", "s
 
 def is_allocation_scope(op: Operation) -> bool:
     """Whether what `memref.alloca` gives inside the op lasts only until its region is left."""
-    return isinstance(op, Function) or op.name in _ALLOCATION_SCOPES
+    return isinstance(op, FunctionLike) or op.name in _ALLOCATION_SCOPES
 
 
 class AllocaOp(Allocation, name="memref.alloca"):

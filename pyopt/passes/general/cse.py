@@ -6,7 +6,7 @@ from pyopt.ir import READ, WRITE, Block, Operation, Region
 from pyopt.ir.dominance import DominatorTree
 from pyopt.ir.effects import all_effects, is_removable
 from pyopt.passes.base import Pass
-from pyopt.passes.general.equivalence import structure_key
+from pyopt.passes.general.equivalence import is_sealed, structure_key
 
 _Known = dict[Hashable, Operation]
 
@@ -51,8 +51,9 @@ def _truncate(known: _Known, size: int) -> None:
 def _visit_block(block: Block, known: _Known, doomed: list[Operation]) -> None:
     reads: _Known = {}  # Those of this block since its last write.
     for op in block:
-        for region in op.regions:
-            _visit_region(region, {} if op.is_isolated or not op.is_registered else known, doomed)
+        if op.regions and not is_sealed(op):
+            for region in op.regions:
+                _visit_region(region, {} if op.is_isolated or not op.is_registered else known, doomed)
         if op.is_terminator:
             continue
         if op.is_unused and is_removable(op):

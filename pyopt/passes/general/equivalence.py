@@ -7,6 +7,11 @@ from collections.abc import Hashable
 from pyopt.ir import Block, Operation, Value
 
 
+def is_sealed(op: Operation) -> bool:
+    """Whether the op changes the meaning of what it holds, so that nothing inside can be judged on its own."""
+    return op.name == "vector.mask"
+
+
 def structure_key(op: Operation) -> Hashable:
     """All that tells an op from another, but for its location and the identity of what it defines."""
     if op.regions or op.successors:

@@ -173,9 +173,10 @@ def _can_host(host: Operation, body: Region, is_straight: bool) -> bool:
 
 
 def _are_valid(ops: list[Operation]) -> bool:
+    symbols = Symbols()
     try:
         for op in ops:
-            op.check()
+            op.verify_symbols(symbols)  # Which is also where affine ops check their operands.
     except Error:
         return False
     return True

@@ -17,6 +17,7 @@ from pyopt.ir import Attribute, Block, IntegerAttr, Operation, Symbols, Value
 from pyopt.ir.effects import is_dead
 from pyopt.ir.symbols import references
 from pyopt.passes.base import Pass
+from pyopt.passes.general.equivalence import is_sealed
 from pyopt.rewrite import Rewriter
 from pyopt.rewrite.constants import hoist_constants
 
@@ -154,6 +155,8 @@ class _Analysis:
             self.flow(op.inits, op.results)
         elif isinstance(op, scf.WhileOp):
             self.enter(op.regions[0].entry, op.operands)
+        elif is_sealed(op):
+            self.vary(op.results)
         elif op not in self.internal:
             self.enter_all(op)
             if not _yields_results(op):

@@ -146,6 +146,11 @@ class LLVMBuilder(Builder):
             return left if right == 1 else 0
         return self._arithmetic(llvm.MulOp, left, right)
 
+    def quotient(self, size: Mixed, divisor: int) -> Mixed:
+        if isinstance(size, int):
+            return size // divisor
+        return size if divisor == 1 else self._arithmetic(llvm.UDivOp, size, divisor)
+
     def product(self, factors: Iterable[Mixed]) -> Mixed:
         total: Mixed = 1
         for factor in sorted(factors, key=lambda factor: isinstance(factor, Value)):

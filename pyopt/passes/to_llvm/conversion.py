@@ -13,8 +13,9 @@ from itertools import product
 from typing import Any, NamedTuple, TypeVar
 
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
-from pyopt.ir import Block, BlockArgument, Mixed, Operation, Type, Value, VectorType
+from pyopt.ir import Block, BlockArgument, Mixed, Operation, Type, Value, VectorType, index
 from pyopt.ir.dominance import reverse_postorder
+from pyopt.passes.general.equivalence import is_sealed
 from pyopt.passes.to_llvm.builder import LLVMBuilder, Position
 from pyopt.passes.to_llvm.descriptor import Descriptor
 from pyopt.passes.to_llvm.types import Unconvertible, has_llvm_type, llvm_type, member_type
@@ -133,7 +134,7 @@ class Converter(LLVMBuilder):
 
     def address(self, memref: Value, indices: Sequence[Mixed] = ()) -> Value:
         """Of an element, from the original memref and indices."""
-        return self.memref(memref).address(self, [self.mixed(index) for index in indices])
+        return self.memref(memref).address(self, [self.mixed(item) for item in indices])
 
     # Lowering
 
@@ -225,7 +226,9 @@ class Converter(LLVMBuilder):
 
 def convert(root: Operation, dialects: Collection[str], options: Options | None = None) -> dict[Operation, str]:
     """Lowers the ops of some dialects inside `root`. Gives the reason for each that a lowering refused."""
-    ops = [op for op in _definitions_first(root) if op.dialect in dialects]
+    everything = _definitions_first(root)
+    spared = _feeding_affine_ops(everything)
+    ops = [op for op in everything if op.dialect in dialects and op not in spared]
     for dialect in dict.fromkeys(op.dialect for op in ops):
         import_module(f"{__package__}.{dialect}")
     converter = Converter(dialects, options or Options())
@@ -235,12 +238,25 @@ def convert(root: Operation, dialects: Collection[str], options: Options | None 
     return converter.refusals
 
 
+def _feeding_affine_ops(ops: list[Operation]) -> set[Operation]:
+    """Inside a loop, a subscript that came through a cast would no longer be affine, so these must wait."""
+    found: set[Operation] = set()
+    pending = [value for op in ops if op.dialect == "affine" for value in op.operands if value.type is index]
+    while pending:
+        op = pending.pop().op
+        if op is not None and op not in found and op.is_pure:
+            found.add(op)
+            pending += op.operands
+    return found
+
+
 def _definitions_first(root: Operation) -> list[Operation]:
     found: list[Operation] = []
     for region in root.regions:
         for block in dict.fromkeys([*reverse_postorder(region), *region.blocks]):
             for op in block:
                 found.append(op)
-                if op.regions:
+                # The body of a linalg op says what kind of op it is, so it stays arithmetic until it is a loop.
+                if op.regions and not is_sealed(op) and op.dialect != "linalg":
                     found += _definitions_first(op)
     return found

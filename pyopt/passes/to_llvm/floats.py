@@ -142,10 +142,9 @@ def _encode(b: LLVMBuilder, value: Value, format: FloatFormat, rounding: Roundin
     may_overflow = b.binary(llvm.OrOp, may_overflow, is_infinite)
     limit = b.select(may_overflow, b.constant(format.infinity(), words), b.constant(format.largest(), words))
     bits = b.select(b.compare("ugt", bits, format.largest()), limit, bits)
-    if not _is_exponent_only(format):
-        if not format.has_negative_zero:
-            negative = b.binary(llvm.AndOp, negative, b.compare("ne", bits, 0))
-        bits = b.select(negative, b.binary(llvm.OrOp, bits, 1 << format.width - 1), bits)
-    is_nan = b.compare("ult", value, 0) if _is_exponent_only(format) else b.compare("uno", value, value)
-    bits = b.select(is_nan, b.constant(format.nan, words), bits)
+    if _is_exponent_only(format) or not format.has_negative_zero:
+        negative = b.binary(llvm.AndOp, negative, b.compare("ne", bits, 0))
+    sign = format.nan if _is_exponent_only(format) else 1 << format.width - 1
+    bits = b.select(negative, b.binary(llvm.OrOp, bits, sign), bits)
+    bits = b.select(b.compare("uno", value, value), b.constant(format.nan, words), bits)
     return b.resize(bits, with_element(words, IntegerType(format.width)), signed=False)

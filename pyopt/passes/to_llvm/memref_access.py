@@ -93,7 +93,7 @@ def lower_copy(op: memref.CopyOp, b: Converter) -> None:
 @lowers(memref.DmaStartOp)
 def lower_dma_start(op: memref.DmaStartOp, b: Converter) -> None:
     """A copy that is over at once. The striding is that of the slower memory, which has the lower number."""
-    source, target, total, _, striding = op.parts
+    source, target, total, _, striding = op.parts()
     if striding:
         b.require_branches()
     element, count = b.memref(source[0]).element, b.mixed(total)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import prod
 
 from pyopt.dialects import llvm, memref
 from pyopt.ir import DYNAMIC, MemRefType, Mixed, UnrankedMemRefType, Value, element_type, i8, i64
@@ -144,6 +145,11 @@ def lower_transpose(op: memref.TransposeOp, b: Converter) -> Lowered:
 @lowers(memref.ExpandShapeOp)
 def lower_expand_shape(op: memref.ExpandShapeOp, b: Converter) -> Lowered:
     source, sizes = b.memref(op.src), _all_mixed(op.mixed_output_shape, b)
+    for group, size in zip(op.reassociation, source.sizes):
+        # Where the source settles a size, that is trusted before the operand: the view then cannot outgrow it.
+        shape = [op.result.memref_type.shape[dim] for dim in group]
+        if shape.count(DYNAMIC) == 1 and (known := prod(each for each in shape if each != DYNAMIC)):
+            sizes[group[shape.index(DYNAMIC)]] = b.quotient(size, known)
     strides = [
         b.multiply(inner, stride)
         for group, stride in zip(op.reassociation, source.strides)

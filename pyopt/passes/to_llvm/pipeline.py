@@ -40,6 +40,7 @@ STEPS = (
     Step("schedule-buffers", ("linalg",), _from_level(2)),
     Step("math-vector-polynomials", ("math",), _from_level(2)),
     Step("convert-linalg-to-loops", ("linalg",)),
+    Step("lower-affine", ("affine.vector_load", "affine.vector_store")),
     Step("lower-vectors", (VECTOR_WORK,)),
     Step("lower-affine", ("affine",)),
     Step("outline-parallel-loops", ("scf",), lambda settings: settings.threads > 1),

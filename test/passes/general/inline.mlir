@@ -1,0 +1,102 @@
+// RUN: pyopt %s -split-input-file -allow-unregistered-dialect -inline | FileCheck %s
+
+// Private callees go once they are unused, and what is inlined is folded.
+// CHECK-NOT: func.func private
+// CHECK-LABEL: func.func @chain
+// CHECK-NEXT: arith.constant 12 : i32
+// CHECK-NOT: func.func private
+func.func private @double(%x: i32) -> i32 {
+  %0 = arith.addi %x, %x : i32
+  return %0 : i32
+}
+func.func @chain() -> i32 {
+  %three = arith.constant 3 : i32
+  %0 = call @quadruple(%three) : (i32) -> i32
+  return %0 : i32
+}
+func.func private @quadruple(%x: i32) -> i32 {
+  %0 = call @double(%x) : (i32) -> i32
+  %f = constant @double : (i32) -> i32
+  %1 = call_indirect %f(%0) : (i32) -> i32
+  return %1 : i32
+}
+
+// -----
+
+// CHECK-LABEL: func.func @several_blocks
+// CHECK-NEXT: cf.cond_br
+// CHECK: call @effect
+// CHECK: scf.for
+// CHECK-NEXT: func.call @sometimes
+func.func private @effect()
+func.func private @sometimes(%c: i1) {
+  cf.cond_br %c, ^yes, ^no
+^yes:
+  call @effect() : () -> ()
+  return
+^no:
+  return
+}
+func.func @several_blocks(%c: i1, %from: index, %to: index, %step: index) {
+  call @sometimes(%c) : (i1) -> ()
+  scf.for %i = %from to %to step %step {
+    func.call @sometimes(%c) : (i1) -> ()
+  }
+  return
+}
+
+// -----
+
+// CHECK-LABEL: func.func @left_alone
+// CHECK-NEXT: call @recursive
+// CHECK-NEXT: call @marked
+// CHECK-NEXT: call @unknown
+// CHECK-NEXT: call @ping
+func.func @left_alone() {
+  call @recursive() : () -> ()
+  call @marked() : () -> ()
+  call @unknown() : () -> ()
+  call @ping() {no_inline} : () -> ()
+  return
+}
+func.func private @recursive() {
+  call @recursive() : () -> ()
+  return
+}
+func.func private @marked() attributes {no_inline} {
+  return
+}
+func.func private @unknown() {
+  "some.op"() : () -> ()
+  return
+}
+// CHECK-LABEL: func.func private @ping
+// CHECK-NEXT: call @pong
+func.func private @ping() {
+  call @pong() : () -> ()
+  return
+}
+func.func private @pong() {
+  call @ping() : () -> ()
+  return
+}
+
+// -----
+
+// An induction variable can be a subscript of an affine access, but a loaded value cannot.
+// CHECK-LABEL: func.func @affine_subscripts
+// CHECK: affine.store
+// CHECK-NEXT: memref.load
+// CHECK-NEXT: func.call @mark
+func.func private @mark(%m: memref<8xindex>, %at: index) {
+  affine.store %at, %m[%at] : memref<8xindex>
+  return
+}
+func.func @affine_subscripts(%m: memref<8xindex>) {
+  affine.for %i = 0 to 8 {
+    func.call @mark(%m, %i) : (memref<8xindex>, index) -> ()
+    %loaded = memref.load %m[%i] : memref<8xindex>
+    func.call @mark(%m, %loaded) : (memref<8xindex>, index) -> ()
+  }
+  return
+}

@@ -1,0 +1,49 @@
+// RUN: pyopt %s -loop-invariant-code-motion | FileCheck %s
+
+// CHECK-LABEL: @as_far_as_each_can_go
+// CHECK-NEXT: arith.muli %arg0, %arg0
+// CHECK-NEXT: scf.for
+// CHECK-NEXT: arith.addi
+// CHECK-NEXT: scf.for
+// CHECK-NEXT: memref.store
+func.func @as_far_as_each_can_go(%n: index, %m: memref<?xindex>) {
+  scf.for %i = %n to %n step %n {
+    scf.for %j = %n to %n step %n {
+      %square = arith.muli %n, %n : index
+      %row = arith.addi %square, %i : index
+      memref.store %row, %m[%j] : memref<?xindex>
+    }
+  }
+  return
+}
+
+// CHECK-LABEL: @what_may_trap_or_reads_stays
+// CHECK: arith.divui %arg0, %c3
+// CHECK-NEXT: affine.for
+// CHECK-NEXT: arith.divui %c3, %arg0
+// CHECK-NEXT: memref.load
+func.func @what_may_trap_or_reads_stays(%n: index, %m: memref<?xindex>) {
+  %c3 = arith.constant 3 : index
+  affine.for %i = 0 to %n {
+    %safe = arith.divui %n, %c3 : index
+    %unsafe = arith.divui %c3, %n : index
+    %read = memref.load %m[%safe] : memref<?xindex>
+    memref.store %read, %m[%unsafe] : memref<?xindex>
+  }
+  return
+}
+
+// CHECK-LABEL: @uses_inside_regions_count
+// CHECK-NEXT: scf.for
+// CHECK-NEXT: scf.if
+func.func @uses_inside_regions_count(%n: index, %c: i1, %m: memref<index>) {
+  scf.for %i = %n to %n step %n {
+    %chosen = scf.if %c -> index {
+      scf.yield %i : index
+    } else {
+      scf.yield %n : index
+    }
+    memref.store %chosen, %m[] : memref<index>
+  }
+  return
+}
