@@ -35,7 +35,9 @@ MODULES = {
     "passes.vector.multi_reduction": "lower-vector-multi-reduction",
     "passes.vector.outerproduct": "vector-outerproduct-lowering",
     "passes.vector.to_scf": "convert-vector-to-scf",
-    "passes.bufferize.one_shot": "one-shot-bufferize",
+    "passes.bufferize.one_shot": "one-shot-bufferize bufferize-program",
+    "passes.bufferize.empty_tensors": "eliminate-empty-tensors empty-tensor-to-alloc-tensor",
+    "passes.bufferize.buffer_ops": "convert-bufferization-to-memref bufferization-lower-deallocations",
     "passes.bufferize.deallocation": "buffer-deallocation-pipeline",
     "passes.to_llvm.pipeline": "convert-to-llvm",
     "passes.to_llvm.passes": (
