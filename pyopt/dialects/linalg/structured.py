@@ -218,7 +218,13 @@ def known_ranges(maps: Sequence[AffineMap], types: Sequence[Type]) -> list[int]:
 
 def shapes_fit(maps: Sequence[AffineMap], types: Sequence[Type]) -> bool:
     """Whether the verifier would accept operands of these shapes, given that their ranks are right."""
-    return loop_sources(tuple(maps)) is not None and not _bounds_fault(tuple(maps), list(map(shape_of, types)))
+    return _distinct_shapes_fit(tuple(dict.fromkeys(zip(maps, types))))
+
+
+@cache
+def _distinct_shapes_fit(operands: tuple[tuple[AffineMap, Type], ...]) -> bool:
+    maps = tuple(map for map, _ in operands)
+    return loop_sources(maps) is not None and not _bounds_fault(maps, [shape_of(type) for _, type in operands])
 
 
 @cache  # A model repeats a few signatures thousands of times.

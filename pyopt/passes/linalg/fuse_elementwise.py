@@ -12,7 +12,7 @@ from pyopt.ir import DenseElements, Operation
 from pyopt.ir.dense import storage_bytes
 from pyopt.passes.linalg.expansion import RESHAPE_MOVES
 from pyopt.passes.linalg.fusion import can_fuse_elementwise, elementwise_fusion, fuse_elementwise
-from pyopt.passes.linalg.operands import OPERAND_CLEANUPS
+from pyopt.passes.linalg.operands import OPERAND_CLEANUPS, drop_needless_inputs
 from pyopt.passes.linalg.patterns import GreedyPass, canonicalizations, declared_in
 from pyopt.rewrite import Rewriter, pattern
 
@@ -46,5 +46,5 @@ class FuseElementwiseOps(GreedyPass, name="linalg-fuse-elementwise-ops"):
         simplifications = [pattern(GenericOp)(copies.plain_copy), *declared_in(casts)]
         self.rewrite(op, [*OPERAND_CLEANUPS, *simplifications], top_down=True)
         # From the end of each chain, so that no body is copied twice.
-        fusions = [elementwise_fusion(), *OPERAND_CLEANUPS, *RESHAPE_MOVES]
+        fusions = [drop_needless_inputs, elementwise_fusion(), *OPERAND_CLEANUPS, *RESHAPE_MOVES]
         self.rewrite(op, [*fusions, *reshapes, *simplifications, transpose_constant])

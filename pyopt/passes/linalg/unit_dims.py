@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from pyopt.dialects import memref, tensor
 from pyopt.dialects.linalg import GenericOp, shape_of
 from pyopt.dialects.linalg.rewrites import fills
-from pyopt.dialects.linalg.rewrites.unit_loops import droppable, renumber_indices
+from pyopt.dialects.linalg.rewrites.unit_loops import droppable, maps_without, renumber_indices
 from pyopt.dialects.linalg.structured import shapes_fit
 from pyopt.dialects.mixed import known
 from pyopt.dialects.shaped.casting import cast_to
@@ -70,7 +70,7 @@ def _is_plain(type: Type) -> bool:
 def drop_unit_dims(op: GenericOp, rewriter: Rewriter, method: Reshapes) -> bool:
     """Drops the loops of one trip, and then the dimensions of size 1 that are always indexed by 0."""
     loops = droppable(op, [loop for loop, size in enumerate(op.static_loop_ranges) if size == 1])
-    maps = [map.project_dims(loops) for map in op.indexing_maps]
+    maps = maps_without(op, loops)
     dropped = [
         [dim for dim, size in enumerate(shape_of(type)) if size == 1 and map.results[dim] is Const(0)]
         for type, map in zip(op.operand_types, maps)

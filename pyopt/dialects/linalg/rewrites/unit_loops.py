@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from functools import cache
 
 from pyopt.dialects import arith
 from pyopt.dialects.linalg import GenericOp, IndexOp, StructuredOp
 from pyopt.dialects.linalg.structured import shapes_fit
-from pyopt.ir import DYNAMIC, IntegerAttr, index
+from pyopt.ir import DYNAMIC, AffineMap, IntegerAttr, index
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 
 
@@ -29,10 +30,18 @@ def renumber_indices(op: StructuredOp, rewriter: Rewriter, dropped: Collection[i
             position.dim -= sum(loop < position.dim for loop in dropped)
 
 
+_project_dims = cache(AffineMap.project_dims)
+
+
+def maps_without(op: StructuredOp, loops: Collection[int]) -> list[AffineMap]:
+    """The maps with 0 for some loops, and the others renumbered."""
+    return [_project_dims(map, tuple(loops)) for map in op.indexing_maps]
+
+
 def _keeps_trip_counts(op: GenericOp, loops: Collection[int]) -> bool:
     """Whether these loops can go. Without `i`, a subscript `i + j` claims that its size is the trip count of `j`."""
     ranges = [size for loop, size in enumerate(op.known_loop_ranges) if loop not in loops]
-    maps = [map.project_dims(loops) for map in op.indexing_maps]
+    maps = maps_without(op, loops)
     for old, new, shape in zip(op.indexing_maps, maps, op.operand_shapes):
         for before, loop, size in zip(old.dim_positions, new.dim_positions, shape):
             if before is None and loop is not None and (size == DYNAMIC or size != ranges[loop]):
@@ -61,6 +70,6 @@ def drop_unit_loops(op: GenericOp, rewriter: Rewriter) -> bool:
     if not dropped:
         return False
     renumber_indices(op, rewriter, dropped)
-    op.indexing_maps = [map.project_dims(dropped) for map in op.indexing_maps]
+    op.indexing_maps = maps_without(op, dropped)
     op.iterator_types = [kind for loop, kind in enumerate(op.iterator_types) if loop not in dropped]
     return True
