@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 
 from pyopt.define import Branch
 from pyopt.ir import Block, Operation, Region, Value
@@ -107,7 +107,7 @@ def merge_identical_blocks(region: Region, rewriter: Rewriter) -> bool:
     position = {block: at for at, block in enumerate(region.blocks)}
     candidates = region.blocks[1:]
     while candidates:
-        groups: dict[Hashable, list[Block]] = defaultdict(list)
+        groups: dict[tuple[object, ...], list[Block]] = defaultdict(list)
         for block in candidates:
             if (key := _block_key(block)) is not None:
                 groups[key].append(block)
@@ -119,7 +119,7 @@ def merge_identical_blocks(region: Region, rewriter: Rewriter) -> bool:
     return len(region.blocks) < len(position)
 
 
-def _block_key(block: Block) -> Hashable | None:
+def _block_key(block: Block) -> tuple[object, ...] | None:
     """None if the block cannot be merged with any."""
     own = {value: at for at, value in enumerate([*block.args, *(result for op in block for result in op.results)])}
     if not _has_known_edges(block) or any(region.blocks for op in block for region in op.regions):

@@ -1,14 +1,12 @@
 from __future__ import annotations
 
-from collections.abc import Hashable
-
 from pyopt.ir import READ, WRITE, Block, Operation, Region
 from pyopt.ir.dominance import DominatorTree
 from pyopt.ir.effects import all_effects, is_removable
 from pyopt.passes.base import Pass
-from pyopt.passes.general.equivalence import is_sealed, structure_key
+from pyopt.passes.general.equivalence import Key, is_sealed, structure_key
 
-_Known = dict[Hashable, Operation]
+_Known = dict[Key, Operation]
 
 
 class CommonSubexpressionElimination(Pass, name="cse"):

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-
 from pyopt.ir import Block, Operation, Value
+
+Key = tuple[object, ...]
 
 
 def is_sealed(op: Operation) -> bool:
@@ -12,7 +12,7 @@ def is_sealed(op: Operation) -> bool:
     return op.name == "vector.mask"
 
 
-def structure_key(op: Operation) -> Hashable:
+def structure_key(op: Operation) -> Key:
     """All that tells an op from another, but for its location and the identity of what it defines."""
     if op.regions or op.successors:
         return _nested_key(op)
@@ -29,7 +29,7 @@ def are_equivalent(first: Operation, second: Operation) -> bool:
     return structure_key(first) == structure_key(second)
 
 
-def _nested_key(root: Operation) -> Hashable:
+def _nested_key(root: Operation) -> Key:
     """Values and blocks inside go by their position in the text; those outside by their identity."""
     ops = root.walk()
     blocks = [block for op in ops for region in op.regions for block in region.blocks]
@@ -40,7 +40,7 @@ def _nested_key(root: Operation) -> Hashable:
     ]
     positions = {item: ~at for at, item in enumerate(inner)}  # Negative, so that none is an id.
 
-    def describe(op: Operation) -> Hashable:
+    def describe(op: Operation) -> Key:
         operands = [positions.get(value, id(value)) for value in op.operands]
         return (
             type(op),

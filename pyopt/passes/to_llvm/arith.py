@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from pyopt.define import Op
 from pyopt.dialects import arith, llvm
 from pyopt.ir import (
@@ -67,7 +69,7 @@ _ON_FLOATS: dict[type[Operation], type[Op]] = {
 }
 
 
-def flags_of(op: Operation) -> dict[str, object]:
+def flags_of(op: Operation) -> dict[str, Any]:
     """The promises that an op makes, as properties of its LLVM counterpart."""
     if isinstance(op, arith.HasFastMath):
         return {"fastmath_flags": op.fastmath or None}

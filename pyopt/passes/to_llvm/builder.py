@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from pyopt.define import Op
@@ -47,8 +47,8 @@ class LLVMBuilder(Builder):
         super().__init__()
         self.symbols = Symbols()
         self._homes: dict[Block, Block] = {}
-        self._constants: dict[tuple[Block, Hashable], Value] = {}
-        self._recent: dict[Hashable, Value] = {}
+        self._constants: dict[tuple[Block, object], Value] = {}
+        self._recent: dict[object, Value] = {}
         self._parts: dict[Value, Mapping[Position, Value]] = {}
         self._strings: dict[tuple[Operation, str], str] = {}
         self._library_calls: dict[tuple[Operation, str], list[llvm.CallOp]] = defaultdict(list)
@@ -66,7 +66,7 @@ class LLVMBuilder(Builder):
         self._auxiliary.append(op)
         return self(op)
 
-    def shared(self, key: Hashable, make: Callable[[], Value]) -> Value:
+    def shared(self, key: object, make: Callable[[], Value]) -> Value:
         """What `make` gave for this key earlier in the block, or else gives now."""
         key = (self.current, key)
         if key not in self._recent:
@@ -91,7 +91,7 @@ class LLVMBuilder(Builder):
 
     # Constants
 
-    def _hoisted(self, key: Hashable, make: Callable[[], Operation]) -> Value:
+    def _hoisted(self, key: object, make: Callable[[], Operation]) -> Value:
         block = self.current
         home = self._homes.get(block) or self._homes.setdefault(block, _function_entry(block))
         value = self._constants.get((home, key))
@@ -224,16 +224,17 @@ class LLVMBuilder(Builder):
 
     # Memory
 
-    def offset(self, pointer: Value, element: Type, count: Mixed) -> Value:
-        """The address `count` elements on."""
+    def offset(self, pointer: Value, element: Type, count: Mixed, in_bounds: bool = False) -> Value:
+        """The address `count` elements on. `in_bounds` promises that it lies in the same allocation."""
         if count == 0:
             return pointer
 
         def make() -> Value:
             fits = isinstance(count, int) and abs(count) < 1 << 28  # What MLIR keeps in the op itself.
-            return self.auxiliary(llvm.GEPOp.of(pointer, element, [count if fits else self.index(count)]))
+            flags = ["inbounds"] if in_bounds else []
+            return self.auxiliary(llvm.GEPOp.of(pointer, element, [count if fits else self.index(count)], flags))
 
-        return self.shared((pointer, element, count), make)
+        return self.shared((pointer, element, count, in_bounds), make)
 
     def size_in_bytes(self, element: Type, count: Mixed = 1) -> Mixed:
         if isinstance(element, IntegerType | FloatType) and element.width <= 64:

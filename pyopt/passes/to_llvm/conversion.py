@@ -132,9 +132,9 @@ class Converter(LLVMBuilder):
                 found = self._unpacked[original] = Descriptor.unpack(self, original.memref_type, found)
         return found
 
-    def address(self, memref: Value, indices: Sequence[Mixed] = ()) -> Value:
+    def address(self, memref: Value, indices: Sequence[Mixed] = (), in_bounds: bool = False) -> Value:
         """Of an element, from the original memref and indices."""
-        return self.memref(memref).address(self, [self.mixed(item) for item in indices])
+        return self.memref(memref).address(self, [self.mixed(item) for item in indices], in_bounds)
 
     # Lowering
 
@@ -227,7 +227,9 @@ class Converter(LLVMBuilder):
 def convert(root: Operation, dialects: Collection[str], options: Options | None = None) -> dict[Operation, str]:
     """Lowers the ops of some dialects inside `root`. Gives the reason for each that a lowering refused."""
     everything = _definitions_first(root)
-    spared = _feeding_affine_ops(everything)
+    # The body of a linalg op says what kind of op it is, so it stays arithmetic until it is a loop.
+    bodies = {inner for op in everything if op.dialect == "linalg" for inner in op.walk() if inner.dialect != "func"}
+    spared = bodies | _feeding_affine_ops(everything)
     ops = [op for op in everything if op.dialect in dialects and op not in spared]
     for dialect in dict.fromkeys(op.dialect for op in ops):
         import_module(f"{__package__}.{dialect}")
@@ -256,7 +258,6 @@ def _definitions_first(root: Operation) -> list[Operation]:
         for block in dict.fromkeys([*reverse_postorder(region), *region.blocks]):
             for op in block:
                 found.append(op)
-                # The body of a linalg op says what kind of op it is, so it stays arithmetic until it is a loop.
-                if op.regions and not is_sealed(op) and op.dialect != "linalg":
+                if op.regions and not is_sealed(op):
                     found += _definitions_first(op)
     return found

@@ -95,11 +95,11 @@ class Descriptor(NamedTuple):
                 varying = builder.add(varying, term)
         return varying, fixed
 
-    def address(self, builder: LLVMBuilder, indices: Sequence[Mixed] = ()) -> Value:
+    def address(self, builder: LLVMBuilder, indices: Sequence[Mixed] = (), in_bounds: bool = False) -> Value:
         """Of an element. Indices that are left out at the end are 0. Neighbours share all but the last step."""
         pointer, element = self.aligned, self.element
         for count in (self.offset, *self.displacement(builder, indices)):
-            pointer = builder.offset(pointer, element, count)
+            pointer = builder.offset(pointer, element, count, in_bounds)
         return pointer
 
 

@@ -98,10 +98,10 @@ def lower_function(op: func.FuncOp, b: Converter) -> None:
     signature = llvm_signature(op.function_type, bare, attrs.pop("func.varargs", None) is TRUE)
     wants_twin = C_INTERFACE in attrs and not bare
     if wants_twin and signature.is_vararg:
-        raise Unconvertible("a variadic function cannot have a C interface")
+        raise op.error("is variadic, so it cannot have a C interface")
     linkage = attrs.pop("llvm.linkage", None)
     if linkage is not None and not isinstance(linkage, llvm.LinkageAttr):
-        raise Unconvertible("its 'llvm.linkage' is not a linkage")
+        raise op.error("has an 'llvm.linkage' that is not a linkage")
     attrs.pop("llvm.readnone", None)
     function = llvm.LLVMFuncOp(
         sym_name=op.sym_name,

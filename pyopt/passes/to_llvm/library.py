@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pyopt.dialects import func, llvm
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.dialects.functions import FunctionLike
-from pyopt.ir import Builder, Error, Operation, StringAttr, SymbolRef, Symbols
+from pyopt.ir import Builder, Error, FloatType, Operation, StringAttr, SymbolRef, Symbols
 from pyopt.ir.symbols import visibility
 
 
@@ -17,11 +17,12 @@ def link_calls(module: Operation, name: str, calls: Sequence[llvm.CallOp], symbo
     inputs, results = tuple(first.operand_types), tuple(first.result_types)
     found = symbols.lookup(module, name)
     is_alike = isinstance(found, FunctionLike) and (found.argument_types, found.return_types) == (inputs, results)
-    if isinstance(found, llvm.LLVMFuncOp) and is_alike and not found.function_type.is_vararg:
-        return
-    if isinstance(found, FunctionLike) and (is_alike or found.is_declaration):
-        for call in calls:
-            _call_by_address(call, found)
+    # A program may bring its own allocator or printer, but a function that it calls `erf` is not what `math.erf` means.
+    is_libm = any(isinstance(type, FloatType) for type in results)
+    if isinstance(found, FunctionLike) and (found.is_declaration or (is_alike and not is_libm)):
+        if not (is_alike and isinstance(found, llvm.LLVMFuncOp) and not found.function_type.is_vararg):
+            for call in calls:
+                _call_by_address(call, found)
         return
     if found is not None:
         _rename(module, found, calls, symbols)

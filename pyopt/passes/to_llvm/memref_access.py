@@ -32,13 +32,13 @@ _ATOMIC_OPERATIONS = {
 
 @lowers(memref.LoadOp)
 def lower_load(op: memref.LoadOp, b: Converter) -> Lowered:
-    address, type = b.address(op.memref, op.indices), llvm_type(op.result.type)
+    address, type = b.address(op.memref, op.indices, in_bounds=True), llvm_type(op.result.type)
     return llvm.LoadOp(address, type=type, alignment=op.alignment, nontemporal=op.nontemporal)
 
 
 @lowers(memref.StoreOp)
 def lower_store(op: memref.StoreOp, b: Converter) -> Lowered:
-    address = b.address(op.memref, op.indices)
+    address = b.address(op.memref, op.indices, in_bounds=True)
     return llvm.StoreOp(b.value(op.value), address, alignment=op.alignment, nontemporal=op.nontemporal)
 
 

@@ -61,7 +61,8 @@ def lower_rank(op: memref.RankOp, b: Converter) -> Lowered:
 
 @lowers(memref.ExtractAlignedPointerAsIndexOp)
 def lower_aligned_pointer(op: memref.ExtractAlignedPointerAsIndexOp, b: Converter) -> Lowered:
-    return llvm.PtrToIntOp(_base(op.source, b)[ALIGNED], type=i64)
+    _, aligned, _ = _base(op.source, b)
+    return llvm.PtrToIntOp(aligned, type=i64)
 
 
 @lowers(memref.ExtractStridedMetadataOp)

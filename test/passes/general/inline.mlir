@@ -4,7 +4,8 @@
 // CHECK-NOT: func.func private
 // CHECK-LABEL: func.func @chain
 // CHECK-NEXT: arith.constant 12 : i32
-// CHECK-NOT: func.func private
+// CHECK-NOT: func.func
+// CHECK: -----
 func.func private @double(%x: i32) -> i32 {
   %0 = arith.addi %x, %x : i32
   return %0 : i32

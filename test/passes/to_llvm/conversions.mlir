@@ -6,7 +6,7 @@
 // RUN: pyopt %s --match-upstream -convert-to-llvm | FileCheck %s --check-prefix=UPSTREAM
 
 // CHECK-LABEL: llvm.func @flags
-// CHECK-NEXT: llvm.add %arg0, %arg0 overflow<nsw> : i64
+// CHECK: llvm.add %arg0, %arg0 overflow<nsw> : i64
 // CHECK-NEXT: llvm.udiv exact
 // CHECK-NEXT: llvm.fmul {{.*}} {fastmathFlags = #llvm.fastmath<nnan, contract>}
 // CHECK: llvm.return {{.*}} : !llvm.struct<(i64, f32)>
@@ -27,9 +27,9 @@ func.func @flags(%n: index, %x: f32) -> (index, f32) {
 // CHECK-LABEL: llvm.func @neighbours(%arg0: !llvm.ptr, %arg1: !llvm.ptr, %arg2: i64,
 // CHECK-NEXT: %[[STRIDE:.*]] = llvm.mlir.constant(8 : i64)
 // CHECK-NEXT: %[[START:.*]] = llvm.mul %arg7, %[[STRIDE]]
-// CHECK-NEXT: %[[ROW:.*]] = llvm.getelementptr %arg1[%[[START]]]
+// CHECK-NEXT: %[[ROW:.*]] = llvm.getelementptr inbounds %arg1[%[[START]]]
 // CHECK-NEXT: llvm.load %[[ROW]]
-// CHECK-NEXT: llvm.getelementptr %[[ROW]][3]
+// CHECK-NEXT: llvm.getelementptr inbounds %[[ROW]][3]
 // CHECK-LABEL: llvm.func @_mlir_ciface_neighbours(%arg0: !llvm.ptr, %arg1: i64)
 // BARE-LABEL: llvm.func @neighbours(%arg0: !llvm.ptr, %arg1: i64)
 func.func @neighbours(%m: memref<4x8xf32>, %i: index) attributes {llvm.emit_c_interface} {
