@@ -9,12 +9,18 @@
 ; A plan describes a function. Its arguments' slots follow it, and then those of its results.
 %Plan = type { ptr, i64, i64, i64 }                  ; entry, words, arguments, results
 %Slot = type { ptr, i64, i64, ptr }                  ; dtype, required flags, rank, sizes (< 0: any)
+; The slot of a number has its Python type, a rank of -1, and the least and greatest integer in place of sizes.
 
 declare void @free(ptr)
 declare void @Py_IncRef(ptr)
 declare void @Py_DecRef(ptr)
 declare ptr @PyLong_FromLong(i64)
 declare ptr @PyLong_AsVoidPtr(ptr)
+declare i64 @PyLong_AsLongAndOverflow(ptr, ptr)
+declare ptr @PyBool_FromLong(i64)
+declare ptr @PyFloat_FromDouble(double)
+declare double @PyFloat_AsDouble(ptr)
+declare void @PyErr_SetObject(ptr, ptr)
 declare ptr @PyTuple_New(i64)
 declare i32 @PyTuple_SetItem(ptr, i64, ptr)
 declare ptr @PyCapsule_New(ptr, ptr, ptr)
@@ -24,26 +30,87 @@ declare void @PyEval_RestoreThread(ptr)
 declare ptr @PyArray_NewFromDescr(ptr, ptr, i32, ptr, ptr, ptr, i32, ptr)
 declare i32 @PyArray_SetBaseObject(ptr, ptr)
 @PyArray_Type = external global i8
+@float = external global i8
+@bool = external global i8
 @None = external global i8
+@NotImplemented = external global i8
+@GaveUp = external global i8
 @header_size = external global i8
 
-; Writes the descriptor of a contiguous array that fits its slot. Returns the word after it, or null if it does not fit.
+; Writes a number of the slot's type and range. Returns the word after it, or null if it does not fit.
+define internal ptr @unbox(ptr %object, ptr %type, %Slot %slot, ptr %word) {
+entry:
+  %overflow_address = alloca i32
+  %end = getelementptr i64, ptr %word, i64 1
+  %wanted_type = extractvalue %Slot %slot, 0
+  %same_type = icmp eq ptr %type, %wanted_type
+  br i1 %same_type, label %choose, label %unfit
+choose:
+  %is_float = icmp eq ptr %type, @float
+  br i1 %is_float, label %float, label %integer
+float:
+  %real = call double @PyFloat_AsDouble(ptr %object)
+  store double %real, ptr %word
+  br label %done
+integer:
+  %number = call i64 @PyLong_AsLongAndOverflow(ptr %object, ptr %overflow_address)
+  store i64 %number, ptr %word
+  %overflow = load i32, ptr %overflow_address
+  %range_address = extractvalue %Slot %slot, 3
+  %range = load [2 x i64], ptr %range_address
+  %least = extractvalue [2 x i64] %range, 0
+  %greatest = extractvalue [2 x i64] %range, 1
+  %is_exact = icmp eq i32 %overflow, 0
+  %high_enough = icmp sge i64 %number, %least
+  %low_enough = icmp sle i64 %number, %greatest
+  %in_range = and i1 %high_enough, %low_enough
+  %fits = and i1 %is_exact, %in_range
+  br i1 %fits, label %done, label %unfit
+done:
+  ret ptr %end
+unfit:
+  ret ptr null
+}
+
+define internal ptr @box(ptr %type, ptr %word) {
+entry:
+  %is_float = icmp eq ptr %type, @float
+  br i1 %is_float, label %float, label %integer
+float:
+  %real = load double, ptr %word
+  %float_object = call ptr @PyFloat_FromDouble(double %real)
+  ret ptr %float_object
+integer:
+  %number = load i64, ptr %word
+  %is_bool = icmp eq ptr %type, @bool
+  %make = select i1 %is_bool, ptr @PyBool_FromLong, ptr @PyLong_FromLong
+  %integer_object = call ptr %make(i64 %number)
+  ret ptr %integer_object
+}
+
+; As @unbox, and writes the descriptor of a contiguous array that fits its slot.
 define internal ptr @describe(ptr %object, ptr %slot_address, ptr %descriptor) {
 entry:
   %fields = getelementptr i8, ptr %object, i64 ptrtoint (ptr @header_size to i64)
   %type_address = getelementptr ptr, ptr %fields, i64 -1
   %type = load ptr, ptr %type_address
+  %slot = load %Slot, ptr %slot_address
+  %wanted_rank = extractvalue %Slot %slot, 2
+  %wants_number = icmp slt i64 %wanted_rank, 0
+  br i1 %wants_number, label %number, label %object_type
+number:
+  %after_number = call ptr @unbox(ptr %object, ptr %type, %Slot %slot, ptr %descriptor)
+  ret ptr %after_number
+object_type:
   %is_array = icmp eq ptr %type, @PyArray_Type
   br i1 %is_array, label %check, label %unfit
 check:
   %array = load %Array, ptr %fields
-  %slot = load %Slot, ptr %slot_address
   %dtype = extractvalue %Array %array, 5
   %wanted_dtype = extractvalue %Slot %slot, 0
   %same_dtype = icmp eq ptr %dtype, %wanted_dtype
   %narrow_rank = extractvalue %Array %array, 1
   %rank = zext i32 %narrow_rank to i64
-  %wanted_rank = extractvalue %Slot %slot, 2
   %same_rank = icmp eq i64 %rank, %wanted_rank
   %narrow_flags = extractvalue %Array %array, 6
   %flags = zext i32 %narrow_flags to i64
@@ -128,12 +195,18 @@ done:
   ret ptr %array
 }
 
-; The array for a tensor result, which takes over its memory.
+; The object for a result: a number, or an array that takes over a tensor's memory.
 define internal ptr @adopt(ptr %slot_address, ptr %descriptor) {
 entry:
   %slot = load %Slot, ptr %slot_address
   %dtype = extractvalue %Slot %slot, 0
   %rank = extractvalue %Slot %slot, 2
+  %is_number = icmp slt i64 %rank, 0
+  br i1 %is_number, label %number, label %tensor
+number:
+  %boxed = call ptr @box(ptr %dtype, ptr %descriptor)
+  ret ptr %boxed
+tensor:
   %head = load %Head, ptr %descriptor
   %allocated = extractvalue %Head %head, 0
   %aligned = extractvalue %Head %head, 1
@@ -149,8 +222,8 @@ fail:
   ret ptr null
 }
 
-; A built-in function whose `self` is the address of a plan. It returns None, an array or a tuple of arrays; or an
-; int, which is 0 if the arguments do not fit and otherwise the site at which the function failed.
+; A built-in function whose `self` is the address of a plan. It returns None, a result or a tuple of results, or
+; NotImplemented if the arguments do not fit. If the function fails, it raises GaveUp(site).
 define ptr @call(ptr %self, ptr %objects, i64 %count) {
 entry:
   %plan_address = call ptr @PyLong_AsVoidPtr(ptr %self)
@@ -181,11 +254,15 @@ run:
   %site = call i64 %function(ptr %words)
   call void @PyEval_RestoreThread(ptr %thread)
   %failed = icmp ne i64 %site, 0
-  br i1 %failed, label %refuse, label %answer
+  br i1 %failed, label %raise, label %answer
+raise:
+  %number = call ptr @PyLong_FromLong(i64 %site)
+  call void @PyErr_SetObject(ptr @GaveUp, ptr %number)
+  call void @Py_DecRef(ptr %number)
+  ret ptr null
 refuse:
-  %code = phi i64 [ 0, %entry ], [ 0, %argument ], [ %site, %run ]
-  %number = call ptr @PyLong_FromLong(i64 %code)
-  ret ptr %number
+  call void @Py_IncRef(ptr @NotImplemented)
+  ret ptr @NotImplemented
 answer:
   switch i64 %results, label %several [ i64 0, label %none  i64 1, label %one ]
 none:
@@ -209,6 +286,7 @@ store:
   call i32 @PyTuple_SetItem(ptr %tuple, i64 %j, ptr %item)
   %rank_address = getelementptr %Slot, ptr %result_slot, i64 0, i32 2
   %rank = load i64, ptr %rank_address
+  ; Three words and two for each dimension, which for a number's rank of -1 is one word.
   %result_sizes = getelementptr %Head, ptr %descriptor, i64 1
   %next_descriptor = getelementptr [2 x i64], ptr %result_sizes, i64 %rank
   %next_j = add i64 %j, 1

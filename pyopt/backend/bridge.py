@@ -24,15 +24,28 @@ _NUMPY_API = {"PyArray_Type": 2, "PyArray_NewFromDescr": 94, "PyArray_SetBaseObj
 _PYTHON_API = (
     *("Py_IncRef", "Py_DecRef", "PyLong_FromLong", "PyLong_AsVoidPtr", "PyTuple_New", "PyTuple_SetItem"),
     *("PyCapsule_New", "PyCapsule_GetPointer", "PyEval_SaveThread", "PyEval_RestoreThread"),
+    *("PyLong_AsLongAndOverflow", "PyBool_FromLong", "PyFloat_FromDouble", "PyFloat_AsDouble", "PyErr_SetObject"),
 )
 
 
-class Slot(NamedTuple):
+class ArraySlot(NamedTuple):
     """A row-major array that a function takes or returns."""
 
     dtype: np.dtype[Any]
     shape: tuple[int, ...]
     is_written: bool = False
+
+
+class NumberSlot(NamedTuple):
+    """A float, or a bool or an int within bounds that 64 signed bits hold."""
+
+    kind: type
+    least: int = 0
+    greatest: int = 0
+
+
+class GaveUp(Exception):
+    """The compiled function failed, at the site whose number is the argument."""
 
 
 class _MethodDefinition(ctypes.Structure):
@@ -64,7 +77,8 @@ def _imports() -> dict[str, int]:
     return {
         **{name: table[position] for name, position in _NUMPY_API.items()},
         **{name: ctypes.cast(ctypes.pythonapi[name], c_void_p).value or 0 for name in _PYTHON_API},
-        "None": id(None),
+        **{str(value): id(value) for value in (None, NotImplemented)},
+        **{kind.__name__: id(kind) for kind in (float, bool, GaveUp)},
         "header_size": object.__basicsize__,
     }
 
@@ -86,19 +100,27 @@ def view(dtype: np.dtype[Any], shape: Sequence[int], byte_strides: Sequence[int]
     return array
 
 
-class QuickCall:
-    """A built-in function for the common case: contiguous arrays in, fresh arrays out.
+Slot = ArraySlot | NumberSlot
 
-    `function` returns an int in place of the results if the arguments are not exactly right (0), or the call failed.
+
+class QuickCall:
+    """A built-in function for the common case: Python's numbers and contiguous arrays in, numbers and new arrays out.
+
+    `function` returns NotImplemented if the arguments are not exactly right, and raises `GaveUp` if the call fails.
     """
 
-    def __init__(self, entry: int, arguments: Sequence[Slot], results: Sequence[Slot]) -> None:
-        self._slots = [*arguments, *results]
-        self._shapes = [(c_int64 * len(slot.shape))(*slot.shape) for slot in self._slots]
-        plan = [entry, sum(3 + 2 * len(slot.shape) for slot in self._slots), len(arguments), len(results)]
-        for slot, shape in zip(self._slots, self._shapes):
-            flags = _C_CONTIGUOUS | _ALIGNED | _WRITEABLE * slot.is_written
-            plan += [id(slot.dtype), flags, len(shape), ctypes.addressof(shape)]
+    def __init__(self, entry: int, word_count: int, arguments: Sequence[Slot], results: Sequence[Slot]) -> None:
+        plan = [entry, word_count, len(arguments), len(results)]
+        self._referenced: list[object] = []
+        for slot in (*arguments, *results):
+            if isinstance(slot, NumberSlot):
+                head, numbers = [id(slot.kind), 0, -1], [slot.least, slot.greatest]
+            else:
+                flags = _C_CONTIGUOUS | _ALIGNED | _WRITEABLE * slot.is_written
+                head, numbers = [id(slot.dtype), flags, len(slot.shape)], list(slot.shape)
+            stored = (c_int64 * len(numbers))(*numbers)
+            self._referenced += slot, stored
+            plan += [*head, ctypes.addressof(stored)]
         self._plan = (c_int64 * len(plan))(*plan)
         create = ctypes.PYFUNCTYPE(py_object, c_void_p, py_object, c_void_p)(("PyCFunction_NewEx", ctypes.pythonapi))
         self.function: Callable[..., Any] = create(ctypes.byref(_bridge().method), ctypes.addressof(self._plan), None)

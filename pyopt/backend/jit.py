@@ -2,20 +2,21 @@
 
 import struct
 from collections.abc import Iterator, Sequence
-from ctypes import c_char
+from ctypes import c_char, sizeof
 from typing import Any
 
 from pyopt.backend import scalars
 from pyopt.backend.arrays import ArrayPassing, ArrayType, Call, dtype_of
-from pyopt.backend.bridge import QuickCall, Slot
+from pyopt.backend.bridge import ArraySlot, GaveUp, NumberSlot, QuickCall, Slot
 from pyopt.backend.entries import Entry, compile_entries
 from pyopt.backend.loader import Library, open_libraries
 from pyopt.backend.signatures import Signature, signatures
+from pyopt.dialects.llvm import is_compatible
 from pyopt.dialects.shaped.layouts import find_strides
 from pyopt.ir.diagnostics import Error, suggestion
 from pyopt.ir.interned import Type
 from pyopt.ir.operation import Operation
-from pyopt.ir.types import MemRefType, TensorType
+from pyopt.ir.types import FloatType, IntegerLikeType, MemRefType, i1
 from pyopt.passes.base import Settings
 
 
@@ -68,23 +69,27 @@ class CompiledFunction:
         self._unpacker = struct.Struct(f"{sum(count for _, _, count in self._results)}q")
         self._words = c_char * (self._packer.size + self._unpacker.size)
 
-        slots = [
-            Slot(p.dtype, p.shape, not p.is_tensor) for _, p in passings if p and p.shape is not None and not p.layout
+        inputs = [slot for type in signature.inputs if (slot := _slot(type))]
+        # A returned memref may share memory, and the bridge reads every integer as signed.
+        is_quick = [
+            not isinstance(type, MemRefType) and getattr(type, "signedness", "") != "u" for type in signature.results
         ]
+        outputs = [slot for type in signature.results if (slot := _slot(type))]
         self._quick = None
-        if len(slots) == len(passings) and all(isinstance(type, TensorType) for type in signature.results):
-            self._quick = QuickCall(entry, slots[: len(self._arguments)], slots[len(self._arguments) :])
+        if all(is_quick) and len(inputs) + len(outputs) == len(passings):
+            self._quick = QuickCall(entry, sizeof(self._words) // 8, inputs, outputs)
 
     def __repr__(self) -> str:
         return f"<compiled function {self.signature}>"
 
     def __call__(self, *values: Any) -> Any:
         if self._quick is not None:
-            result = self._quick.function(*values)
-            if type(result) is not int:
+            try:
+                result = self._quick.function(*values)
+            except GaveUp as failure:
+                raise self._failure(*failure.args) from None
+            if result is not NotImplemented:
                 return result
-            if result:
-                raise self._failure(result)
         call, words = Call(), self._words()
         self._packer.pack_into(words, 0, *self._encode(values, call))
         if site := self._entry(words):
@@ -123,6 +128,19 @@ class CompiledFunction:
     def _failure(self, site: int) -> Error:
         failure = self._failures[site - 1]
         return Error(failure.message, failure.loc)
+
+
+def _slot(type: Type) -> Slot | None:
+    """How the quick call sees a type, if it can."""
+    if isinstance(type, IntegerLikeType) and 0 < type.bits <= 64:
+        least, greatest = scalars.bounds(type)
+        return NumberSlot(bool if type is i1 else int, least, min(greatest, 2**63 - 1))
+    if isinstance(type, FloatType) and is_compatible(type):
+        return NumberSlot(float)
+    passing = _passing(type)
+    if passing is None or passing.shape is None or passing.layout:
+        return None
+    return ArraySlot(passing.dtype, passing.shape, is_written=not passing.is_tensor)
 
 
 def _passing(type: Type) -> ArrayPassing | None:

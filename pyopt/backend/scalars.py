@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyopt.dialects.llvm import LLVMArrayType, LLVMPointerType, LLVMStructType
+from pyopt.dialects.llvm.types import FLOAT_NAMES
 from pyopt.ir.attributes import to_signed, wrap_integer
 from pyopt.ir.interned import Type
 from pyopt.ir.types import (
@@ -23,12 +24,11 @@ from pyopt.ir.types import (
 Scalar = bool | int | float | complex
 
 _DOUBLE, _WORD = struct.Struct("d"), struct.Struct("q")
-_LLVM_FLOATS = ("f16", "bf16", "f32", "f64", "f80", "f128")
 
 
 def is_scalar(type: Type) -> bool:
     if isinstance(type, ComplexType):
-        return isinstance(type.element, FloatType) and type.element.name in _LLVM_FLOATS
+        return isinstance(type.element, FloatType) and type.element.name in FLOAT_NAMES
     return isinstance(type, IntegerLikeType | FloatType | LLVMPointerType)
 
 
@@ -56,16 +56,22 @@ def encode(value: Any, type: Type) -> Sequence[int]:
         if isinstance(type, ComplexType):
             return [*encode(complex(value).real, type.element), *encode(complex(value).imag, type.element)]
         words: tuple[int] = _WORD.unpack(_DOUBLE.pack(float(value)))
-        return words if type.name in _LLVM_FLOATS else [type.format.encode(float(value))]
+        return words if type.name in FLOAT_NAMES else [type.format.encode(float(value))]
     integer = type if isinstance(type, IntegerLikeType) else i64
     try:
         number = int(value) if _kind(value) == "b" else operator.index(value)
     except TypeError:
         raise TypeError(f"must be an integer for {type}, not {value.__class__.__name__}") from None
-    bits, signedness = integer.bits, integer.signedness if isinstance(integer, IntegerType) else "s"
-    if not (0 if signedness == "u" else -(1 << bits >> 1)) <= number < 1 << bits >> (signedness == "s"):
+    least, greatest = bounds(integer)
+    if not least <= number <= greatest:
         raise ValueError(f"is {number}, which does not fit in {type}")
-    return [to_signed(number >> shift, 64) for shift in range(0, bits, 64)]
+    return [to_signed(number >> shift, 64) for shift in range(0, integer.bits, 64)]
+
+
+def bounds(type: IntegerLikeType) -> tuple[int, int]:
+    """A signless integer takes the numbers of both its signed and its unsigned reading."""
+    signedness, count = type.signedness if isinstance(type, IntegerType) else "s", 1 << type.bits
+    return 0 if signedness == "u" else -(count // 2), (count // 2 if signedness == "s" else count) - 1
 
 
 def _kind(value: Any) -> str | None:
@@ -81,7 +87,7 @@ def _is_number(value: Any, may_be_complex: bool) -> bool:
 
 def decode(words: Sequence[int], type: Type) -> Scalar:
     if isinstance(type, FloatType):
-        if type.name not in _LLVM_FLOATS:  # Lowered to an integer that holds the bits.
+        if type.name not in FLOAT_NAMES:  # Lowered to an integer that holds the bits.
             return type.format.decode(words[0] % (1 << type.width))
         return float(_DOUBLE.unpack(_WORD.pack(words[0]))[0])
     if isinstance(type, ComplexType):

@@ -104,12 +104,18 @@ def test_strided_tensors(module, view):
 
 def test_results_are_fresh_and_outlive_the_module():
     a = np.arange(4.0)
-    first, second = pyopt.jit(
-        "func.func @f(%t: tensor<4xf64>) -> (tensor<4xf64>, tensor<4xf64>) { return %t, %t : tensor<4xf64>, tensor<4xf64> }"
-    ).f(a)
+    first, second = pyopt.jit("""
+    func.func @f(%t: tensor<4xf64>) -> (tensor<4xf64>, tensor<4xf64>) {
+      return %t, %t : tensor<4xf64>, tensor<4xf64>
+    }""").f(a)
     gc.collect()
     first += 1
     assert (a.tolist(), first.tolist(), second.tolist()) == ([0, 1, 2, 3], [1, 2, 3, 4], [0, 1, 2, 3])
+
+
+def test_arrays_beside_numbers(module):
+    copy, size = module.with_size(np.arange(3.0))
+    assert (copy.tolist(), size) == ([0, 1, 2], 3)
 
 
 def test_memrefs_are_updated_in_place(module):
@@ -140,8 +146,9 @@ def test_returned_memrefs(module):
     assert module.fresh(0).shape == (0,)
 
 
-def test_scalars(module):
-    results = module.scalars(np.True_, 200, 0.1, np.float32(1.1), 3)
+@pytest.mark.parametrize("arguments", [(True, 200, 0.1, 1.1, 3.0), (np.True_, np.int16(200), 0.1, np.float32(1.1), 3)])
+def test_scalars(module, arguments):
+    results = module.scalars(*arguments)
     assert results == (True, -56, float(np.float16(0.1)), 1.1015625, 3.0)
     assert list(map(type, results)) == [bool, int, float, float, float]
 
@@ -155,8 +162,9 @@ def test_scalars(module):
         ("twice", (np.ones(2, ">f8"),), TypeError, "dtype float64"),
         ("twice", (np.ones((2, 2)),), ValueError, r"must have shape \(\?,\)"),
         ("add", (np.ones((2, 2), "f4"), np.ones((3, 2), "f4")), ValueError, r"argument 2 .* \(2, \?\) .* not \(3, 2\)"),
+        ("set", (np.ones((2, 2), "i4"), 2**64), ValueError, "does not fit in i32"),
         ("fresh", (1.5,), TypeError, "must be an integer"),
-        ("scalars", (True, 256, 0, 0, 0), ValueError, "is 256, which does not fit in i8"),
+        ("scalars", (True, 256, 0.0, 0.0, 0.0), ValueError, "is 256, which does not fit in i8"),
         ("scalars", (True, 0, "1", 0, 0), TypeError, "must be a real number"),
         ("vectors", (np.ones(4, "f4"),), TypeError, "no value for vector<4xf32>"),
     ],
