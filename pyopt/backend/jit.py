@@ -6,6 +6,7 @@ from ctypes import c_char, sizeof
 from typing import Any
 
 from pyopt.backend import scalars
+from pyopt.backend.agreements import agreements
 from pyopt.backend.arrays import ArrayPassing, ArrayType, Call, dtype_of
 from pyopt.backend.bridge import ArraySlot, GaveUp, NumberSlot, QuickCall, Slot
 from pyopt.backend.entries import Entry, compile_entries
@@ -59,7 +60,8 @@ class CompiledFunction:
     """Takes arrays and numbers, and returns None, one result or a tuple. Other threads run while it does."""
 
     def __init__(self, signature: Signature, library: Library, entry: int, failures: list[Error]) -> None:
-        self.signature, self.__name__ = signature, signature.name
+        self.__name__, self.__doc__ = signature.name, str(signature)
+        self._agreements = agreements(signature.op.regions[0].entry)
         self._library, self._entry, self._failures = library, Entry(entry), failures
         self._arguments = [(type, _passing(type)) for type in signature.inputs]
         self._results = [(type, _passing(type), scalars.word_count(type)) for type in signature.results]
@@ -80,9 +82,11 @@ class CompiledFunction:
             self._quick = QuickCall(entry, sizeof(self._words) // 8, inputs, outputs)
 
     def __repr__(self) -> str:
-        return f"<compiled function {self.signature}>"
+        return f"<compiled function {self.__doc__}>"
 
     def __call__(self, *values: Any) -> Any:
+        if self._agreements:
+            self._compare_sizes(values)
         if self._quick is not None:
             try:
                 result = self._quick.function(*values)
@@ -101,6 +105,16 @@ class CompiledFunction:
             except ValueError as error:
                 raise ValueError(f"{self.__name__}() {error}") from None
         return results[0] if len(results) == 1 else tuple(results) or None
+
+    def _compare_sizes(self, values: Sequence[object]) -> None:
+        for agreement in self._agreements:
+            try:
+                complaint = agreement.complaint(values)
+            except (AttributeError, IndexError):  # An argument is wrong in itself, which `_encode` reports.
+                continue
+            if complaint:
+                self._encode(values, Call())
+                raise ValueError(f"in {self.__name__}(), {complaint}")
 
     def _encode(self, values: Sequence[object], call: Call) -> list[int]:
         if self._unsupported is not None:

@@ -14,7 +14,6 @@ from pyopt.backend.loader import Library, open_libraries, process
 from pyopt.backend.signatures import Signature, signatures
 from pyopt.ir.diagnostics import Error, suggestion
 from pyopt.ir.operation import Operation
-from pyopt.ir.symbols import Symbols
 from pyopt.passes.base import Settings
 from pyopt.passes.isolation import isolated
 
@@ -30,7 +29,7 @@ def run(module: Operation, entry: str, shared_libs: Sequence[str], settings: Set
     A failed assertion or a crash is raised as an `Error`, after the output so far.
     """
     signature = _entry_signature(module, entry)
-    Symbols().table(module)[entry].attrs.pop("sym_visibility", None)  # Or it might be dropped as unused.
+    signature.op.attrs.pop("sym_visibility", None)  # Or it might be dropped as unused.
     compiled = compile_entries(module, [entry], settings, open_libraries(shared_libs), [_ON_CRASH])
     counts = [scalars.word_count(type) for type in signature.results]
 
@@ -43,7 +42,7 @@ def run(module: Operation, entry: str, shared_libs: Sequence[str], settings: Set
             return outcome.status
         if outcome.status == -signal.SIGPIPE:
             raise BrokenPipeError
-        raise Error(f"the program crashed: it {describe_end(outcome.status)}", signature.loc)
+        raise Error(f"the program crashed: it {describe_end(outcome.status)}", signature.op.loc)
     site, *words = outcome.value
     if site:
         raise compiled.failures[site - 1]
@@ -60,7 +59,7 @@ def _entry_signature(module: Operation, entry: str) -> Signature:
         advice = suggestion(entry, functions) or "; name the function to run with -e" * bool(functions)
         raise Error(f"there is no function '@{entry}' with a body to run{advice}", module.loc)
     if functions[entry].inputs:
-        raise Error(f"'@{entry}' cannot be run, because it takes arguments", functions[entry].loc)
+        raise Error(f"'@{entry}' cannot be run, because it takes arguments", functions[entry].op.loc)
     return functions[entry]
 
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from pyopt.dialects.llvm import LLVMFunctionType
 from pyopt.ir.attributes import TypeAttr
 from pyopt.ir.interned import Type
-from pyopt.ir.locations import Origin
 from pyopt.ir.operation import Operation
 from pyopt.ir.symbols import symbol_name, visibility
 from pyopt.ir.types import FunctionType
@@ -19,7 +18,7 @@ class Signature(NamedTuple):
     results: tuple[Type, ...]
     is_public: bool
     has_c_interface: bool
-    loc: Origin
+    op: Operation
 
     def __str__(self) -> str:
         return f"@{self.name}{FunctionType(self.inputs, self.results)}"
@@ -35,7 +34,7 @@ def signatures(module: Operation) -> dict[str, Signature]:
         is_public = visibility(op) == "public" and not getattr(op, "is_local", False)
         if isinstance(attr.type, FunctionType):
             wrapped = "llvm.emit_c_interface" in op.attrs
-            found[name] = Signature(name, attr.type.inputs, attr.type.results, is_public, wrapped, op.loc)
+            found[name] = Signature(name, attr.type.inputs, attr.type.results, is_public, wrapped, op)
         elif isinstance(attr.type, LLVMFunctionType):
-            found[name] = Signature(name, attr.type.inputs, attr.type.results, is_public, False, op.loc)
+            found[name] = Signature(name, attr.type.inputs, attr.type.results, is_public, False, op)
     return found

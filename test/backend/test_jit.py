@@ -174,6 +174,27 @@ def test_wrong_arguments(module, name, arguments, kind, message):
         module[name](*arguments)
 
 
+def test_dynamic_sizes_must_agree():
+    layer = pyopt.jit("""
+    !any = tensor<?x?xf32>
+    func.func @layer(%a: !any, %b: tensor<?x3xf32>, %c: !any, %d: !any) -> !any {
+      %0 = linalg.matmul ins(%a, %b : !any, tensor<?x3xf32>) outs(%c : !any) -> !any
+      %1 = arith.addf %0, %d : !any
+      return %1 : !any
+    }""").layer
+
+    def call(*shapes):
+        return layer(*(np.ones(shape, np.float32) for shape in shapes))
+
+    assert call((2, 4), (4, 3), (2, 3), (2, 3)).tolist() == [[6] * 3] * 2
+    with pytest.raises(ValueError, match=r"dimension 0 of argument 2 is 5, but 'linalg\.matmul' needs it to be 4"):
+        call((2, 4), (5, 3), (2, 3), (2, 3))
+    with pytest.raises(ValueError, match=r"dimension 1 of argument 3 is 2, .* to be 3"):
+        call((2, 4), (4, 3), (2, 2), (2, 2))
+    with pytest.raises(ValueError, match=r"dimension 0 of argument 4 is 1, but 'arith\.addf'"):
+        call((2, 4), (4, 3), (2, 3), (1, 3))
+
+
 def test_only_public_functions(module):
     assert "add" in list(module) and "hidden" not in list(module)
     with pytest.raises(AttributeError, match="did you mean 'twice'"):
