@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.ir import Operation
 from pyopt.passes.base import Option
-from pyopt.passes.to_llvm.conversion import Options
+from pyopt.passes.to_llvm.conversion import Options, convert
 from pyopt.passes.to_llvm.passes import ConversionPass
 from pyopt.passes.vector.contract import lower_contraction
 from pyopt.passes.vector.contract_strategies import STRATEGIES
@@ -38,5 +38,8 @@ class VectorToLLVM(ConversionPass, name="convert-vector-to-llvm"):
         return Options(reassociate_reductions=self.reassociate_fp_reductions)
 
     def run(self, op: Operation) -> None:
+        # A pipeline has no later pass for a dialect that its program does not use, so what is made in one goes too.
+        unused = {"arith", "memref", "ub"}.difference(each.dialect for each in op.walk())
         lower_to_rows(op, lower_contraction(self.vector_contract_lowering), _TRANSPOSES[self.vector_transpose_lowering])
         super().run(op)
+        convert(op, unused)

@@ -81,33 +81,6 @@ class UpstreamPeeler(Peeler):
         return loop if can_peel(c, loop) else None
 
 
-class KernelPeeler(Peeler):
-    """For code generation: reaches outer products in as few ops as it can, and slices only leading dimensions."""
-
-    def __init__(self, builder: Builder, fused: bool) -> None:
-        super().__init__(builder, "outerproduct")
-        self.fused = fused
-
-    def in_one_step(self, c: Contraction) -> Value | None:
-        if not c.is_consistent:
-            return None
-        return by_outer_products(self.builder, c, self.fused) or by_elementwise_arithmetic(self.builder, c, self.fused)
-
-    def loop_to_peel(self, c: Contraction) -> int | None:
-        """Keeps the accumulator's rows whole, so that they stay in vector registers."""
-        batch = [loop for loop in c.acc.loops[:-1] if c.is_shared(loop)]
-        order = [*batch, *c.acc.loops[:-2], *c.reductions[:-1], *c.acc.loops[:-1], *c.reductions, *c.acc.loops]
-        return next((loop for loop in order if can_peel(c, loop)), None)
-
-    def peel(self, c: Contraction, loop: int) -> Value:
-        def leading(operand: Indexed) -> Indexed:
-            loops = tuple(sorted(operand.loops, key=lambda each: each != loop))
-            return Indexed(operand.along(self.builder, loops), loops)
-
-        first = c._replace(lhs=leading(c.lhs), rhs=leading(c.rhs), mask=leading(c.mask) if c.mask else None)
-        return super().peel(first, loop)
-
-
 def peeling_order(c: Contraction) -> Iterator[int]:
     """Batch loops, then those that only one factor has, then reductions."""
     yield from (loop for loop in c.extents if c.is_shared(loop) and c.iterators[loop] == "parallel")
@@ -156,16 +129,6 @@ def lower_contraction(strategy: str = "dot", match_upstream: bool = False) -> li
     @maskable_pattern(vector.ContractionOp)
     def lower(op: vector.ContractionOp, rewriter: Rewriter) -> Value | None:
         return (UpstreamPeeler if match_upstream else Peeler)(rewriter, strategy).lower(Contraction.of(op))
-
-    return [lower]
-
-
-def lower_contraction_for_kernels(fused: bool) -> list[Pattern]:
-    """Unless `fused`, every product is rounded before it is added."""
-
-    @maskable_pattern(vector.ContractionOp)
-    def lower(op: vector.ContractionOp, rewriter: Rewriter) -> Value | None:
-        return KernelPeeler(rewriter, fused).lower(Contraction.of(op))
 
     return [lower]
 

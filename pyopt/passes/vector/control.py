@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from pyopt.dialects import arith, memref, scf
-from pyopt.ir import Builder, MemRefType, Mixed, Operation, Value
+from pyopt.dialects import arith, memref, scf, vector
+from pyopt.ir import Builder, MemRefType, Mixed, Value
 
 # Each run of these ops' regions has a stack of its own, or may be on a thread of its own.
 _STACK_FRAMES = ("memref.alloca_scope", "scf.parallel", "scf.forall", "affine.parallel")
@@ -40,12 +40,19 @@ def when(
     return branch.results
 
 
-def scratch(builder: Builder, user: Operation, type: MemRefType) -> Value:
-    """Stack memory for `user`. It is taken outside any sequential loop, where it would grow with each trip."""
-    inner = user
-    while (outer := inner.parent_op) and not outer.is_isolated and outer.name not in _STACK_FRAMES:
-        inner = outer
-    region = inner.block.parent
-    assert region is not None
+def scratch(builder: Builder, type: MemRefType) -> Value:
+    """Stack memory. It is taken outside any sequential loop, where it would grow with each trip."""
+    block = builder.block if builder.before is None else builder.before.parent
+    while block and (owner := block.parent_op) and not owner.is_isolated and owner.name not in _STACK_FRAMES:
+        block = owner.parent
+    assert block is not None and block.parent is not None
     with builder.at():
-        return builder.move_to_start(region.entry)(memref.AllocaOp(type=type))
+        return builder.move_to_start(block.parent.entry)(memref.AllocaOp(type=type))
+
+
+def spill(builder: Builder, source: Value) -> Value:
+    """A memref with the elements of a vector of fixed size. A loop can pick its rows, as it cannot a vector's."""
+    type = source.vector_type
+    buffer = scratch(builder, MemRefType(type.shape, type.element))
+    builder.insert(vector.StoreOp(source, buffer, [arith.constant(builder, 0)] * type.rank))
+    return buffer

@@ -11,7 +11,7 @@ from pyopt.passes.target import Target
 from pyopt.passes.vector import (
     accesses,
     broadcast,
-    contract,
+    contract_kernels,
     mask,
     mask_creation,
     multi_reduction,
@@ -49,6 +49,7 @@ _TO_ROWS = [
     multi_reduction.unroll_multi_reduction,
     multi_reduction.unmask_reduction,
     *scan.LOWER_SCAN,
+    scan.scan_of_scalable_row,
     *broadcast.LOWER_BROADCAST,
     broadcast.repeat_one_row,
     *shape_cast.LOWER_SHAPE_CAST,
@@ -85,4 +86,4 @@ class LowerVectors(Pass, name="lower-vectors"):
         machine = settings.target, settings.cpu, settings.features
         if uses_scalable_vectors(op) and not Target.resolve(*machine).has_scalable_vectors:
             fix_vscale(op, settings.vscale or 1)
-        lower_to_rows(op, contract.lower_contraction_for_kernels(fused=settings.optimization > 0))
+        lower_to_rows(op, contract_kernels.lower_contraction_for_kernels(fused=settings.optimization > 0))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from pyopt.dialects import arith, memref, vector
-from pyopt.ir import Builder, MemRefType, Value, VectorType
+from pyopt.ir import Builder, Value, VectorType
 from pyopt.passes.vector.building import extract, lane_count
-from pyopt.passes.vector.control import repeat, scratch, when
+from pyopt.passes.vector.control import repeat, spill, when
 from pyopt.rewrite import Rewriter, pattern
 
 
@@ -42,9 +42,8 @@ def print_by_elements(op: vector.PrintOp, rewriter: Rewriter) -> bool:
     counts = [lane_count(rewriter, type, dim) for dim in range(type.rank)] or [arith.constant(rewriter, 1)]
     if type.is_scalable or type.rank == 0:
         _print_nest(rewriter, counts, lambda at: extract(rewriter, source, *at[: type.rank]), [])
-    else:  # From memory, because a loop cannot pick the rows of a vector.
-        buffer = scratch(rewriter, op, MemRefType(type.shape, type.element))
-        rewriter.insert(vector.StoreOp(source, buffer, [arith.constant(rewriter, 0)] * type.rank))
+    else:
+        buffer = spill(rewriter, source)
         _print_nest(rewriter, counts, lambda at: rewriter(memref.LoadOp(buffer, at)), [])
     if op.punctuation != "no_punctuation":
         _mark(rewriter, op.punctuation)

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pyopt.dialects import vector
-from pyopt.passes.vector.building import broadcast, extract, reshape, zeros
+from pyopt.ir import Value
+from pyopt.passes.vector.building import advanced, broadcast, extract, insert, lane_count, reshape, zeros
+from pyopt.passes.vector.control import repeat
 from pyopt.rewrite import Rewriter, pattern
 
 
@@ -30,6 +34,26 @@ def scan_by_slices(op: vector.ScanOp, rewriter: Rewriter) -> bool:
     if type.rank > 1:
         return rewriter.replace(op, [result, reshape(rewriter, total, op.initial_value.type)])
     return rewriter.replace(op, [result, broadcast(rewriter, extract(rewriter, total, 0), op.initial_value.type)])
+
+
+@pattern(vector.ScanOp)
+def scan_of_scalable_row(op: vector.ScanOp, rewriter: Rewriter) -> bool:
+    """scan(scalable row) -> a loop over its lanes"""
+    source, type = op.source, op.source.vector_type
+    if type.scalable != (True,):
+        return False
+    first = extract(rewriter, source, 0) if op.inclusive else extract(rewriter, op.initial_value)
+
+    def step(lane: Value, carried: Sequence[Value]) -> list[Value]:
+        following = advanced(rewriter, lane, 1)
+        total = vector.combine(
+            rewriter, op.kind, carried[1], extract(rewriter, source, following if op.inclusive else lane)
+        )
+        return [insert(rewriter, total, carried[0], following), total]
+
+    steps = advanced(rewriter, lane_count(rewriter, type), -1)
+    result, total = repeat(rewriter, steps, step, [broadcast(rewriter, first, type), first])
+    return rewriter.replace(op, [result, broadcast(rewriter, total, op.initial_value.type)])
 
 
 LOWER_SCAN = [scan_by_slices]

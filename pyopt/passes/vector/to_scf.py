@@ -39,7 +39,7 @@ def _guarded(builder: Builder, part: Transfer, is_inside: Value | bool, with_mas
 def _unrolled(builder: Builder, whole: Transfer, depth: int, with_masks: bool) -> Sequence[Value]:
     slicer, places = Slicer(builder, whole, depth), positions(whole.type.shape[:depth])
     if whole.is_read:
-        result = poison(builder, whole.type)
+        result = poison(builder, whole.type) if with_masks else broadcast(builder, whole.data, whole.type)
         parts: dict[Position, Value] = {}  # A slice that repeats is read once.
         for at in places:
             key = tuple(at[dim] for dim in slicer.moving)
@@ -61,10 +61,10 @@ def _as_part(builder: Builder, value: Value) -> Value:
     return value if value.vector_type.rank else extract(builder, value)
 
 
-def _looped(builder: Builder, op: Operation, whole: Transfer, depth: int) -> Sequence[Value]:
+def _looped(builder: Builder, whole: Transfer, depth: int) -> Sequence[Value]:
     """Goes through a buffer, since a loop cannot pick the rows of a vector."""
     slicer, shape = Slicer(builder, whole, depth), whole.type.shape[:depth]
-    buffer = scratch(builder, op, MemRefType((), whole.type))
+    buffer = scratch(builder, MemRefType((), whole.type))
     if not whole.is_read:
         builder.insert(memref.StoreOp(whole.data, buffer, []))
     parts = builder(vector.TypeCastOp(buffer, type=MemRefType(shape, without_leading(whole.type, depth))))
@@ -138,7 +138,7 @@ def transfer_to_scf(target_rank: int = 1, full_unroll: bool = False, lower_tenso
             return False
         if full_unroll or op.is_on_tensor or depth == type.rank or type.is_scalable:
             return rewriter.replace(op, _unrolled(rewriter, Transfer.of(op), depth, with_masks=False))
-        return rewriter.replace(op, _looped(rewriter, op, Transfer.of(op), depth))
+        return rewriter.replace(op, _looped(rewriter, Transfer.of(op), depth))
 
     return [transfer_by_slices, *[strided_row_to_loop] * (target_rank == 1), *LOWER_PRINT]
 

@@ -44,3 +44,13 @@ func.func @rows_cannot_be_counted(%x: f32) -> vector<[2]x4xf32> {
   %r = vector.broadcast %x : f32 to vector<[2]x4xf32>
   return %r : vector<[2]x4xf32>
 }
+
+// The module has no arith op, so its pipeline may have no pass for one.
+// CHECK-LABEL: @leaves_no_other_dialect
+// CHECK-NOT: {{arith|ub}}.
+// CHECK: llvm.select
+// CHECK-NOT: {{arith|ub}}.
+func.func @leaves_no_other_dialect(%v: vector<4xi32>, %m: vector<4xi1>) -> i32 {
+  %r = vector.mask %m { vector.reduction <mul>, %v : vector<4xi32> into i32 } : vector<4xi1> -> i32
+  return %r : i32
+}

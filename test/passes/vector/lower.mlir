@@ -1,5 +1,8 @@
-// RUN: pyopt %s -lower-vectors | FileCheck %s --check-prefixes=CHECK,FUSED --implicit-check-not=scf.if --implicit-check-not=alloca
+// RUN: pyopt %s -lower-vectors | FileCheck %s --check-prefixes=CHECK,FUSED
+// RUN: pyopt %s -lower-vectors | FileCheck %s --check-prefix=STRAIGHT
 // RUN: pyopt %s -lower-vectors -O0 | FileCheck %s --check-prefixes=CHECK,PLAIN
+
+// STRAIGHT-NOT: {{scf\.if|alloca}}
 
 #matmul = {
   indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (m, n)>],

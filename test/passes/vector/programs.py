@@ -83,7 +83,8 @@ class Case:
         arguments = ", ".join(f"%{key}_memory: {type_of(array, 'memref')}" for key, array in arrays.items())
         loads = "\n".join(f"%{key} = {_access('load', key, array)}" for key, array in self.inputs.items())
         store = _access("store %result,", "result", self.expected)
-        return f"func.func @{name}({arguments}) {{\n%c0 = arith.constant 0 : index\n{loads}\n{self.body}\n{store}\nreturn\n}}\n"
+        lines = ["%c0 = arith.constant 0 : index", loads, self.body, store, "return", "}\n"]
+        return "\n".join([f"func.func @{name}({arguments}) {{", *lines])
 
 
 def _access(op, key, array):

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from passes.vector.programs import Case, affine_map, check, element_of, kinds_of, random_array, type_of, value_type
 
+import pyopt
+
 STRATEGIES = ["dot", "outerproduct", "matmul", "parallelarith"]
 ELEMENTS = [("f32", "f32"), ("f64", "f64"), ("i32", "i32"), ("i8", "i8"), ("i8", "i32"), ("f16", "f32"), ("i16", "f32")]
 
@@ -66,7 +68,8 @@ def linalg_case(random):
     lhs, rhs, acc = (type_of(array, "memref") for array in (c.lhs, c.rhs, c.acc))
     place = f"%acc_memory[{', '.join(['%c0'] * c.acc.ndim)}] : {acc}"
     body = f"""
-        linalg.contract indexing_maps = [{c.maps}] ins(%lhs_memory, %rhs_memory : {lhs}, {rhs}) outs(%acc_memory : {acc})
+        linalg.contract indexing_maps = [{c.maps}]
+            ins(%lhs_memory, %rhs_memory : {lhs}, {rhs}) outs(%acc_memory : {acc})
         %result = {f"vector.load {place}, {type_of(c.acc)}" if c.acc.ndim else f"memref.load {place}"}"""
     return Case(body, c.expected(), lhs=c.lhs, rhs=c.rhs, acc=c.acc)
 
@@ -82,6 +85,22 @@ def test_vector_contract(strategy):
 def test_vector_contract_with_no_pass_named(optimization):
     random = Random(optimization)
     check([vector_case(random) for _ in range(30)], optimization=optimization)
+
+
+def test_large_contraction_is_a_loop():
+    random = Random(0)
+    a, b, c = (random_array(random, shape, "i32") for shape in ([32, 9], [32, 32], [9, 32]))
+    mask = random_array(random, [32, 9, 32], "i1")
+    maps = ", ".join(affine_map(3, loops) for loops in ([0, 1], [2, 0], [1, 2]))
+    body = f"""%result = vector.mask %mask {{
+        vector.contract {{indexing_maps = [{maps}], iterator_types = ["reduction", "parallel", "parallel"]}}
+            %a, %b, %c : {type_of(a)}, {type_of(b)} into {type_of(c)}
+    }} : {type_of(mask)} -> {type_of(c)}"""
+    case = Case(body, c + np.einsum("km,nk,kmn->mn", a, b, mask), a=a, b=b, c=c, mask=mask)
+    module = pyopt.parse(case.function("large"))
+    pyopt.run_passes(module, "lower-vectors")
+    assert str(module).count("arith.muli") == len(c)
+    check([case])
 
 
 @pytest.mark.parametrize(("strategy", "optimization"), [*((each, 3) for each in STRATEGIES), ("dot", 0)])

@@ -1,5 +1,6 @@
 """Random ops that move or combine the elements of vectors give NumPy's result."""
 
+from itertools import pairwise
 from math import prod
 from random import Random
 
@@ -37,7 +38,7 @@ def shape_cast(random):
     def some_shape():
         random.shuffle(factors)
         cuts = [0, *sorted(random.sample([1, 2, 3], random.randint(0, 2))), 4]
-        return [prod(factors[start:stop]) for start, stop in zip(cuts, cuts[1:])]
+        return [prod(factors[start:stop]) for start, stop in pairwise(cuts)]
 
     v = random_array(random, some_shape(), "i32")
     result = v.reshape(some_shape())
@@ -190,7 +191,8 @@ def scan(random):
         totals.append(combine(totals[-1], each))
     body = f"""
         %first = vector.broadcast %start : {value_type(start)} to {type_of(start)}
-        %result, %last = vector.scan <{kind}>, %v, %first {{inclusive = {str(inclusive).lower()}, reduction_dim = {dim}}}
+        %result, %last = vector.scan <{kind}>, %v, %first
+            {{inclusive = {str(inclusive).lower()}, reduction_dim = {dim}}}
             : {type_of(v)}, {type_of(start)}"""
     return Case(body, np.stack(totals, dim), v=v, start=start)
 

@@ -29,6 +29,10 @@ func.func @main() -> i32 {
   %mixed = vector.interleave %column, %second : vector<[2]xi32> -> vector<[4]xi32>
   vector.print %mixed : vector<[4]xi32>
 
+  %start = arith.constant dense<100> : vector<i32>
+  %running, %last = vector.scan <add>, %mixed, %start {inclusive = false, reduction_dim = 0} : vector<[4]xi32>, vector<i32>
+  vector.print %running : vector<[4]xi32>
+
   %steps = vector.step : vector<[4]xindex>
   %all = vector.constant_mask [4] : vector<[4]xi1>
   %sum = vector.mask %all { vector.reduction <add>, %steps : vector<[4]xindex> into index } : vector<[4]xi1> -> index
