@@ -44,7 +44,7 @@ def agreements(entry: Block) -> list[Agreement]:
             sizes = list(dict.fromkeys(known[place] for place in group if place in known))
             if not sizes:
                 continue
-            static = [size for value, dim in group if (size := value.shaped_type.shape[dim]) != DYNAMIC]
+            static = [extent for value, dim in group if (extent := value.shaped_type.shape[dim]) != DYNAMIC]
             other = static[0] if static else sizes[0]
             for size in sizes:
                 if size != other:
