@@ -172,7 +172,7 @@ class DmaOp(HasAffineOperands):
     map_keys: ClassVar[Sequence[str]]
     size_counts: ClassVar[Sequence[int]]
 
-    rule = 'affine_access ("," affine_access)* "," _values ","? ":" _types'
+    rule = 'affine_access ("," (affine_access | VALUE))* ","? ":" _types'
 
     @property
     def accesses(self) -> list[Access]:
@@ -208,7 +208,7 @@ class DmaOp(HasAffineOperands):
     @classmethod
     def parse(cls, node: Node, parser: Parser) -> Self:
         written, types = node.all("affine_access"), _types(node)
-        if not len(written) == len(types) == len(cls.map_keys):
+        if not len(written) == len(types) == len(cls.map_keys) or node.children[: len(written)] != written:
             raise node.error(f"expected {len(cls.map_keys)} memrefs and their types")
         accesses = [Access.read(access, type, parser) for access, type in zip(written, types)]
         operands = [value for memref, subscripts in accesses for value in (memref, *subscripts.operands)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import arith, scf
+from pyopt.dialects.scf.rewrites.parallel import unneeded_outputs
 from pyopt.dialects.scf.trips import inline_trip
 from pyopt.ir import Builder, Operation, Value
 from pyopt.passes.base import Pass
@@ -41,6 +42,8 @@ def build_loop_nest(
 
 def forall_to_for(op: scf.ForallOp, rewriter: Rewriter) -> list[scf.ForOp]:
     """The shared outputs become carried values, and the parallel insertions plain ones. Gives the loops."""
+    if op.is_unused:
+        unneeded_outputs(op, rewriter)
     rewriter.move_to(op)
     bounds = op.mixed_lower_bound, op.mixed_upper_bound, op.mixed_step
     lower, upper, steps = ([arith.as_value(rewriter, item) for item in each] for each in bounds)

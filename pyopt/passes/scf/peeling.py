@@ -6,6 +6,7 @@ from pyopt.dialects import affine, arith, scf
 from pyopt.dialects.affine import Applied
 from pyopt.dialects.affine.compose import canonical, composed
 from pyopt.dialects.affine.indexing import ExtremumOp
+from pyopt.dialects.scf.loops import bound_value
 from pyopt.ir import UNIT, AffineExpr, Operation, Value, index
 from pyopt.ir.affine import Const, Dim, Symbol
 from pyopt.ir.affine_simplify import linear_coefficients, simplify_expr
@@ -46,8 +47,15 @@ def _over_bounds(loop: scf.ForOp, *exprs: AffineExpr) -> Applied:
     return Applied.of(exprs, (), loop.operands[:3])
 
 
-def _is_affine(loop: scf.ForOp) -> bool:
-    return loop.step.type is index and not loop.unsigned_cmp
+def _compute(loop: scf.ForOp, expr: AffineExpr, rewriter: Rewriter) -> Value | None:
+    """A function of the bounds and the step. None if it needs an `affine.apply`, and they are not signed indices."""
+    numbers = [bound_value(value, loop.unsigned_cmp) for value in loop.operands[:3]]
+    rewriter.move_to(loop)
+    if (number := expr.evaluate((), numbers)) is not None:
+        return arith.constant(rewriter, number, loop.step.type)
+    if loop.step.type is not index or loop.unsigned_cmp:
+        return None
+    return rewriter.folded(affine.AffineApplyOp.build(_over_bounds(loop, expr)))
 
 
 def _is_natural(value: Value) -> bool:
@@ -68,24 +76,33 @@ def _is_natural(value: Value) -> bool:
 
 def _bounds_are_ordered(loop: scf.ForOp) -> bool:
     """Whether the upper bound is known not to be below the lower one."""
+    if loop.static_trip_count:
+        return True
     span = composed(_over_bounds(loop, _UPPER - _LOWER))
     row = linear_coefficients(span.map.results[0], span.map.num_dims, span.map.num_symbols)
-    return row is not None and min(row) >= 0 and all(map(_is_natural, span.operands))
+    return row is not None and min(row) >= 0 and all(each is loop.step or _is_natural(each) for each in span.operands)
+
+
+def _step_divides_range(loop: scf.ForOp) -> bool:
+    rest = (_UPPER - _LOWER) % _STEP
+    if any(value.producer(affine.AffineApplyOp) for value in loop.operands[:3]):
+        return composed(_over_bounds(loop, rest)).map.results == (Const(0),)
+    return rest.evaluate((), [bound_value(value, loop.unsigned_cmp) for value in loop.operands[:3]]) == 0
 
 
 def peel_last_trip(loop: scf.ForOp, rewriter: Rewriter) -> scf.ForOp | None:
     """Gives the new loop, of at most one trip, after `loop`. None if the step is known to divide the range."""
-    step = loop.step.constant_int
-    if not _is_affine(loop) or (step is not None and step <= 1):
+    step = bound_value(loop.step, loop.unsigned_cmp)
+    lower, upper, is_ordered = loop.lower_bound, loop.upper_bound, _bounds_are_ordered(loop)
+    if (step is not None and step <= 1) or _step_divides_range(loop):
         return None
-    if composed(_over_bounds(loop, (_UPPER - _LOWER) % _STEP)).map.results == (Const(0),):
+    if loop.static_trip_count == 0 and lower is not upper:
         return None
-    lower, upper = loop.lower_bound, loop.upper_bound
-    rewriter.move_to(loop)
-    split = start = rewriter.folded(affine.AffineApplyOp.build(_over_bounds(loop, _UPPER - (_UPPER - _LOWER) % _STEP)))
-    if not _bounds_are_ordered(loop):
-        # With upper < lower the split lies below both, and MLIR runs a trip that the loop did not have.
-        start = rewriter.folded(arith.MaxSIOp(split, lower))
+    split = _compute(loop, _UPPER - (_UPPER - _LOWER) % _STEP, rewriter)
+    if split is None:
+        return None
+    # With upper < lower the split lies below both, and from there MLIR runs a trip that the loop did not have.
+    start = split if is_ordered else rewriter.folded(arith.MaxSIOp(split, lower))
     last = rewriter.move_after(loop).clone(loop)
     for old, new in zip(loop.results, last.results):
         rewriter.replace_uses(old, new)
@@ -98,13 +115,12 @@ def peel_last_trip(loop: scf.ForOp, rewriter: Rewriter) -> scf.ForOp | None:
 
 def peel_first_trip(loop: scf.ForOp, rewriter: Rewriter) -> scf.ForOp | None:
     """Gives the new loop, of at most one trip, before `loop`. None if `loop` is known to have no more than that."""
-    if not _is_affine(loop) or loop.static_trip_count in (0, 1):
+    split = None if loop.static_trip_count in (0, 1) else _compute(loop, _LOWER + _STEP, rewriter)
+    if split is None:
         return None
-    rewriter.move_to(loop)
-    split = end = rewriter.folded(affine.AffineApplyOp.build(_over_bounds(loop, _LOWER + _STEP)))
-    if loop.static_trip_count is None:
-        # MLIR runs the first trip even if the loop has none.
-        end = rewriter.folded(arith.MinSIOp(split, loop.upper_bound))
+    # MLIR runs the first trip even if the loop has none.
+    least = arith.MinUIOp if loop.unsigned_cmp else arith.MinSIOp
+    end = split if loop.static_trip_count else rewriter.folded(least(split, loop.upper_bound))
     first = rewriter.clone(loop)
     first.upper_bound, loop.lower_bound, loop.init_args = end, split, first.results
     return first

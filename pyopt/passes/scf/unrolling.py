@@ -30,7 +30,7 @@ def unroll(loop: scf.ForOp | affine.AffineForOp, factor: int, rewriter: Rewriter
     """Puts `factor` trips in one. A second loop after it takes the trips that are left over."""
     if factor < 1 or factor * len(loop.body.walk()) > MAX_UNROLLED_OPS:
         raise loop.error(f"cannot be unrolled {factor} times")
-    if loop.body.first is loop.body.last and not loop.results:
+    if loop.static_trip_count == 0 or (loop.body.first is loop.body.last and not loop.results):
         return Unrolled(loop, None)
     remainder: scf.ForOp | affine.AffineForOp | None = None
     if factor > 1:
@@ -49,6 +49,8 @@ def unroll_fully(loop: scf.ForOp | affine.AffineForOp, rewriter: Rewriter) -> bo
     trips = loop.static_trip_count
     if trips == 0:
         rewriter.replace(loop, loop.inits)
+    elif trips is not None and loop.body.first is loop.body.last and not loop.results:
+        rewriter.erase(loop)
     elif trips is not None:
         unroll(loop, trips, rewriter)
     return trips is not None
@@ -58,10 +60,7 @@ def inline_single_trip(loop: scf.ForOp | affine.AffineForOp, rewriter: Rewriter)
     if loop.static_trip_count != 1:
         return False
     rewriter.move_to(loop)
-    if isinstance(loop, scf.ForOp):
-        start = loop.lower_bound
-    else:
-        start = arith.constant(rewriter, loop.constant_bounds[0] or 0)
+    start = loop.lower_bound if isinstance(loop, scf.ForOp) else arith.constant(rewriter, loop.constant_bounds[0] or 0)
     return rewriter.replace(loop, rewriter.move_body(loop.body, [start, *loop.inits]))
 
 
