@@ -12,6 +12,7 @@ from pyopt.passes.base import Option, Pass
 from pyopt.passes.vector.building import (
     broadcast,
     extract,
+    flatten,
     insert,
     maskable_pattern,
     reshape,
@@ -57,6 +58,20 @@ def _merged(dims: Sequence[VectorDim]) -> VectorDim:
     return prod(size for size, _ in dims), any(scalable for _, scalable in dims)
 
 
+def _to_scalar(builder: Builder, op: vector.MultiDimReductionOp, inner_reduction: bool) -> Value:
+    """Reduces all elements as one row, or else as one column."""
+    mask = flatten(builder, op.region_mask) if op.region_mask else None
+    source = flatten(builder, op.source)
+    if inner_reduction:
+        return _unrolled(builder, op.kind, source, op.acc, mask, [True])
+    line = VectorType((1, source.vector_type.count), op.acc.type)
+    source, acc = reshape(builder, source, line), broadcast(builder, op.acc, VectorType((1,), op.acc.type))
+    mask = transpose(builder, broadcast(builder, mask, vector.mask_type(line)), [1, 0]) if mask else None
+    return extract(
+        builder, _unrolled(builder, op.kind, transpose(builder, source, [1, 0]), acc, mask, [True, False]), 0
+    )
+
+
 def lower_multi_reduction(strategy: str = "inner-parallel") -> list[Pattern]:
     """`inner-parallel` gives elementwise ops, and `inner-reduction` gives `vector.reduction`s."""
     inner_reduction = strategy == "inner-reduction"
@@ -75,6 +90,8 @@ def lower_multi_reduction(strategy: str = "inner-parallel") -> list[Pattern]:
         dims = [_merged([type.dims[dim] for dim in group]) for group in (outer, inner)]
         if dims[0][1] or sum(type.scalable) > 1:
             return None
+        if not kept:
+            return _to_scalar(rewriter, op, inner_reduction)
 
         def flat(value: Value) -> Value:
             ordered = transpose(rewriter, value, [*outer, *inner])
@@ -82,9 +99,9 @@ def lower_multi_reduction(strategy: str = "inner-parallel") -> list[Pattern]:
 
         mask, source = flat(mask) if mask else None, flat(op.source)
         row = VectorType.of_dims([dims[not inner_reduction]], type.element)
-        acc = reshape(rewriter, op.acc, row) if kept else broadcast(rewriter, op.acc, row)
+        acc = reshape(rewriter, op.acc, row)
         result = _unrolled(rewriter, op.kind, source, acc, mask, [not inner_reduction, inner_reduction])
-        return reshape(rewriter, result, op.acc.type) if kept else extract(rewriter, result, 0)
+        return reshape(rewriter, result, op.acc.type)
 
     return [through_two_dimensions]
 

@@ -5,7 +5,17 @@ from __future__ import annotations
 from pyopt.define import Elementwise
 from pyopt.dialects import vector
 from pyopt.ir import Operation, VectorType
-from pyopt.passes.vector.building import extract, from_rows, has_rows, insert, poison, positions, row_type, rows_of
+from pyopt.passes.vector.building import (
+    extract,
+    from_rows,
+    has_rows,
+    insert,
+    poison,
+    positions,
+    row_type,
+    rows_of,
+    zeros,
+)
 from pyopt.rewrite import Pattern, Rewriter, pattern
 
 
@@ -17,7 +27,8 @@ def _rowwise(op: Operation, rewriter: Rewriter) -> bool:
     assert isinstance(whole, VectorType)
     vectors = [value for value in dict.fromkeys(op.operands) if isinstance(value.type, VectorType)]
     types = [row_type(result.vector_type) for result in op.results]
-    results = [poison(rewriter, result.type) for result in op.results]
+    start = zeros if isinstance(op, vector.InterleaveOp | vector.DeinterleaveOp) else poison  # As in MLIR.
+    results = [start(rewriter, result.type) for result in op.results]
     for at in positions(whole.shape[:-1]):
         rows = {value: extract(rewriter, value, *at) for value in vectors}
         copy = rewriter.insert(op.create([rows.get(value, value) for value in op.operands], types, dict(op.attrs)))
