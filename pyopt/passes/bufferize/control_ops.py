@@ -120,7 +120,7 @@ def convert_forall(op: scf.ForallOp, b: Converter) -> None:
 @converts(cf.BranchOp)
 def convert_branch(op: cf.BranchOp, b: Converter) -> None:
     """The first branch to a block changes its arguments."""
-    targets = op.operands
+    targets = [Value(type) for type in op.operand_types]
     if positions(op.dest.args, is_tensor):
         _receive_arguments(b, op.dest)
     _send(b, Passing(op), targets)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any, TypeVar
 
 from pyopt.dialects import bufferization, cf, func, linalg, memref, vector
@@ -31,7 +30,6 @@ def converts(*kinds: type) -> Callable[[ConversionT], ConversionT]:
     return register
 
 
-@cache
 def _conversion_of(kind: type) -> Conversion | None:
     return next((_CONVERSIONS[base] for base in kind.__mro__ if base in _CONVERSIONS), None)
 
