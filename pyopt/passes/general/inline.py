@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from pyopt.dialects import cf, func
 from pyopt.ir import Block, Builder, Error, Operation, Region, Symbols, Value
@@ -52,9 +52,11 @@ class _Inliner:
         self.functions = {name: op for name, op in members if isinstance(op, func.FuncOp) and not op.is_declaration}
         self.callees: dict[func.FuncOp, dict[str, None]] = {}
         self.deferred: dict[func.FuncOp, None] = {}
+        self.inlined: set[str] = set()
 
     def run(self) -> None:
-        self.erase_unused()
+        # As in MLIR, a function that only dead code calls is left to -symbol-dce.
+        self.erase_unused(self.functions.keys() - _used_names(self.table))
         for function in self.functions.values():
             self.refresh(function)
         uses = Counter(_used_names(self.table))
@@ -73,7 +75,7 @@ class _Inliner:
             if function in self.deferred:
                 del self.deferred[function]
                 self.expand(function)
-        self.erase_unused()
+        self.erase_unused(self.inlined)
 
     def refresh(self, function: func.FuncOp) -> None:
         self.simplify(function)
@@ -105,8 +107,11 @@ class _Inliner:
                 if callee is None or not self.is_wanted(call, caller, callee):
                     continue
                 copied = inline_call(call, callee)
-                changed |= copied is not None
-                if copied is not None and callee in self.deferred:
+                if copied is None:
+                    continue
+                changed = True
+                self.inlined.add(call.callee)
+                if callee in self.deferred:
                     del self.deferred[callee]
                     calls += [op for op in copied if isinstance(op, func.CallOp)]
             if not changed:
@@ -121,15 +126,15 @@ class _Inliner:
             return False
         return self.threshold < 0 or 100 * len(callee.walk()) <= self.threshold * len(caller.walk())
 
-    def erase_unused(self) -> None:
+    def erase_unused(self, candidates: Collection[str]) -> None:
         uses = Counter(_used_names(self.table))
-        pending = list(self.functions)
+        pending = list(candidates)
         while pending:
             function = self.functions.get(name := pending.pop())
             if function is not None and not uses[name] and function.sym_visibility == "private":
                 names = list(_used_names(function))
                 uses.subtract(names)
-                pending += names
+                pending += [name for name in names if name in candidates]
                 self.functions.pop(name).erase()
 
 

@@ -79,7 +79,7 @@ def lower_copy(op: memref.CopyOp, b: Converter) -> None:
     element = llvm_type(element_type(op.source.type))
     if isinstance(op.source.type, MemRefType) and isinstance(op.target.type, MemRefType):
         source, target = b.memref(op.source), b.memref(op.target)
-        sizes = [size if isinstance(size, int) else other for size, other in zip(source.sizes, target.sizes)]
+        sizes = [other if isinstance(other, int) else size for size, other in zip(source.sizes, target.sizes)]
         outer = len(sizes) - min(_contiguous_dims(source), _contiguous_dims(target))
         if b.can_branch or not outer:
             with ExitStack() as loops:

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from pyopt.define import DialectType
 from pyopt.dialects.functions import FunctionLike
 from pyopt.ir import Operation, UnrankedMemRefType, VectorType, is_tensor
 from pyopt.passes.base import Option, Pass, Settings
-from pyopt.passes.catalog import find_pass
 from pyopt.passes.to_llvm.casts import reconcile_casts, require_lowered
 from pyopt.passes.to_llvm.conversion import PASS_OF_DIALECT, Options, convert
 
 # What a module may contain, besides dialects and ops by name.
 TENSORS, ARITHMETIC_ON_TENSORS, UNRANKED = "tensor values", "arithmetic on tensors", "unranked memrefs"
 VECTOR_WORK, HIGH_LEVEL = "vector ops other than printing scalars", "ops that are not LLVM's"
+VIEWS = "linalg's buffers, ranges and views"
+LINALG_TYPES = "linalg's buffers, ranges and views"
 
 
 class Step(NamedTuple):
@@ -30,7 +32,7 @@ def _from_level(level: int) -> Callable[[Settings], bool]:
 
 STEPS = (
     Step("lower-ml-program", ("ml_program",)),
-    Step("linalg-lower-views", ("linalg.view", "linalg.range", "linalg.slice", "linalg.subview")),
+    Step("linalg-lower-views", (VIEWS, "linalg.slice", "linalg.for")),
     Step("convert-elementwise-to-linalg", (ARITHMETIC_ON_TENSORS,)),
     Step("linalg-decompose", ("linalg", "tensor")),
     Step("canonicalize", (HIGH_LEVEL,), _from_level(1)),
@@ -67,7 +69,7 @@ class ConvertToLLVM(Pass, name="convert-to-llvm"):
         drop_transform_scripts(op)
         contents = set(_contents(op))
         for step in STEPS:
-            if step.applies(self.settings) and not contents.isdisjoint(step.needed_for) and find_pass(step.pipeline):
+            if step.applies(self.settings) and not contents.isdisjoint(step.needed_for):
                 self.run_pipeline(op, step.pipeline)
                 contents = set(_contents(op))
         refusals = convert(op, dialects, options)
@@ -92,8 +94,12 @@ def _contents(root: Operation) -> Iterator[str]:
             types.update(arg.type for region in op.regions for block in region.blocks for arg in block.args)
             if isinstance(op, FunctionLike):
                 types.update(op.argument_types, op.return_types)
+    if any(isinstance(type, DialectType) and type.type_name.startswith("linalg.") for type in types):
+        yield LINALG_TYPES
     if any(map(is_tensor, types)):
         yield TENSORS
+    if any(isinstance(type, DialectType) and type.type_name.startswith("linalg.") for type in types):
+        yield VIEWS
     if any(isinstance(type, UnrankedMemRefType) for type in types):
         yield UNRANKED
     if any(op.dialect == "vector" and not _prints_scalar(op) for op in ops):
