@@ -16,7 +16,6 @@ from pyopt.passes.to_llvm.conversion import PASS_OF_DIALECT, Options, convert
 TENSORS, ARITHMETIC_ON_TENSORS, UNRANKED = "tensor values", "arithmetic on tensors", "unranked memrefs"
 VECTOR_WORK, HIGH_LEVEL = "vector ops other than printing scalars", "ops that are not LLVM's"
 VIEWS = "linalg's buffers, ranges and views"
-LINALG_TYPES = "linalg's buffers, ranges and views"
 
 
 class Step(NamedTuple):
@@ -94,8 +93,6 @@ def _contents(root: Operation) -> Iterator[str]:
             types.update(arg.type for region in op.regions for block in region.blocks for arg in block.args)
             if isinstance(op, FunctionLike):
                 types.update(op.argument_types, op.return_types)
-    if any(isinstance(type, DialectType) and type.type_name.startswith("linalg.") for type in types):
-        yield LINALG_TYPES
     if any(map(is_tensor, types)):
         yield TENSORS
     if any(isinstance(type, DialectType) and type.type_name.startswith("linalg.") for type in types):
