@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import product
+from math import prod
 from typing import NamedTuple
 
 from pyopt.dialects import arith, ub, vector
@@ -166,7 +167,11 @@ class Forwarder:
         """A longer chain takes over the notes of the one that it continues, so each insert is looked at once."""
         newer: list[vector.InsertOp] = []
         rest = value
-        while rest not in self._chains and (op := rest.producer(vector.InsertOp)) and _is_simple(op, rest.vector_type):
+        type = value.vector_type
+        for _ in range(prod(type.shape[:-1] or type.shape)):  # Enough to fill the vector. More would not stay linear.
+            op = rest.producer(vector.InsertOp)
+            if rest in self._chains or op is None or not _is_simple(op, type):
+                break
             newer.append(op)
             rest = op.dest
         chain = self._chains[value] = self._chains.pop(rest, _Chain({}, rest))
