@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from pyopt.define.fields import MANY, ONE, AnyRegion, Body, Field, Stored, Typed
+from pyopt.define.fields import MANY, ONE, AnyRegion, Body, Field, Result, Stored, Typed
 from pyopt.define.layout import SEGMENTS, Layout
 from pyopt.ir import Attribute, Error, Operation, Origin, Type, TypedAttr
 
@@ -48,6 +48,14 @@ class Declaration:
             for source, target, via in self.relations
             if not via and isinstance(source, Typed)
         ]
+        self.result_like = self._operand_like_result()
+        """For an op of one result that has the type of an operand field, as most do: that field's position."""
+
+    def _operand_like_result(self) -> int | None:
+        result = self.results.fields[0] if len(self.results.fields) == 1 else None
+        if not isinstance(result, Result) or result.via or result.constraint.only:
+            return None
+        return self.operands.names.index(result.like) if result.like in self.operands.names else None
 
     def infer(
         self, types: dict[str, list[Type]], counts: Mapping[str, int], attrs: Mapping[str, Attribute], loc: Origin
@@ -75,7 +83,8 @@ class Declaration:
 
     def check(self, op: Operation) -> None:
         for layout in self.layouts:
-            layout.check(op)
+            if layout.fields or layout.items(op):
+                layout.check(op)
         self.check_properties(op)
         types = self.check_types(op, self.operands) | self.check_types(op, self.results)
         for relation in self.relations:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import Any
 
-from pyopt.define.fields import MANY, ONE, OPTIONAL, Body, Field
+from pyopt.define.fields import MANY, ONE, Body, Field
 from pyopt.ir import DenseArray, Operation, i32
 
 SEGMENTS = "operandSegmentSizes"
@@ -18,6 +18,7 @@ class Layout:
     def __init__(self, group: str, fields: Sequence[Field[Any]], equal_segments: bool = True) -> None:
         self.group = group
         self.fields = [field for field in fields if field.group == group]
+        self.names = [field.name for field in self.fields]
         self.open = sum(field.arity != ONE for field in self.fields)
         self.fixed = len(self.fields) - self.open
         self.has_segments = self.open > 1 and not equal_segments
@@ -67,31 +68,51 @@ class Layout:
 
     def accessor(self, at: int) -> property:
         """A plain property for a field, as quick as its position allows."""
-        field, items = self.fields[at], self.items
-        is_first = all(earlier.arity == ONE for earlier in self.fields[:at])
-        after = len(self.fields) - at - 1
-
-        def many(op: Operation) -> Any:
-            if is_first and self.open == 1:
-                return items(op)[at : -after or None]
-            span = self.span(op, at)
-            return items(op)[span.start : span.stop]
-
-        def optional(op: Operation) -> Any:
-            return next(iter(many(op)), None)
-
-        def one(op: Operation) -> Any:
-            return items(op)[at if is_first else self.span(op, at).start]
-
-        def block(op: Operation) -> Any:
-            return one(op).blocks[0]
+        field = self.fields[at]
 
         def assign(op: Operation, value: Any) -> None:
             self.assign(op, at, as_list(field, value))
 
-        return property(
-            block if isinstance(field, Body) else {ONE: one, OPTIONAL: optional, MANY: many}[field.arity], assign
-        )
+        if field.arity == ONE:
+            return property(self._single_getter(at), assign)
+        many = self._list_getter(at)
+        return property(many if field.arity == MANY else lambda op: next(iter(many(op)), None), assign)
+
+    def _single_getter(self, at: int) -> Callable[[Operation], Any]:
+        is_body = isinstance(self.fields[at], Body)
+        if all(earlier.arity == ONE for earlier in self.fields[:at]):
+            getters: dict[str, Callable[[Operation], Any]] = {
+                "operands": lambda op: op.operands[at],
+                "results": lambda op: op.results[at],
+                "regions": (lambda op: op.regions[at].blocks[0]) if is_body else lambda op: op.regions[at],
+                "successors": lambda op: op.successors[at],
+            }
+            return getters[self.group]
+        many = self._list_getter(at)
+        return (lambda op: many(op)[0].blocks[0]) if is_body else lambda op: many(op)[0]
+
+    def _list_getter(self, at: int) -> Callable[[Operation], Sequence[Any]]:
+        items = self.items
+        if self.open == 1 and self.fields[at].arity != ONE:
+            between = slice(at, at + 1 - len(self.fields) or None)
+            return lambda op: items(op)[between]
+        if self.has_segments:
+            slices: dict[object, slice] = {}
+
+            def by_segments(op: Operation) -> Sequence[Any]:
+                segments = op.attrs[SEGMENTS]
+                if segments not in slices:
+                    span = self.span(op, at)
+                    slices[segments] = slice(span.start, span.stop)
+                return items(op)[slices[segments]]
+
+            return by_segments
+
+        def by_count(op: Operation) -> Sequence[Any]:
+            span = self.span(op, at)
+            return items(op)[span.start : span.stop]
+
+        return by_count
 
     def assign(self, op: Operation, at: int, new: list[Any]) -> None:
         parts = self.split(op)

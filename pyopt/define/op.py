@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 class Op(Operation):
     """Subclass this with `name="dialect.op"`, fields, and a `format`. A subclass without a name is a family or trait.
 
-    Every `verify` and `verify_regions` along the class's ancestry runs, the most basic first, so none calls `super()`.
+    Every `verify_signature`, `verify` and `verify_regions` along the class's ancestry runs, the most basic first, so
+    none calls `super()`.
     """
 
     __slots__ = ()
@@ -31,12 +32,15 @@ class Op(Operation):
     """The dialect whose prefix may be left out directly inside this op."""
     implicit_terminator: ClassVar[type[Op] | None] = None
     """The op that must end each block, and that the custom form may leave out."""
+    prints_by_signature: ClassVar[bool] = False
+    """For an op with regions: whether its `print` looks no further than `verify_signature` may, as any other's does."""
     equal_segments: ClassVar[bool] = False
     """Whether the open-length operand fields are equally long, so that no `operandSegmentSizes` is needed."""
 
     declaration: ClassVar[Declaration]
     _own_fields: ClassVar[dict[str, Field[Any]]]
     _verifiers: ClassVar[list[Callable[[Any], None]]]
+    _context_verifiers: ClassVar[list[Callable[[Any], None]]]
     _region_verifiers: ClassVar[list[Callable[[Any], None]]]
 
     def __init_subclass__(cls, name: str | None = None) -> None:
@@ -51,7 +55,9 @@ class Op(Operation):
         for layout in cls.declaration.layouts:
             for at, field in enumerate(layout.fields):
                 setattr(cls, field.name, layout.accessor(at))
-        cls._verifiers = [members["verify"] for members in ancestry if "verify" in members]
+        hooks = ("verify_signature", "verify")
+        cls._verifiers = [members[hook] for members in ancestry for hook in hooks if hook in members]
+        cls._context_verifiers = [members["verify"] for members in ancestry if "verify" in members]
         cls._region_verifiers = [members["verify_regions"] for members in ancestry if "verify_regions" in members]
 
     def __init__(
@@ -68,43 +74,50 @@ class Op(Operation):
         `type` or `types` are those of the results, where they cannot be inferred. `attrs` are further attributes.
         """
         declared = self.declaration
-        if len(operands) > len(declared.operands.fields):
-            raise TypeError(f"{self.name} has only {len(declared.operands.fields)} operand fields")
-        named.update(zip((field.name for field in declared.operands.fields), operands))
-        groups = {field.name: as_list(field, named.pop(field.name, None)) for field in declared.operands.fields}
-        stored = {**declared.stored_defaults, **(attrs or {})}
+        layout = declared.operands
+        if len(operands) > len(layout.fields):
+            raise TypeError(f"{self.name} has only {len(layout.fields)} operand fields")
+        named.update(zip(layout.names, operands))
+        groups: list[list[Value]] = []
+        values: list[Value] = []
+        for field in layout.fields:
+            groups.append(as_list(field, named.pop(field.name, None)))
+            values += groups[-1]
+        stored = {**declared.stored_defaults, **attrs} if attrs else declared.stored_defaults.copy()
         for field in declared.properties:
             if (value := named.pop(field.name, None)) is not None:
                 field.store(stored, value)
-        if declared.operands.has_segments:
-            stored[SEGMENTS] = DenseArray(i32, tuple(map(len, groups.values())))
-        regions = [
-            Region(region) if isinstance(region, Block) else region
-            for field in declared.regions.fields
-            for region in as_list(field, named.pop(field.name, None)) or ([] if field.arity == MANY else [Region()])
-        ]
-        successors = [
-            block for field in declared.successors.fields for block in as_list(field, named.pop(field.name, None))
-        ]
+        if layout.has_segments:
+            stored[SEGMENTS] = DenseArray(i32, tuple(map(len, groups)))
+        regions: list[Region] = []
+        for field in declared.regions.fields:
+            given = as_list(field, named.pop(field.name, None)) or ([] if field.arity == MANY else [Region()])
+            regions += [Region(region) if isinstance(region, Block) else region for region in given]
+        successors: list[Block] = []
+        for field in declared.successors.fields:
+            successors += as_list(field, named.pop(field.name, None))
         if named:
             raise TypeError(f"{self.name} has no field {', '.join(named)}")
-        self.assemble([value for group in groups.values() for value in group], (), stored, regions, successors, loc)
-        if types is None:
-            known = {name: [value.type for value in group] for name, group in groups.items()}
-            types = [type] if type else self._implied_types(known)
-        self.set_result_types(types)
+        if types is None and type:
+            types = (type,)
+        self.assemble(values, types or (), stored, regions, successors, loc)
+        if types is None and (declared.results.fields or self.infers_types()):
+            self.set_result_types(self._implied_types(groups))
 
-    def _implied_types(self, known: dict[str, list[Type]]) -> Sequence[Type]:
+    def _implied_types(self, groups: list[list[Value]]) -> Sequence[Type]:
         if self.infers_types():
             return self.infer_types()
         declared = self.declaration
+        if declared.result_like is not None and groups[declared.result_like]:
+            return (groups[declared.result_like][0].type,)
+        known = {name: [value.type for value in group] for name, group in zip(declared.operands.names, groups)}
         declared.infer(known, {name: len(types) for name, types in known.items()}, self.attrs, self.loc)
         if any(field.arity == ONE and field.name not in known for field in declared.results.fields):
             raise TypeError(f"{self.name} needs the type of its result")
         return [type for field in declared.results.fields for type in known.get(field.name, ())]
 
     def infer_types(self) -> Sequence[Type]:
-        """The result types, from operands and properties that meet their constraints. It may raise `self.error`.
+        """The result types, from operand types and properties that meet their constraints. It may raise `self.error`.
 
         The constructor and the parser call this when no types are given, and the verifier holds the results to it.
         """
@@ -126,6 +139,12 @@ class Op(Operation):
 
     # Verification
 
+    def verify_signature(self) -> None:
+        """As `verify`, for checks of nothing but attributes and types, those of the regions' arguments included.
+
+        It is run on only one of the ops that agree in these.
+        """
+
     def verify(self) -> None:
         """Checks what the fields cannot say, raising `self.error(...)`."""
 
@@ -139,6 +158,9 @@ class Op(Operation):
         if self.infers_types() and (inferred := list(self.infer_types())) != self.result_types:
             wanted, found = (", ".join(map(str, types)) for types in (inferred, self.result_types))
             raise self.error(f"inferred type(s) '{wanted}' are incompatible with return type(s) '{found}'")
+
+    def checks_beyond_signature(self) -> Sequence[Callable[[Any], None]]:
+        return self._context_verifiers
 
     def check_regions(self) -> None:
         if terminator := self.implicit_terminator:
@@ -154,7 +176,7 @@ class Op(Operation):
 
     @classmethod
     def parse(cls, node: Node, parser: Parser) -> Self:
-        """The op for what `rule` matched."""
+        """The op for what `rule` matched. It must follow from the text alone, whichever values the names stand for."""
         raise NotImplementedError
 
     @classmethod
@@ -172,7 +194,7 @@ class Op(Operation):
         return region
 
     def print(self, printer: Printer) -> str:
-        """The text after the op's name, for a class with a `rule`."""
+        """The text after the op's name, for a class with a `rule`. Ops of one signature and no regions share it."""
         raise NotImplementedError
 
     def result_names(self) -> Sequence[str | None]:

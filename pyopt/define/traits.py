@@ -67,7 +67,7 @@ class IsolatedFromAbove(Op):
 class Elementwise(Op):
     """On vectors and tensors, does to each element what it does to scalars. A scalar operand is used for all."""
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         operands = [type for type in self.operand_types if _is_mappable(type)]
         results = [type for type in self.result_types if _is_mappable(type)]
         if not operands and not results:

@@ -19,7 +19,9 @@ class Block:
     __slots__ = ("args", "first", "last", "parent", "uses")
 
     def __init__(self, types: Iterable[Type] = (), loc: Origin = UNKNOWN) -> None:
-        self.args: list[Value] = [BlockArgument(type, self, at, loc) for at, type in enumerate(types)]
+        self.args: list[Value] = []
+        for type in types:
+            self.args.append(BlockArgument(type, self, len(self.args), loc))
         self.first: Operation | None = None
         self.last: Operation | None = None
         self.parent: Region | None = None

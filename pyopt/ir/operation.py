@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count, repeat
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, overload
 
 from pyopt.ir.blocks import Block, Region
@@ -116,28 +117,34 @@ class Operation:
         self.parent = self.prev = self.next = self.order = None
         self.attrs = attrs
         self.loc = loc
-        self.operands = list(operands)
-        for value in self.operands:
-            value.uses[self] = value.uses.get(self, 0) + 1
+        self.operands = operands = [*operands]
+        for value in operands:
+            uses = value.uses
+            uses[self] = uses[self] + 1 if self in uses else 1
+        self.results = self.regions = self.successors = ()
         if len(types) == 1:
             self.results = (Value(types[0], self, 0),)
-        else:
+        elif types:
             self.set_result_types(types)
-        self.regions = tuple(regions)
-        for region in regions:
-            region.parent = self
-        self.successors = ()
+        if regions:
+            self.regions = tuple(regions)
+            for region in regions:
+                region.parent = self
         if successors:
             self.set_successors(successors)
 
     def set_result_types(self, types: Sequence[Type]) -> None:
         """Gives the op new results, so the old ones must be unused."""
-        self.results = tuple([Value(type, self, at) for at, type in enumerate(types)]) if types else ()
+        self.results = tuple(map(Value, types, repeat(self), count()))
 
     # Hooks
 
     def check(self) -> None:
         """Raises an `Error` if the op itself is malformed. The ops in its regions are not yet verified."""
+
+    def checks_beyond_signature(self) -> Sequence[Callable[[Any], None]]:
+        """What is left of `check` to run on an op, once another of the same `signature_of` has passed."""
+        return (type(self).check,)
 
     def check_regions(self) -> None:
         """As `check`, once the ops in its regions are verified."""
@@ -300,3 +307,26 @@ class Operation:
 
     def __repr__(self) -> str:
         return f"<{self.name}>"
+
+
+Signature = tuple[object, ...]
+
+
+def signature_of(op: Operation) -> Signature:
+    """The op's class, attributes and types, how many successors and blocks it has, and its entry blocks' types.
+
+    Large inputs have few signatures, so work that depends on nothing else is done once for each.
+    """
+    attrs = op.attrs
+    parts: list[object] = [type(op), *attrs, *attrs.values()] if attrs else [type(op)]
+    for value in op.operands:
+        parts.append(value.type)
+    parts.append(len(op.successors))
+    for value in op.results:
+        parts.append(value.type)
+    for region in op.regions:
+        parts.append(len(region.blocks))
+        if region.blocks:
+            for value in region.blocks[0].args:
+                parts.append(value.type)
+    return tuple(parts)

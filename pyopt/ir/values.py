@@ -106,7 +106,10 @@ class BlockArgument(Value):
     __slots__ = ("origin", "owner")
 
     def __init__(self, type: Type, owner: Block, index: int, origin: Origin = UNKNOWN) -> None:
-        super().__init__(type, None, index)
+        self.type = type
+        self.op = None
+        self.index = index
+        self.uses = {}
         self.owner = owner
         self.origin = origin
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+
 from pyopt.ir.blocks import Block, Region
 from pyopt.ir.diagnostics import Error
 from pyopt.ir.dominance import DominatorTree
-from pyopt.ir.operation import Operation
+from pyopt.ir.operation import Operation, Signature, signature_of
 from pyopt.ir.symbols import Symbols
 from pyopt.ir.values import Value
 
@@ -27,6 +29,16 @@ class _Verifier:
 
     def __init__(self) -> None:
         self.symbol_users: list[Operation] = []
+        self.passed: dict[Signature, Sequence[Callable[[Operation], None]]] = {}
+        """For each signature that an op has passed with, what is left to do for the next."""
+
+    def check_first(self, op: Operation, signature: Signature) -> None:
+        op.check()
+        rest = op.checks_beyond_signature()
+        if type(op).verify_symbols is not Operation.verify_symbols:
+            self.symbol_users.append(op)
+            rest = (*rest, self.symbol_users.append)
+        self.passed[signature] = rest
 
     def regions_of(self, op: Operation, visible: set[Value]) -> None:
         if op.is_isolated:
@@ -73,19 +85,24 @@ class _Verifier:
         """Returns the values that the block made visible."""
         defined = _definitions(block) if is_graph else list(block.args)
         visible.update(defined)
-        op = block.first
+        op, passed = block.first, self.passed
         while op is not None:
             if not visible.issuperset(op.operands):
                 raise _unavailable_operand(op, visible)
             if op.next is not None and (op.is_terminator or op.successors):
                 raise op.error("must be the last operation in the parent block")
-            op.check()
+            signature = signature_of(op)
+            checks = passed.get(signature)
+            if checks is None:
+                self.check_first(op, signature)
+            else:
+                for check in checks:
+                    check(op)
             if op.regions:
                 self.regions_of(op, visible)
-            if type(op).verify_symbols is not Operation.verify_symbols:
-                self.symbol_users.append(op)
-            visible.update(op.results)
-            defined += op.results
+            for result in op.results:
+                visible.add(result)
+                defined.append(result)
             op = op.next
         assert block.parent is not None
         if owner.needs_terminators or len(block.parent.blocks) > 1:

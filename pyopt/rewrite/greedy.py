@@ -10,7 +10,7 @@ from pyopt.ir.effects import is_removable
 from pyopt.rewrite.constants import hoist_constants
 from pyopt.rewrite.regions import erase_unreachable_blocks, simplify_region
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.rewrite.rules import Pattern, RuleSet, load_rewrites
+from pyopt.rewrite.rules import FOLDS, Pattern, RuleSet, load_rewrites
 
 Patterns = Iterable[Pattern] | RuleSet[Callable[[Any, Rewriter], bool]]
 
@@ -96,11 +96,12 @@ class _Driver(Rewriter):
         return changed or rewrites > 0
 
     def visit(self, op: Operation) -> bool:
-        if op.is_unused and is_removable(op):
+        if not op.is_terminator and op.is_unused and is_removable(op):
             return self.erase(op)
-        if self.options.fold and self.fold(op):
+        kind = type(op)
+        if self.options.fold and (FOLDS.for_class(kind) or op.is_commutative) and self.fold(op):
             return True
-        for rule in self.patterns.for_class(type(op)):
+        for rule in self.patterns.for_class(kind):
             self.block, self.before, self.loc = op.parent, op, op.loc
             if rule.function(op, self):
                 if op.parent is not None:

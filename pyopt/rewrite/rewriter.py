@@ -101,6 +101,11 @@ class Rewriter(Builder):
         return [item if isinstance(item, Value) else constants[at].result for at, item in enumerate(folded)]
 
     def _constants_last(self, op: Operation) -> bool:
+        for value in op.operands[:-1]:
+            if value.op is not None and value.op.is_constant:
+                break
+        else:
+            return False
         ordered = sorted(op.operands, key=lambda value: value.constant is not None)
         if ordered == op.operands:
             return False

@@ -38,6 +38,7 @@ class AttributeParser(Machine):
         self._known: dict[str, tuple[Any, int, int]] = {}
         self._alias_costs: dict[str, tuple[int, int]] = {}
         self._nesting = self._deepest = self._expansion = self._alias_start = 0
+        self._most_expansion = MAX_ALIAS_TEXT + 32 * len(self.text)
 
     def resource(self, name: str) -> Resource:
         return self._resources.setdefault(name, Resource(name))
@@ -56,7 +57,7 @@ class AttributeParser(Machine):
         self._deepest = max(self._deepest, self._nesting + depth)
         if self._deepest > 2 * MAX_NESTING:  # One level of text takes up to two tables.
             raise self.too_deep()
-        if self._expansion > MAX_ALIAS_TEXT + 32 * len(self.text):
+        if self._expansion > self._most_expansion:
             raise self.error(f"aliases may stand for at most {MAX_ALIAS_TEXT >> 20} MB of text", self.consumed - 1)
 
     def count_alias(self, name: str) -> None:

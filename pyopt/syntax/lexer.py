@@ -13,7 +13,8 @@ _NAMED = ("VALUE", "NAME", "FLOAT", "INTEGER", "STRING", "HASH_NAME", "BANG_NAME
 KINDS = {name: kind for kind, name in enumerate(_NAMED, 1)}
 VALUE, NAME, FLOAT, INTEGER, STRING, HASH_NAME, BANG_NAME, BLOCK, SYMBOL, PUNCTUATION, END = range(1, len(_NAMED) + 3)
 
-_PATTERNS = [*(terminals(read_file("core"))[name] for name in _NAMED), r"->|::|\.\.\.|\{-#|#-\}|[\s\S]", r"\Z"]
+PATTERNS = terminals(read_file("core"))
+_PATTERNS = [*(PATTERNS[name] for name in _NAMED), r"->|::|\.\.\.|\{-#|#-\}|[\s\S]", r"\Z"]
 _SPACE = r"[ \t\r\n\0]*+(?://[^\r\n]*+[ \t\r\n\0]*+)*+"
 next_token = re.compile(f"{_SPACE}(?:{'|'.join(f'({pattern})' for pattern in _PATTERNS)})").match
 """Always matches. The number of the group that did is the token's kind."""

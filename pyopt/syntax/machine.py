@@ -57,6 +57,11 @@ class State:
         self.gotos: dict[str, State] = {}
         self.expected: list[str] = []
 
+    def after(self, literal: str) -> State:
+        """Where to go on from, for a caller that has read the first token itself."""
+        state: State = self.actions[literal][1]
+        return state
+
 
 @cache
 def start_state(syntax: Syntax) -> State:
@@ -100,6 +105,8 @@ class Machine:
         self.text = source.text
         self.token = ""
         self.kind = self.start = self.end = self.consumed = 0
+        self.names_read = 0
+        """How many `VALUE` tokens there have been."""
         self.advance(0)
 
     def advance(self, position: int) -> None:
@@ -129,6 +136,7 @@ class Machine:
                 stack.append((state, len(values), self.start))
                 if code == KEEP:
                     values.append(Token(source, self.start, self.token))
+                    self.names_read += self.kind == lexer.VALUE
                 self.advance(self.end)
                 state = target
             elif code <= REDUCE:

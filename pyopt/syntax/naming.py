@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from pyopt.define import Op
 from pyopt.ir import Block, Operation, Region, Value
@@ -11,6 +12,7 @@ from pyopt.ir import Block, Operation, Region, Value
 _is_plain = re.compile(r"[a-zA-Z$._-][a-zA-Z0-9$._-]*").fullmatch
 
 
+@lru_cache(maxsize=1024)
 def _sanitize(name: str) -> str:
     if _is_plain(name):
         return name
@@ -20,11 +22,16 @@ def _sanitize(name: str) -> str:
     return f"_{text}" if text[0].isdigit() else text
 
 
+class ValueNames(dict[Value, str]):
+    def __missing__(self, value: Value) -> str:
+        return "<<UNKNOWN SSA VALUE>>"
+
+
 class Names:
     """A region is named before those inside it, which go on from its counters. Siblings reuse each other's names."""
 
     def __init__(self, root: Operation, generic: bool, unique: bool = False) -> None:
-        self.values: dict[Value, str] = {}
+        self.values = ValueNames()
         self.blocks: dict[Block, int] = {}
         self.groups: dict[Operation, str] = {}
         """What stands before the `=` of each op with several results."""
@@ -42,11 +49,15 @@ class Names:
                 self.blocks[block] = number
                 if block.args:
                     self._name_arguments(block, number == 0)
-                for op in block:
+                op = block.first
+                while op is not None:
                     if op.results:
                         self._name_results(op)
-                    inner += op.regions
-            self._name_regions(inner)
+                    if op.regions:
+                        inner += op.regions
+                    op = op.next
+            if inner:
+                self._name_regions(inner)
             while len(self._taken) > taken:
                 self._taken.popitem()
             if not self._unique:

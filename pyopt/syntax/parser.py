@@ -17,8 +17,11 @@ from pyopt.syntax.formats import compile_format
 from pyopt.syntax.grammar import Syntax
 from pyopt.syntax.lexer import Located, Node, Token
 from pyopt.syntax.machine import State, reads, start_state
+from pyopt.syntax.repeats import LONGEST_STATEMENT, Key, Template, Unrepeatable, dissect, guess_statement
 
 Build = Callable[[Node, "Parser"], Operation]
+
+_REGION, _GENERIC = Syntax("region"), Syntax("generic_operation")
 
 
 class Argument(NamedTuple):
@@ -27,6 +30,20 @@ class Argument(NamedTuple):
     token: Token
     type: Type
     loc: Origin | None = None
+
+
+class _NewStatement(NamedTuple):
+    """A statement that has no template yet, and the parser's counts before it."""
+
+    key: Key
+    parts: list[str]
+    start: int
+    end: int
+    follower: int
+    previous: Operation | None
+    names_read: int
+    names_defined: int
+    expansion: int
 
 
 class _Scope:
@@ -39,6 +56,7 @@ class _Scope:
         self.names: list[str] = []
         self.blocks: dict[str, tuple[Block, Token]] = {}
         self.has_named_arguments = False
+        self.statement: _NewStatement | None = None
 
 
 class _OpenOp:
@@ -67,12 +85,16 @@ _custom_form: Callable[[type[Op]], tuple[State, Build] | None] = cache(_link_cus
 
 
 class Parser(AttributeParser):
+    uses_templates = True
+    """Whether to build a statement that repeats an earlier one from that. It changes only the speed."""
+
     def __init__(self, source: Source, allow_unregistered: bool = False) -> None:
         super().__init__(source, allow_unregistered)
         self.scope = _Scope("builtin")
         self._values: dict[str, Value] = {}
         self._undefined: dict[str, tuple[Value, Token]] = {}
         self._open: list[_OpenOp] = []
+        self._templates: dict[Key, Template] = {}
 
     def read_file(self) -> Block:
         """A block of the top-level ops."""
@@ -129,11 +151,7 @@ class Parser(AttributeParser):
         kind: type[Operation]
         build: Build
         if token.text[0] == '"':
-            kind, state, build = (
-                self.generic_class(token),
-                start_state(Syntax("generic_operation")),
-                self._build_generic,
-            )
+            kind, state, build = self.generic_class(token), start_state(_GENERIC), self._build_generic
         else:
             kind, state, build = self.custom_form(token)
         self._open.append(_OpenOp(kind, token.text[0] != '"', token.offset))
@@ -213,6 +231,56 @@ class Parser(AttributeParser):
             self._define(names[0], op.results[0])
         elif names:
             self._name_results(op, names)
+        if scope.statement is not None:
+            self._keep_template(scope.statement, op, node.offset)
+        self._read_repeats()
+
+    def _read_repeats(self) -> None:
+        """Reads the statements from here on that have templates, and takes note of the first that has none."""
+        scope, text, templates = self.scope, self.text, self._templates
+        scope.statement = None
+        line = text.rfind("\n", self.consumed, self.start) + 1
+        if not line or self.token == "}" or self.kind == lexer.BLOCK or self._undefined or not self.uses_templates:
+            return
+        end, room = 0, MAX_REGION_DEPTH - len(self._open)
+        block = scope.block or Block()
+        while guess := guess_statement(text, line, line + LONGEST_STATEMENT):
+            _, statement, follower = guess.groups()
+            start = guess.start(2)
+            key, parts, names = dissect(statement, follower, scope.default_dialect)
+            template = templates.get(key)
+            if template is None:
+                counts = self.names_read, len(scope.names), self._expansion
+                scope.statement = _NewStatement(key, parts, start, guess.end(2), guess.start(3), block.last, *counts)
+                break
+            if template.depth >= room or self._expansion + template.expansion > self._most_expansion:
+                break
+            if not template.build(start, parts, names, block, self._values, scope.names):
+                break
+            self._expansion += template.expansion
+            self.names_read += len(names)
+            end, line = start + len(statement) - template.trailing, guess.end()
+            if follower in ("}", "^"):
+                break
+        if end:
+            scope.block = scope.block or scope.region.insert(block)
+            self.advance(end)
+
+    def _keep_template(self, statement: _NewStatement, op: Operation, start: int) -> None:
+        """Only if the grammar read just what was guessed, as one op, and took each name in it for a value's."""
+        key, parts, *_ = statement
+        if (start, self.start, op.prev) != (statement.start, statement.follower, statement.previous):
+            return
+        if self._undefined or self.names_read - statement.names_read != len(parts) // 2:
+            return
+        try:
+            template = Template(
+                op, self.source, start, parts, self._values, self.scope.names[statement.names_defined :]
+            )
+        except Unrepeatable:
+            return
+        template.expansion, template.trailing = self._expansion - statement.expansion, statement.end - self.consumed
+        self._templates[key] = template
 
     def _name_results(self, op: Operation, names: list[Any]) -> None:
         groups = [
@@ -263,7 +331,9 @@ class Parser(AttributeParser):
             if arguments:
                 scope.has_named_arguments = True
                 self._start_block(Block(), arguments)
-            self.run(start_state(Syntax("region")))
+            self.advance(self.end)
+            self._read_repeats()
+            self.run(start_state(_REGION).after("{"))
             self._require_blocks()
             if owner.kind.is_isolated:
                 self._require_values()
@@ -282,6 +352,7 @@ class Parser(AttributeParser):
         if block.parent is not None:
             raise token.error(f"redefinition of block '{token.text}'")
         self._start_block(block, arguments)
+        self._read_repeats()
 
     def _start_block(self, block: Block, arguments: Sequence[Argument]) -> None:
         self.scope.block = self.scope.region.insert(block)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pyopt.define import Op
@@ -11,6 +11,7 @@ from pyopt.define.registry import OPAQUE_PROPERTIES
 from pyopt.ir import Attribute, Block, Error, Operation, Region, Type, Value, verify
 from pyopt.ir.attributes import quote, spell_entries
 from pyopt.ir.interned import Spelled
+from pyopt.ir.operation import Signature, signature_of
 from pyopt.ir.types import spell_results
 from pyopt.syntax.aliases import Spellings
 from pyopt.syntax.formats import compile_format
@@ -19,6 +20,11 @@ from pyopt.syntax.resources import External, print_resources
 
 _REGION = "\0"
 """Stands for a region in its op's text, so that the region's text is never copied. Strings escape this character."""
+
+_HOLE = "\ud800"
+"""Stands on both sides of a value's number while a template is made. No decoded text has this character."""
+
+_BATCH = 512
 
 Chunks = list[Any]
 """Strings, and lists like itself."""
@@ -58,17 +64,43 @@ def print_chunks(op: Operation, options: PrintOptions, external: External | None
         (early if spellings.is_needed_early(item) else late).append(f"{name} = {spellings.definitions[item]}\n")
     if use_aliases:
         late += print_resources(spellings.resources, external or {})
-    pending: Chunks = [late, chunks, early]
-    while pending:
-        chunk = pending.pop()
-        if isinstance(chunk, str):
-            yield chunk
+    pieces = _flatten([early, chunks, late], [])
+    for at in range(0, len(pieces), _BATCH):
+        batch = pieces[at : at + _BATCH]
+        yield from batch if sum(map(len, batch)) > 1 << 20 else ("".join(batch),)
+
+
+def _flatten(chunks: Chunks, pieces: list[str]) -> list[str]:
+    for chunk in chunks:
+        if type(chunk) is str:
+            pieces.append(chunk)
         else:
-            pending += reversed(chunk)
+            _flatten(chunk, pieces)
+    return pieces
+
+
+class _Template(NamedTuple):
+    """The text of all ops of one signature: a format that takes the names of `_named_values`, and its regions."""
+
+    text: str
+    regions: list[tuple[int, bool, bool, bool]]
+    """The position of each, and the flags for `Printer.region`."""
+
+
+def _named_values(op: Operation) -> list[Value]:
+    """The operands, and then the arguments of the regions."""
+    values = op.operands
+    for region in op.regions:
+        if region.blocks:
+            values = values + region.blocks[0].args
+    return values
 
 
 class Printer:
     """What `Op.print` and directives get their text from."""
+
+    uses_templates = True
+    """Whether ops of one signature share the work of printing. It changes only the speed."""
 
     def __init__(self, options: PrintOptions, names: Names, spellings: Spellings) -> None:
         self.options, self._names, self._spellings = options, names, spellings
@@ -78,9 +110,10 @@ class Printer:
         """A line break, and the current op's indentation."""
         self._default_dialect = "builtin"
         self._regions: list[Chunks] = []
-
-    def value(self, value: Value) -> str:
-        return self._names.values.get(value, "<<UNKNOWN SSA VALUE>>")
+        self.value: Callable[[Value], str] = names.values.__getitem__
+        """The name of a value."""
+        self._templates: dict[Signature, _Template | bool] = {}
+        """True for a signature that has been seen and may get a template, and False for one that cannot."""
 
     def values(self, values: Iterable[Value]) -> str:
         return ", ".join(map(self.value, values))
@@ -108,6 +141,8 @@ class Printer:
 
     def argument(self, value: Value, attrs: Mapping[str, Attribute] | None = None) -> str:
         """`%arg0: i32 {attrs}`, and its location if those are shown."""
+        if not attrs and not self.options.locations:
+            return f"{self.value(value)}: {self.spell(value.type)}"
         location = ""
         if self.options.locations:
             self.spell(value.loc.resolve())  # MLIR defines an alias for it, and then does not use that.
@@ -143,9 +178,10 @@ class Printer:
         for number, block in enumerate(region.blocks):
             if number or (arguments and block.args) or (empty_block and block.first is None):
                 chunks.append(newline + self._label(block, number))
-            for op in block:
-                if terminator or number or op.next is not None or not op.is_terminator:
-                    self._operation(op, self.newline, chunks)
+            op = block.first
+            while op is not None and (terminator or number or op.next is not None or not op.is_terminator):
+                self._operation(op, self.newline, chunks)
+                op = op.next
         chunks.append(newline + "}")
         self.newline, self._default_dialect, self._regions = saved
         self._regions.append(chunks)
@@ -153,6 +189,8 @@ class Printer:
 
     def _label(self, block: Block, number: int) -> str:
         arguments = f"({', '.join(map(self.argument, block.args))})" if block.args else ""
+        if not number and not block.uses:
+            return f"{self.block(block)}{arguments}:"
         sources = list(
             map(self.block, sorted(block.predecessors, key=lambda source: self._names.blocks.get(source, 0)))
         )
@@ -169,15 +207,26 @@ class Printer:
 
     def _operation(self, op: Operation, start: str, chunks: Chunks) -> None:
         if op.results:
-            start += f"{self._names.values[op.results[0]] if len(op.results) == 1 else self._names.groups[op]} = "
+            start = f"{start}{self.value(op.results[0]) if len(op.results) == 1 else self._names.groups[op]} = "
         location = self._spellings.spell(op.loc.resolve()) if self.options.locations else ""
-        regions = self._regions = []
-        if self.options.generic or not isinstance(op, Op) or (op.rule is None and op.format is None):
-            text = self._generic(op)
+        signature = signature_of(op)
+        template = self._templates.get(signature)
+        if template is True:
+            template = self._templates[signature] = _Recorder(self).template(op)
+        if not isinstance(template, _Template):
+            regions = self._regions = []
+            text = self._text(op)
+            if template is None:  # Only now, so that a template never decides the order of aliases.
+                self._templates[signature] = self._can_share_text(op)
+        elif op.regions:
+            regions = self._regions = []
+            text = template.text.format(*map(self.value, _named_values(op)))
+            for at, arguments, terminator, empty_block in template.regions:
+                self.region(op.regions[at], arguments, terminator, empty_block)
         else:
-            is_implied = op.dialect == self._default_dialect and op.name.count(".") == 1
-            start += op.name[len(op.dialect) + 1 :] if is_implied else op.name
-            text = op.print(self) if op.rule is not None else compile_format(type(op)).print(op, self)
+            regions, text = [], template.text.format(*map(self.value, op.operands))
+        if op.dialect == self._default_dialect and text[0] != '"' and op.name.count(".") == 1:
+            text = text[len(op.dialect) + 1 :]
         if regions:
             first, *rest = text.split(_REGION)
             chunks.append(start + first)
@@ -187,6 +236,19 @@ class Printer:
             chunks += start, text
         if location:
             chunks.append(f" loc({location})" if location[0] == "#" else f" {location}")
+
+    def _can_share_text(self, op: Operation) -> bool:
+        if op.successors or not self.uses_templates:
+            return False
+        if not op.regions or self.options.generic:
+            return True
+        return isinstance(op, Op) and op.prints_by_signature and not self.options.locations
+
+    def _text(self, op: Operation) -> str:
+        """From the op's full name on."""
+        if self.options.generic or not isinstance(op, Op) or (op.rule is None and op.format is None):
+            return self._generic(op)
+        return op.name + (op.print(self) if op.rule is not None else compile_format(type(op)).print(op, self))
 
     def _generic(self, op: Operation) -> str:
         # Aliases are numbered in this order: regions, types, attributes.
@@ -205,3 +267,31 @@ class Printer:
         successors = f"[{', '.join(map(self.block, op.successors))}]" if op.successors else ""
         call = f"{quote(op.name)}({self.values(op.operands)})"
         return f"{call}{successors}{properties}{regions}{self.entries(attrs)} : {signature}"
+
+
+class _Recorder(Printer):
+    """Prints an op with holes for its values' names and its regions."""
+
+    def __init__(self, printer: Printer) -> None:
+        super().__init__(printer.options, printer._names, printer._spellings)
+        self._calls: list[tuple[Region | None, bool, bool, bool]] = []
+
+    def region(
+        self, region: Region | Block, arguments: bool = True, terminator: bool = True, empty_block: bool = False
+    ) -> str:
+        self._calls.append((region.parent if isinstance(region, Block) else region, arguments, terminator, empty_block))
+        return _REGION
+
+    def template(self, op: Operation) -> _Template | bool:
+        """Or whether to try again with another op of its signature."""
+        values = _named_values(op)
+        holes = {value: f"{_HOLE}{at}{_HOLE}" for at, value in enumerate(values)}
+        if len(holes) < len(values):
+            return True  # The text would not tell which of two equal operands stands where.
+        self.value = lambda value: holes.get(value, self.newline)
+        text = self._text(op)
+        if self.newline in text:
+            return False  # It depends on the indentation, or names some other value.
+        pieces = text.replace("{", "{{").replace("}", "}}").split(_HOLE)
+        pieces[1::2] = [f"{{{number}}}" for number in pieces[1::2]]
+        return _Template("".join(pieces), [(op.regions.index(call[0]), *call[1:]) for call in self._calls])

@@ -58,7 +58,7 @@ class CastOp(ScalarOp, Elementwise):
         """Whether the op is meant for these element types, given that they meet the fields' constraints."""
         return True
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         source, target = self.value.type, self.result.type
         if not _same_shape(source, target):
             raise self.error("requires the same shape for all operands and results")

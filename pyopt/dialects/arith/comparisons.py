@@ -94,7 +94,7 @@ class SelectOp(ScalarOp, Elementwise, name="arith.select"):
         typed = [self.result] if self.condition.type is i1 else [self.condition, self.result]
         return f" {printer.values(self.operands)}{printer.dictionary(self)} : {printer.types_of(typed)}"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         found, shaped = self.condition.type, same_shape_of_i1(self.result.type)
         if found is not i1 and found is not shaped:
             raise self.error(

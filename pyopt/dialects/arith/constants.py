@@ -36,7 +36,7 @@ class ConstantOp(ConstantLike, name="arith.constant"):
 
     format = "attr-dict $value"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if fault := _fault_of_constant(self.value):
             raise self.error(fault)
 

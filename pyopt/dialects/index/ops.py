@@ -250,7 +250,7 @@ class CastOp(ScalarOp):
 
     format = "$input attr-dict `:` type($input) `to` type($output)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         source, target = self.input.type, self.output.type
         if (source is index) == (target is index):
             raise self.error(f"operand type '{source}' and result type '{target}' are cast incompatible")

@@ -44,7 +44,7 @@ class SoftmaxOp(DestinationStyle, KnowsResultSizes, name="linalg.softmax"):
         touched = ((READ, self.input), (READ, self.output), (WRITE, self.output))
         return [Effect(kind, value) for kind, value in touched if is_buffer(value.type)]
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.verify_inits()
         input, output = self.input.shaped_type, self.output.shaped_type
         if input.element is not output.element:
@@ -86,7 +86,7 @@ class WinogradOp(Op):
     def expected_shape(self, source: Sequence[int], output: Sequence[int]) -> list[int]:
         raise NotImplementedError
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         source, output = (value.tensor_type for value in self.operands)
         if source.element is not output.element:
             raise self.error("requires both operands to have the same element type")
@@ -98,7 +98,7 @@ class _Overwriting(WinogradOp, DestinationStyle):
     def init_span(self) -> range:
         return range(1, 2)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.verify_inits()
 
 

@@ -42,6 +42,7 @@ class GenericOp(StructuredOp, name="linalg.generic"):
     body = Body()
 
     rule = "_linalg_generic"
+    prints_by_signature = True
 
     @classmethod
     def build(

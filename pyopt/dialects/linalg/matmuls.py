@@ -60,7 +60,7 @@ class ContractOp(MappedContraction, name="linalg.contract"):
         output = self.indexing_maps[-1]
         return [REDUCTION if loop in output.unused_dims else PARALLEL for loop in range(output.num_dims)]
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         lhs, rhs, output = (map.unused_dims for map in self.indexing_maps)
         if stray := output & (lhs | rhs):
             raise self.error(
@@ -90,7 +90,7 @@ class MatmulFamily(MappedContraction):
         self.attrs.setdefault("indexing_maps", MAPS.wrap(self.default_maps))
         super().complete()
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if self.indexing_maps == self.default_maps:
             return
         loops = self.subscripts.loops

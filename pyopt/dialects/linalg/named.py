@@ -29,6 +29,7 @@ class NamedOp(StructuredOp):
     body = Body()
 
     rule = "_linalg_named"
+    prints_by_signature = True
     arity: ClassVar[int]
     """The number of inputs."""
 

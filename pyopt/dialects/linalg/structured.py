@@ -171,9 +171,9 @@ class StructuredOp(DestinationStyle, KnowsResultSizes, RecursiveEffects):
         return ["in"] * len(self.inputs) + [self.output_name] * len(self.outputs)
 
     def verify_form(self) -> None:
-        """Checks what `indexing_maps` and `iterator_types` rely on."""
+        """Checks what `indexing_maps` and `iterator_types` rely on, as far as `verify_signature` may."""
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.verify_form()
         fault = _fault(
             tuple(self.indexing_maps),
@@ -185,10 +185,13 @@ class StructuredOp(DestinationStyle, KnowsResultSizes, RecursiveEffects):
         )
         if fault:
             raise self.error(fault)
-        if self.body.last is None:
+
+    def verify(self) -> None:
+        last = self.body.last
+        if last is None:
             raise self.error("expects a non-empty block")
-        if not isinstance(self.body.last, YieldOp):
-            raise self.error(f"expects its body to end with 'linalg.yield', found '{self.body.last.name}'")
+        if not isinstance(last, YieldOp):
+            raise self.error(f"expects its body to end with 'linalg.yield', found '{last.name}'")
 
 
 def tensor_types(outputs: Sequence[Value]) -> list[Type]:
@@ -227,7 +230,7 @@ def _distinct_shapes_fit(operands: tuple[tuple[AffineMap, Type], ...]) -> bool:
     return loop_sources(maps) is not None and not _bounds_fault(maps, [shape_of(type) for _, type in operands])
 
 
-@cache  # A model repeats a few signatures thousands of times.
+@cache  # Each verification of a model meets the same few signatures.
 def _fault(
     maps: Maps, loops: int, types: tuple[Type, ...], outputs: int, results: tuple[Type, ...], args: tuple[Type, ...]
 ) -> str | None:

@@ -163,7 +163,7 @@ class SelectOp(Pure, HasFastmath, name="llvm.select"):
 
     format = "$condition `,` $true_value `,` $false_value attr-dict `:` type($condition) `,` type($result)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if lanes(self.condition.type) not in ([], lanes(self.result.type)):
             raise self.error("requires a vector condition to have the shape of the result")
 
@@ -187,7 +187,7 @@ class CastOp(Pure):
 class _LanewiseCast(CastOp):
     widens: ClassVar[bool | None] = None
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         source, target = self.arg.type, self.result.type
         if lanes(source) != lanes(target):
             raise self.error("requires the same shape for its operand and its result")
@@ -301,7 +301,7 @@ class AddrSpaceCastOp(_LanewiseCast, name="llvm.addrspacecast"):
 class BitcastOp(CastOp, name="llvm.bitcast"):
     """The same bits as another type."""
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         source, target = self.arg.type, self.result.type
         if AGGREGATE(source) or AGGREGATE(target):
             raise self.error("cannot cast an array or a struct")

@@ -112,7 +112,7 @@ class ConstantOp(ConstantLike, name="llvm.mlir.constant"):
 
     format = "`(` $value `)` attr-dict `:` type($result)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if not fits(self.value, self.result.type):
             raise self.error(f"has a value that is not a constant of type '{self.result.type}'")
 

@@ -45,7 +45,7 @@ class BrOp(Branch, Pure, name="llvm.br"):
     def set_successor_operands(self, at: int, values: Sequence[Value]) -> None:
         self.dest_operands = values
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.verify_edges()
 
 
@@ -67,7 +67,7 @@ class CondBrOp(Branch, Pure, name="llvm.cond_br"):
     def set_successor_operands(self, at: int, values: Sequence[Value]) -> None:
         setattr(self, "false_dest_operands" if at else "true_dest_operands", values)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.verify_edges()
         if self.branch_weights is not None and len(self.branch_weights) != 2:
             raise self.error("expects a weight for each successor")
@@ -145,7 +145,7 @@ class SwitchOp(Branch, Pure, name="llvm.switch"):
         attrs = printer.dictionary(self, ("operandSegmentSizes", "case_values", "case_operand_segments"))
         return f" {printer.typed_values([self.value])}, {edge(0)} [{cases}{printer.newline}]{attrs}"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         values, sizes = self.case_values, self.case_operand_segments
         if values and values.type.element is not self.value.type:
             raise self.error("expects case value type to match condition value type")
@@ -215,7 +215,7 @@ class AssumeOp(IntrinsicOp, name="llvm.intr.assume"):
         attrs = printer.dictionary(self, ("op_bundle_sizes", "op_bundle_tags"))
         return f" {printer.value(self.cond)}{f' [{bundles}]' if bundles else ''} : i1{attrs}"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         sizes = self.op_bundle_sizes
         if (
             len(sizes) != len(self.op_bundle_tags or ())

@@ -83,7 +83,7 @@ class LLVMFuncOp(Linked, FunctionLike, _CallSite, name="llvm.func"):
         shown = ("linkage", "visibility_", "unnamed_addr", "CConv")
         return keywords + self.print_signature(printer, shown, self.function_type.is_vararg)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         for type in (*self.argument_types, *self.return_types):
             if not is_compatible(type):
                 raise self.error(f"has '{type}' in its signature, which is not an LLVM type")
@@ -141,7 +141,7 @@ class _Call(HasFastmath):
             results = f"({results})"
         return f"({spell(self.arguments, self.arg_attrs)}) -> {results}"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if self.op_bundle_operands or self.op_bundle_sizes:
             raise self.error("has operand bundles, which pyopt supports only on 'llvm.intr.assume'")
         for attrs, values in ((self.arg_attrs, self.arguments), (self.res_attrs, self.results)):
@@ -210,7 +210,7 @@ class CallOp(_Call, _CallSite, name="llvm.call"):
         signature = pointer_type + self.print_signature(printer)
         return f"{keywords} {callee}({printer.values(self.arguments)}){variadic}{attrs} : {signature}"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if self.callee is None and not (self.operands and POINTER(self.operands[0].type)):
             raise self.error("must have either a `callee` attribute or a pointer as its first operand")
         if self.var_callee_type:
@@ -252,7 +252,7 @@ class CallIntrinsicOp(_Call, name="llvm.call_intrinsic"):
         attrs = printer.dictionary(self, (*_IN_SIGNATURE, "intrin"))
         return f" {quote(self.intrin)}({printer.values(self.arguments)}){attrs} : {self.print_signature(printer)}"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if not self.intrin.startswith("llvm."):
             raise self.error("intrinsic name must start with 'llvm.'")
 

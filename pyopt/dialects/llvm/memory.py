@@ -57,7 +57,7 @@ _SCOPE = "(`syncscope` `(` $syncscope^ `)`)?"
 class _Aligned(Op):
     alignment = OptionalProperty(I64_ATTR)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         _require_alignment(self, self.alignment)
 
 
@@ -122,7 +122,7 @@ class GEPOp(Pure, name="llvm.getelementptr"):
         dynamic = iter(self.dynamic_indices)
         return [next(dynamic) if at == DYNAMIC_INDEX else at for at in self.raw_constant_indices]
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         static, type = self.raw_constant_indices, self.elem_type
         if list(static).count(DYNAMIC_INDEX) != len(self.dynamic_indices):
             raise self.error("expected as many dynamic indices as specified in 'rawConstantIndices'")
@@ -154,7 +154,7 @@ class _PlainAccess(_Access):
     def is_plain(self) -> bool:
         return not self.volatile and self.ordering in ("not_atomic", "unordered")
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if self.ordering in (self.unordered_as, "acq_rel"):
             raise self.error(f"unsupported ordering '{self.ordering}'")
         if self.ordering != "not_atomic" and not self.alignment:
@@ -209,7 +209,7 @@ class AtomicRMWOp(_Access, name="llvm.atomicrmw"):
         f"(`volatile` $volatile^)? $bin_op $ptr `,` $val {_SCOPE} $ordering attr-dict `:` type($ptr) `,` type($val)"
     )
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         _require_atomic(self, self.ordering)
         wanted = FLOATS if self.bin_op.startswith("f") else SIGNLESS
         if self.bin_op != "xchg" and not wanted(self.val.type):
@@ -230,7 +230,7 @@ class AtomicCmpXchgOp(_Access, name="llvm.cmpxchg"):
     format = f"""(`weak` $weak^)? (`volatile` $volatile^)? $ptr `,` $cmp `,` $val {_SCOPE} $success_ordering
         $failure_ordering attr-dict `:` type($ptr) `,` type($val)"""
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         _require_atomic(self, self.success_ordering, self.failure_ordering)
         if self.failure_ordering in ("release", "acq_rel"):
             raise self.error("failure ordering cannot be 'release' or 'acq_rel'")
@@ -244,7 +244,7 @@ class FenceOp(Op, name="llvm.fence"):
 
     format = f"{_SCOPE} $ordering attr-dict"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if self.ordering in ("not_atomic", "unordered", "monotonic"):
             raise self.error("can be given only acquire, release, acq_rel, and seq_cst orderings")
 
@@ -254,7 +254,7 @@ class MaskedAccess(IntrinsicOp):
 
     alignment = Property(I32_ATTR)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         _require_alignment(self, self.alignment)
 
 
@@ -281,7 +281,7 @@ class MaskedGatherOp(_MaskedRead, name="llvm.intr.masked.gather"):
     pass_thru = OptionalOperand(like="result")
     result = Result(LLVM_VECTOR)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if lanes(self.ptrs.type) != lanes(self.result.type):
             raise self.error("requires a pointer for each lane")
 
@@ -301,7 +301,7 @@ class MaskedScatterOp(MaskedAccess, name="llvm.intr.masked.scatter"):
 
     format = "$value `,` $ptrs `,` $mask attr-dict `:` type($value) `,` type($mask) `into` type($ptrs)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if lanes(self.ptrs.type) != lanes(self.value.type):
             raise self.error("requires a pointer for each lane")
 

@@ -54,7 +54,7 @@ class InsertValueOp(Pure, name="llvm.insertvalue"):
         place = f"{printer.value(self.container)}{list(self.position)}{printer.dictionary(self, ('position',))}"
         return f" {printer.value(self.value)}, {place} : {printer.spell(self.container.type)} "
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if (member := _type_at(self, self.container.type, self.position)) is not self.value.type:
             raise self.error(f"cannot insert '{self.value.type}' in the place of '{member}'")
 
@@ -185,7 +185,7 @@ class VectorInsertOp(_Subvector, name="llvm.intr.vector.insert"):
 
     format = "$srcvec `,` $dstvec `[` $pos `]` attr-dict `:` type($srcvec) `into` type($result)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.require_part(self.srcvec.vector_type, self.dstvec.vector_type)
 
 
@@ -197,7 +197,7 @@ class VectorExtractOp(_Subvector, name="llvm.intr.vector.extract"):
 
     format = "$srcvec `[` $pos `]` attr-dict `:` type($result) `from` type($srcvec)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.require_part(self.result.vector_type, self.srcvec.vector_type)
 
 
@@ -235,7 +235,7 @@ class MatrixMultiplyOp(_MatrixOp, name="llvm.intr.matrix.multiply"):
     format = "$lhs `,` $rhs attr-dict `:` functional-type(operands, results)"
     immediates = ("lhs_rows", "lhs_columns", "rhs_columns")
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.require_size(self.lhs, self.lhs_rows, self.lhs_columns)
         self.require_size(self.rhs, self.lhs_columns, self.rhs_columns)
         self.require_size(self.result, self.lhs_rows, self.rhs_columns)
@@ -250,5 +250,5 @@ class MatrixTransposeOp(_MatrixOp, name="llvm.intr.matrix.transpose"):
     format = "$matrix attr-dict `:` type($matrix) `into` type($result)"
     immediates = ("rows", "columns")
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.require_size(self.matrix, self.rows, self.columns)

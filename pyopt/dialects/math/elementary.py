@@ -217,7 +217,7 @@ class FPowIOp(HasFastMath, Elementwise, name="math.fpowi"):
 
     format = f"$lhs `,` $rhs {FAST_MATH_FORMAT} attr-dict `:` type($lhs) `,` type($rhs)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if isinstance(self.lhs.type, ShapedType | UnrankedType) != isinstance(self.rhs.type, ShapedType | UnrankedType):
             raise self.error("requires the same shape for all operands and results")
 

@@ -38,7 +38,7 @@ class Access(Op):
     memref: Operand
     indices: Operands
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         verify_indices(self, self.memref, self.indices)
 
 
@@ -84,7 +84,7 @@ class CopyOp(Op, name="memref.copy"):
     def effects(self) -> Sequence[Effect]:
         return [Effect(READ, self.source), Effect(WRITE, self.target)]
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         verify_same_element(self, self.source, self.target)
         if not may_have_same_shape(self.source.type, self.target.type):
             raise self.error("requires the same shape for all operands")
@@ -148,7 +148,7 @@ class AtomicRMWOp(AtomicAccess, name="memref.atomic_rmw"):
         "`:` `(` type($value) `,` type($memref) `)` `->` type($result)"
     )
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         wants_float = self.kind.endswith("f")
         if self.kind not in ("assign", "maxnumf", "minnumf") and wants_float != isinstance(self.value.type, FloatType):
             raise self.error(
@@ -224,7 +224,7 @@ class DmaStartOp(Op, name="memref.dma_start"):
         source, target, _, tag, _ = self.parts()
         return [Effect(READ, source[0]), Effect(WRITE, target[0]), Effect(WRITE, tag[0])]
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         source, target, count, tag, striding = self.parts()
         if len(striding) not in (0, 2):
             raise self.error("incorrect number of operands")
@@ -241,5 +241,5 @@ class DmaWaitOp(Op, name="memref.dma_wait"):
 
     format = "$tag_mem_ref `[` $tag_indices `]` `,` $num_elements attr-dict `:` type($tag_mem_ref)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         verify_indices(self, self.tag_mem_ref, self.tag_indices)

@@ -39,7 +39,7 @@ class CastOp(Pure, ViewLike, Named, name="memref.cast"):
     format = "$source attr-dict `:` type($source) `to` type($dest)"
     result_name = "cast"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if not can_cast(self.source.type, self.dest.type):
             raise self.error(
                 f"operand type '{self.source.type}' and result type '{self.dest.type}' are cast incompatible"
@@ -79,7 +79,7 @@ class MemorySpaceCastOp(Pure, ViewLike, Named, name="memref.memory_space_cast"):
     format = "$source attr-dict `:` type($source) `to` type($dest)"
     result_name = "memspacecast"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if self.source.type.replace_fields(memory_space=None) is not self.dest.type.replace_fields(memory_space=None):
             raise self.error(
                 f"operand type '{self.source.type}' and result type '{self.dest.type}' are cast incompatible"
@@ -105,6 +105,6 @@ class DistinctObjectsOp(Pure, name="memref.distinct_objects"):
 
     format = "$inputs attr-dict `:` type($inputs)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if not self.inputs:
             raise self.error("expected at least one operand")

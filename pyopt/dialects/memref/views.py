@@ -46,7 +46,7 @@ from pyopt.syntax.machine import READERS
 class View(ViewLike):
     """Stays in the memory space of its source."""
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if memory_space(self.view_source.type) is not memory_space(self.result.type):
             raise self.error(
                 f"different memory spaces specified for '{self.view_source.type}' and '{self.result.type}'"
@@ -105,7 +105,7 @@ class SubViewOp(Slice, View, Pure, Named, name="memref.subview"):
         assert dropped is not None
         return dropped
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         source, result = self.source.memref_type, self.result.memref_type
         self.verify_part(source, result)
         full = subview_type(source, self.box)
@@ -139,7 +139,7 @@ class ReinterpretCastOp(Slice, View, Pure, Named, name="memref.reinterpret_cast"
             type = with_strides(buffer, static_part(sizes), static_part(strides), *static_part([offset]))
         return cls(source, **Box([offset], sizes, strides).fields, type=type)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         type = self.result.memref_type
         self.verify_lists(1, type.rank)
         verify_same_element(self, self.source, self.result)
@@ -171,7 +171,7 @@ class ViewOp(View, Pure, Named, name="memref.view"):
     format = "$source `[` $byte_shift `]` `` `[` $sizes `]` attr-dict `:` type($source) `to` type($result)"
     result_name = "view"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         _require_row_major(self)
         verify_dynamic_sizes(self, self.result.memref_type, self.sizes)
 
@@ -189,7 +189,7 @@ class ReshapeOp(ViewLike, Named, name="memref.reshape"):
     def effects(self) -> Sequence[Effect]:
         return [Effect(READ, self.shape)]
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         verify_same_element(self, self.source, self.result)
         _require_row_major(self)
         verify_shape_operand(self, self.shape, self.result)
@@ -233,7 +233,7 @@ class TransposeOp(View, Pure, Named, name="memref.transpose"):
     def build(cls, value: Value, permutation: AffineMap) -> Self:
         return cls(value, permutation=permutation, type=cls.transposed_type(value.memref_type, permutation))
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         source, result = self.value.memref_type, self.result.memref_type
         if not self.permutation.is_permutation or self.permutation.num_dims != source.rank:
             raise self.error("expected a permutation map of the same rank as the input")
@@ -276,7 +276,7 @@ class ExpandShapeOp(Expand, ViewLike, name="memref.expand_shape"):
                 strides[dim], stride = stride, times(stride, shape[dim])
         return with_strides(source, shape, strides, found.offset)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         result = self.result.memref_type
         _require_unit_sizes(self, result)
         _require_type(self, self.expanded_type(self.src.memref_type, result.shape, self.reassociation))
@@ -322,6 +322,6 @@ class CollapseShapeOp(Collapse, ViewLike, name="memref.collapse_shape"):
     def is_guaranteed_collapsible(cls, source: MemRefType, groups: Groups) -> bool:
         return cls.collapsed_type(source, groups, proven=True) is not None
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         _require_unit_sizes(self, self.src.memref_type)
         _require_type(self, self.collapsed_type(self.src.memref_type, self.reassociation))

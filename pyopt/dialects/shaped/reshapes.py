@@ -100,7 +100,7 @@ class Collapse(Reassociation):
     def build(cls, src: Value, groups: Groups, type: Type | None = None) -> Self:
         return cls(src, reassociation=groups, type=type or cls.collapsed_type(src.type, groups))
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.verify_groups(self.src.shaped_type, self.result.shaped_type)
 
 
@@ -136,7 +136,7 @@ class Expand(Reassociation, KnowsResultSizes):
         size = self.result.shaped_type.shape[dim]
         return self.mixed_output_shape[dim] if size == DYNAMIC else size
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         type = self.result.shaped_type
         self.verify_groups(type, self.src.shaped_type)
         if len(self.static_output_shape) != type.rank:

@@ -22,7 +22,7 @@ class CastOp(Pure, Named, name="tensor.cast"):
     format = "$source attr-dict `:` type($source) `to` type($dest)"
     result_name = "cast"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if not can_cast(self.source.type, self.dest.type):
             raise self.error(
                 f"operand type '{self.source.type}' and result type '{self.dest.type}' are cast incompatible"
@@ -67,7 +67,7 @@ class BitcastOp(Pure, name="tensor.bitcast"):
 
     format = "$source attr-dict `:` type($source) `to` type($dest)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         source, dest = self.source.type, self.dest.type
         if bit_width(source) != bit_width(dest) or not may_have_same_shape(source, dest):
             raise self.error(f"operand type '{source}' and result type '{dest}' are cast incompatible")

@@ -46,7 +46,7 @@ class SizedByOperands(KnowsResultSizes):
     def result_size(self, builder: Builder, result: int, dim: int) -> Mixed:
         return self.mixed_sizes[dim]
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         verify_dynamic_sizes(self, self.result.tensor_type, self.size_operands)
 
 
@@ -91,7 +91,7 @@ class FromElementsOp(Pure, Named, name="tensor.from_elements"):
     format = "$elements attr-dict `:` type($result)"
     result_name = "from_elements"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if len(self.operands) != (count := self.result.tensor_type.count):
             raise self.error(f"expected {count} elements, but got {len(self.operands)}")
 
@@ -196,7 +196,7 @@ class PadOp(KnowsResultSizes, Pure, Named, name="tensor.pad"):
         parts = [size_of(builder, self.source, dim), self.mixed_low[dim], self.mixed_high[dim]]
         return computed(builder, Dim(0) + Dim(1) + Dim(2), parts)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         source, result = self.source.tensor_type, self.result.tensor_type
         if not source.rank == result.rank == len(self.static_low) == len(self.static_high):
             raise self.error(f"expected a result of rank {source.rank}, and as many low and high paddings")
@@ -240,7 +240,7 @@ class ConcatOp(KnowsResultSizes, Pure, Named, name="tensor.concat"):
         sizes = [size_of(builder, input, dim) for input in self.inputs]
         return computed(builder, sum(map(Symbol, range(len(sizes))), as_expr(0)), sizes)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         result = self.result.tensor_type
         if not self.inputs:
             raise self.error("requires at least one input")

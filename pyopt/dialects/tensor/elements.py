@@ -33,7 +33,7 @@ class ExtractOp(Pure, Named, name="tensor.extract"):
     format = "$tensor `[` $indices `]` attr-dict `:` type($tensor)"
     result_name = "extracted"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         verify_indices(self, self.tensor, self.indices)
 
 
@@ -51,7 +51,7 @@ class InsertOp(DestinationStyle, Pure, Named, name="tensor.insert"):
     def init_span(self) -> range:
         return range(1, 2)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         verify_indices(self, self.dest, self.indices)
 
 
@@ -83,7 +83,7 @@ class GatherOp(Pure, Named, name="tensor.gather"):
     )
     result_name = "gather"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         _verify_picking(self, self.source, self.indices, self.gather_dims, self.result)
 
 
@@ -103,7 +103,7 @@ class ScatterOp(Pure, Named, name="tensor.scatter"):
     )
     result_name = "scatter"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         _verify_picking(self, self.dest, self.indices, self.scatter_dims, self.source)
         if not self.unique:
             raise self.error("requires 'unique' attribute to be set")

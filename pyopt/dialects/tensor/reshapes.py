@@ -67,7 +67,7 @@ class ReshapeOp(Pure, Named, name="tensor.reshape"):
     format = "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)"
     result_name = "reshape"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         verify_same_element(self, self.source, self.result)
         types = (self.source.type, self.result.type)
         if len({type.count for type in types if isinstance(type, TensorType) and type.is_static}) > 1:

@@ -47,7 +47,7 @@ class TensorSlice(Slice):
         assert dropped is not None
         return dropped
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.verify_part(self.whole.tensor_type, self.part.tensor_type)
 
 

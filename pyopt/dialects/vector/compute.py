@@ -65,7 +65,7 @@ class ReductionOp(Maskable, Pure, name="vector.reduction"):
     def expected_mask_type(self) -> VectorType:
         return mask_type(self.vector.vector_type)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         verify_kind(self, self.kind, self.dest.type)
 
 
@@ -83,7 +83,7 @@ class MultiDimReductionOp(Maskable, Pure, name="vector.multi_reduction"):
     def expected_mask_type(self) -> VectorType:
         return mask_type(self.source.vector_type)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         source, reduced = self.source.vector_type, self.reduction_dims
         if not all(0 <= dim < source.rank for dim in reduced):
             raise self.error(f"expects reduction dimensions below the source's rank of {source.rank}")
@@ -108,7 +108,7 @@ class ScanOp(Pure, name="vector.scan"):
     def result_names(self) -> Sequence[str]:
         return ["dest", "accumulated_value"]
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         source, initial, dim = self.source.vector_type, self.initial_value.vector_type, self.reduction_dim
         if not 0 <= dim < source.rank:
             raise self.error(f"reduction dimension {dim} has to be less than {source.rank}")
@@ -148,7 +148,7 @@ class OuterProductOp(Maskable, Pure, name="vector.outerproduct"):
         attrs = printer.entries(self.attrs) if self.acc else printer.dictionary(self, ["kind"])
         return f" {printer.values(self.operands)}{attrs} : {printer.types_of(self.operands[:2])}"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         lhs, rhs = self.lhs.vector_type, self.rhs.type
         if element_type(rhs) is not lhs.element or not (rhs is lhs.element or isinstance(rhs, VectorType)):
             raise self.error("requires both operands to have the same element type")
@@ -222,7 +222,7 @@ class ContractionOp(Maskable, Pure, name="vector.contract"):
         head = f"{printer.entries(traits)} {printer.values(self.operands)}{printer.dictionary(self, _TRAITS)}"
         return f"{head} : {printer.types_of(self.operands[:2])} into {printer.spell(self.acc.type)}"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if self.lhs.vector_type.element is not self.rhs.vector_type.element:
             raise self.error("requires lhs and rhs to have the same element type")
         if isinstance(element := self.lhs.vector_type.element, IntegerType) and element.signedness:

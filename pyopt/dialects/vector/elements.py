@@ -85,7 +85,7 @@ class ExtractOp(Positioned, name="vector.extract"):
     def dynamic_operands(self) -> Sequence[Value]:
         return self.operands[1:]
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         whole = self.source.vector_type
         self.verify_position(whole)
         part = vector_or_scalar(whole.dims[len(self.static_position) :], whole.element)
@@ -114,7 +114,7 @@ class InsertOp(Positioned, name="vector.insert"):
     def dynamic_operands(self) -> Sequence[Value]:
         return self.operands[2:]
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         whole = self.dest.vector_type
         self.verify_position(whole)
         part = vector_or_scalar(whole.dims[len(self.static_position) :], whole.element)
@@ -130,7 +130,7 @@ class FromElementsOp(Pure, name="vector.from_elements"):
 
     format = "$elements attr-dict `:` type($dest)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if len(self.operands) != (count := self.dest.vector_type.count):
             raise self.error(f"expected {count} elements, but got {len(self.operands)}")
 
@@ -164,7 +164,7 @@ class StridedSlice(Pure):
     offsets = Property(I64_ARRAY)
     strides = Property(I64_ARRAY)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if any(stride != 1 for stride in self.strides):
             raise self.error("expected strides to be confined to [1, 2)")
 
@@ -191,7 +191,7 @@ class ExtractStridedSliceOp(StridedSlice, name="vector.extract_strided_slice"):
         whole = self.source.vector_type
         return [whole.with_shape([*self.sizes, *whole.shape[len(self.sizes) :]])]
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         whole = self.source.vector_type
         if not len(self.offsets) == len(self.sizes) == len(self.strides):
             raise self.error("expected offsets, sizes and strides attributes of same size")
@@ -221,7 +221,7 @@ class InsertStridedSliceOp(StridedSlice, name="vector.insert_strided_slice"):
         shape = self.value_to_store.vector_type.shape
         return (1,) * (self.dest.vector_type.rank - len(shape)) + shape
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         part, whole = self.value_to_store.vector_type, self.dest.vector_type
         if part.element is not whole.element:
             raise self.error("requires the value and the destination to have the same element type")
@@ -256,7 +256,7 @@ class ScalableInsertOp(ScalableSlice, name="vector.scalable.insert"):
 
     format = "$value_to_store `,` $dest `[` $pos `]` attr-dict `:` type($value_to_store) `into` type($dest)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.verify_part(self.value_to_store, self.dest)
 
 
@@ -268,5 +268,5 @@ class ScalableExtractOp(ScalableSlice, name="vector.scalable.extract"):
 
     format = "$source `[` $pos `]` attr-dict `:` type($result) `from` type($source)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.verify_part(self.result, self.source)

@@ -76,7 +76,7 @@ class ConstantMaskOp(Pure, name="vector.constant_mask"):
     def is_all_true(self) -> bool:
         return self.mask_dim_sizes == (self.result.vector_type.shape or (1,))
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         sizes, dims = self.mask_dim_sizes, self.result.vector_type.dims or [(1, False)]
         if len(sizes) != len(dims):
             raise self.error(f"must specify {len(dims)} mask dim sizes, but has {len(sizes)}")
@@ -97,7 +97,7 @@ class CreateMaskOp(Pure, name="vector.create_mask"):
 
     format = "$sizes attr-dict `:` type($result)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if len(self.operands) != max(1, self.result.vector_type.rank):
             raise self.error("must specify an operand for each result vector dimension, and one for a 0-D vector")
 

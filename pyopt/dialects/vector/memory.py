@@ -98,7 +98,7 @@ class LoadOp(Reading, name="vector.load"):
 
     format = "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.verify_access(self.indices)
         self.verify_contiguous()
 
@@ -113,7 +113,7 @@ class StoreOp(Writing, name="vector.store"):
 
     format = "$value_to_store `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($value_to_store)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.verify_access(self.indices)
         self.verify_contiguous()
 
@@ -132,7 +132,7 @@ class LoadWithMask(Reading):
         "`:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)"
     )
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.verify_access(self.indices, self.mask)
 
 
@@ -147,7 +147,7 @@ class StoreWithMask(Writing):
         "`:` type($base) `,` type($mask) `,` type($value_to_store)"
     )
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.verify_access(self.indices, self.mask)
 
 
@@ -192,7 +192,7 @@ class GatherOp(Reading, Maskable, name="vector.gather"):
     def expected_mask_type(self) -> VectorType:
         return mask_type(self.indices.vector_type)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.verify_access(self.offsets, self.indices, self.mask)
 
 
@@ -211,7 +211,7 @@ class ScatterOp(Writing, name="vector.scatter"):
         "`:` type($base) `,` type($indices) `,` type($mask) `,` type($value_to_store) (`->` type($outputs)^)?"
     )
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         self.verify_access(self.offsets, self.indices, self.mask)
         if self.results and (is_memref(self.base.type) or self.result.type is not self.base.type):
             raise self.error("expects a result only for a tensor, and of its type")
@@ -238,7 +238,7 @@ class TypeCastOp(ViewLike, Pure, name="vector.type_cast"):
 
     format = "$memref attr-dict `:` type($memref) `to` type($result)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         old, new = self.memref.memref_type, self.result.memref_type
         if not _is_row_major(old) or new.layout:
             raise self.error("expects the operand and the result to be memrefs with identity layout")

@@ -23,7 +23,7 @@ class BroadcastOp(Pure, name="vector.broadcast"):
         old, new = dims_of(self.source.type), self.vector.vector_type.dims
         return [dim for dim, size in enumerate(old, len(new) - len(old)) if size != new[dim]]
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if not is_broadcastable(self.source.type, self.vector.vector_type):
             raise self.error(f"cannot broadcast '{self.source.type}' to '{self.vector.type}'")
 
@@ -44,7 +44,7 @@ class ShuffleOp(Pure, name="vector.shuffle"):
         first = self.v1.vector_type
         return [VectorType((len(self.mask), *first.shape[1:]), first.element)]
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         first, second = self.v1.vector_type, self.v2.vector_type
         if first.element is not second.element:
             raise self.error("requires both operands to have the same element type")
@@ -100,7 +100,7 @@ class ShapeCastOp(Pure, name="vector.shape_cast"):
 
     format = "$source attr-dict `:` type($source) `to` type($result)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         old, new = self.source.vector_type, self.result.vector_type
         if old.element is not new.element:
             raise self.error("has different source and result element types")
@@ -118,7 +118,7 @@ class BitCastOp(Pure, name="vector.bitcast"):
 
     format = "$source attr-dict `:` type($source) `to` type($result)"
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         old, new = self.source.vector_type, self.result.vector_type
         if old.rank != new.rank:
             raise self.error("requires the source and the result to have the same rank")
@@ -153,7 +153,7 @@ class TransposeOp(Pure, name="vector.transpose"):
         dims = type.dims
         return [VectorType.of_dims([dims[dim] for dim in self.permutation], type.element)]
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         rank = self.vector.vector_type.rank
         if sorted(self.permutation) != list(range(rank)):
             raise self.error(f"expected a permutation of {rank} dimensions, but got {list(self.permutation)}")

@@ -96,7 +96,7 @@ class TransferOp(Maskable):
     def is_speculatable(self) -> bool:
         return self.is_on_tensor
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         base, vector, map = self.base.shaped_type, self.vector_type, self.permutation_map
         if "masked" in self.attrs:
             raise self.error("masked attribute has been removed. Use in_bounds instead.")
@@ -202,7 +202,7 @@ class TransferReadOp(TransferOp, name="vector.transfer_read"):
         head = f" {printer.value(self.base)}[{printer.values(self.indices)}], {printer.value(self.padding)}"
         return head + self.print_tail(printer, self.base.type, self.vector.type)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         element = self.base.shaped_type.element
         if self.padding.type is not element:
             raise self.error("requires formal padding and source of the same elemental type")
@@ -254,6 +254,6 @@ class TransferWriteOp(TransferOp, DestinationStyle, name="vector.transfer_write"
         head = f" {printer.values(self.operands[:2])}[{printer.values(self.indices)}]"
         return head + self.print_tail(printer, self.value_to_store.type, self.base.type)
 
-    def verify(self) -> None:
+    def verify_signature(self) -> None:
         if self.has_broadcast_dim:
             raise self.error("should not have broadcast dimensions")
