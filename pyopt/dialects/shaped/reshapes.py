@@ -151,10 +151,10 @@ def expanded_sizes(
     if any([shape[dim] for dim in group].count(DYNAMIC) > 1 for group in groups):
         return None
     sizes: list[Mixed] = list(shape)
-    for source_dim, group in enumerate(groups):
+    for size, group in zip(dim_op.sizes_of(builder, src), groups):
         for dim in group:
             if shape[dim] == DYNAMIC:
-                whole = arith.as_value(builder, dim_op.size_of(builder, src, source_dim))
+                whole = arith.as_value(builder, size)
                 others = arith.constant(builder, product([shape[other] for other in group if other != dim]))
                 sizes[dim] = insert_folded(builder, arith.DivSIOp(whole, others))
     return sizes

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from pyopt.dialects import affine, arith, linalg, memref, tensor
 from pyopt.dialects.mixed import known, simplified
-from pyopt.ir import AffineMap, Builder, MemRefType, Mixed, TensorType, Value
-from pyopt.ir.affine import Const, Dim
+from pyopt.ir import AffineExpr, AffineMap, Builder, MemRefType, Mixed, TensorType, Value
+from pyopt.ir.affine import Const, Dim, Symbol
 from pyopt.rewrite import Rewriter
 
 
@@ -16,15 +16,25 @@ def tile_size(builder: Builder, offset: Mixed, size: Mixed, extent: Mixed) -> Mi
     step, total = known(size), known(extent)
     if step == 1 or (step and total is not None and total % step == 0):
         return simplified(size)
-    return affine.composed_min(builder, AffineMap(3, 0, (Dim(2) - Dim(0), Dim(1))), [offset, size, extent])
+    return affine.composed_min(builder, AffineMap(1, 2, (Symbol(0) - Dim(0), Symbol(1))), [offset, extent, size])
+
+
+def last_positions(builder: Builder, sizes: Sequence[Mixed]) -> list[Mixed]:
+    return [affine.composed_apply(builder, Dim(0) - 1, [size]) for size in sizes]
 
 
 def operand_box(
-    builder: Builder, map: AffineMap, whole: Sequence[Mixed], offsets: Sequence[Mixed | None], sizes: Sequence[Mixed]
+    builder: Builder,
+    map: AffineMap,
+    whole: Sequence[Mixed],
+    offsets: Sequence[Mixed | None],
+    sizes: Sequence[Mixed],
+    lasts: Sequence[Mixed] | None = None,
 ) -> tuple[list[Mixed], list[Mixed]]:
     """The offsets and sizes in an operand of size `whole`. A loop whose offset is None is not tiled.
 
-    The subscripts must be linear, and grow with each tiled loop.
+    The subscripts must be linear, and grow with each tiled loop. Given the `last_positions` of `sizes`, each step of
+    the calculation gets an op, as it does in MLIR, although the later steps leave the earlier ones unused.
     """
     starts = [0 if offset is None else offset for offset in offsets]
     origin = [Const(0)] * map.num_dims
@@ -32,17 +42,42 @@ def operand_box(
     box_offsets: list[Mixed] = []
     box_sizes: list[Mixed] = []
     for expr, extent in zip(map.results, whole):
-        if all(offsets[loop] is None for loop in expr.dims):
+        if not _is_tiled(expr, offsets):
             box_offsets.append(0)
             box_sizes.append(extent)
-        elif isinstance(expr, Dim):
+        elif isinstance(expr, Dim) and lasts is None:
             box_offsets.append(starts[expr.position])
             box_sizes.append(sizes[expr.position])
         else:
             # The tile keeps the map, and so adds the subscript's constant term itself.
             box_offsets.append(affine.composed_apply(builder, expr - expr.replace(origin), starts))
-            box_sizes.append(affine.composed_apply(builder, expr.replace(last) + 1, sizes))
+            if lasts is None:
+                box_sizes.append(affine.composed_apply(builder, expr.replace(last) + 1, sizes))
+            else:
+                end = affine.composed_apply(builder, expr, lasts)
+                box_sizes.append(affine.composed_apply(builder, Dim(0) + 1, [end]))
     return box_offsets, box_sizes
+
+
+def _is_tiled(expr: AffineExpr, offsets: Sequence[Mixed | None]) -> bool:
+    return any(offsets[loop] is not None for loop in expr.dims)
+
+
+def box_in(
+    builder: Builder,
+    op: linalg.StructuredOp,
+    at: int,
+    offsets: Sequence[Mixed | None],
+    sizes: Sequence[Mixed],
+    lasts: Sequence[Mixed] | None = None,
+) -> tuple[list[Mixed], list[Mixed]]:
+    """The `operand_box` of operand number `at`."""
+    map = op.indexing_maps[at]
+    whole = [
+        0 if _is_tiled(expr, offsets) else linalg.size_of(builder, op.operands[at], dim)
+        for dim, expr in enumerate(map.results)
+    ]
+    return operand_box(builder, map, whole, offsets, sizes, lasts)
 
 
 def slice_of(builder: Builder, value: Value, offsets: Sequence[Mixed], sizes: Sequence[Mixed]) -> Value:
@@ -56,17 +91,19 @@ def tile_of(
     offsets: Sequence[Mixed | None],
     sizes: Sequence[Mixed],
     given: Mapping[int, Value] | None = None,
+    lasts: Sequence[Mixed] | None = None,
 ) -> linalg.StructuredOp:
     """Inserts the op for one box of its loops. `given` has, by position, the operands that are already sliced."""
-    operands = []
-    for at, (operand, map) in enumerate(zip(op.operands, op.indexing_maps)):
-        is_tiled = any(offsets[loop] is not None for expr in map.results for loop in expr.dims)
-        if given and at in given:
-            operand = given[at]
-        elif is_tiled:
-            whole = [linalg.size_of(rewriter, operand, dim) for dim in range(len(map.results))]
-            operand = slice_of(rewriter, operand, *operand_box(rewriter, map, whole, offsets, sizes))
-        operands.append(operand)
+    given = given or {}
+    boxes = {
+        at: box_in(rewriter, op, at, offsets, sizes, lasts)
+        for at, map in enumerate(op.indexing_maps)
+        if at not in given and any(_is_tiled(expr, offsets) for expr in map.results)
+    }
+    operands = [
+        slice_of(rewriter, operand, *boxes[at]) if at in boxes else given.get(at, operand)
+        for at, operand in enumerate(op.operands)
+    ]
     types = [operands[at].type for at in op.init_span() if isinstance(operands[at].type, TensorType)]
     tile = rewriter.insert(op.create(operands, types, dict(op.attrs), [op.regions[0].clone()]))
     for position in tile.index_ops:

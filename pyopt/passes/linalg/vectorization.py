@@ -12,6 +12,9 @@ from pyopt.ir.affine import AffineExpr, Binary, Const, Dim, Symbol
 Position = Callable[[int], Value]
 """Gives the value of `linalg.index` for a loop: a vector, or a scalar where it is the same in all lanes."""
 
+Special = Callable[[Operation, list[Value]], Sequence[Value] | None]
+"""Gets an op of the body and its new operands. Gives its new results, or None to have it run in each lane."""
+
 _VECTOR_KINDS = {
     "addf": "add", "addi": "add", "mulf": "mul", "muli": "mul", "andi": "and", "ori": "or", "xori": "xor",
     "maxs": "maxsi", "maxu": "maxui", "mins": "minsi", "minu": "minui",
@@ -22,9 +25,12 @@ def is_lane_type(type: Type) -> bool:
     return isinstance(type, IntegerLikeType | FloatType)
 
 
-def can_vectorize_body(op: linalg.StructuredOp) -> bool:
-    """Whether `vectorize_body` knows each op of the body. Some may be undefined in lanes that hold no real data."""
-    *ops, _ = op.body
+def can_vectorize_body(op: linalg.StructuredOp, special: tuple[type[Operation], ...] = ()) -> bool:
+    """Whether `vectorize_body` knows each op of the body, but for the `special` kinds that its caller sees to.
+
+    Some may be undefined in lanes that hold no real data.
+    """
+    *ops, _ = (each for each in op.body if not isinstance(each, special))
     return all(is_lane_type(arg.type) for arg in op.body.args) and all(
         (each.is_constant or isinstance(each, Elementwise | linalg.IndexOp | affine.AffineApplyOp))
         and each.is_pure
@@ -56,7 +62,12 @@ def spread(builder: Builder, value: Value, shape: VectorType) -> Value:
 
 
 def vectorize_body(
-    builder: Builder, op: linalg.StructuredOp, args: Sequence[Value], shape: VectorType, position: Position
+    builder: Builder,
+    op: linalg.StructuredOp,
+    args: Sequence[Value],
+    shape: VectorType,
+    position: Position,
+    special: Special | None = None,
 ) -> list[Value]:
     """Inserts the body for arguments that are vectors of `shape`, or scalars. What uses only scalars stays scalar.
 
@@ -68,6 +79,8 @@ def vectorize_body(
         operands = [values.get(operand, operand) for operand in each.operands]
         if isinstance(each, linalg.IndexOp):
             values[each.result] = position(each.dim)
+        elif special and (results := special(each, operands)) is not None:
+            values.update(zip(each.results, results))
         elif not any(isinstance(operand.type, VectorType) for operand in operands):
             builder.clone(each, values)
         else:

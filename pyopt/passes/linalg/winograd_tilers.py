@@ -1,0 +1,81 @@
+"""Tiles of the Winograd transforms. The loops inside one transformed tile stay whole."""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+from pyopt.dialects import affine, linalg
+from pyopt.dialects.affine import Applied
+from pyopt.ir import AffineExpr, Mixed, Value
+from pyopt.ir.affine import Const, Dim
+from pyopt.passes.linalg.tilers import Box, Sizes, Tile, Tiler
+from pyopt.passes.linalg.tiling import slice_of
+
+WinogradT = TypeVar("WinogradT", bound=linalg.WinogradOp)
+
+
+class FilterTiler(Tiler[linalg.WinogradFilterTransformOp]):
+    """The loops are (F, H, W, C)."""
+
+    num_loops = 4
+
+    def extents(self) -> Sizes:
+        return self.sizes_of(self.op.filter)
+
+    def can_split(self, loop: int) -> bool:
+        return loop in (0, 3)
+
+    def tile(self, offsets: Sizes, sizes: Sizes) -> Tile:
+        filter = slice_of(self.rewriter, self.op.filter, offsets, sizes)
+        return self.on(filter, slice_of(self.rewriter, self.op.output, *self.result_box(0, offsets, sizes)))
+
+    def result_box(self, result: int, offsets: Sizes, sizes: Sizes) -> Box:
+        tile = [1 if size == 1 else self.op.alpha for size in self.op.filter.tensor_type.shape[1:3]]
+        return [0, 0, offsets[3], offsets[0]], [*tile, sizes[3], sizes[0]]
+
+
+class _ImageTiler(Tiler[WinogradT]):
+    """The loops are (alpha, alpha, tiles down, tiles across, N, C)."""
+
+    num_loops = 6
+
+    def can_split(self, loop: int) -> bool:
+        return loop > 1
+
+    def _apply(self, expr: AffineExpr, operand: Mixed) -> Value:
+        """An op even for a constant, as in MLIR, which makes the image's size dynamic."""
+        value = affine.composed_apply(self.rewriter, expr, [operand])
+        if isinstance(value, Value) and value is not operand:
+            return value
+        applied = Applied.of([Const(value)], ()) if isinstance(value, int) else Applied.of([Dim(0)], [value])
+        return self.rewriter(affine.AffineApplyOp.build(applied))
+
+    def image_box(self, transformed: Value, overlap: int, offsets: Sizes, sizes: Sizes) -> Box:
+        """The part of the images that some tiles stand for."""
+        is_plain = [size == 1 for size in transformed.tensor_type.shape[:2]]
+        starts = [self._apply(Dim(0) * (1 if plain else self.op.m), at) for plain, at in zip(is_plain, offsets[2:4])]
+        spans = [self._apply(Dim(0) * self.op.m + overlap, count) for count in sizes[2:4]]
+        lengths = [count if plain else span for plain, count, span in zip(is_plain, sizes[2:4], spans)]
+        return [offsets[4], *starts, offsets[5]], [sizes[4], *lengths, sizes[5]]
+
+
+class InputTiler(_ImageTiler[linalg.WinogradInputTransformOp]):
+    def extents(self) -> Sizes:
+        return self.sizes_of(self.op.output)
+
+    def tile(self, offsets: Sizes, sizes: Sizes) -> Tile:
+        op = self.op
+        images = slice_of(self.rewriter, op.input, *self.image_box(op.output, op.r - 1, offsets, sizes))
+        return self.on(images, slice_of(self.rewriter, op.output, offsets, sizes))
+
+
+class OutputTiler(_ImageTiler[linalg.WinogradOutputTransformOp]):
+    def extents(self) -> Sizes:
+        return self.sizes_of(self.op.value)
+
+    def tile(self, offsets: Sizes, sizes: Sizes) -> Tile:
+        products = slice_of(self.rewriter, self.op.value, offsets, sizes)
+        return self.on(products, slice_of(self.rewriter, self.op.output, *self.result_box(0, offsets, sizes)))
+
+    def result_box(self, result: int, offsets: Sizes, sizes: Sizes) -> Box:
+        return self.image_box(self.op.value, 0, offsets, sizes)

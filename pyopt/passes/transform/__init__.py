@@ -1,0 +1,1 @@
+"""Runs scripts of the transform dialect."""

@@ -1,0 +1,100 @@
+"""Patterns that gather the vector ops of a sum of products into one `vector.contract`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.define import Elementwise
+from pyopt.dialects import arith, vector
+from pyopt.dialects.linalg.primitives import inverse
+from pyopt.ir import AffineMap, Operation, Value, VectorType, i1, with_element
+from pyopt.rewrite import Rewriter, pattern
+
+
+@pattern(vector.MultiDimReductionOp)
+def sum_of_products(op: vector.MultiDimReductionOp, rewriter: Rewriter) -> bool:
+    """multi_reduction<add>(a * b, acc) -> contract(a, b, acc)"""
+    product = op.source.op
+    if op.kind != "add" or not isinstance(product, arith.MulFOp | arith.MulIOp) or not op.reduction_dims:
+        return False
+    whole = AffineMap.identity(op.source.vector_type.rank)
+    iterators = ["reduction" if dim in op.reduction_dims else "parallel" for dim in range(whole.num_dims)]
+    maps = [whole, whole, whole.drop_results(op.reduction_dims)]
+    return rewriter.replace(
+        op, vector.ContractionOp.build(product.operands[0], product.operands[1], op.acc, maps, iterators)
+    )
+
+
+def _rebuilt(
+    op: vector.ContractionOp, factors: Sequence[Value], maps: Sequence[AffineMap], kept: Sequence[int]
+) -> Operation:
+    """With other factors, and only the loops in `kept`."""
+    dropped = [loop for loop in range(len(op.iterator_types)) if loop not in kept]
+    maps = [map.project_dims(dropped) for map in maps]
+    iterators = [op.iterator_types[loop] for loop in kept]
+    return op.build(factors[0], factors[1], op.acc, maps, iterators, op.kind)
+
+
+@pattern(vector.ContractionOp)
+def contract_of_transpose(op: vector.ContractionOp, rewriter: Rewriter) -> bool:
+    """contract(transpose(a), b) -> contract(a, b), with a permuted map."""
+    factors, maps = [op.lhs, op.rhs], list(op.indexing_maps)
+    for at, factor in enumerate(factors):
+        if transpose := factor.producer(vector.TransposeOp):
+            factors[at] = transpose.vector
+            maps[at] = maps[at].with_results(maps[at].results[dim] for dim in inverse(transpose.permutation))
+    return factors != [op.lhs, op.rhs] and rewriter.replace(op, _rebuilt(op, factors, maps, range(maps[0].num_dims)))
+
+
+@pattern(vector.ContractionOp)
+def contract_of_broadcast(op: vector.ContractionOp, rewriter: Rewriter) -> bool:
+    """contract(broadcast(a), b) -> contract(a, b), with a map that lacks the new dimensions."""
+    factors, maps = [op.lhs, op.rhs], list(op.indexing_maps)
+    reductions = {loop for loop, kind in enumerate(op.iterator_types) if kind == "reduction"}
+    for at, factor in enumerate(factors):
+        broadcast = factor.producer(vector.BroadcastOp)
+        if broadcast is None or not isinstance(broadcast.source.type, VectorType) or broadcast.stretched_dims:
+            continue
+        added = factor.vector_type.rank - broadcast.source.type.rank
+        repeats = any(loop in reductions and op.loop_dims[loop] != (1, False) for loop in op.operand_loops[at][:added])
+        if added and broadcast.source.type.rank and not repeats:
+            factors[at], maps[at] = broadcast.source, maps[at].drop_results(range(added))
+    loops = set(range(maps[0].num_dims))
+    unused = maps[0].unused_dims & maps[1].unused_dims
+    has_shared_reduction = reductions - maps[0].unused_dims - maps[1].unused_dims
+    if factors == [op.lhs, op.rhs] or not has_shared_reduction or unused - reductions or (unused and op.is_masked):
+        return False
+    return rewriter.replace(op, _rebuilt(op, factors, maps, sorted(loops - unused)))
+
+
+@pattern(vector.ContractionOp)
+def contract_of_extensions(op: vector.ContractionOp, rewriter: Rewriter) -> bool:
+    """contract(ext(a), ext(b)) -> contract(a, b), since a contraction widens its factors, as signed numbers."""
+    lhs, rhs = op.lhs.op, op.rhs.op
+    if not isinstance(lhs, arith.ExtFOp | arith.ExtSIOp) or not isinstance(rhs, type(lhs)):
+        return False
+    factors = [lhs.operands[0], rhs.operands[0]]
+    if factors[0].vector_type.element is not factors[1].vector_type.element:
+        return False
+    return rewriter.replace(op, _rebuilt(op, factors, op.indexing_maps, range(len(op.iterator_types))))
+
+
+@pattern(Elementwise)
+def sink_rearrangement(op: Operation, rewriter: Rewriter) -> bool:
+    """f(broadcast(a), broadcast(b)) -> broadcast(f(a, b)), and the same for transposes, when they are alike."""
+    first = op.operands[0].op if op.operands else None
+    if not isinstance(first, vector.BroadcastOp | vector.TransposeOp) or len(op.results) != 1:
+        return False
+    moves = [value.op for value in op.operands if isinstance(value.op, type(first)) and value.op.attrs == first.attrs]
+    sources = [move.operands[0] for move in moves]
+    like = sources[0].type
+    if len(moves) != len(op.operands) or len({with_element(value.type, i1) for value in sources}) > 1:
+        return False
+    if isinstance(op, vector.FMAOp) and not isinstance(like, VectorType):
+        return False
+    type_before = with_element(like, op.result.vector_type.element)
+    value = rewriter(op.create(sources, [type_before], dict(op.attrs)))
+    return rewriter.replace(op, first.create([value], op.result_types, dict(first.attrs)))
+
+
+REDUCTION_TO_CONTRACT = [sum_of_products, contract_of_broadcast, contract_of_transpose]
