@@ -8,8 +8,6 @@ import os
 import sys
 from collections.abc import Sequence
 
-import click
-
 from pyopt.cli import options, reporting
 from pyopt.cli.driver import Driver
 from pyopt.define.registry import DIALECTS
@@ -31,10 +29,10 @@ def run_command(words: Sequence[str]) -> int:
     try:
         status = _dispatch(options.parse_arguments(words))
         sys.stdout.flush()
-    except click.exceptions.Exit as stop:
-        return stop.exit_code
-    except (UsageError, click.UsageError) as fault:
-        reporting.show(Error(fault.format_message() if isinstance(fault, click.UsageError) else str(fault)))
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except UsageError as fault:
+        reporting.show(Error(str(fault)))
         return 2
     except Error as error:
         reporting.show(error)
@@ -63,9 +61,9 @@ def _dispatch(arguments: options.Arguments) -> int:
     elif arguments.show_dialects:
         print(f"Available Dialects: {','.join(sorted(DIALECTS))}")
     elif arguments.list_passes:
-        formatter = click.HelpFormatter(width=120)
-        options.describe_passes(formatter)
-        print(formatter.getvalue(), end="")
+        from pyopt.cli.command import list_passes
+
+        print(list_passes(), end="")
     elif arguments.print_grammar:
         from pyopt.syntax.whole_grammar import whole_grammar
 

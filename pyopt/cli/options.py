@@ -1,94 +1,118 @@
-"""The command line. Click reads it, once the passes are taken out and one dash is made two."""
+"""The command line: its options, and how the passes are taken out of it and one dash is made two."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from itertools import islice
 from types import SimpleNamespace
 from typing import Any
 
-import click
-
 from pyopt.ir.diagnostics import suggestion
 from pyopt.passes.base import UsageError
-from pyopt.passes.catalog import find_pass, pass_names
-from pyopt.passes.pipeline import spell_option
+from pyopt.passes.catalog import pass_names
 from pyopt.version import __version__
 
 DEFAULT_MARKER = "// -----"
 
 
-def _flag(name: str, help: str, **more: Any) -> click.Option:
-    return click.Option([f"--{name}"], is_flag=True, help=help, **more)
+class Parameter:
+    """An option. `names` are as click takes them; one without a `metavar` is a flag."""
+
+    def __init__(
+        self,
+        names: str,
+        metavar: str | None,
+        help: str,
+        default: object = None,
+        *,
+        choices: Sequence[str] = (),
+        bounds: tuple[int, int | None] | None = None,
+        multiple: bool = False,
+        hidden: bool = False,
+    ) -> None:
+        self.names, self.metavar, self.help = names.split(), metavar, help
+        self.default, self.choices, self.bounds = () if multiple else default, choices, bounds
+        self.multiple, self.hidden = multiple, hidden
+        self.spellings = [name.partition("/")[0] for name in self.names if name[0] == "-"]
+        self.negation = names.partition("/")[2]
+        named = [name for name in self.names if name[0] != "-"] or [max(self.spellings, key=len)]
+        self.attribute = named[0].lstrip("-").replace("-", "_")
+
+    def convert(self, text: str) -> object:
+        """The value that a word stands for. None unless it is plainly valid."""
+        if self.bounds is None:
+            return text if not self.choices or text in self.choices else None
+        if not (text.isascii() and text.isdigit() and len(text) < 20):
+            return None
+        least, most = self.bounds
+        return int(text) if least <= int(text) and (most is None or int(text) <= most) else None
 
 
-def _value(names: str, metavar: str, help: str, **more: Any) -> click.Option:
-    return click.Option(names.split(), metavar=metavar, help=help, **more)
+def _flag(name: str, help: str, default: bool = False) -> Parameter:
+    return Parameter(f"--{name}", None, help, default)
 
 
 _EMIT_KINDS = ("mlir", "llvm", "asm", "obj", "shared", "header")
 
-_PARAMETERS: list[click.Parameter] = [
-    click.Argument(["file"], default="-", required=False),
-    _value("-o output", "FILE", "Write here. The file is replaced only on success.", default="-"),
-    _value("--pass-pipeline -p", "TEXT", "Passes with nesting: 'builtin.module(func.func(cse))'."),
+PARAMETERS = [
+    Parameter("-o output", "FILE", "Write here. The file is replaced only on success.", default="-"),
+    Parameter("--pass-pipeline -p", "TEXT", "Passes with nesting: 'builtin.module(func.func(cse))'."),
     # Reading
     _flag("allow-unregistered-dialect", "Accept ops, types and attributes of unknown dialects."),
     _flag("no-implicit-module", "Take the one top-level op as it is."),
-    _value("--split-input-file", "[=MARKER]", "Treat the pieces between '// -----' lines separately."),
-    _value("--output-split-marker", "MARKER", "What stands between the pieces' outputs.", default=DEFAULT_MARKER),
-    _value(
+    _flag("no-older-syntax", "Refuse the syntax of earlier MLIR releases, instead of upgrading it."),
+    _flag("no-older-syntax-warning", "Upgrade older syntax without a warning."),
+    Parameter("--split-input-file", "[=MARKER]", "Treat the pieces between '// -----' lines separately."),
+    Parameter("--output-split-marker", "MARKER", "What stands between the pieces' outputs.", default=DEFAULT_MARKER),
+    Parameter(
         "--verify-diagnostics",
         "[=only-expected]",
         "Check diagnostics against the expected-* comments.",
-        type=click.Choice(["all", "only-expected"]),
+        choices=["all", "only-expected"],
     ),
     _flag("match-upstream", "Turn off the two ways in which pyopt differs from mlir-opt on purpose."),
     # Compiling
-    _value(
+    Parameter(
         "--emit",
         "|".join(_EMIT_KINDS),
         "Lower what is left, and write this.",
-        type=click.Choice(_EMIT_KINDS),
+        choices=_EMIT_KINDS,
         default="mlir",
     ),
     _flag("run", "Lower what is left, and call the entry function."),
-    _value("-e --entry", "NAME", "The entry function.", default="main"),
-    _value("--entry-point-result", "TYPE", "Accepted as mlir-runner has it; the function's type decides.", hidden=True),
-    _value("--shared-libs", "PATHS", "Libraries to load for --run, with commas between.", multiple=True),
-    _value(
+    Parameter("-e --entry", "NAME", "The entry function.", default="main"),
+    Parameter(
+        "--entry-point-result", "TYPE", "Accepted as mlir-runner has it; the function's type decides.", hidden=True
+    ),
+    Parameter("--shared-libs", "PATHS", "Libraries to load for --run, with commas between.", multiple=True),
+    Parameter(
         "-O optimization",
         "LEVEL",
         "0 for plain loops, up to 3 (the default) for tuned code.",
-        type=click.IntRange(0, 3),
+        bounds=(0, 3),
         default=3,
     ),
-    _value("--target", "TRIPLE", "The target to compile for; the host by default."),
-    _value("--cpu", "NAME", "The processor to compile for."),
-    _value("--features", "LIST", "Processor features, such as +avx2,-fma."),
-    _value("--vscale", "N", "Fix scalable vectors at this scale on a target without them.", type=click.IntRange(1, 64)),
-    _value(
-        "--threads", "N", "Spread outer parallel loops over this many threads.", type=click.IntRange(1, 1024), default=1
-    ),
+    Parameter("--target", "TRIPLE", "The target to compile for; the host by default."),
+    Parameter("--cpu", "NAME", "The processor to compile for."),
+    Parameter("--features", "LIST", "Processor features, such as +avx2,-fma."),
+    Parameter("--vscale", "N", "Fix scalable vectors at this scale on a target without them.", bounds=(1, 64)),
+    Parameter("--threads", "N", "Spread outer parallel loops over this many threads.", bounds=(1, 1024), default=1),
     # Printing
     _flag("mlir-print-op-generic", "Print every op in generic form."),
     _flag("mlir-print-debuginfo", "Print locations."),
     _flag("mlir-print-local-scope", "Print no aliases."),
     _flag("mlir-print-unique-ssa-ids", "Never reuse a value's name."),
-    _value(
-        "--mlir-elide-elementsattrs-if-larger", "N", "Leave out constants of more elements.", type=click.IntRange(0)
-    ),
+    Parameter("--mlir-elide-elementsattrs-if-larger", "N", "Leave out constants of more elements.", bounds=(0, None)),
     # Watching the passes
-    _value("--mlir-print-ir-before", "PASSES", "Print the IR before these passes.", multiple=True),
-    _value("--mlir-print-ir-after", "PASSES", "Print the IR after these passes.", multiple=True),
+    Parameter("--mlir-print-ir-before", "PASSES", "Print the IR before these passes.", multiple=True),
+    Parameter("--mlir-print-ir-after", "PASSES", "Print the IR after these passes.", multiple=True),
     _flag("mlir-print-ir-before-all", "Print the IR before each pass."),
     _flag("mlir-print-ir-after-all", "Print the IR after each pass."),
     _flag("mlir-print-ir-after-change", "After a pass, print only if it changed the IR."),
     _flag("mlir-print-ir-after-failure", "After a pass, print only if it failed."),
     _flag("mlir-timing", "Report the time that each pass took."),
     _flag("dump-pass-pipeline", "Print the pipeline before running it."),
-    click.Option(["--verify-each/--no-verify-each"], default=True, help="Verify after each pass (the default)."),
+    _flag("verify-each/--no-verify-each", "Verify after each pass (the default).", default=True),
     _flag("verify-roundtrip", "Check that printing and reading the input again changes nothing."),
     _flag("mlir-disable-threading", "Accepted as mlir-opt has it; passes always run on one thread."),
     _flag("traceback", "Show Python's traceback for an internal error."),
@@ -98,7 +122,7 @@ _PARAMETERS: list[click.Parameter] = [
     _flag("print-grammar", "Print the whole grammar for Lark, and stop."),
     _flag("version", "Print the version, and stop."),
 ]
-_BY_NAME = {name.lstrip("-"): each for each in _PARAMETERS if isinstance(each, click.Option) for name in each.opts}
+_BY_NAME = {name.lstrip("-"): each for each in PARAMETERS for name in each.spellings}
 _IMPLIED_VALUES = {"split-input-file": DEFAULT_MARKER, "verify-diagnostics": "all"}
 
 VERSION = f"pyopt {__version__}, which follows MLIR 22.1"
@@ -108,38 +132,36 @@ class Arguments(SimpleNamespace):
     """An attribute for each parameter, and `passes`: their names and options, in order."""
 
 
-class _Command(click.Command):
-    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        describe_passes(formatter)
-
-
-def describe_passes(formatter: click.HelpFormatter) -> None:
-    rows = []
-    for name in pass_names():
-        kind = find_pass(name)
-        assert kind is not None
-        summary = (kind.__doc__ or "").strip().partition("\n")[0]
-        rows.append((f"--{name}", summary if kind.name == name else f"The same as --{kind.name}."))
-        for key, option in kind.options.items() if kind.name == name else ():
-            choices = f" ({', '.join(option.choices)})" if option.choices else ""
-            rows.append((f"    {key}={spell_option(option.default)}", f"{option.help}{choices}"))
-    with formatter.section("Passes"):
-        formatter.write_dl(rows, col_max=40)
-
-
-COMMAND = _Command(
-    "pyopt",
-    params=_PARAMETERS,
-    help="Read MLIR from FILE or standard input, run the passes in the order given, and print, compile or run "
-    'the result. One dash and two are the same. A pass takes options as -canonicalize="max-iterations=2".',
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
-)
-
-
 def parse_arguments(words: Sequence[str]) -> Arguments:
     passes, plain = _sort_words(words)
-    with COMMAND.make_context("pyopt", plain) as context:
-        return Arguments(passes=passes, **context.params)
+    values = read_plainly(plain)
+    if values is None:
+        from pyopt.cli.command import read_with_click  # Importing click takes as long as a small run.
+
+        values = read_with_click(plain)
+    return Arguments(passes=passes, **values)
+
+
+def read_plainly(words: Sequence[str]) -> dict[str, Any] | None:
+    """What click would make of words that are plainly valid. None leaves them, and all complaints, to click."""
+    values: dict[str, Any] = {each.attribute: each.default for each in PARAMETERS}
+    rest = iter(words)
+    for word in rest:
+        if (word == "-" or not word.startswith("-")) and "file" not in values:
+            values["file"] = word
+            continue
+        name, attached = ("-O", word[2:]) if word.startswith("-O") else (word, "")
+        option = _BY_NAME.get(name.lstrip("-"))
+        if option is None or name not in option.spellings:
+            return None
+        if option.metavar is None:
+            values[option.attribute] = True
+            continue
+        text = attached or next(rest, None)
+        if text is None or (value := option.convert(text)) is None:
+            return None
+        values[option.attribute] = (*values[option.attribute], value) if option.multiple else value
+    return {"file": "-", **values}
 
 
 def _sort_words(words: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]:
@@ -158,16 +180,16 @@ def _sort_words(words: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]
             plain.append(word)
         elif name in known_passes:
             passes.append((name, value))
-        elif name in ("h", "help") or re.fullmatch(r"O\d+", name):
+        elif name in ("h", "help") or (name[:1] == "O" and name[1:].isdecimal()):
             plain.append("--help" if name[0] == "h" else f"-{name}")
         elif option is None:
             raise UsageError(
                 f"unknown pass or option '{word.partition('=')[0]}'{suggestion(name, [*_BY_NAME, *known_passes])}"
             )
-        elif option.is_flag:
+        elif option.metavar is None:
             if value.lower() not in ("", "1", "true", "0", "false"):
                 raise UsageError(f"'{dashed}' takes true or false, not '{value}'")
-            plain += option.secondary_opts if value.lower() in ("0", "false") else [dashed]
+            plain += option.negation.split() if value.lower() in ("0", "false") else [dashed]
         elif name in _IMPLIED_VALUES:
             plain += [dashed, value or _IMPLIED_VALUES[name]]
         else:

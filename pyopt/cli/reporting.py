@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-
-import click
+import sys
+from collections.abc import Callable
 
 from pyopt.ir.diagnostics import Diagnostic, InternalError
 from pyopt.ir.locations import Source
@@ -16,17 +16,19 @@ _WINDOW = 200
 
 def show(diagnostic: Diagnostic, source: Source | None = None) -> None:
     """Click drops the colours unless standard error is a terminal."""
+    import click  # Late, because a run without diagnostics does without it.
+
     colour = False if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else None
     for each in (diagnostic, *diagnostic.notes):
-        click.echo(_render(each, source), err=True, color=colour)
+        click.echo(_render(each, source, click.style), err=True, color=colour)
 
 
-def _render(diagnostic: Diagnostic, source: Source | None) -> str:
+def _render(diagnostic: Diagnostic, source: Source | None, style: Callable[..., str]) -> str:
     at = diagnostic.position
     place = f"{at.file}:{at.line}:{at.column}" if at else f"{source.name}:0:0" if source else "pyopt"
-    severity = click.style(f"{diagnostic.severity}: ", _COLOURS[diagnostic.severity], bold=True)
+    severity = style(f"{diagnostic.severity}: ", _COLOURS[diagnostic.severity], bold=True)
     message = diagnostic.message if len(diagnostic.message) < 4000 else f"{diagnostic.message[:4000]}..."
-    head = click.style(f"{_printable(place)}: ", bold=True) + severity + click.style(_printable(message), bold=True)
+    head = style(f"{_printable(place)}: ", bold=True) + severity + style(_printable(message), bold=True)
     line = source.line(at.line) if at and source and at.file == source.name else None
     if at is None or line is None:
         return head
@@ -34,7 +36,7 @@ def _render(diagnostic: Diagnostic, source: Source | None) -> str:
     start = max(column - _WINDOW, 0)
     before = "..." * (start > 0) + _printable(line[start:column]).expandtabs()
     after = _printable(line[column : column + _WINDOW]) + "..." * (len(line) > column + _WINDOW)
-    return f"{head}\n{(before + after).expandtabs()}\n{' ' * len(before)}{click.style('^', 'green', bold=True)}"
+    return f"{head}\n{(before + after).expandtabs()}\n{' ' * len(before)}{style('^', 'green', bold=True)}"
 
 
 def _printable(text: str) -> str:
@@ -44,10 +46,10 @@ def _printable(text: str) -> str:
 
 def show_internal_error(fault: Exception, with_traceback: bool) -> None:
     what = str(fault) if isinstance(fault, InternalError) else f"{type(fault).__name__}: {fault}"
-    click.echo(f"pyopt: internal error: {what}", err=True)
+    print(f"pyopt: internal error: {what}", file=sys.stderr)
     if with_traceback:
         import traceback
 
         traceback.print_exception(fault)
     else:
-        click.echo("This is not a fault of the input. --traceback shows where it happened.", err=True)
+        print("This is not a fault of the input. --traceback shows where it happened.", file=sys.stderr)
