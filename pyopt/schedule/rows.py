@@ -37,6 +37,7 @@ def _is_candidate(op: Operation | None) -> bool:
         and all(map.is_projected_permutation_with_zeros() for map in op.indexing_maps)
         and op.output_maps[0].is_projected_permutation
         and set(op.parallel_loops) == set(op.output_maps[0].dim_positions)
+        and 0 not in op.known_loop_ranges
         and has_no_effects(op)
         and not ((roles := linalg.match_contraction(op)) and (roles.m or roles.n))
     )

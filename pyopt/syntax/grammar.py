@@ -20,7 +20,7 @@ FOLDER = _INSTALLED if os.path.isdir(_INSTALLED) else os.path.join(os.path.dirna
 
 _TERMINAL = re.compile(r"^([A-Z][A-Z_0-9]*): /(.*)/$", re.MULTILINE)
 _RULE = r"(?m)^(\??)([a-z_][a-z_0-9]*) *:(.*(?:\n[ \t]+\S.*)*)"
-_WORD = r'"(?:[^"\\]|\\.)*"|//.*|-> *\w+|[a-zA-Z_]\w*'
+WORD = r'"(?:[^"\\]|\\.)*"|//.*|-> *\w+|[a-zA-Z_]\w*'
 
 
 class Syntax(NamedTuple):
@@ -78,5 +78,5 @@ def standalone(syntax: Syntax) -> str:
             reached.append(name)
         return name
 
-    lines = [f"{rules[name][0]}{name}: {re.sub(_WORD, refer, rules[name][1])}" for name in reached]
+    lines = [f"{rules[name][0]}{name}: {re.sub(WORD, refer, rules[name][1])}" for name in reached]
     return "\n".join([*lines, *(f"%declare {name}" for name in sorted(declared)), ""])
