@@ -71,7 +71,7 @@ class AffineForOp(CountedLoop, HasAffineOperands, name="affine.for"):
     init_args = Operands()
     lower_bound_map = Property(MAP_ATTR, "lowerBoundMap")
     upper_bound_map = Property(MAP_ATTR, "upperBoundMap")
-    step = Property(Int(index, minimum=1))
+    step = Property(Int(index, minimum=0))
     outputs = Results()
     body = Body()
 
@@ -105,7 +105,7 @@ class AffineForOp(CountedLoop, HasAffineOperands, name="affine.for"):
     @property
     def static_trip_count(self) -> int | None:
         low, high = self.constant_bounds
-        return None if low is None or high is None else max(0, -((low - high) // self.step))
+        return None if low is None or high is None or not self.step else max(0, -((low - high) // self.step))
 
     def applied_maps(self) -> Sequence[Applied]:
         return self.lower_bound, self.upper_bound
@@ -129,7 +129,7 @@ class AffineForOp(CountedLoop, HasAffineOperands, name="affine.for"):
     @classmethod
     def parse(cls, node: Node, parser: Parser) -> AffineForOp:
         types, step = arrow_types(node), node.get("affine_step", 1)
-        if step <= 0 or not fits_index(step):
+        if step < 0 or not fits_index(step):
             raise node.error("expected step to be representable as a positive signed integer")
         inits, body = assigned_values(node, parser, types), cls.terminate(node.regions[0])
         op = cls(init_args=inits, step=step, body=body, types=types, attrs=node.attrs)

@@ -46,9 +46,7 @@ class AccessOp(HasAffineOperands):
         self.map = subscripts.map
 
     def applied_maps(self) -> Sequence[Applied]:
-        # As in MLIR, a subscript's symbol may be any value that could be a dimension.
-        operands = self.access.subscripts.operands
-        return [Applied(AffineMap(len(operands), 0, ()), operands)]
+        return [self.access.subscripts]
 
     def verify(self) -> None:
         memref, subscripts = self.access

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TypeGuard
+
 from pyopt.dialects import arith
 from pyopt.dialects.cf.ops import AssertOp, BranchOp, CondBranchOp, Jump, SwitchOp, Target
 from pyopt.ir import Block, Operation, i1
@@ -45,15 +47,26 @@ def assert_of_true(op: AssertOp, rewriter: Rewriter) -> bool:
     return op.arg.constant_int == 1 and rewriter.erase(op)
 
 
+def _can_merge(op: Operation | None) -> TypeGuard[BranchOp]:
+    if not isinstance(op, BranchOp) or op.dest is op.parent or _only_entrance(op.dest) is None:
+        return False
+    return all(value.op or value.block is not op.dest for value in op.operands)
+
+
 @canonicalizes(BranchOp)
 def merge_with_successor(op: BranchOp, rewriter: Rewriter) -> bool:
     """br ^b -> the ops of ^b, when nothing else goes there"""
-    dest = op.dest
-    if dest is op.parent or _only_entrance(dest) is None or any(value in dest.args for value in op.operands):
+    if not _can_merge(op):
         return False
-    rewriter.move_block(dest, op.operands)
-    rewriter.erase(op)
-    dest.erase()
+    # A chain is merged from its start, so that each op moves once.
+    start = op
+    while _can_merge(earlier := _only_entrance(start.block)) and earlier is not op:
+        start = earlier
+    block = start.block
+    while _can_merge(branch := block.last):
+        rewriter.move_to(branch).move_block(branch.dest, branch.operands)
+        rewriter.erase(branch)
+        branch.dest.erase()
     return True
 
 

@@ -59,12 +59,12 @@ def _distance(lower: Mixed, upper: Mixed, unsigned: bool) -> int | None:
 def trip_count(lower: Mixed, upper: Mixed, step: Mixed, unsigned: bool = False) -> int | None:
     """How many times a loop with these bounds runs, if that is known."""
     distance, stride = _distance(lower, upper, unsigned), bound_value(step, unsigned)
-    # A step of 0 is undefined behaviour, so it may as well be no trip.
+    # A step that is not positive is undefined behaviour, so it may as well be no trip.
     if stride == 0 or (distance is not None and distance <= 0):
         return 0
-    if distance is None or stride is None or stride < 0:
+    if distance is None or stride is None:
         return None
-    return -(-distance // stride)
+    return max(0, -(-distance // stride))
 
 
 class ForOp(CountedLoop, name="scf.for"):

@@ -126,8 +126,8 @@ def _unroll_scf(loop: scf.ForOp, factor: int, rewriter: Rewriter) -> scf.ForOp |
 
 def _unroll_affine(loop: affine.AffineForOp, factor: int, rewriter: Rewriter) -> affine.AffineForOp | None:
     lower, upper, step = loop.lower_bound, loop.upper_bound, loop.step
-    if len(lower.map.results) > 1 or len(upper.map.results) > 1:
-        raise loop.error("cannot be unrolled, since a bound is a minimum or a maximum")
+    if len(lower.map.results) > 1 or len(upper.map.results) > 1 or not step:
+        raise loop.error("can be unrolled only if its step is positive and no bound is a minimum or a maximum")
     start = lower.map.results[0]
     stop = upper.map.results[0].shift_dims(len(lower.dims)).shift_symbols(len(lower.symbols))
     both = Applied.of((), lower.dims + upper.dims, lower.symbols + upper.symbols)

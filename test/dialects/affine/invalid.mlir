@@ -52,9 +52,9 @@ func.func @bound_without_min(%n: index) {
 
 // -----
 
-func.func @zero_step() {
+func.func @negative_step() {
   // expected-error @+1 {{positive signed integer}}
-  affine.for %i = 0 to 4 step 0 {}
+  affine.for %i = 0 to 4 step -1 {}
   return
 }
 

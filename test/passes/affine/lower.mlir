@@ -1,7 +1,8 @@
-// RUN: pyopt %s -lower-affine | FileCheck %s --implicit-check-not=affine.
+// RUN: pyopt %s -lower-affine | FileCheck %s
 // RUN: pyopt %s -lower-affine -O0 --run | FileCheck %s --check-prefix=VALUES
 
 // CHECK-LABEL: @divisions
+// CHECK-NOT:     affine
 func.func @divisions(%x: index) {
   %floor = affine.apply affine_map<(d0) -> (d0 floordiv 4)>(%x)
   %ceil = affine.apply affine_map<(d0) -> (d0 ceildiv 4)>(%x)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pyopt.dialects import arith
 from pyopt.dialects.scf import IfOp, YieldOp
 from pyopt.dialects.scf.rewrites.forwarding import channels, set_results
@@ -48,31 +50,54 @@ def negated_condition(op: IfOp) -> Folded:
     return True
 
 
+def _aligned_regions(first: Operation | None, second: Operation | None) -> Sequence[Region]:
+    """For two ifs on one condition or its negation, the second's regions in the order of the first's."""
+    if not isinstance(first, IfOp) or not isinstance(second, IfOp):
+        return ()
+    if first.condition is second.condition:
+        return second.regions
+    is_opposite = _negated(second.condition) is first.condition or _negated(first.condition) is second.condition
+    return second.regions[::-1] if is_opposite else ()
+
+
+def _append_regions(own: Region, earlier: Sequence[Value], later: Sequence[Region], rewriter: Rewriter) -> None:
+    """Moves regions of other ifs to the end of `own`, where each result so far is what was yielded for it."""
+    if not own.blocks:
+        Builder(own.insert(Block()), rewriter.loc).insert(YieldOp())
+    end = own.entry.terminator
+    yielded = dict(zip(earlier, end.operands))
+    for region in later:
+        assert region.parent is not None
+        for op in region.walk():
+            if not yielded.keys().isdisjoint(op.operands):
+                op.set_operands([yielded.get(value, value) for value in op.operands])
+                rewriter.modified(op)
+        yielded.update(zip(region.parent.results, rewriter.move_to(end).move_body(region.entry)))
+    end.set_operands(yielded.values())
+
+
 @canonicalizes(IfOp)
 def merge_adjacent_ifs(op: IfOp, rewriter: Rewriter) -> bool:
     """if c A else B; if c C else D -> if c {A; C} else {B; D}, and likewise when one condition is negated"""
-    first = op.prev
-    if not isinstance(first, IfOp):
+    first: Operation = op
+    while first.prev and _aligned_regions(first.prev, first):
+        first = first.prev
+    if first is op:
         return False
-    if first.condition is op.condition:
-        regions = op.regions
-    elif _negated(op.condition) is first.condition or _negated(first.condition) is op.condition:
-        regions = op.regions[::-1]
-    else:
-        return False
-    for own, later in zip(first.regions, regions):
-        if not later.blocks:
-            continue
-        if not own.blocks:
-            Builder(own.insert(Block()), first.loc).insert(YieldOp())
-        end = own.entry.terminator
-        for result, value in zip(first.results, end.operands):
-            replace_uses_inside(rewriter, later, result, value)
-        end.set_operands(end.operands + rewriter.move_to(end).move_body(later.entry))
-    set_results(first, first.results + op.results)
-    op.results = ()
+    # The whole run at once, or the growing list of results would be copied for each.
+    run: dict[Operation, Sequence[Region]] = {}
+    following = first.next
+    while following and (regions := _aligned_regions(first, following)):
+        run[following], following = regions, following.next
+    for own, *later in zip(first.regions, *run.values()):
+        if filled := [region for region in later if region.blocks]:
+            _append_regions(own, first.results, filled, rewriter)
+    set_results(first, [result for each in (first, *run) for result in each.results])
+    for each in run:
+        each.results = ()
+        rewriter.erase(each)
     rewriter.modified(first)
-    return rewriter.erase(op)
+    return True
 
 
 @canonicalizes(IfOp)
