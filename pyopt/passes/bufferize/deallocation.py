@@ -24,8 +24,22 @@ def _out_of_sight(op: Operation) -> Iterator[Value]:
         yield from op.memrefs
     elif op.dialect == "builtin" or isinstance(op, memref.ExtractAlignedPointerAsIndexOp | bufferization.ToTensorOp):
         yield from op.operands
+    elif isinstance(op, memref.ViewOp) and _is_passed_on(op.result):
+        yield op.source  # The view has another address, so it could not be told from other buffers.
     elif "bufferization.manual_deallocation" in op.attrs:
         yield from op.results
+
+
+def _is_passed_on(view: Value) -> bool:
+    """Whether a view, or a view of it, goes on under a name that may also stand for other memory."""
+    pending = [view]
+    while pending:
+        for user in pending.pop().uses:
+            if isinstance(user, ViewLike):
+                pending.append(user.results[0])
+            elif user.is_terminator or any(map(is_memref, user.result_types)):
+                return True
+    return False
 
 
 def _sources(value: Value) -> list[Value]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from pyopt.define import DestinationStyle
 from pyopt.dialects import bufferization, tensor
 from pyopt.dialects.tensor.slices import SliceInsertion
-from pyopt.ir import Builder, Operation, Value, is_memref
+from pyopt.ir import Builder, Operation, Value, index
 from pyopt.ir.dominance import Dominance
 from pyopt.passes.base import Pass
 from pyopt.rewrite import Rewriter
@@ -13,9 +15,16 @@ from pyopt.rewrite import Rewriter
 Insertion = SliceInsertion | bufferization.MaterializeInDestinationOp
 
 
+def _has_one_reader(value: Value) -> bool:
+    readers = (user for user in value.uses if not isinstance(user, tensor.DimOp))
+    return len(list(islice(readers, 2))) == 1
+
+
 def _first_update(value: Value) -> tuple[Operation, int] | None:
     """The op and operand where a chain of updates that serves only `value` starts from an empty tensor."""
-    while value.has_one_use and isinstance(op := value.op, DestinationStyle) and not isinstance(op, SliceInsertion):
+    while (
+        isinstance(op := value.op, DestinationStyle) and not isinstance(op, SliceInsertion) and _has_one_reader(value)
+    ):
         at = op.init_span()[value.index]
         value = op.operands[at]
         if isinstance(value.op, tensor.EmptyOp):
@@ -31,34 +40,33 @@ def _compute_in_destination(op: Insertion, dominance: Dominance) -> None:
     user = op.parent_op if isinstance(op, tensor.ParallelInsertSliceOp) else op
     empty = first.operands[at].op
     assert user is not None and isinstance(empty, tensor.EmptyOp)
-    if first.parent is not user.parent or not dominance.is_available(op.dest, first):
+    is_slice = isinstance(op, SliceInsertion)
+    if first.parent is not user.parent or not (is_slice or op.dest.type is op.source.type):
         return
+    needed = (op.dest, *op.offsets, *op.strides) if isinstance(op, SliceInsertion) else (op.dest,)
+    if not all(_hoist(value, first, dominance) for value in needed):
+        return
+    builder = Builder(first)
+    if isinstance(op.dest.op, tensor.EmptyOp) and not op.dest.has_one_use:
+        op.set_operand(1, builder(op.dest.op.clone()))  # Its other users would be in the way.
+    part = op.dest
     if isinstance(op, SliceInsertion):
         # The sizes of the empty tensor are those of the box, and are known earlier.
-        known = iter(empty.mixed_sizes)
-        sizes = [1 if dim in op.dropped_dims else next(known) for dim in range(len(op.static_sizes))]
-        if not all(_hoist(value, first, dominance) for value in (*op.offsets, *op.strides)):
-            return
-        box = op.mixed_offsets, sizes, op.mixed_strides
-        part = Builder(first)(tensor.ExtractSliceOp.build(op.dest, *box, op.source.type))
-        span = op.operand_span("sizes")
-        for position, size in zip(span, empty.dynamic_sizes):
-            op.set_operand(position, size)
-    elif not is_memref(op.dest.type) and op.dest.type is op.source.type:
-        part = op.dest
-    else:
-        return
+        op.sizes = empty.dynamic_sizes
+        part = builder(tensor.ExtractSliceOp.build(op.dest, *op.box, op.source.type))
     first.set_operand(at, part)
     if empty.is_unused:
         empty.erase()
 
 
 def _hoist(value: Value, point: Operation, dominance: Dominance) -> bool:
-    """Makes an index available at `point`, if it is, or is a simple function of those that are."""
+    """Makes a value available at `point`, if it is, or is an index or empty tensor made of those that are."""
     if dominance.is_available(value, point):
         return True
     op = value.op
     if op is None or op.parent is not point.parent or op.regions or not (op.is_pure and op.is_speculatable()):
+        return False
+    if value.type is not index and not isinstance(op, tensor.EmptyOp):
         return False
     if not all(dominance.is_available(operand, point) for operand in op.operands):
         return False

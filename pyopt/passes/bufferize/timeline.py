@@ -10,7 +10,7 @@ from pyopt.passes.bufferize.flow import is_join, runs_one_region
 
 
 class Scope:
-    """A stretch that may run many times for one run of what is around it: a loop's body, or the blocks after a join."""
+    """A stretch that may run many times for one run of what is around it: a loop's body, or blocks that loop."""
 
     def __init__(self, start: int, outer: Scope | None) -> None:
         self.start, self.end, self.outer = start, start, outer
@@ -62,16 +62,15 @@ class Timeline:
 
     def _number_region(self, region: Region, scope: Scope) -> None:
         visits = self.visits[region] = []
-        joins = []
+        scopes = [scope]
         for head in reverse_postorder(region):
-            if head.is_entry:
-                visits += self._number_tree(head, scope)
-            elif is_join(head):
-                joins.append(Scope(self._tick(), scope))
-                visits += self._number_tree(head, joins[-1])
+            if head.is_entry or is_join(head):
+                if not all(source in self.scopes for source in head.predecessors):
+                    scopes.append(Scope(self._tick(), scope))  # A later block jumps back here.
+                visits += self._number_tree(head, scopes[-1])
         self.region_end[region] = self._tick()
-        for join in joins:
-            join.end = self._now
+        for looping in scopes[1:]:
+            looping.end = self._now
 
     def _number_tree(self, head: Block, scope: Scope) -> list[Visit]:
         """A block and those that are reached only from it, which branch like nested conditionals."""
