@@ -1,5 +1,8 @@
 """The linalg dialect: loop nests over whole tensors and buffers, described by maps and a scalar body."""
 
+from importlib import import_module
+
+from pyopt.dialects.linalg import table
 from pyopt.dialects.linalg.attributes import PARALLEL, REDUCTION, SIGNED, UNSIGNED
 from pyopt.dialects.linalg.composites import (
     SoftmaxOp,
@@ -17,7 +20,8 @@ from pyopt.dialects.linalg.operands import MemRefLike, container, element_of, is
 from pyopt.dialects.linalg.packing import PackOp, Relayout, UnPackOp, packed_shape
 from pyopt.dialects.linalg.primitives import BroadcastOp, MapOp, ReduceOp, TransposeOp
 from pyopt.dialects.linalg.structured import IndexOp, StructuredOp, YieldOp, tensor_types
-from pyopt.dialects.linalg.table import TableOp, class_named, declare_all_ops, declare_op
+from pyopt.dialects.linalg.table import TableOp, class_named
+from pyopt.dialects.linalg.view_types import VIEW_OPS
 
 __all__ = [
     "PARALLEL",
@@ -67,6 +71,18 @@ __all__ = [
     "size_of",
     "tensor_types",
 ]
+
+
+def declare_op(name: str) -> None:
+    if name in VIEW_OPS:
+        import_module(f"{__name__}.views")
+    else:
+        table.declare_op(name)
+
+
+def declare_all_ops() -> None:
+    import_module(f"{__name__}.views")
+    table.declare_all_ops()
 
 
 def __getattr__(name: str) -> type[NamedOp]:
