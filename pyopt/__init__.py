@@ -8,16 +8,22 @@ from pyopt.ir import Error, Operation
 from pyopt.ir.locations import Source
 from pyopt.passes import Settings
 from pyopt.passes.manager import run_pipeline
-from pyopt.reading import ReadOptions, read_module
+from pyopt.reading import OlderSyntax, ReadOptions, read_module
 from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
 from pyopt.version import __version__
 
 __all__ = ["Error", "__version__", "jit", "parse", "print_ir", "run_passes"]
 
 
-def parse(text: str, *, filename: str = "<string>", allow_unregistered: bool = False) -> Operation:
-    """The verified module that `text` spells. Raises `Error` if there is none."""
-    return read_module(Source(text.removeprefix("\ufeff"), filename), ReadOptions(allow_unregistered)).module
+def parse(
+    text: str, *, filename: str = "<string>", allow_unregistered: bool = False, older_syntax: OlderSyntax = "warn"
+) -> Operation:
+    """The verified module that `text` spells. Raises `Error` if there is none.
+
+    The syntax of earlier MLIR releases is upgraded with a warning, unless `older_syntax` is "quiet" or "refuse".
+    """
+    options = ReadOptions(allow_unregistered, older_syntax=older_syntax)
+    return read_module(Source(text.removeprefix("\ufeff"), filename), options).module
 
 
 def print_ir(op: Operation, *, generic: bool = False) -> str:

@@ -36,6 +36,10 @@ class Driver:
         self.steps += parse_pipeline(arguments.pass_pipeline or "")
         self.settings = Settings(**{name: getattr(arguments, name) for name in Settings._fields})
         self.read_options = ReadOptions(arguments.allow_unregistered_dialect, not arguments.no_implicit_module)
+        if arguments.no_older_syntax or arguments.no_older_syntax_warning:
+            self.read_options = self.read_options._replace(
+                older_syntax="refuse" if arguments.no_older_syntax else "quiet"
+            )
         self.print_options = PrintOptions(
             generic=arguments.mlir_print_op_generic,
             locations=arguments.mlir_print_debuginfo,
@@ -110,7 +114,9 @@ class Driver:
     def _process(self, source: Source, output: files.Output) -> bool:
         arguments = self.arguments
         with self.timer.stage("Parser"):
-            module, resources = read_module(source, self.read_options)
+            module, resources, was_upgraded = read_module(source, self.read_options)
+        if was_upgraded:  # One warning is enough for all the pieces of a file.
+            self.read_options = self.read_options._replace(older_syntax="quiet")
         if arguments.verify_roundtrip:
             self._check_round_trip(module)
         steps = unwrap(self.steps, module.name)
@@ -146,7 +152,9 @@ class Driver:
         original = generic(module)
         for form, text in (("custom", pyopt.print_ir(module)), ("generic", original)):
             try:
-                again = read_module(Source(text, "<round trip>"), self.read_options).module
+                again = read_module(
+                    Source(text, "<round trip>"), self.read_options._replace(older_syntax="refuse")
+                ).module
             except Error as error:
                 raise InternalError(f"the {form} form cannot be read back: {error}") from error
             if generic(again) != original:
