@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from pyopt.ir import Operation
 from pyopt.ir.effects import is_removable
 from pyopt.rewrite.constants import hoist_constants
+from pyopt.rewrite.listeners import fired
 from pyopt.rewrite.regions import erase_unreachable_blocks, simplify_region
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import FOLDS, Pattern, RuleSet, load_rewrites
@@ -50,7 +51,10 @@ def apply_once(root: Operation, patterns: Iterable[Pattern]) -> None:
     while pending:
         op = pending.pop()
         if op.parent is not None:
-            any(rule.function(op, rewriter.move_to(op)) for rule in rules.for_class(type(op)))
+            for rule in rules.for_class(type(op)):
+                if rule.function(op, rewriter.move_to(op)):
+                    fired("pattern", rule, op)
+                    break
             pending += reversed(new)
             new.clear()
 
@@ -106,7 +110,7 @@ class _Driver(Rewriter):
             if rule.function(op, self):
                 if op.parent is not None:
                     self.modified(op)
-                return True
+                return fired("pattern", rule, op)
         return False
 
     def modified(self, op: Operation) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pyopt.define.registry import materialize_constant
 from pyopt.ir import Attribute, Block, Builder, Operation, Value
 from pyopt.ir.builder import OpT
+from pyopt.rewrite.listeners import fired
 from pyopt.rewrite.rules import FOLDS
 
 
@@ -76,11 +77,11 @@ class Rewriter(Builder):
                 continue
             if folded is True or (op.results and folded is op.results[0]):
                 self.modified(op)
-                return True
+                return fired("fold", rule, op)
             values = self._materialize(op, [folded] if isinstance(folded, Value | Attribute) else folded)
             if values is not None:
                 self.folded_to = values
-                return self.replace(op, values)
+                return self.replace(op, values) and fired("fold", rule, op)
         return op.is_commutative and self._constants_last(op)
 
     folded_to: Sequence[Value] = ()
