@@ -13,6 +13,7 @@ import llvmlite.binding as llvm
 from pyopt.ir.diagnostics import Error
 from pyopt.ir.locations import Origin
 from pyopt.passes.isolation import isolated
+from pyopt.passes.progress import showing
 from pyopt.passes.target import Target
 
 Product = Literal["llvm", "asm", "obj"]
@@ -28,7 +29,8 @@ _MANY_BLOCKS = 600
 
 def generate(text: str, product: Product, target: Target, level: int, loc: Origin | None = None) -> bytes:
     """Verifies, optimizes and compiles. If LLVM gives up, that is an error at `loc`, and this process lives on."""
-    outcome = isolated(partial(_generate, text, product, target, level))
+    with showing("generating machine code"):
+        outcome = isolated(partial(_generate, text, product, target, level))
     if isinstance(outcome.value, bytes):
         return outcome.value
     lines = (outcome.value or outcome.errors).strip().splitlines()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Sequence
 
@@ -16,6 +17,8 @@ from pyopt.passes.base import UsageError
 from pyopt.passes.manager import Observer, PassManager, unwrap
 from pyopt.passes.observers import IRDumper, Timer
 from pyopt.passes.pipeline import Nest, make_pass, parse_pipeline, spell_pipeline
+from pyopt.passes.plugin_ops import needs_plugin_lowering
+from pyopt.passes.progress import Progress
 from pyopt.reading import ReadOptions, read_module
 from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
 
@@ -25,8 +28,8 @@ class Driver:
         self.arguments = arguments
         if arguments.passes and arguments.pass_pipeline is not None:
             raise UsageError("'-pass-pipeline' cannot be used with individual pass options")
-        if arguments.run and arguments.emit != "mlir":
-            raise UsageError("'--run' cannot be used with '--emit'")
+        if (arguments.run or arguments.interpret) and arguments.emit != "mlir":
+            raise UsageError(f"'--{'interpret' if arguments.interpret else 'run'}' cannot be used with '--emit'")
         if arguments.emit in ("obj", "shared"):
             if arguments.split_input_file:
                 raise UsageError(f"'--emit={arguments.emit}' cannot be used with '-split-input-file'")
@@ -48,7 +51,11 @@ class Driver:
             unique_names=arguments.mlir_print_unique_ssa_ids,
         )
         self.timer = Timer()
-        self.manager = PassManager(self.settings, [*self._dumpers(), self.timer], arguments.verify_each)
+        watchers = self._dumpers()
+        if not watchers and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+            Progress.shown = Progress(sys.stderr)
+            watchers = [Progress.shown]
+        self.manager = PassManager(self.settings, [*watchers, self.timer], arguments.verify_each)
 
     def _dumpers(self) -> list[Observer]:
         def chosen(every: bool, lists: Sequence[str]) -> list[type[Pass]]:
@@ -79,7 +86,7 @@ class Driver:
                 if number:
                     output.write_text([arguments.output_split_marker, "\n"])
                 succeeded &= self._process_reporting(source, whole, output)
-            if succeeded and not arguments.run:
+            if succeeded and not (arguments.run or arguments.interpret):
                 output.commit()
         finally:
             output.discard()
@@ -97,9 +104,13 @@ class Driver:
         except Error as error:
             handle(error)
             succeeded = False
-        except (OSError, UsageError, MemoryError):
+        except (BrokenPipeError, MemoryError):
             raise
         except Exception as fault:
+            if reporting.show_plugin_fault(fault, self.arguments.traceback, whole):
+                return False
+            if isinstance(fault, OSError | UsageError):
+                raise
             reporting.show_internal_error(fault, self.arguments.traceback)
             return False
         if not mode:
@@ -126,6 +137,15 @@ class Driver:
             )
         with self.manager.as_default():
             self.manager.run(module, steps)
+            if arguments.interpret:
+                from pyopt.interpreter.run import interpret  # It loads NumPy.
+
+                output.stream.flush()
+                with self.timer.stage("Interpret"):
+                    interpret(module, arguments.entry, arguments.vscale or 1, arguments.max_steps)
+                return True
+            if (arguments.run or arguments.emit != "mlir") and needs_plugin_lowering(module):
+                self.manager.run_text(module, "lower-plugin-ops")  # Before the back end reads the signatures.
             if arguments.run:
                 from pyopt.backend.run import run  # The back end loads LLVM.
 

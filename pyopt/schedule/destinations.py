@@ -39,7 +39,7 @@ def _remade(init: Value, builder: Builder) -> Value:
 
 
 class UpdateInPlace(Pass, name="schedule-update-in-place"):
-    """Make an elementwise op overwrite an input that nothing else needs. After a contraction, it is then an epilogue."""
+    """Make an elementwise op overwrite an input that nothing else needs, so that a contraction can absorb it."""
 
     def run(self, op: Operation) -> None:
         for each in op.find(linalg.GenericOp):

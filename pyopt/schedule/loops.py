@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 
 from pyopt.dialects import arith, linalg, memref, vector
+from pyopt.dialects.mixed import known
 from pyopt.ir import DYNAMIC, Builder, FloatType, MemRefType, Mixed, Operation, Value, VectorType, bit_width
 from pyopt.passes import Pass
 from pyopt.passes.linalg.vectorization import reduction_kind
@@ -16,8 +18,8 @@ from pyopt.schedule.lanes import Lanes, fuse_multiply_adds
 from pyopt.schedule.plan import target_of
 from pyopt.schedule.views import unit_loop
 
-_ROWS = 4
-"""The rows of a reduction that run together, where they share an input."""
+_ROW_TILES = {1: ((6,), 2), 2: ((3, 4), 1)}
+"""By the number of loops that share an input: how many results of each are summed together, in how many vectors."""
 _STREAMS = 8
 """The rows far apart in memory that a reduction across rows reads in one sweep."""
 _FAR_BYTES = 1024
@@ -183,31 +185,36 @@ class _Nest:
 
     def reduce_along(self, along: int) -> None:
         """The lanes hold partial results of one output element, which are combined at the end."""
-        builder, op = self.builder, self.op
-        shared = (
-            loop
-            for loop in reversed(op.parallel_loops)
-            for at, (_, map) in self.buffers.items()
-            if at < len(op.inputs) and loop not in map.dim_positions and along in map.dim_positions
-        )
-        row_loop = next(shared, None) if self.unroll > 1 else None
-        with self.points(row_loop) as point:
-            if row_loop is None:
-                self.reduce_rows([point], along)
-                return
-            for start, end, rows in building.spans(builder, self.extents[row_loop], _ROWS, (1,)):
-                with building.loop(builder, start, end, rows) as first:
-                    self.reduce_rows(
-                        [{**point, row_loop: building.add(builder, first, row)} for row in range(rows)], along, 2
-                    )
+        shared = self.shared_loops(along) if self.unroll > 1 else []
+        rows, unroll = _ROW_TILES[len(shared)] if shared else ((), self.unroll)
 
-    def reduce_rows(self, points: list[dict[int, Mixed]], along: int, unroll: int | None = None) -> None:
+        def cover(points: list[dict[int, Mixed]], level: int) -> None:
+            if level == len(shared):
+                self.reduce_rows(points, along, unroll)
+                return
+            loop = shared[level]
+            for start, end, count in building.spans(self.builder, self.extents[loop], rows[level], (1,)):
+                with building.loop(self.builder, start, end, count) as first:
+                    positions = [building.add(self.builder, first, row) for row in range(count)]
+                    cover([{**point, loop: at} for point in points for at in positions], level + 1)
+
+        with self.points(*shared) as point:
+            cover([point], 0)
+
+    def shared_loops(self, along: int) -> list[int]:
+        """Up to two parallel loops along which some input's vector stays the same, the longer one first."""
+        inputs = [
+            map for at, (_, map) in self.buffers.items() if at < len(self.op.inputs) and along in map.dim_positions
+        ]
+        lacking = ([loop for loop in self.op.parallel_loops if loop not in map.dim_positions] for map in inputs)
+        loops = list(dict.fromkeys(each[-1] for each in lacking if each))[:2]
+        return sorted(loops, key=lambda loop: -(known(self.extents[loop]) or sys.maxsize))
+
+    def reduce_rows(self, points: list[dict[int, Mixed]], along: int, unroll: int) -> None:
         builder, op = self.builder, self.op
         outputs = [(Lanes(builder, point, along, 1), *self.buffers[at]) for point in points for at in op.init_span()]
         totals = [lanes.read(output, map) for lanes, output, map in outputs]
-        for start, end, width in building.spans(
-            builder, self.extents[along], self.lanes * (unroll or self.unroll), (self.lanes,)
-        ):
+        for start, end, width in building.spans(builder, self.extents[along], self.lanes * unroll, (self.lanes,)):
             partial = self.partial_results(points, along, start, end, width)
             for at, kind in enumerate(self.kinds * len(points)):
                 flags = ["reassoc"] if isinstance(totals[at].type, FloatType) else []

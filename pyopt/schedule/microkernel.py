@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cache
 
-from pyopt.dialects import linalg, vector
-from pyopt.ir import AffineMap, Builder, Mixed, Operation, Value, VectorType
+from pyopt.dialects import linalg, memref, vector
+from pyopt.ir import AffineMap, Builder, Mixed, Operation, Value, VectorType, bit_width
 from pyopt.passes import Pass
 from pyopt.schedule import building
 from pyopt.schedule.kernels import Kernel, extents_of
@@ -17,6 +17,7 @@ from pyopt.schedule.plan import Plan, planned_kernels
 _MAPS = [AffineMap.of_dims(2, loops) for loops in ((1,), (1, 0), (0,))]
 _ITERATORS = (linalg.PARALLEL, linalg.REDUCTION)
 _UNROLL = 4
+_LINE_BITS = 512
 
 
 class VectorizeContractions(Pass, name="schedule-vectorize-contractions"):
@@ -38,32 +39,36 @@ class _Block:
         self.element = self.main.outputs[0].memref_type.element
 
     def emit(self) -> None:
-        builder, plan = self.builder, self.plan
+        builder, plan, width = self.builder, self.plan, self.extents[self.n]
         row_spans = building.spans(builder, self.extents[self.m], plan.rows, (2, 1))
+        column_spans = (
+            building.spans(builder, width, plan.columns, ()) if isinstance(width, int) else [(0, width, plan.columns)]
+        )
         with ExitStack() as nest:
             outer = {loop: nest.enter_context(building.loop(builder, 0, self.extents[loop])) for loop in range(self.m)}
-            for start, end, rows in row_spans:
-                with (
-                    building.loop(builder, start, end, rows) as i,
-                    building.loop(builder, 0, self.extents[self.n], plan.columns) as j,
-                ):
-                    self.tile(Lanes(builder, {**outer, self.m: i, self.n: j}, self.n, plan.lanes), rows)
+            for top, bottom, rows in row_spans:
+                with building.loop(builder, top, bottom, rows) as i:
+                    for left, right, columns in column_spans:
+                        with building.loop(builder, left, right, columns) as j:
+                            self.tile(
+                                Lanes(builder, {**outer, self.m: i, self.n: j}, self.n, plan.lanes), rows, columns
+                            )
 
-    def tile(self, corner: Lanes, rows: int) -> None:
+    def tile(self, corner: Lanes, rows: int, columns: int) -> None:
         """Accumulators are listed column by column. A tile at the edge differs only in how it loads and stores."""
         builder, plan, width = self.builder, self.plan, self.extents[self.n]
         row_starts = [corner.moved(self.m, row).point[self.m] for row in range(rows)]
-        columns = [corner.moved(self.n, at * plan.lanes) for at in range(plan.vectors)]
+        starts = {start: corner.moved(self.n, start) for start in range(0, columns, plan.lanes)}
 
         def pieces(is_edge: bool) -> list[Lanes]:
-            tops = [column.until(width) for column in columns] if is_edge else columns
+            tops = [
+                top.until(width) if is_edge or start + plan.lanes > columns else top for start, top in starts.items()
+            ]
             return [top.at({self.m: start}) for top in tops for start in row_starts]
 
         is_inside = None
-        if not isinstance(width, int) or width % plan.columns:
-            is_inside = building.compare(
-                builder, "sle", building.add(builder, corner.point[self.n], plan.columns), width
-            )
+        if not isinstance(width, int):
+            is_inside = building.compare(builder, "sle", building.add(builder, corner.point[self.n], columns), width)
 
         def load() -> Sequence[Value]:
             return building.choose(
@@ -72,13 +77,23 @@ class _Block:
 
         def fill() -> Sequence[Value]:
             assert self.kernel.prologue is not None
-            return corner.compute(self.kernel.prologue.op, {}) * (rows * plan.vectors)
+            return corner.compute(self.kernel.prologue.op, {}) * (rows * len(starts))
 
         sums = building.choose(builder, self.kernel.prologue.condition, fill, load) if self.kernel.prologue else load()
+        if plan.prefetches:
+            for top in list(starts.values())[:: max(1, _LINE_BITS // (plan.lanes * bit_width(self.element)))]:
+                for start in row_starts:
+                    self.prefetch(2, top.moved(self.n, columns).at({self.m: start}))
         sums = self.accumulate(corner, row_starts, sums)
         building.choose(
             builder, is_inside, lambda: self.store(pieces(False), sums), lambda: self.store(pieces(True), sums)
         )
+
+    def prefetch(self, operand: int, place: Lanes) -> None:
+        """The output is wanted in L1 for the next tile, and the rows in L2 for the next row of tiles."""
+        subscripts = place.subscripts(self.main.indexing_maps[operand])
+        hints = {"is_write": False, "locality_hint": 3 if operand else 2, "is_data_cache": True}
+        self.builder.insert(memref.PrefetchOp(self.main.operands[operand], subscripts, **hints))
 
     def load(self, pieces: list[Lanes]) -> list[Value]:
         return [piece.read(self.main.outputs[0], self.main.output_maps[0]) for piece in pieces]
@@ -100,11 +115,16 @@ class _Block:
         *outer, inner = self.main.reduction_loops
         panel = building.divide(builder, corner.point[self.n], self.plan.columns)
 
+        # Each tile of a row of tiles fetches one of the rows that the next will need.
+        ahead = building.add(builder, len(row_starts), building.minimum(builder, panel, len(row_starts) - 1))
+
         def steps(positions: list[Mixed], sums: Sequence[Value]) -> Sequence[Value]:
             here = corner.at(dict(zip(outer, positions)))
             for start, end, count in building.spans(builder, self.extents[inner], _UNROLL, (1,)):
 
                 def unrolled(k: Mixed, sums: Sequence[Value], count: int = count) -> Sequence[Value]:
+                    if self.plan.prefetches and not self.plan.packs_rows:
+                        self.prefetch(0, here.at({inner: k}).moved(self.m, ahead))
                     for step in range(count):
                         sums = self.step(here.at({inner: building.add(builder, k, step)}), panel, row_starts, sums)
                     return sums
@@ -131,9 +151,9 @@ class _Block:
             return self.along_k(builder(vector.LoadOp(right, building.values(builder, subscripts), type=sums[0].type)))
 
         # The shorter side of the tile stays in registers while the longer one passes through a single register.
-        places = [(row, at) for at in range(plan.vectors) for row in range(rows)]
+        places = [(row, at) for at in range(len(sums) // rows) for row in range(rows)]
         updated = list(sums)
-        for row, at in sorted(places) if rows > plan.vectors else places:
+        for row, at in sorted(places) if rows * rows > len(sums) else places:
             product = vector.ContractionOp.build(element(row), column(at), sums[at * rows + row], _MAPS, _ITERATORS)
             updated[at * rows + row] = builder(product)
         return updated

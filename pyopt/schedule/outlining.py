@@ -1,6 +1,6 @@
 """Makes functions of the kernels of a large program, one for all that are alike.
 
-A model repeats a few layers many times. Compiling each once, and not as part of one huge function, saves most of the time.
+A model repeats a few layers many times. Compiling each just once saves most of the time.
 """
 
 from __future__ import annotations

@@ -24,6 +24,8 @@ _FMA_PORTS = _LOAD_PORTS = 2
 _FMA_LATENCY = 4
 _CYCLES_FROM_L2 = 2
 """For one vector of the packed columns."""
+_LEAST_PANELS = 6
+_LITTLE_REUSE = 16
 _STREAMS = 16
 """The rows of an unpacked operand that the hardware can prefetch at once."""
 
@@ -38,6 +40,8 @@ class Plan(NamedTuple):
     """The cache block of n."""
     packs_rows: bool
     packs_columns: bool
+    prefetches: bool
+    """Whether the rows and the output are too large to stay in cache."""
 
     @property
     def columns(self) -> int:
@@ -48,8 +52,8 @@ class Plan(NamedTuple):
         attr = op.attrs.get(PLAN)
         if not isinstance(attr, DenseArray):
             return None
-        rows, vectors, lanes, depth, width, packs_rows, packs_columns = attr.values
-        return cls(rows, vectors, lanes, depth, width, bool(packs_rows), bool(packs_columns))
+        rows, vectors, lanes, depth, width, packs_rows, packs_columns, prefetches = attr.values
+        return cls(rows, vectors, lanes, depth, width, bool(packs_rows), bool(packs_columns), bool(prefetches))
 
 
 def target_of(settings: Settings) -> Target:
@@ -78,6 +82,8 @@ def _orient(kernel: Kernel) -> linalg.GenericOp | None:
     n = unit_loop(op.outputs[0], op.output_maps[0])
     if n is None or n in roles.batch:
         return None
+    if _is_few_dot_products(op, roles):
+        return None
     row_loops, column_loops = roles.m, roles.n
     if n in roles.m:
         _swap_inputs(op)
@@ -85,6 +91,13 @@ def _orient(kernel: Kernel) -> linalg.GenericOp | None:
     m = max(reversed(row_loops), key=lambda loop: min(_sizes(op)[loop], 16))
     outer = [loop for loop in (*roles.batch, *column_loops, *row_loops) if loop not in (m, n)]
     return simplify_views(kernel, [*outer, m, n]).main
+
+
+def _is_few_dot_products(op: linalg.GenericOp, roles: linalg.Contraction) -> bool:
+    """Whether both inputs lie along a long reduction, and one is reused too little to pay for transposing it."""
+    sizes, units = _sizes(op), {unit_loop(value, map) for value, map in zip(op.inputs, op.input_maps)}
+    reuse = min(math.prod(sizes[loop] for loop in loops) for loops in (roles.m, roles.n))
+    return any(units == {k} and sizes[k] >= 8 * reuse for k in roles.k) and reuse <= _LITTLE_REUSE
 
 
 def _swap_inputs(op: linalg.GenericOp) -> None:
@@ -123,12 +136,20 @@ def _plan(op: linalg.GenericOp, target: Target) -> Plan:
     rows_are_near = row_unit in op.reduction_loops or m * k * inner_k * element <= target.l1_bytes // 2
     packs_rows = bool(product.lhs_casts) or (not rows_are_near and n > 2 * columns)
 
-    # A tile's rows stay in L1 while the block of columns streams past them from L2.
-    most_depth = target.l1_bytes // 3 // (rows * element) if packs_columns or is_small else _STREAMS
+    # The block of columns stays in L2 while the rows pass by. Deep blocks go over the output less often, and wide
+    # ones over the rows, which matters more if those have to be packed each time.
+    room = target.l2_bytes // 2 // element
+    if not packs_columns and not is_small:
+        most_depth = _STREAMS
+    elif packs_rows:
+        most_depth = math.isqrt(room) // 2
+    else:
+        most_depth = min(target.l1_bytes * 3 // 4 // (rows * element), room // (_LEAST_PANELS * columns))
     depth = _balanced(k, max(1, most_depth // inner_k), 1 if inner_k > 1 else 8)
-    most_width = target.l2_bytes // 2 // (depth * inner_k * element) if packs_columns else n
+    most_width = room * (5 if packs_rows else 4) // 4 // (depth * inner_k) if packs_columns else n
     width = _balanced(n, max(columns, most_width), columns)
-    return Plan(rows, vectors, lanes, depth, width, packs_rows, packs_columns)
+    prefetches = packs_columns and all_rows * max(k * inner_k, n) > room
+    return Plan(rows, vectors, lanes, depth, width, packs_rows, packs_columns, prefetches)
 
 
 def _balanced(size: int, most: int, multiple: int) -> int:

@@ -128,7 +128,7 @@ def _inverse(permutation: AffineMap) -> AffineMap:
 def _merge(
     builder: Builder, loops: list[int], extents: list[Mixed], accesses: list[Access], pinned: set[int]
 ) -> list[int]:
-    """Lets each loop take over the one outside it, where the two step through every operand as one longer loop would."""
+    """Lets each loop take over the one outside it, where the two step through every operand as one loop would."""
 
     def continues(access: Access, outer: int, inner: int) -> bool:
         far, near, size = access.strides.get(outer), access.strides.get(inner), extents[inner]

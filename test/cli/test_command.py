@@ -177,3 +177,17 @@ def test_verify_diagnostics(comment, complaint):
     status, _, errors = run("-verify-diagnostics", text=f"// {comment}\nnonsense\n")
     assert status == (complaint is not None)
     assert complaint in errors if complaint else errors == ""
+
+
+def test_a_long_compile_shows_progress_on_a_terminal(tmp_path):
+    script = "import pyopt.passes.progress as p, pyopt.cli.main as m; p.QUIET_SECONDS = 0; m.main()"
+    command = [sys.executable, "-c", script, "--emit=obj", "-o", tmp_path / "out.o"]
+    reader, writer = pty.openpty()
+    subprocess.run(command, input=PROGRAM.encode(), stderr=writer, env=os.environ | {"TERM": "xterm"}, check=True)
+    shown = os.read(reader, 4096)
+    os.close(reader)
+    os.close(writer)
+    assert b"pyopt: convert-to-llvm (" in shown
+    assert b"pyopt: generating machine code (" in shown
+    assert shown.endswith(b"\x1b[K\r")
+    assert subprocess.run(command, input=PROGRAM.encode(), capture_output=True).stderr == b""
