@@ -1,44 +1,169 @@
-"""pyopt reads, optimizes, compiles and runs MLIR. The names in `__all__` are its public API."""
+"""pyopt reads, optimizes, compiles and runs MLIR. docs/python-api.md says what is public; all else may change."""
 
-from __future__ import annotations
-
-from typing import Any
-
-from pyopt.ir import Error, Operation
-from pyopt.ir.locations import Source
-from pyopt.passes import Settings
-from pyopt.passes.manager import run_pipeline
-from pyopt.reading import OlderSyntax, ReadOptions, read_module
-from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
+from pyopt.api import apply_patterns, jit, parse, print_ir, run_passes, verify
+from pyopt.define import (
+    ANY,
+    ANY_ATTR,
+    BOOL_ATTR,
+    DENSE_I64,
+    FLAT_SYMBOL,
+    FLOAT,
+    I64_ATTR,
+    INDEX,
+    INTEGER,
+    MEMREF,
+    STRING_ATTR,
+    TENSOR,
+    TYPE_ATTR,
+    TYPED_ATTR,
+    VECTOR,
+    Attr,
+    Body,
+    Commutative,
+    ConstantLike,
+    Constraint,
+    DialectAttr,
+    DialectType,
+    Flag,
+    IsolatedFromAbove,
+    Op,
+    Operand,
+    Operands,
+    OptionalOperand,
+    OptionalProperty,
+    Property,
+    Pure,
+    RecursiveEffects,
+    Result,
+    Results,
+    Terminator,
+    exactly,
+    instance_of,
+)
+from pyopt.ir import (
+    DYNAMIC,
+    ArrayAttr,
+    Attribute,
+    Block,
+    Builder,
+    DenseElements,
+    Error,
+    FloatAttr,
+    FloatType,
+    FunctionType,
+    IntegerAttr,
+    IntegerType,
+    MemRefType,
+    Operation,
+    Region,
+    StringAttr,
+    TensorType,
+    Type,
+    TypeAttr,
+    Value,
+    VectorType,
+    bf16,
+    f16,
+    f32,
+    f64,
+    i1,
+    i8,
+    i16,
+    i32,
+    i64,
+    index,
+)
+from pyopt.ir.diagnostics import InternalError
+from pyopt.passes import Option, Pass
+from pyopt.passes.plugin_ops import lowers
+from pyopt.plugins import load_plugin
+from pyopt.rewrite import Pattern, Rewriter, canonicalizes, folds, pattern
 from pyopt.version import __version__
 
-__all__ = ["Error", "__version__", "jit", "parse", "print_ir", "run_passes"]
-
-
-def parse(
-    text: str, *, filename: str = "<string>", allow_unregistered: bool = False, older_syntax: OlderSyntax = "warn"
-) -> Operation:
-    """The verified module that `text` spells. Raises `Error` if there is none.
-
-    The syntax of earlier MLIR releases is upgraded with a warning, unless `older_syntax` is "quiet" or "refuse".
-    """
-    options = ReadOptions(allow_unregistered, older_syntax=older_syntax)
-    return read_module(Source(text.removeprefix("\ufeff"), filename), options).module
-
-
-def print_ir(op: Operation, *, generic: bool = False) -> str:
-    """The text of an op, as `str(op)` gives it. One that does not verify comes in generic form."""
-    return "".join(print_chunks(op, printable_options(op, PrintOptions(generic=generic))))
-
-
-def run_passes(module: Operation, pipeline: str) -> None:
-    """Changes `module` by a pipeline such as `"canonicalize,cse"`."""
-    run_pipeline(module, pipeline)
-
-
-def jit(program: str | Operation, *, threads: int = 1, optimization: int = 3, cpu: str | None = None) -> Any:
-    """Compiles text or a module. The result has one callable for each public function."""
-    from pyopt.backend.jit import jit as compile_module  # It loads LLVM and NumPy.
-
-    module = parse(program) if isinstance(program, str) else program
-    return compile_module(module, Settings(optimization=optimization, threads=threads, cpu=cpu))
+__all__ = [
+    "ANY",
+    "ANY_ATTR",
+    "BOOL_ATTR",
+    "DENSE_I64",
+    "DYNAMIC",
+    "FLAT_SYMBOL",
+    "FLOAT",
+    "I64_ATTR",
+    "INDEX",
+    "INTEGER",
+    "MEMREF",
+    "STRING_ATTR",
+    "TENSOR",
+    "TYPED_ATTR",
+    "TYPE_ATTR",
+    "VECTOR",
+    "ArrayAttr",
+    "Attr",
+    "Attribute",
+    "Block",
+    "Body",
+    "Builder",
+    "Commutative",
+    "ConstantLike",
+    "Constraint",
+    "DenseElements",
+    "DialectAttr",
+    "DialectType",
+    "Error",
+    "Flag",
+    "FloatAttr",
+    "FloatType",
+    "FunctionType",
+    "IntegerAttr",
+    "IntegerType",
+    "InternalError",
+    "IsolatedFromAbove",
+    "MemRefType",
+    "Op",
+    "Operand",
+    "Operands",
+    "Operation",
+    "Option",
+    "OptionalOperand",
+    "OptionalProperty",
+    "Pass",
+    "Pattern",
+    "Property",
+    "Pure",
+    "RecursiveEffects",
+    "Region",
+    "Result",
+    "Results",
+    "Rewriter",
+    "StringAttr",
+    "TensorType",
+    "Terminator",
+    "Type",
+    "TypeAttr",
+    "Value",
+    "VectorType",
+    "__version__",
+    "apply_patterns",
+    "bf16",
+    "canonicalizes",
+    "exactly",
+    "f16",
+    "f32",
+    "f64",
+    "folds",
+    "i1",
+    "i8",
+    "i16",
+    "i32",
+    "i64",
+    "index",
+    "instance_of",
+    "jit",
+    "load_plugin",
+    "lowers",
+    "parse",
+    "pattern",
+    "print_ir",
+    "run_passes",
+    "verify",
+]

@@ -13,6 +13,7 @@ from pyopt.cli.driver import Driver
 from pyopt.define.registry import DIALECTS
 from pyopt.ir import Error
 from pyopt.passes.base import UsageError
+from pyopt.plugins import load_installed
 
 
 def main() -> None:
@@ -26,6 +27,7 @@ def main() -> None:
 
 
 def run_command(words: Sequence[str]) -> int:
+    wants_traceback = any(word.lstrip("-") == "traceback" for word in words)
     try:
         status = _dispatch(options.parse_arguments(words))
         sys.stdout.flush()
@@ -36,6 +38,8 @@ def run_command(words: Sequence[str]) -> int:
         return 2
     except Error as error:
         reporting.show(error)
+        if wants_traceback and error.__cause__:
+            reporting.show_traceback(error.__cause__)
         return 1
     except KeyboardInterrupt:
         return 130
@@ -50,12 +54,14 @@ def run_command(words: Sequence[str]) -> int:
         reporting.show(Error(f"{fault.filename or 'cannot write the output'}: {fault.strerror}"))
         return 1
     except Exception as fault:
-        reporting.show_internal_error(fault, any(word.lstrip("-") == "traceback" for word in words))
+        reporting.show_internal_error(fault, wants_traceback)
         return 1
     return status
 
 
 def _dispatch(arguments: options.Arguments) -> int:
+    if arguments.show_dialects or arguments.list_passes or arguments.print_grammar:
+        load_installed()
     if arguments.version:
         print(options.VERSION)
     elif arguments.show_dialects:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from types import SimpleNamespace
 from typing import Any
 
-from pyopt.ir.diagnostics import suggestion
-from pyopt.passes.base import UsageError
+from pyopt.ir.diagnostics import Error, suggestion
+from pyopt.passes.base import PASSES, UsageError
 from pyopt.passes.catalog import pass_names
+from pyopt.plugins import load_installed, load_plugin
 from pyopt.version import __version__
 
 DEFAULT_MARKER = "// -----"
@@ -71,6 +72,9 @@ PARAMETERS = [
         choices=["all", "only-expected"],
     ),
     _flag("match-upstream", "Turn off the two ways in which pyopt differs from mlir-opt on purpose."),
+    # Plugins
+    Parameter("--load-dialect-plugin", "FILE.py", "Load ops, types and attributes from a Python file.", multiple=True),
+    Parameter("--load-pass-plugin", "FILE.py", "Load passes from a Python file.", multiple=True),
     # Compiling
     Parameter(
         "--emit",
@@ -97,6 +101,12 @@ PARAMETERS = [
     Parameter("--features", "LIST", "Processor features, such as +avx2,-fma."),
     Parameter("--vscale", "N", "Fix scalable vectors at this scale on a target without them.", bounds=(1, 64)),
     Parameter("--threads", "N", "Spread outer parallel loops over this many threads.", bounds=(1, 1024), default=1),
+    # Checking
+    _flag("interpret", "Call the entry function in the interpreter, which stops at undefined behaviour."),
+    _flag("check-passes", "Compare what each function computes before and after each pass."),
+    Parameter("--check-trials", "N", "Try this many inputs for each function.", bounds=(1, None), default=24),
+    Parameter("--check-seed", "N", "Draw other inputs.", bounds=(0, None), default=0),
+    Parameter("--max-steps", "N", "End an interpreted call after this many steps.", bounds=(1, None)),
     # Printing
     _flag("mlir-print-op-generic", "Print every op in generic form."),
     _flag("mlir-print-debuginfo", "Print locations."),
@@ -133,6 +143,7 @@ class Arguments(SimpleNamespace):
 
 
 def parse_arguments(words: Sequence[str]) -> Arguments:
+    _load_plugins(words)
     passes, plain = _sort_words(words)
     values = read_plainly(plain)
     if values is None:
@@ -140,6 +151,21 @@ def parse_arguments(words: Sequence[str]) -> Arguments:
 
         values = read_with_click(plain)
     return Arguments(passes=passes, **values)
+
+
+def _load_plugins(words: Sequence[str]) -> None:
+    """First of all, since any other word may name one of their passes."""
+    rest = takewhile(lambda word: word != "--", words)
+    for word in rest:
+        name, has_value, value = word.lstrip("-").partition("=")
+        if word.startswith("-") and name in ("load-dialect-plugin", "load-pass-plugin"):
+            if not (path := value if has_value else next(rest, "")):
+                raise UsageError(f"'--{name}' needs the name of a Python file")
+            load_plugin(path)
+    for name in PASSES.keys() & {*_BY_NAME, "h", "help"}:
+        from pyopt.plugins.faults import line_of
+
+        raise Error(f"the name '{name}' is already taken by an option of pyopt", line_of(PASSES[name]))
 
 
 def read_plainly(words: Sequence[str]) -> dict[str, Any] | None:
@@ -164,6 +190,10 @@ def read_plainly(words: Sequence[str]) -> dict[str, Any] | None:
     return {"file": "-", **values}
 
 
+def _is_level(name: str) -> bool:
+    return name[:1] == "O" and name[1:].isdecimal()
+
+
 def _sort_words(words: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]:
     """The passes, and the other words as click wants them."""
     passes: list[tuple[str, str]] = []
@@ -173,6 +203,9 @@ def _sort_words(words: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]
     for word in rest:
         name, has_value, value = word.lstrip("-").partition("=")
         option = _BY_NAME.get(name)
+        if word.startswith("-") and option is None and name not in known_passes and not _is_level(name) and name:
+            load_installed()
+            known_passes = pass_names()
         dashed = f"-{name}" if len(name) == 1 else f"--{name}"
         if word == "--":
             plain += [word, *rest]
@@ -180,7 +213,7 @@ def _sort_words(words: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]
             plain.append(word)
         elif name in known_passes:
             passes.append((name, value))
-        elif name in ("h", "help") or (name[:1] == "O" and name[1:].isdecimal()):
+        elif name in ("h", "help") or _is_level(name):
             plain.append("--help" if name[0] == "h" else f"-{name}")
         elif option is None:
             raise UsageError(

@@ -7,7 +7,8 @@ import sys
 from collections.abc import Callable
 
 from pyopt.ir.diagnostics import Diagnostic, InternalError
-from pyopt.ir.locations import Source
+from pyopt.ir.locations import Source, SourceOffset
+from pyopt.plugins.loading import PLUGIN_PACKAGES
 
 _COLOURS = {"error": "red", "warning": "magenta", "remark": "blue", "note": "cyan"}
 _WINDOW = 200
@@ -25,6 +26,8 @@ def show(diagnostic: Diagnostic, source: Source | None = None) -> None:
 
 def _render(diagnostic: Diagnostic, source: Source | None, style: Callable[..., str]) -> str:
     at = diagnostic.position
+    if isinstance(diagnostic.loc, SourceOffset) and (source is None or diagnostic.loc.source.name != source.name):
+        source = diagnostic.loc.source
     place = f"{at.file}:{at.line}:{at.column}" if at else f"{source.name}:0:0" if source else "pyopt"
     severity = style(f"{diagnostic.severity}: ", _COLOURS[diagnostic.severity], bold=True)
     message = diagnostic.message if len(diagnostic.message) < 4000 else f"{diagnostic.message[:4000]}..."
@@ -44,12 +47,32 @@ def _printable(text: str) -> str:
     return "".join(character if character.isprintable() or character in "\t\n" else "?" for character in text)
 
 
+def show_plugin_fault(fault: Exception, with_traceback: bool, source: Source | None = None) -> bool:
+    """Shows nothing, and gives False, unless a plugin is to blame."""
+    if not PLUGIN_PACKAGES:
+        return False
+    from pyopt.plugins.faults import blame
+
+    error = blame(fault)
+    if error is not None:
+        show(error, source)
+        if with_traceback:
+            show_traceback(fault)
+    return error is not None
+
+
+def show_traceback(fault: BaseException) -> None:
+    import traceback
+
+    traceback.print_exception(fault)
+
+
 def show_internal_error(fault: Exception, with_traceback: bool) -> None:
     what = str(fault) if isinstance(fault, InternalError) else f"{type(fault).__name__}: {fault}"
     print(f"pyopt: internal error: {what}", file=sys.stderr)
     if with_traceback:
-        import traceback
-
-        traceback.print_exception(fault)
+        show_traceback(fault)
+    elif PLUGIN_PACKAGES:
+        print("A plugin's rewrite may be the cause. --trace-patterns lists those that fired.", file=sys.stderr)
     else:
         print("This is not a fault of the input. --traceback shows where it happened.", file=sys.stderr)

@@ -41,6 +41,9 @@ class Declaration:
         self.property_keys = {field.key for field in self.properties} | (
             {SEGMENTS} if self.operands.has_segments else set()
         )
+        for field in self.typed:
+            if field.like and field.like not in fields:
+                raise TypeError(f"field '{field.name}' is declared like '{field.like}', but there is no such field")
         self.relations = [Relation(fields[field.like], field, field.via) for field in self.typed if field.like]
         # An equality can be used in both directions.
         self._inferences = self.relations + [

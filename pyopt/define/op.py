@@ -48,7 +48,6 @@ class Op(Operation):
         if name is None:
             return
         cls.name, cls.dialect = name, registry.dialect_of(name)
-        registry.OPS[registry.announce(name)] = cls
         ancestry = [vars(base) for base in reversed(cls.__mro__) if base is not Op]
         fields = {key: field for members in ancestry for key, field in members.get("_own_fields", {}).items()}
         cls.declaration = Declaration(fields, cls.equal_segments)
@@ -59,6 +58,7 @@ class Op(Operation):
         cls._verifiers = [members[hook] for members in ancestry for hook in hooks if hook in members]
         cls._context_verifiers = [members["verify"] for members in ancestry if "verify" in members]
         cls._region_verifiers = [members["verify_regions"] for members in ancestry if "verify_regions" in members]
+        registry.OPS[registry.announce(name, cls)] = cls
 
     def __init__(
         self,

@@ -28,6 +28,13 @@ DIALECTS: dict[str, Dialect] = {}
 OPS: dict[str, type[Op]] = {}
 TYPES: dict[str, type[DialectType]] = {}
 ATTRIBUTES: dict[str, type[DialectAttr]] = {}
+CONSTANT_OPS: dict[str, type[Op]] = {}
+"""For a plugin's dialect, the op that makes constants of its own types."""
+
+ON_PLUGIN_DECLARATION: list[Callable[[type, str], None]] = []
+"""Each sees a class from outside pyopt and its name before it is registered, and raises if it is wrong."""
+ON_UNKNOWN_NAME: list[Callable[[], None]] = []
+"""Each may declare more, before a name is given up as unknown."""
 
 
 class DialectType(Type):
@@ -40,7 +47,11 @@ class DialectType(Type):
         super().__init_subclass__()
         if name:
             cls.type_name = name
-            TYPES[announce(name)] = cls
+            TYPES[announce(name, cls)] = cls
+
+    def lowered(self) -> Type:
+        """For a plugin's type: the built-in one that holds its values in compiled code."""
+        return self
 
     @classmethod
     def parse(cls, node: Node) -> Self:
@@ -57,7 +68,7 @@ class DialectAttr(Attribute):
         super().__init_subclass__()
         if name:
             cls.attr_name = name
-            ATTRIBUTES[announce(name)] = cls
+            ATTRIBUTES[announce(name, cls)] = cls
 
     @classmethod
     def parse(cls, node: Node) -> Self:
@@ -68,8 +79,24 @@ def dialect_of(name: str) -> str:
     return name.partition(".")[0]
 
 
-def announce(name: str) -> str:
+def is_built_in(kind: type) -> bool:
+    return kind.__module__.startswith("pyopt.")
+
+
+def vet(name: str, kind: type) -> None:
+    if not is_built_in(kind):
+        for check in ON_PLUGIN_DECLARATION:
+            check(kind, name)
+
+
+def look_further() -> None:
+    for declare in ON_UNKNOWN_NAME:
+        declare()
+
+
+def announce(name: str, kind: type) -> str:
     """Makes the dialect of a newly declared name known, as a plugin's is not yet."""
+    vet(name, kind)
     dialect = dialect_of(name)
     DIALECTS.setdefault(dialect, Dialect(dialect))
     return name
@@ -77,6 +104,8 @@ def announce(name: str) -> str:
 
 def load_dialect(name: str) -> bool:
     """Whether there is such a dialect."""
+    if name not in DIALECTS:
+        look_further()
     dialect = DIALECTS.get(name)
     if dialect and dialect.module:
         import_module(dialect.module)
@@ -85,8 +114,14 @@ def load_dialect(name: str) -> bool:
 
 def find_op(name: str) -> type[Op] | None:
     if name not in OPS:
-        _call_hook(dialect_of(name), "declare_op", name)
+        load_builtin_op(name)
+        if name not in OPS:
+            look_further()
     return OPS.get(name)
+
+
+def load_builtin_op(name: str) -> None:
+    _call_hook(dialect_of(name), "declare_op", name)
 
 
 def all_ops() -> dict[str, type[Op]]:
@@ -104,6 +139,8 @@ def _call_hook(dialect: str, hook: str, *arguments: str) -> None:
 
 def materialize_constant(dialect: str, value: Attribute, type: Type) -> Operation | None:
     """A constant op of the kind that `dialect` uses, if it has one for this value."""
+    if isinstance(type, DialectType) and (own := CONSTANT_OPS.get(dialect_of(type.type_name))):
+        return own.create((), (type,), {"value": value})
     maker = DIALECTS[DIALECTS[dialect].constants or DEFAULT_CONSTANTS[0]]
     assert maker.module is not None
     make: Callable[[Attribute, Type], Operation | None] = import_module(maker.module).materialize_constant

@@ -47,7 +47,10 @@ _handler: ContextVar[Callable[[Diagnostic], None] | None] = ContextVar("diagnost
 
 def report(message: str, loc: Origin | None, severity: str = "warning") -> None:
     """Emits a warning or remark. Errors are raised instead."""
-    diagnostic = Diagnostic(message, loc, severity)
+    emit(Diagnostic(message, loc, severity))
+
+
+def emit(diagnostic: Diagnostic) -> None:
     if handler := _handler.get():
         handler(diagnostic)
     else:

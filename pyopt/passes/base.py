@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, overload
 
+from pyopt.define.registry import vet
 from pyopt.ir import Operation
 
 if TYPE_CHECKING:
@@ -80,7 +81,9 @@ class Pass:
         cls.options = cls.options | own
         if name is not None:
             cls.name = name
-            PASSES.update(dict.fromkeys((name, *aliases), cls))
+            for each in (name, *aliases):
+                vet(each, cls)
+                PASSES[each] = cls
 
     def __init__(self, **values: Any) -> None:
         self.values = values

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from importlib import import_module
 
+from pyopt.define.registry import look_further
 from pyopt.passes.base import PASSES, Pass
 
 MODULES = {
@@ -14,6 +15,7 @@ MODULES = {
     "passes.general.sccp": "sccp",
     "passes.general.strip_debuginfo": "strip-debuginfo",
     "passes.general.symbol_dce": "symbol-dce",
+    "passes.plugin_ops": "lower-plugin-ops",
     "passes.arith.expand": "arith-expand",
     "passes.affine.lower": "lower-affine",
     "passes.scf.forall_to_for": "scf-forall-to-for",
@@ -77,7 +79,13 @@ def pass_names() -> list[str]:
     return sorted({*_MODULE_OF, *PASSES})
 
 
-def find_pass(name: str) -> type[Pass] | None:
+def load_builtin_pass(name: str) -> None:
     if name not in PASSES and name in _MODULE_OF:
         import_module(f"pyopt.{_MODULE_OF[name]}")
+
+
+def find_pass(name: str) -> type[Pass] | None:
+    load_builtin_pass(name)
+    if name not in PASSES:
+        look_further()
     return PASSES.get(name)

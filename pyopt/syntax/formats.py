@@ -132,7 +132,10 @@ class _FormatReader:
 class Format:
     def __init__(self, kind: type[Op]) -> None:
         self.kind = kind
-        sequence = _FormatReader(kind).sequence()
+        reader = _FormatReader(kind)
+        self.sequence = sequence = reader.sequence()
+        if reader.words:
+            raise ValueError(f"unmatched ')' in the format of {kind.name}")
         self._labelled: dict[str, Element] = {}
         start = self._expression(sequence)
         rules = "".join(f"{label}: {element.rule}\n" for label, element in self._labelled.items())

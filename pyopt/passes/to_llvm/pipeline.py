@@ -9,6 +9,7 @@ from pyopt.define import DialectType
 from pyopt.dialects.functions import FunctionLike
 from pyopt.ir import Operation, UnrankedMemRefType, VectorType, is_tensor
 from pyopt.passes.base import Option, Pass, Settings
+from pyopt.passes.plugin_ops import needs_plugin_lowering
 from pyopt.passes.to_llvm.casts import reconcile_casts, require_lowered
 from pyopt.passes.to_llvm.conversion import PASS_OF_DIALECT, Options, convert
 
@@ -66,6 +67,8 @@ class ConvertToLLVM(Pass, name="convert-to-llvm"):
             convert(op, dialects, options)
             return
         drop_transform_scripts(op)
+        if needs_plugin_lowering(op):
+            self.run_pipeline(op, "lower-plugin-ops")
         contents = set(_contents(op))
         for step in STEPS:
             if step.applies(self.settings) and not contents.isdisjoint(step.needed_for):
