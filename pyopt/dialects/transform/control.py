@@ -67,7 +67,7 @@ class NamedSequenceOp(Function, TransformOp, name="transform.named_sequence"):
         table = nearest_table(self)
         if table is not None and "transform.with_named_sequence" not in table.attrs:
             raise self.error("expects the parent symbol table to have the 'transform.with_named_sequence' attribute")
-        if self.enclosing(TransformOp):
+        if any(isinstance(outer, TransformOp) for outer in self.ancestors()):
             raise self.error("cannot be defined inside another transform op")
         if self.is_declaration:
             return

@@ -27,7 +27,7 @@ def _runs_once_at_least(loop: CountedLoop) -> bool:
 
 
 def _are_apart(a: vector.TransferOp, b: vector.TransferOp) -> bool:
-    if isinstance(a.base.shaped_type.element, VectorType):
+    if a.vector_type is not b.vector_type or isinstance(a.base.shaped_type.element, VectorType):
         return False
     for first, second, reach_a, reach_b in zip(a.indices, b.indices, extents(a), extents(b)):
         if gap := distance(first, second):
@@ -83,20 +83,11 @@ def _carry(loop: CountedLoop, first: Value, last: Value) -> tuple[Value, Value]:
     return loop.loop_body.add_argument(first.type, first.loc), loop.results[-1]
 
 
-def _hoist_transfer(read: vector.TransferReadOp, needs_trip: bool) -> bool:
-    loop = read.parent_op
-    if not isinstance(loop, CountedLoop) or read.is_on_tensor or not _is_invariant(read, loop):
-        return False
-    if needs_trip and not _runs_once_at_least(loop):
-        return False
-    users = _users_in(loop, read.base)
-    if all(isinstance(user, vector.TransferReadOp) for user in users):
-        read.move_before(loop)
-        return True
+def _hoist_pair(read: vector.TransferReadOp, loop: CountedLoop, users: list[Operation]) -> bool:
     is_view = isinstance(read.base.op, ViewLike) and not isinstance(read.base.op, memref.AssumeAlignmentOp)
     has_views = any(isinstance(user, ViewLike) for user in read.base.uses)
     write = None if is_view or has_views else _write_back_of(read, users)
-    if write is None:
+    if write is None or not _depends_on(write, read):
         return False
     read.move_before(loop)
     write.move_after(loop)
@@ -104,6 +95,32 @@ def _hoist_transfer(read: vector.TransferReadOp, needs_trip: bool) -> bool:
     write.value_to_store = result
     read.vector.replace_uses(carried, lambda user: user is not loop)
     return True
+
+
+def _depends_on(later: Operation, earlier: Operation) -> bool:
+    """For two ops of one block."""
+    pending, seen = [earlier], {earlier}
+    while pending:
+        users = {user.ancestor_in(earlier.block) for result in pending.pop().results for user in result.uses}
+        pending += (new := [user for user in users if user and user not in seen])
+        seen.update(new)
+    return later in seen
+
+
+def _hoist_up_to_a_pair(root: Operation, needs_trip: bool) -> bool:
+    """Moves reads out of one loop each, until one has a write to take along. Gives whether there was one."""
+    for read in root.find(vector.TransferReadOp):
+        loop = read.parent_op
+        if not isinstance(loop, CountedLoop) or read.is_on_tensor or not _is_invariant(read, loop):
+            continue
+        if needs_trip and not _runs_once_at_least(loop):
+            continue
+        users = _users_in(loop, read.base)
+        if all(isinstance(user, vector.TransferReadOp) for user in users):
+            read.move_before(loop)
+        elif _hoist_pair(read, loop, users):
+            return True
+    return False
 
 
 def _hoist_invariants(root: Operation) -> None:
@@ -117,13 +134,9 @@ def hoist_transfers(root: Operation, needs_trip: bool = False) -> None:
 
     With `needs_trip`, only out of loops that are known to run.
     """
-    changed = True
-    while changed:
+    _hoist_invariants(root)
+    while _hoist_up_to_a_pair(root, needs_trip):
         _hoist_invariants(root)
-        changed = False
-        for read in root.find(vector.TransferReadOp):
-            while _hoist_transfer(read, needs_trip):
-                changed = True
 
 
 def _hoist_broadcast(extract: vector.ExtractOp, rewriter: Rewriter) -> bool:

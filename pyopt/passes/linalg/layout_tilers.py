@@ -84,7 +84,7 @@ class _Span(NamedTuple):
     """The packed tiles that hold a range of one plain dimension."""
 
     first: Mixed
-    count: Mixed
+    tiles: Mixed
     skipped: Mixed | None
     """How far into the first of them the range starts. None if it is known to start with it."""
     length: Mixed
@@ -120,7 +120,7 @@ class UnPackTiler(Tiler[linalg.UnPackOp]):
         spans = [self._span(offsets[dim], sizes[dim], tiles.get(dim)) for dim in range(self.num_loops)]
         outer = [spans[dim] for dim in op.outer_order]
         starts = [*(span.first for span in outer), *[0] * len(tiles)]
-        source = slice_of(rewriter, op.source, starts, [*(span.count for span in outer), *op.mixed_tiles])
+        source = slice_of(rewriter, op.source, starts, [*(span.tiles for span in outer), *op.mixed_tiles])
         if all(span.skipped is None for span in spans):
             return self.on(source, slice_of(rewriter, op.dest, offsets, sizes))
         tile = self.on(source, rewriter(tensor.EmptyOp.build([s.length for s in spans], op.dest.tensor_type.element)))

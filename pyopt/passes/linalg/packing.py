@@ -18,9 +18,11 @@ from pyopt.passes.linalg.tiling import slice_of
 from pyopt.passes.linalg.vectorization import is_lane_type, reduction_kind
 from pyopt.rewrite import Rewriter
 
-_KEEPING_ZERO = (
+# Ops whose result is zero if any operand is, or if all are.
+_ZERO_IF_ANY = (arith.MulFOp, arith.MulIOp, arith.AndIOp)
+_ZERO_IF_ALL = (
     arith.ExtFOp, arith.ExtSIOp, arith.ExtUIOp, arith.TruncFOp, arith.TruncIOp, arith.SIToFPOp, arith.UIToFPOp,
-    arith.NegFOp,
+    arith.NegFOp, arith.AddFOp, arith.AddIOp, arith.SubFOp, arith.SubIOp,
 )  # fmt: skip
 
 
@@ -31,9 +33,7 @@ def _adds_nothing(op: linalg.StructuredOp, loop: int, output: int) -> bool:
     zeros = {arg for arg, map in zip(op.body.args, op.input_maps) if loop in map.dim_positions}
     for each in op.body:
         are_zero = [value in zeros for value in each.operands]
-        if (isinstance(each, (*_KEEPING_ZERO, arith.MulFOp, arith.MulIOp, arith.AndIOp)) and any(are_zero)) or (
-            isinstance(each, arith.AddFOp | arith.AddIOp | arith.SubFOp | arith.SubIOp) and all(are_zero)
-        ):
+        if (isinstance(each, _ZERO_IF_ANY) and any(are_zero)) or (isinstance(each, _ZERO_IF_ALL) and all(are_zero)):
             zeros.add(each.result)
     combiner = op.yielded[output].op
     return combiner is not None and not zeros.isdisjoint(combiner.operands)
@@ -110,7 +110,7 @@ def _is_one_tile(op: linalg.Relayout) -> bool:
 
 
 def lower_pack(op: linalg.PackOp, rewriter: Rewriter, use_slice: bool = True) -> list[Operation | None]:
-    """pack(x) -> transpose(expand_shape(pad(x))). Gives the three, innermost first, or with `use_slice` maybe just a pad."""
+    """pack(x) -> transpose(expand_shape(pad(x))). Gives the three, innermost first, where they are needed."""
     if op.inner_tiles or not op.source.tensor_type.rank:
         raise refuse(op, "cannot lower to pad + expand + transpose: expected static tiles")
     rewriter.move_to(op)

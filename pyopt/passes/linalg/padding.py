@@ -75,13 +75,16 @@ class _Padder:
         return value
 
     def pad(self, at: int, shape: Sequence[int], padding: Attribute, sizes: Sequence[Mixed]) -> tensor.PadOp:
-        """`sizes` are the operand's, or empty to leave the dimensions of dynamic padded size as they are."""
+        """`sizes` are the operand's, which only `keep_dynamic` needs."""
         rewriter, operand, multiples = self.rewriter, self.op.operands[at], self.multiples(at)
         type = operand.tensor_type.with_shape(shape)
         targets: list[Mixed] = list(shape)
-        for dim in type.dynamic_dims if sizes else ():
-            multiple = multiples.get(dim, 1)
-            targets[dim] = affine.composed_apply(rewriter, Symbol(0).ceildiv(multiple) * multiple, [sizes[dim]])
+        grows = type is not operand.type or not multiples.keys().isdisjoint(type.dynamic_dims)
+        for dim in type.dynamic_dims if grows else ():
+            if multiple := multiples.get(dim):
+                targets[dim] = affine.composed_apply(rewriter, Symbol(0).ceildiv(multiple) * multiple, [sizes[dim]])
+            else:
+                targets[dim] = tensor.size_of(rewriter, operand, dim)
         if isinstance(padding, ub.PoisonAttr):
             value = rewriter(ub.PoisonOp(type=type.element))
         else:

@@ -58,10 +58,11 @@ def slice_of_expand(op: tensor.ExtractSliceOp, rewriter: Rewriter) -> bool:
             return False
     starts: list[Mixed] = []
     lengths: list[Mixed] = []
+    basis = tensor.sizes_of(rewriter, expand.result)
     for group in expand.reassociation:
         lengths.append(reduce(IndexMath(rewriter).mul, [sizes[dim] for dim in group]))
         digits = [arith.as_value(rewriter, offsets[dim]) for dim in group]
-        starts.append(rewriter(affine.AffineLinearizeIndexOp.build(digits, [shape[dim] for dim in group], True)))
+        starts.append(rewriter(affine.AffineLinearizeIndexOp.build(digits, [basis[dim] for dim in group], True)))
     part = slice_of(rewriter, expand.src, starts, lengths)
     return replace_with_cast(rewriter, op, tensor.ExpandShapeOp.build(part, expand.reassociation, sizes))
 

@@ -153,6 +153,23 @@ def _covers_once(part: tensor.ExtractSliceOp, loop: scf.ForOp | scf.ForallOp) ->
     return not counters
 
 
+def _fuse_init(producer: Operation, loop: scf.ForOp | scf.ForallOp, rewriter: Rewriter) -> Operation | None:
+    """For a producer of a tensor that the loop updates slice by slice."""
+    if not isinstance(producer, TILEABLE) or not isinstance(producer, DestinationStyle):
+        return None
+    for at, value in enumerate(loop.iter_args, len(loop.operands) - len(loop.results)):
+        parts = [user for user in value.uses if isinstance(user, tensor.ExtractSliceOp)]
+        is_updated = loop.operands[at].op is producer and len(parts) == 1 and len(value.uses) == 2
+        if (
+            is_updated
+            and _covers_once(parts[0], loop)
+            and (tile := _compute_initial_slice(parts[0], loop, at, rewriter))
+        ):
+            rewriter.erase(parts[0])
+            return tile.op
+    return None
+
+
 def _fuse_one_use(producer: Operation, container: Operation, rewriter: Rewriter) -> Operation | None:
     """Gives the op that now computes inside `container` what one user there needs."""
     users = {user: result for result in producer.results for user in result.uses if container.contains(user)}
@@ -160,17 +177,8 @@ def _fuse_one_use(producer: Operation, container: Operation, rewriter: Rewriter)
         if isinstance(user, tensor.ExtractSliceOp) and (tile := compute_slice(user, result, rewriter)):
             rewriter.erase(user)
             return tile.op
-    if isinstance(container, scf.ForOp | scf.ForallOp) and isinstance(producer, TILEABLE) and container in users:
-        first = len(container.operands) - len(container.results)
-        for at, value in enumerate(container.iter_args, first):
-            readers = [user for user in value.uses if isinstance(user, tensor.ExtractSliceOp)]
-            if container.operands[at].op is not producer or len(readers) != 1 or len(value.uses) != 2:
-                continue
-            (part,) = readers
-            if isinstance(producer, DestinationStyle) and _covers_once(part, container):
-                if tile := _compute_initial_slice(part, container, at, rewriter):
-                    rewriter.erase(part)
-                    return tile.op
+    if isinstance(container, scf.ForOp | scf.ForallOp) and (new := _fuse_init(producer, container, rewriter)):
+        return new
     for user in users:
         if user is not container:
             point = user.parent_op if isinstance(user.parent_op, scf.InParallelOp) else user

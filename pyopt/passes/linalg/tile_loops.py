@@ -69,11 +69,8 @@ class LoopTiling:
         order = [*interchange, *range(len(interchange), count)][:count]
         if sorted(order) != list(range(count)):
             raise refuse(op, f"invalid interchange vector, not a permutation of the {count} loops")
-        # A size that is an operand makes a loop even if it is the constant 0, so that the script knows their number.
-        if any(isinstance(size, Value) and known(size) == 0 for size in sizes):
-            raise refuse(op, "expected a tile size that is a value not to be 0")
         self.sizes = [*sizes, *[0] * count][:count]
-        self.split = [loop for loop in order if self.sizes[loop] != 0]
+        self.split = [loop for loop in order if known(self.sizes[loop]) != 0]
         for loop in self.split:
             if not self.tiler.can_split(loop):
                 raise refuse(op, f"loop #{loop} cannot be tiled without changing the result")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from pyopt.dialects import affine, arith, linalg, memref, tensor
+from pyopt.dialects import affine, arith, builtin, linalg, memref, tensor
 from pyopt.dialects.mixed import known, simplified
 from pyopt.ir import AffineExpr, AffineMap, Builder, MemRefType, Mixed, TensorType, Value
 from pyopt.ir.affine import Const, Dim, Symbol
@@ -81,6 +81,8 @@ def box_in(
 
 
 def slice_of(builder: Builder, value: Value, offsets: Sequence[Mixed], sizes: Sequence[Mixed]) -> Value:
+    if isinstance(value.type, linalg.MemRefLike):  # Its own lowering removes the cast.
+        value = builder(builtin.UnrealizedConversionCastOp([value], types=[value.type.as_memref()]))
     kind = memref.SubViewOp if isinstance(value.type, MemRefType) else tensor.ExtractSliceOp
     return builder(kind.build(value, offsets, sizes, [1] * len(sizes)))
 
@@ -95,10 +97,12 @@ def tile_of(
 ) -> linalg.StructuredOp:
     """Inserts the op for one box of its loops. `given` has, by position, the operands that are already sliced."""
     given = given or {}
+    # Each tile has a result of its own, which is put back as a slice, even if it spans the whole output.
+    updated = op.init_span() if lasts is not None and op.results else ()
     boxes = {
         at: box_in(rewriter, op, at, offsets, sizes, lasts)
         for at, map in enumerate(op.indexing_maps)
-        if at not in given and any(_is_tiled(expr, offsets) for expr in map.results)
+        if at not in given and (at in updated or any(_is_tiled(expr, offsets) for expr in map.results))
     }
     operands = [
         slice_of(rewriter, operand, *boxes[at]) if at in boxes else given.get(at, operand)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pyopt.dialects import arith, linalg, memref, tensor, ub, vector
 from pyopt.dialects.mixed import known
 from pyopt.dialects.vector.shapes import VectorDim
-from pyopt.ir import DYNAMIC, AffineMap, MemRefType, Operation, Type, Value, VectorType, i1, index
+from pyopt.ir import DYNAMIC, AffineMap, DenseElements, MemRefType, Operation, Type, Value, VectorType, i1, index
 from pyopt.ir.affine import Const, Dim
 from pyopt.passes.linalg.refusal import Refusal, refuse
 from pyopt.passes.linalg.vectorization import can_vectorize_body, is_lane_type, reduction_kind, spread, vectorize_body
@@ -140,12 +140,40 @@ class _Vectorizer:
         origin = [arith.constant(rewriter, 0)] * len(indices)
         return rewriter(vector.GatherOp(op.tensor, origin, offsets, mask, arith.constant(rewriter, 0, type), type=type))
 
+    def compute(self, args: list[Value]) -> list[Value]:
+        return vectorize_body(self.rewriter, self.op, args, self.type(self.loops, index), self.position, self.special)
+
     def run(self) -> None:
         op = self.op
-        args = [self.read(at) for at in range(len(op.operands))]
-        values = vectorize_body(self.rewriter, op, args, self.type(self.loops, index), self.position, self.special)
+        values = self.compute([self.read(at) for at in range(len(op.operands))])
         writes = [self.transfer(at, value) for at, value in zip(op.init_span(), values)]
         self.rewriter.replace(op, [result for write in writes for result in write.results])
+
+
+class _ContractionVectorizer(_Vectorizer):
+    """Each vector has the dimensions of its operand, and one `vector.contract` stands for the body."""
+
+    def lanes(self, at: int) -> Sequence[int]:
+        return self.op.indexing_maps[at].apply(self.loops)
+
+    def compute(self, args: list[Value]) -> list[Value]:
+        op = self.op
+        contract = vector.ContractionOp.build(args[0], args[1], args[2], op.indexing_maps, op.iterator_types)
+        return [vector.masked(self.rewriter, contract, self.mask(self.loops)).result]
+
+
+def _is_plain_contraction(op: linalg.StructuredOp) -> bool:
+    """Whether it converts its factors only as `vector.contract` does, by extending them as signed numbers."""
+    roles = linalg.match_contraction(op)
+    if roles is None or not roles.k or not isinstance(roles.product.multiply, arith.MulFOp | arith.MulIOp):
+        return False
+    casts = (*roles.product.lhs_casts, *roles.product.rhs_casts)
+    return (
+        reduction_kind(op, 0) == "add"
+        and op.body.arg_types[0] is op.body.arg_types[1]
+        and all(map.is_projected_permutation and map.results for map in op.input_maps)
+        and all(isinstance(cast, arith.ExtFOp | arith.ExtSIOp) for cast in casts)
+    )
 
 
 def _fills_high_side(op: tensor.PadOp) -> bool:
@@ -170,15 +198,21 @@ def _vectorize_pad(op: tensor.PadOp, given: Sequence[VectorDim], rewriter: Rewri
     rewriter.replace(op, vector.TransferWriteOp.build(data, rewriter(tensor.EmptyOp(sizes, type=result)), origin))
 
 
-def vectorize(op: Operation, rewriter: Rewriter, dims: Sequence[VectorDim] = (), is_exact: bool = False) -> None:
-    """`dims` must be at least the trip counts. `is_exact` promises that the dynamic ones are equal, so need no mask."""
+def vectorize(
+    op: Operation, rewriter: Rewriter, dims: Sequence[VectorDim] = (), is_exact: bool = False, contract: bool = False
+) -> None:
+    """`dims` must be at least the trip counts. `is_exact` promises that the dynamic ones are equal, so need no mask.
+
+    With `contract`, a contraction becomes `vector.contract` at once, and not a product and a reduction.
+    """
     rewriter.move_to(op)
     if isinstance(op, tensor.PadOp):
         _vectorize_pad(op, dims, rewriter)
     elif isinstance(op, linalg.StructuredOp):
         _check_vectorizable(op)
         extents = op.known_loop_ranges if dims else op.static_loop_ranges
-        _Vectorizer(op, _vector_dims(op, extents, dims), is_exact, rewriter).run()
+        kind = _ContractionVectorizer if contract and _is_plain_contraction(op) else _Vectorizer
+        kind(op, _vector_dims(op, extents, dims), is_exact, rewriter).run()
     else:
         raise refuse(op, "Unsupported Op, cannot vectorize")
 
@@ -206,6 +240,15 @@ def vectorize_copy(op: memref.CopyOp, rewriter: Rewriter) -> bool:
     origin, padding = [arith.constant(rewriter, 0)] * type.rank, rewriter(ub.PoisonOp(type=type.element))
     data = rewriter(vector.TransferReadOp.build(VectorType(type.shape, type.element), source, origin, padding))
     return rewriter.replace(op, vector.TransferWriteOp.build(data, target, origin))
+
+
+@pattern(vector.StepOp)
+def step_to_constant(op: vector.StepOp, rewriter: Rewriter) -> bool:
+    """step : vector<4xindex> -> [0, 1, 2, 3]"""
+    type = op.result.vector_type
+    return not type.is_scalable and rewriter.replace(
+        op, arith.ConstantOp(value=DenseElements.of_raw(type, range(type.count)))
+    )
 
 
 @pattern(vector.TransferReadOp)

@@ -39,8 +39,17 @@ class _ImageTiler(Tiler[WinogradT]):
 
     num_loops = 6
 
+    @property
+    def transformed(self) -> Value:
+        raise NotImplementedError
+
+    def extents(self) -> Sizes:
+        return self.sizes_of(self.transformed)
+
     def can_split(self, loop: int) -> bool:
-        return loop > 1
+        """A direction that is not transformed must keep its static size."""
+        shape = self.transformed.tensor_type.shape
+        return loop > 3 or (loop > 1 and (shape[loop - 2] != 1 or shape[loop] == 1))
 
     def _apply(self, expr: AffineExpr, operand: Mixed) -> Value:
         """An op even for a constant, as in MLIR, which makes the image's size dynamic."""
@@ -50,32 +59,36 @@ class _ImageTiler(Tiler[WinogradT]):
         applied = Applied.of([Const(value)], ()) if isinstance(value, int) else Applied.of([Dim(0)], [value])
         return self.rewriter(affine.AffineApplyOp.build(applied))
 
-    def image_box(self, transformed: Value, overlap: int, offsets: Sizes, sizes: Sizes) -> Box:
+    def image_box(self, overlap: int, offsets: Sizes, sizes: Sizes) -> Box:
         """The part of the images that some tiles stand for."""
-        is_plain = [size == 1 for size in transformed.tensor_type.shape[:2]]
+        shape = self.transformed.tensor_type.shape
+        is_plain = [size == 1 for size in shape[:2]]
         starts = [self._apply(Dim(0) * (1 if plain else self.op.m), at) for plain, at in zip(is_plain, offsets[2:4])]
         spans = [self._apply(Dim(0) * self.op.m + overlap, count) for count in sizes[2:4]]
-        lengths = [count if plain else span for plain, count, span in zip(is_plain, sizes[2:4], spans)]
+        counts = [1 if whole == 1 else count for whole, count in zip(shape[2:4], sizes[2:4])]
+        lengths = [count if plain else span for plain, count, span in zip(is_plain, counts, spans)]
         return [offsets[4], *starts, offsets[5]], [sizes[4], *lengths, sizes[5]]
 
 
 class InputTiler(_ImageTiler[linalg.WinogradInputTransformOp]):
-    def extents(self) -> Sizes:
-        return self.sizes_of(self.op.output)
+    @property
+    def transformed(self) -> Value:
+        return self.op.output
 
     def tile(self, offsets: Sizes, sizes: Sizes) -> Tile:
         op = self.op
-        images = slice_of(self.rewriter, op.input, *self.image_box(op.output, op.r - 1, offsets, sizes))
+        images = slice_of(self.rewriter, op.input, *self.image_box(op.r - 1, offsets, sizes))
         return self.on(images, slice_of(self.rewriter, op.output, offsets, sizes))
 
 
 class OutputTiler(_ImageTiler[linalg.WinogradOutputTransformOp]):
-    def extents(self) -> Sizes:
-        return self.sizes_of(self.op.value)
+    @property
+    def transformed(self) -> Value:
+        return self.op.value
 
     def tile(self, offsets: Sizes, sizes: Sizes) -> Tile:
         products = slice_of(self.rewriter, self.op.value, offsets, sizes)
         return self.on(products, slice_of(self.rewriter, self.op.output, *self.result_box(0, offsets, sizes)))
 
     def result_box(self, result: int, offsets: Sizes, sizes: Sizes) -> Box:
-        return self.image_box(self.op.value, 0, offsets, sizes)
+        return self.image_box(0, offsets, sizes)

@@ -32,16 +32,3 @@ class TransformInterpreter(Pass, name="transform-interpreter"):
         if len(tagged) != 1:
             raise Error(f'expected one op with transform.target_tag = "{tag}", but found {len(tagged)}', op.loc)
         return tagged[0]
-
-
-class EraseSchedule(Pass, name="transform-erase-schedule", aliases=["test-transform-dialect-erase-schedule"]):
-    """Erase transform dialect scripts, so that the rest of the module can be lowered."""
-
-    def run(self, op: Operation) -> None:
-        for script in op.find(transform.TransformOp):
-            holder = script.block
-            script.erase()
-            module = holder.parent_op
-            if holder.first is None and module and module is not op and "transform.with_named_sequence" in module.attrs:
-                module.erase()
-        op.attrs.pop("transform.with_named_sequence", None)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from pyopt.dialects.mixed import join_mixed
 from pyopt.dialects.transform import Entity, HandleType, TransformOp
+from pyopt.dialects.transform.base import Rewriting
 from pyopt.ir import Attribute, Block, Error, IntegerAttr, Mixed, Operation, Symbols, Value, index
 from pyopt.ir.builder import OpT
 from pyopt.passes.linalg.refusal import Refusal, refuse
@@ -169,12 +170,15 @@ class State:
     def _invalidated_by(self, step: TransformOp) -> list[Value]:
         """The handles that a step consumes, and all others to the same payload or to something inside it."""
         handles = step.consumed_handles()
-        consumed: set[Operation | None] = set()
+        consumed: set[Operation] = set()
         for handle in handles:
             entities = [entity for entity in self[handle] if not isinstance(entity, Attribute)]
             if len(set(entities)) < len(entities):
                 raise Error("a handle that is consumed points to a payload entity more than once", step.loc)
-            consumed.update(map(_owner, entities))
+            for owner in filter(None, map(_owner, entities)):
+                if isinstance(step, Rewriting) and not consumed.isdisjoint(owner.ancestors()):
+                    raise Error("a handle that is consumed points to an op after one that contains it", step.loc)
+                consumed.add(owner)
 
         def is_inside(entity: Entity) -> bool:
             owner = _owner(entity)

@@ -20,7 +20,13 @@ from pyopt.passes.linalg.specialize import specialize
 from pyopt.passes.linalg.tile_and_fuse import fuse_into, fuse_producers
 from pyopt.passes.linalg.tile_loops import LoopTiling, Tiled, normalize_forall
 from pyopt.passes.linalg.to_loops import lower_to_loops
-from pyopt.passes.linalg.vectorize import PAD_VECTORIZATION, vectorize, vectorize_copy, vectorize_static
+from pyopt.passes.linalg.vectorize import (
+    PAD_VECTORIZATION,
+    step_to_constant,
+    vectorize,
+    vectorize_copy,
+    vectorize_static,
+)
 from pyopt.passes.scf.forall_to_for import forall_to_for
 from pyopt.passes.scf.peeling import peel_first_trip, peel_last_trip
 from pyopt.passes.scf.unrolling import unroll
@@ -196,8 +202,9 @@ def lower_each_unpack(op: transform.LowerUnPackOp, state: State) -> list[Payload
 @interprets(transform.VectorizeOp)
 def vectorize_each(op: transform.VectorizeOp, state: State) -> None:
     sizes = _numbers(state.sizes(op.static_vector_sizes, op.vector_sizes), "the vector sizes")
+    dims, is_exact = list(zip(sizes, op.scalable_sizes)), op.assume_dynamic_dims_match_vec_sizes
     for target in state.ops(op.target):
-        vectorize(target, state.rewriter, list(zip(sizes, op.scalable_sizes)), op.assume_dynamic_dims_match_vec_sizes)
+        vectorize(target, state.rewriter, dims, is_exact, op.create_named_contraction)
 
 
 @interprets(transform.VectorizeChildrenAndApplyPatternsOp)
@@ -205,6 +212,7 @@ def vectorize_children(op: transform.VectorizeChildrenAndApplyPatternsOp, state:
     patterns = [
         vectorize_static,
         vectorize_copy,
+        step_to_constant,
         sink_rearrangement,
         *canonicalizations(vector.TransferReadOp, vector.TransferWriteOp),
         *SLICES_INTO_TRANSFERS,
