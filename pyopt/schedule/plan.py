@@ -9,11 +9,14 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from pyopt.dialects import arith, linalg
-from pyopt.ir import DYNAMIC, DenseArray, Operation, bit_width, i64
+from pyopt.dialects import arith, linalg, scf
+from pyopt.ir import DYNAMIC, Builder, DenseArray, Operation, bit_width, i64
 from pyopt.passes import Pass, Settings
+from pyopt.passes.linalg.tiling import tile_of
 from pyopt.passes.target import Target
-from pyopt.schedule.kernels import Kernel, kernels_in
+from pyopt.rewrite import Rewriter
+from pyopt.schedule import building
+from pyopt.schedule.kernels import Kernel, extents_of, kernels_in
 from pyopt.schedule.views import simplify_views, unit_loop
 
 PLAN = "schedule.plan"
@@ -26,7 +29,7 @@ _CYCLES_FROM_L2 = 2
 """For one vector of the packed columns."""
 _LEAST_PANELS = 6
 _LITTLE_REUSE = 16
-_STREAMS = 16
+_STREAMS = 8
 """The rows of an unpacked operand that the hardware can prefetch at once."""
 
 
@@ -70,6 +73,7 @@ class PlanContractions(Pass, name="schedule-plan-contractions"):
     def run(self, op: Operation) -> None:
         for kernel in kernels_in(op):
             if oriented := _orient(kernel):
+                _bypass_for_one_row(Kernel.around(oriented))
                 oriented.attrs[PLAN] = DenseArray(i64, tuple(map(int, _plan(oriented, target_of(self.settings)))))
 
 
@@ -91,6 +95,29 @@ def _orient(kernel: Kernel) -> linalg.GenericOp | None:
     m = max(reversed(row_loops), key=lambda loop: min(_sizes(op)[loop], 16))
     outer = [loop for loop in (*roles.batch, *column_loops, *row_loops) if loop not in (m, n)]
     return simplify_views(kernel, [*outer, m, n]).main
+
+
+def _bypass_for_one_row(kernel: Kernel) -> None:
+    """Where the number of rows is unknown, keeps an unplanned copy for a single one, which packing would only slow."""
+    main = kernel.main
+    m = len(main.parallel_loops) - 2
+    is_only_row_loop = [loop for loop in main.parallel_loops if loop in main.input_maps[1].unused_dims] == [m]
+    if main.known_loop_ranges[m] != DYNAMIC or not is_only_row_loop:
+        return
+    builder, ops = Builder(kernel.first), list(dict.fromkeys((kernel.first, main, kernel.last)))
+    is_one_row = building.compare(builder, "eq", extents_of(builder, main)[m], 1)
+    choice = builder.insert(scf.IfOp.build(is_one_row, with_else=True))
+    first_row = [0 if loop == m else None for loop in range(main.num_loops)]
+    single, general = (Rewriter(region.entry, main.loc) for region in choice.regions)
+    for op in ops:
+        assert isinstance(op, linalg.GenericOp)
+        tile = tile_of(single, op, first_row[: op.num_loops], [1] * op.num_loops)
+        general.insert(op.detach())
+        if op is kernel.main and isinstance(tile, linalg.GenericOp):
+            main = tile
+    single.insert(scf.YieldOp())
+    general.insert(scf.YieldOp())
+    simplify_views(Kernel.around(main))
 
 
 def _is_few_dot_products(op: linalg.GenericOp, roles: linalg.Contraction) -> bool:

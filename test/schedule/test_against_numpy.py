@@ -238,3 +238,20 @@ def test_constant_weights_in_many_layers(threads):
         threads=threads,
     )
     np.testing.assert_array_equal(compiled.f(x, np.zeros((40, 150), "f")), 20 * (x @ weights.T))
+
+
+@pytest.mark.parametrize("right", ["kn", "nk"])
+def test_one_compile_serves_any_sizes(right):
+    """One row takes a path of its own, and the others cross the edges of tiles and blocks."""
+    case = Case(random.Random(0), "mnk")
+    case.dynamic = set("mnk")
+    a, b, init = case.operand("mk"), case.operand(right), case.filled("mn", "2.0")
+    maps, operands = case.operands("mnk", [a, b], init)
+    product = case.define(f"linalg.contract indexing_maps = {maps} {operands} -> tensor<?x?xf32>"), "mn", "f32"
+    result = case.generic("mn", [product], case.empty("mn"), "%y = math.absf %x0 : f32")
+    compiled = pyopt.jit(case.finish(result, None).text("f")).f
+    rng = np.random.default_rng(0)
+    for m, n, k in [(1, 70, 33), (1, 1, 0), (0, 5, 5), (5, 0, 5), (7, 20, 0), (11, 1, 1), (23, 700, 1300)]:
+        x, y = rng.integers(-4, 5, (m, k)).astype("f"), rng.integers(-4, 5, (k, n)).astype("f")
+        got = compiled(x, y if right == "kn" else y.T, m, n, m, n)
+        np.testing.assert_array_equal(got, np.abs(x @ y + 2))
