@@ -5,10 +5,13 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack, nullcontext
+from typing import TYPE_CHECKING
 
 import pyopt
 from pyopt.cli import files, reporting
 from pyopt.cli.options import Arguments
+from pyopt.cli.tracing import Tracer
 from pyopt.ir import Error, Operation
 from pyopt.ir.diagnostics import Diagnostic, InternalError, handling_reports
 from pyopt.ir.locations import Source
@@ -20,7 +23,12 @@ from pyopt.passes.pipeline import Nest, make_pass, parse_pipeline, spell_pipelin
 from pyopt.passes.plugin_ops import needs_plugin_lowering
 from pyopt.passes.progress import Progress
 from pyopt.reading import ReadOptions, read_module
+from pyopt.rewrite.listeners import listening
 from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
+
+if TYPE_CHECKING:
+    from pyopt.cli.report import Recorder
+    from pyopt.interpreter.checking.observer import PassChecker
 
 
 class Driver:
@@ -51,11 +59,23 @@ class Driver:
             unique_names=arguments.mlir_print_unique_ssa_ids,
         )
         self.timer = Timer()
-        watchers = self._dumpers()
+        self.tracer = Tracer(sys.stderr) if arguments.trace_patterns else None
+        self.recorder: Recorder | None = None
+        watchers = [*self._dumpers(), *filter(None, [self.tracer])]
         if not watchers and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
             Progress.shown = Progress(sys.stderr)
             watchers = [Progress.shown]
+        self.checker = self._checker() if arguments.check_passes else None
+        watchers = [*filter(None, [self.checker]), *watchers]  # First in, so it raises after the others are done.
         self.manager = PassManager(self.settings, [*watchers, self.timer], arguments.verify_each)
+
+    def _checker(self) -> PassChecker:
+        from pyopt.interpreter.checking.observer import CheckOptions, PassChecker  # It loads NumPy.
+
+        arguments, usual = self.arguments, CheckOptions()
+        limits = usual.limits._replace(steps=arguments.max_steps or usual.limits.steps)
+        vscale = arguments.vscale or usual.vscale
+        return PassChecker(CheckOptions(arguments.check_trials, arguments.check_seed, vscale, limits))
 
     def _dumpers(self) -> list[Observer]:
         def chosen(every: bool, lists: Sequence[str]) -> list[type[Pass]]:
@@ -74,6 +94,19 @@ class Driver:
 
     def run(self) -> bool:
         """Whether all went well."""
+        with ExitStack() as watching:
+            if self.tracer:
+                watching.enter_context(listening(self.tracer.fired))
+            if self.arguments.report is not None:
+                from pyopt.cli import report  # Few runs need it.
+
+                self.recorder = report.Recorder(self.print_options, self.arguments.verify_each)
+                *others, timer = self.manager.observers
+                self.manager.observers = [*others, self.recorder, timer]
+                watching.enter_context(report.writing_report(self.recorder, self.arguments))
+            return self._process_all()
+
+    def _process_all(self) -> bool:
         arguments = self.arguments
         if arguments.file == "-" and sys.stdin is not None and sys.stdin.isatty():
             print("(reading MLIR from the terminal; ctrl-d ends it, ctrl-c aborts)", file=sys.stderr)
@@ -90,6 +123,8 @@ class Driver:
                 output.commit()
         finally:
             output.discard()
+        if self.checker and succeeded:
+            print(self.checker.summary(), file=sys.stderr)
         if arguments.mlir_timing:
             sys.stderr.write(self.timer.report())
         return succeeded
@@ -99,7 +134,7 @@ class Driver:
         emitted: list[Diagnostic] = []
         handle = emitted.append if mode else lambda diagnostic: reporting.show(diagnostic, whole)
         try:
-            with handling_reports(handle):
+            with handling_reports(handle), self.recorder.recording(source) if self.recorder else nullcontext():
                 succeeded = self._process(source, output)
         except Error as error:
             handle(error)
@@ -126,6 +161,8 @@ class Driver:
         arguments = self.arguments
         with self.timer.stage("Parser"):
             module, resources, was_upgraded = read_module(source, self.read_options)
+        if self.recorder:
+            self.recorder.was_read(module)
         if was_upgraded:  # One warning is enough for all the pieces of a file.
             self.read_options = self.read_options._replace(older_syntax="quiet")
         if arguments.verify_roundtrip:

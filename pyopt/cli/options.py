@@ -104,7 +104,7 @@ PARAMETERS = [
     # Checking
     _flag("interpret", "Call the entry function in the interpreter, which stops at undefined behaviour."),
     _flag("check-passes", "Compare what each function computes before and after each pass."),
-    Parameter("--check-trials", "N", "Try this many inputs for each function.", bounds=(1, None), default=24),
+    Parameter("--check-trials", "N", "Try this many inputs for each function.", bounds=(1, None), default=48),
     Parameter("--check-seed", "N", "Draw other inputs.", bounds=(0, None), default=0),
     Parameter("--max-steps", "N", "End an interpreted call after this many steps.", bounds=(1, None)),
     # Printing
@@ -120,6 +120,8 @@ PARAMETERS = [
     _flag("mlir-print-ir-after-all", "Print the IR after each pass."),
     _flag("mlir-print-ir-after-change", "After a pass, print only if it changed the IR."),
     _flag("mlir-print-ir-after-failure", "After a pass, print only if it failed."),
+    _flag("trace-patterns", "List each fold and pattern that fires, with its op and place."),
+    Parameter("--report", "FILE.html", "Write a page with the IR after each pass, the diff, op counts and time."),
     _flag("mlir-timing", "Report the time that each pass took."),
     _flag("dump-pass-pipeline", "Print the pipeline before running it."),
     _flag("verify-each/--no-verify-each", "Verify after each pass (the default).", default=True),

@@ -1,0 +1,1 @@
+"""`--check-passes`: runs each function before and after a pass, and compares what it does."""

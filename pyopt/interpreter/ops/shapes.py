@@ -1,0 +1,40 @@
+"""What tensors and memrefs have in common: their sizes, and how reshaping changes those."""
+
+from __future__ import annotations
+
+import math
+
+from pyopt.dialects.shaped.reshapes import Collapse, Expand
+from pyopt.dialects.shaped.sizes import Dim, Rank
+from pyopt.dialects.shaped.slices import Slice
+from pyopt.interpreter.data import require, spell_shape
+from pyopt.interpreter.machine import Machine, interprets
+
+
+@interprets(Dim)
+def dim(op: Dim, machine: Machine) -> int:
+    sizes, number = machine.sizes(op.source), machine.integer(op.index)
+    require(0 <= number < len(sizes), f"there is no dimension {number} in rank {len(sizes)}")
+    return sizes[number]
+
+
+@interprets(Rank)
+def rank(op: Rank, machine: Machine) -> int:
+    return len(machine.sizes(op.operands[0]))
+
+
+def box_of(machine: Machine, op: Slice) -> tuple[list[int], list[int], list[int]]:
+    return machine.integers(op.mixed_offsets), machine.integers(op.mixed_sizes), machine.integers(op.mixed_strides)
+
+
+def collapsed_sizes(machine: Machine, op: Collapse) -> tuple[int, ...]:
+    sizes = machine.sizes(op.src)
+    require(op.reassociation or math.prod(sizes) == 1, "the source has more than one element")
+    return tuple(math.prod(sizes[dim] for dim in group) for group in op.reassociation)
+
+
+def expanded_sizes(machine: Machine, op: Expand) -> tuple[int, ...]:
+    old, new = machine.sizes(op.src), machine.reserve(machine.integers(op.mixed_output_shape))
+    products = tuple(math.prod(new[dim] for dim in group) for group in op.reassociation)
+    require(products == old and math.prod(old) == math.prod(new), f"{spell_shape(old)} is not {spell_shape(new)}")
+    return new
