@@ -14,6 +14,7 @@ from pyopt.passes.linalg.bounds import Bounds
 from pyopt.passes.linalg.layout_tilers import IndexMath
 from pyopt.passes.linalg.refusal import refuse
 from pyopt.passes.linalg.tiling import slice_of
+from pyopt.passes.linalg.vectorization import is_lane_type
 from pyopt.rewrite import Rewriter
 
 
@@ -65,7 +66,7 @@ class _Padder:
 
     def padding(self, at: int) -> Attribute:
         element = linalg.element_of(self.op.operands[at].type)
-        if not self.options.values:
+        if not self.options.values and is_lane_type(element):
             return arith.constant_attr(0, element)
         if at >= len(self.options.values):
             raise refuse(self.op, f"failed to pad op: no padding value for operand #{at}")

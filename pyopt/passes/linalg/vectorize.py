@@ -24,13 +24,23 @@ def _vector_dims(op: Operation, extents: Sequence[int], given: Sequence[VectorDi
     return given
 
 
+def _plain_maps(op: linalg.StructuredOp) -> list[AffineMap]:
+    """The maps, with 0 for a loop of one trip where an input's subscript adds it to another, as a window does."""
+    loops = [Const(0) if extent == 1 else Dim(loop) for loop, extent in enumerate(op.static_loop_ranges)]
+    inputs = [
+        map.with_results(expr if isinstance(expr, Dim) else expr.replace(loops) for expr in map.results)
+        for map in op.input_maps
+    ]
+    return [*inputs, *op.output_maps]
+
+
 def _check_vectorizable(op: linalg.StructuredOp) -> None:
     def require(holds: bool, what: str) -> None:
         if not holds:
             raise refuse(op, f"Attempted to vectorize, but failed: {what}")
 
     require(not any(isinstance(type, linalg.MemRefLike) for type in op.operand_types), "it has a custom buffer type")
-    require(all(map.is_projected_permutation_with_zeros for map in op.indexing_maps), "a subscript is not one loop")
+    require(all(map.is_projected_permutation_with_zeros() for map in _plain_maps(op)), "a subscript is not one loop")
     require(can_vectorize_body(op, (tensor.ExtractOp,)), "its body has an op with no vector form")
     require(all(is_lane_type(each.result.type) for each in op.find(tensor.ExtractOp)), "it extracts no number")
     for at, map in enumerate(op.output_maps):
@@ -42,7 +52,7 @@ class _Vectorizer:
 
     def __init__(self, op: linalg.StructuredOp, dims: Sequence[VectorDim], is_exact: bool, rewriter: Rewriter) -> None:
         self.op, self.dims, self.rewriter = op, dims, rewriter
-        self.loops = tuple(range(op.num_loops))
+        self.loops, self.maps = tuple(range(op.num_loops)), _plain_maps(op)
         self.extents = [self.size(op.operands[at], dim) for at, dim in op.loop_sources]
         self.is_full = [
             is_exact if extent == DYNAMIC else dim == (extent, False)
@@ -74,7 +84,7 @@ class _Vectorizer:
 
     def transfer(self, at: int, data: Value | None = None) -> Operation:
         """Reads operand number `at`, or writes `data` to it."""
-        rewriter, base, positions = self.rewriter, self.op.operands[at], self.op.indexing_maps[at].dim_positions
+        rewriter, base, positions = self.rewriter, self.op.operands[at], self.maps[at].dim_positions
         lanes, element = self.lanes(at), linalg.element_of(base.type)
         along = [Dim(positions.index(loop)) if loop in positions else Const(0) for loop in lanes]
         map, type = AffineMap(len(positions), 0, tuple(along)), self.type(lanes, element)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 
-from pyopt import print_ir
 from pyopt.define import LoopLike
 from pyopt.dialects import linalg, transform
 from pyopt.dialects.transform import Entity
@@ -191,7 +190,7 @@ def annotate(op: transform.AnnotateOp, state: State) -> None:
 def print_payload(op: transform.PrintOp, state: State) -> None:
     print(f"[[[ IR printer: {f'{op.title} ' if op.title else ''}{'' if op.target else 'top-level '}]]]")
     for target in state.ops(op.target) if op.target else [state.root]:
-        print(print_ir(target).rstrip("\n"), flush=True)
+        print(str(target).rstrip("\n"), flush=True)
 
 
 @interprets(transform.VerifyOp)

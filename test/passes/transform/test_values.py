@@ -261,6 +261,20 @@ def test_fusion_through_reshapes(reshape, source, result, sizes):
     np.testing.assert_array_equal(f(numbers(*source), numbers(*result)), -numbers(*source).reshape(result))
 
 
+def test_convolution_is_vectorized_only_with_a_window_of_one():
+    a, w, c = tensor((9,)), tensor((3,)), tensor((7,))
+    program = f"""func.func @f(%a: {a}, %w: {w}, %c: {c}) -> {c} {{
+      %0 = linalg.conv_1d ins(%a, %w : {a}, {w}) outs(%c : {c}) -> {c}
+      return %0 : {c}
+    }}"""
+    with pytest.raises(pyopt.Error, match="a subscript is not one loop"):
+        compiled(program, tile("linalg.conv_1d", (4, 0)) + vectorize((4, 3)), "")
+    f = compiled(program, tile("linalg.conv_1d", (4, 1)) + vectorize((4, 1)), "vector.multi_reduction")
+    np.testing.assert_array_equal(
+        f(numbers(9), numbers(3), numbers(7)), numbers(7) + np.correlate(numbers(9), numbers(3))
+    )
+
+
 def test_softmax_by_rows():
     program = unary("%0 = linalg.softmax dimension(1) ins(%a : $A) outs(%b : $B) -> $B", *[tensor((10, 7))] * 2)
     f = compiled(program, tile("linalg.softmax", (4,)), "scf.for")
