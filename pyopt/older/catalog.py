@@ -18,7 +18,7 @@ from pyopt.define import Op
 from pyopt.define.declaration import Declaration
 from pyopt.ir import Builder, Error, Operation
 from pyopt.rewrite import Rewriter
-from pyopt.syntax import Node
+from pyopt.syntax import Node, Parser
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., bool])
 
@@ -50,12 +50,22 @@ class OlderOp(Op):
         """The op, in no block yet, that gives the same results. The builder inserts any others that it needs.
 
         The fields and `verify` have been checked. Attributes that are not properties are carried over.
-        A class without fields needs none of this: its `parse` gives today's op.
         """
-        raise self.error("has no generic form")
+        raise NotImplementedError
 
     def cannot_upgrade(self, advice: str) -> CannotUpgrade:
         return CannotUpgrade(f"this '{self.name}' of an older MLIR cannot be upgraded: {advice}", self.loc)
+
+
+class OlderText(OlderOp):
+    """An older op that differs only in its text, so it needs no fields: `read` gives today's op."""
+
+    @classmethod
+    def read(cls, node: Node, parser: Parser) -> Operation:
+        raise NotImplementedError
+
+    def upgrade(self, builder: Builder) -> Operation:
+        raise self.error("has no generic form")
 
 
 class Repair(NamedTuple):
@@ -110,6 +120,7 @@ MODULES = {
     "": "memory control", "memref": "memory", "bufferization": "memory", "tensor": "tensors", "vector": "vectors",
     "linalg": "linalg named generic",
     "llvm": "llvm", "builtin": "control", "func": "control", "scf": "control", "affine": "control",
+    "transform": "transform",
 }  # fmt: skip
 """For each dialect, the modules in `ops` that have its older spellings. Ops without a prefix count as dialect ''."""
 

@@ -72,6 +72,7 @@ RENAMED: dict[str, str] = {
         matmul_i32_i32_i32=matmul""",
         "linalg.",
     ),
+    **_moved("transform.structured", "tile=tile_using_for masked_vectorize=vectorize", "transform.structured."),
     **_moved("vector", "strided_slice=extract_strided_slice", "vector."),
     **_moved("llvm", "mlir.null=mlir.zero constant=mlir.constant undef=mlir.undef", "llvm."),
 }
@@ -94,6 +95,8 @@ REMOVED: dict[str, str] = {
     "vector.extract_map": "'vector.extract_strided_slice' or 'vector.extract'",
     "vector.insert_map": "'vector.insert_strided_slice' or 'vector.insert'",
     "vector.warp_execute_on_lane_0": "'gpu.warp_execute_on_lane_0'",
+    "transform.structured.tile_to_forall_op": "'transform.structured.tile_using_forall', which gives the loop last,",
+    "transform.get_closest_isolated_parent": "'transform.get_parent_op' with 'isolated_from_above'",
     "alloc_static": "'memref.alloc'",
     "llvm.mlir.cast": "'builtin.unrealized_conversion_cast'",
 }

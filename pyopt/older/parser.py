@@ -10,7 +10,7 @@ from pyopt.define import Op, registry
 from pyopt.ir import UNKNOWN, Attribute, Block, Builder, DictAttr, Error, Operation, Origin, Region, Type, Value
 from pyopt.ir.locations import Source, SourceOffset
 from pyopt.older import catalog, spellings
-from pyopt.older.catalog import CannotUpgrade, OlderOp
+from pyopt.older.catalog import CannotUpgrade, OlderOp, OlderText
 from pyopt.older.names import REMOVED, RENAMED
 from pyopt.older.properties import modernize_properties, renamed_keys
 from pyopt.older.spellings import Spelling, older_syntax
@@ -52,10 +52,16 @@ def custom_syntax(kind: type[Op]) -> Syntax | None:
     return older_syntax(*syntax) if syntax and issubclass(kind, OlderOp) else syntax
 
 
-@cache
-def _linked(kind: type[Op]) -> tuple[State, Build] | None:
+def _link(kind: type[Op]) -> tuple[State, Build] | None:
     syntax = custom_syntax(kind)
-    return syntax and (start_state(syntax), kind.parse if kind.rule is not None else compile_format(kind).parse)
+    if syntax is None:
+        return None
+    if issubclass(kind, OlderText):
+        return start_state(syntax), kind.read
+    return start_state(syntax), kind.parse if kind.rule is not None else compile_format(kind).parse
+
+
+_FORMS: dict[type[Op], tuple[State, Build] | None] = {}
 
 
 class _Attempt:
@@ -192,7 +198,7 @@ class OlderParser(Parser):
         kind = self._attempts[-1].kind
         if kind is None:
             return super().custom_form(token)
-        form = _linked(kind)
+        form = _FORMS[kind] = _FORMS.get(kind) or _link(kind)
         if form is None:
             raise token.error(f"'{kind.name}' has no custom form")
         state, build = form

@@ -80,6 +80,17 @@ def _vector(node: Node, parser: Parser) -> Type:
     return type
 
 
+def _scalable_vector(node: Node, parser: Parser) -> Type:
+    fixed, _, scalable = node.children[0].text.removesuffix("]x").partition("[")
+    node.children[0].text = fixed + "".join(f"[{size}]x" for size in scalable.split("x"))
+    return _vector(node, parser)
+
+
+def _any_op(node: Node, parser: Parser) -> Type:
+    registry.load_dialect("transform")
+    return registry.TYPES["transform.any_op"]()
+
+
 def _llvm_scalar(name: str, type: Type) -> Spelling:
     return Spelling(f"!llvm.{name}", f"'!llvm.{name}'", "BANG_NAME", lambda node, parser: type)
 
@@ -88,6 +99,8 @@ _TYPED_POINTER = "a pointer with an element type"
 
 TYPES = (
     Spelling("memref", "a layout without 'strided'", "_older_memref", READERS["memref_type"]),
+    Spelling("vector", "several scalable sizes in one bracket", "_older_scalable_vector", _scalable_vector),
+    Spelling("!pdl.operation", "'!pdl.operation' as a handle", "BANG_NAME", _any_op),
     Spelling("!llvm.ptr", _TYPED_POINTER, "_older_pointer", opaque_pointer, "llvm"),
     Spelling("!llvm.array", _TYPED_POINTER, '"!llvm.array" _older_array_body', _llvm("array"), "llvm"),
     Spelling("!llvm.struct", _TYPED_POINTER, '"!llvm.struct" _older_struct_body', _llvm("struct"), "llvm"),

@@ -238,6 +238,35 @@ llvm.func @typed_pointers(%p: !llvm.ptr<struct<(ptr<i8>, f32)>>, %i: !llvm.i64, 
 
 // -----
 
+// CHECK-LABEL: llvm.func @prints
+// CHECK: llvm.call @printf(%arg0) vararg(!llvm.func<i32 (ptr, ...)>)
+llvm.func @printf(!llvm.ptr<i8>, ...) -> i32
+llvm.func @prints(%text: !llvm.ptr<i8>) {
+  %0 = llvm.call @printf(%text) : (!llvm.ptr<i8>) -> i32
+  llvm.return
+}
+
+// -----
+
+// CHECK-LABEL: func.func @newer_properties
+// CHECK-SAME: vector<2x[4]x[8]xf32>
+// CHECK: linalg.matmul ins(%arg0, %arg0 : memref<2x2xf32>, memref<2x2xf32>) outs(%arg0 : memref<2x2xf32>)
+// CHECK: affine.delinearize_index %arg1 into (%arg1, %arg1)
+// CHECK: = memref.assume_alignment %arg0, 16
+func.func @newer_properties(%m: memref<2x2xf32>, %i: index, %v: vector<2x[4x8]xf32>) {
+  "linalg.matmul"(%m, %m, %m) ({
+  ^bb0(%a: f32, %b: f32, %c: f32):
+    %p = arith.mulf %a, %b : f32
+    %s = arith.addf %c, %p : f32
+    linalg.yield %s : f32
+  }) {operand_segment_sizes = array<i32: 2, 1>} : (memref<2x2xf32>, memref<2x2xf32>, memref<2x2xf32>) -> ()
+  %0:2 = "affine.delinearize_index"(%i, %i, %i) : (index, index, index) -> (index, index)
+  "memref.assume_alignment"(%m) {alignment = 16 : i32} : (memref<2x2xf32>) -> ()
+  return
+}
+
+// -----
+
 // CHECK-LABEL: func.func @threads
 // CHECK: scf.forall (%{{.*}}) in (%arg1) shared_outs
 // CHECK: scf.forall.in_parallel
@@ -250,4 +279,13 @@ func.func @threads(%t: tensor<4xf32>, %n: index, %x: f32) {
   }
   %1 = vector.transfer_read %t[%n], %x {masked = [false]} : tensor<4xf32>, vector<2xf32>
   return
+}
+
+// -----
+
+// CHECK: transform.sequence
+// CHECK: transform.structured.tile_using_for %arg0 tile_sizes [4] : (!transform.any_op) ->
+transform.sequence failures(propagate) {
+^bb0(%op: !pdl.operation):
+  %tiled, %loop = transform.structured.tile %op [4] : (!pdl.operation) -> (!pdl.operation, !pdl.operation)
 }

@@ -7,7 +7,7 @@ import re
 from pyopt.define import AnyRegion, Op, Operand, registry
 from pyopt.define.layout import SEGMENTS
 from pyopt.dialects import func
-from pyopt.ir import AffineMap, Builder, DenseArray, Operation, StringAttr, SymbolRef, Type, i32
+from pyopt.ir import DYNAMIC, AffineMap, Builder, DenseArray, Operation, StringAttr, SymbolRef, Type, i32, i64
 from pyopt.ir.symbols import Symbols, nearest_table
 from pyopt.older.catalog import OlderOp, has_sound_fields, repairs, respells
 from pyopt.older.names import FLOAT_EXTREMA, RUNTIME_FUNCTIONS
@@ -146,4 +146,13 @@ def bounds_without_segments(op: Op, rewriter: Rewriter) -> bool:
     if SEGMENTS in op.attrs or not (isinstance(lower, AffineMap) and isinstance(upper, AffineMap)):
         return False
     op.attrs[SEGMENTS] = DenseArray(i32, (lower.num_inputs, upper.num_inputs, len(op.results)))
+    return True
+
+
+@repairs("affine.delinearize_index")
+def basis_of_operands(op: Op, rewriter: Rewriter) -> bool:
+    """The whole basis was operands."""
+    if "static_basis" in op.attrs:
+        return False
+    op.attrs["static_basis"] = DenseArray(i64, (DYNAMIC,) * (len(op.operands) - 1))
     return True

@@ -22,12 +22,14 @@ from pyopt.dialects.linalg.view_types import BufferType, RangeType
 from pyopt.dialects.memref.queries import STRIDED_MEMREF
 from pyopt.dialects.shaped.reshapes import Groups, collapsed_shape
 from pyopt.ir import ArrayAttr, Builder, FloatType, IntegerLikeType, Operation, is_tensor
-from pyopt.older.catalog import OlderOp, fails_only_own_rules, repairs
+from pyopt.older.catalog import OlderOp, OlderText, fails_only_own_rules, repairs
 from pyopt.older.ops.reshapes import expansion
 from pyopt.older.parser import OlderParser
 from pyopt.rewrite import Rewriter
 from pyopt.syntax import Node, Parser
 from pyopt.syntax.machine import READERS
+
+_GROUPS, _MAPS = ArrayOf(I64_ARRAY), ArrayOf(MAP_ATTR)
 
 
 class InitTensor(OlderOp, names="linalg.init_tensor"):
@@ -56,45 +58,47 @@ class Reshape(OlderOp, names="linalg.reshape linalg.tensor_reshape"):
 
     @property
     def groups(self) -> Groups:
-        attr = self.reassociation
-        for kind in (ArrayOf(I64_ARRAY), ArrayOf(MAP_ATTR)):
-            if isinstance(attr, ArrayAttr) and kind.accepts(attr):
-                groups = [getattr(group, "dim_positions", group) for group in kind.unwrap(attr)]
-                rank = max(self.src.shaped_type.rank, self.result.shaped_type.rank)
-                if not groups or [dim for group in groups for dim in group] == list(range(rank)):
-                    return groups
-        raise self.error("expects groups that list each dimension once, in order")
+        attr, rank = self.reassociation, max(self.src.shaped_type.rank, self.result.shaped_type.rank)
+        groups: Groups | None = None
+        if isinstance(attr, ArrayAttr) and _GROUPS.accepts(attr):
+            groups = _GROUPS.unwrap(attr)
+        elif isinstance(attr, ArrayAttr) and _MAPS.accepts(attr):
+            groups = [[-1 if dim is None else dim for dim in map.dim_positions] for map in _MAPS.unwrap(attr)]
+        if groups is None or (groups and [dim for group in groups for dim in group] != list(range(rank))):
+            raise self.error("expects groups that list each dimension once, in order")
+        return groups
 
     def upgrade(self, builder: Builder) -> Operation:
         source, result, groups = self.src.shaped_type, self.result.shaped_type, self.groups
         dialect = tensor if is_tensor(source) else memref
         if source.rank >= result.rank:
-            return dialect.CollapseShapeOp(self.src, reassociation=groups, type=result)
+            collapse = tensor.CollapseShapeOp if is_tensor(source) else memref.CollapseShapeOp
+            return collapse(self.src, reassociation=groups, type=result)
         if collapsed_shape(result.shape, groups) != source.shape:
             raise self.error(f"cannot expand '{source}' into '{result}' by these groups")
         return expansion(self, builder, dialect.ExpandShapeOp, dialect.DimOp, groups)
 
 
-class Transpose(OlderOp, names="linalg.transpose"):
+class Transpose(OlderText, names="linalg.transpose"):
     """Permuted the dimensions of a memref without a copy, and wrote only the operand's type."""
 
     rule = 'VALUE _older_map dictionary? ":" type'
 
     @classmethod
-    def parse(cls, node: Node, parser: Parser) -> Operation:
+    def read(cls, node: Node, parser: Parser) -> Operation:
         map, type = READERS["affine_map"](node, parser), node.children[-1]
         if not (STRIDED_MEMREF(type) and map.is_permutation and map.num_dims == type.rank):
             raise node.error("expected a strided memref and a permutation of its dimensions")
         return memref.TransposeOp.build(parser.value(node.tokens[0], type), map)
 
 
-class ViewOfSizedBuffer(OlderOp, names="linalg.view"):
+class ViewOfSizedBuffer(OlderText, names="linalg.view"):
     """The buffer's type was not written, whatever its size."""
 
     rule = 'VALUE "[" _values? "]" dictionary? ":" type'
 
     @classmethod
-    def parse(cls, node: Node, parser: Parser) -> Operation:
+    def read(cls, node: Node, parser: Parser) -> Operation:
         assert isinstance(parser, OlderParser)
         (name, *ranges), type = node.tokens, node.children[-1]
         buffer = parser.value(name, parser.type_of(name) or BufferType(linalg.element_of(type)))

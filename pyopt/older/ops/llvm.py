@@ -1,11 +1,13 @@
-"""Ops of the llvm dialect that took their element type from a typed pointer."""
+"""Older ops of the llvm dialect. Most took their element type from a typed pointer."""
 
 from __future__ import annotations
 
 from pyopt.dialects import llvm
-from pyopt.ir import Mixed, Operation, Type, Value
-from pyopt.older.catalog import OlderOp
+from pyopt.ir import Mixed, Operation, SymbolRef, Type, TypeAttr, Value
+from pyopt.ir.symbols import Symbols, nearest_table
+from pyopt.older.catalog import OlderText, repairs
 from pyopt.older.spellings import opaque_pointer
+from pyopt.rewrite import Rewriter
 from pyopt.syntax import Node, Parser, Token
 
 
@@ -16,33 +18,33 @@ def _pointer(node: Node, name: Token, parser: Parser) -> tuple[Value, Type]:
     return parser.value(name, opaque_pointer(typed, parser)), typed.children[0]
 
 
-class Load(OlderOp, names="llvm.load"):
+class Load(OlderText, names="llvm.load"):
     dialect = "llvm"
     rule = 'older_volatile? VALUE dictionary? ":" older_pointer'
 
     @classmethod
-    def parse(cls, node: Node, parser: Parser) -> Operation:
+    def read(cls, node: Node, parser: Parser) -> Operation:
         address, element = _pointer(node, node.tokens[0], parser)
         return llvm.LoadOp(address, type=element, volatile="older_volatile" in node, attrs=node.attrs)
 
 
-class Store(OlderOp, names="llvm.store"):
+class Store(OlderText, names="llvm.store"):
     dialect = "llvm"
     rule = 'older_volatile? VALUE "," VALUE dictionary? ":" older_pointer'
 
     @classmethod
-    def parse(cls, node: Node, parser: Parser) -> Operation:
+    def read(cls, node: Node, parser: Parser) -> Operation:
         address, element = _pointer(node, node.tokens[1], parser)
         value = parser.value(node.tokens[0], element)
         return llvm.StoreOp(value, address, volatile="older_volatile" in node, attrs=node.attrs)
 
 
-class GetElementPointer(OlderOp, names="llvm.getelementptr"):
+class GetElementPointer(OlderText, names="llvm.getelementptr"):
     dialect = "llvm"
     rule = "_older_address"
 
     @classmethod
-    def parse(cls, node: Node, parser: Parser) -> Operation:
+    def read(cls, node: Node, parser: Parser) -> Operation:
         signature, (name, *names) = node.all("older_address_types")[0], node.tokens
         base, element = _pointer(signature, name, parser)
         values = iter(parser.values(names, signature.children[1:], node))
@@ -56,3 +58,18 @@ class GetElementPointer(OlderOp, names="llvm.getelementptr"):
                 number = value.constant_int if isinstance(value, Value) and indices else None
                 indices.append(number if number is not None and abs(number) < 2**31 else value)
         return llvm.GEPOp.of(base, element, indices, [flag.text for flag in node.all("llvm_gep_flag")])
+
+
+@repairs("builtin.module", doubtful=True)
+def variadic_calls(module: Operation, rewriter: Rewriter) -> bool:
+    """A call of a variadic function must now give the function's type."""
+    symbols, changed = Symbols(), False
+    for call in module.find(llvm.CallOp) if len(module.regions) == 1 else ():
+        name = call.attrs.get("callee")
+        if nearest_table(call) is module and isinstance(name, SymbolRef):
+            callee = symbols.lookup(call, name)
+            type = callee.attrs.get("function_type") if callee else None
+            if isinstance(type, TypeAttr) and getattr(type.type, "is_vararg", False):
+                changed |= "var_callee_type" not in call.attrs
+                call.attrs.setdefault("var_callee_type", type)
+    return changed

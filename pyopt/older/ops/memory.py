@@ -185,6 +185,14 @@ class Materialize(CopyTensor, names="bufferization.materialize_in_destination"):
     format = "$source `in` $dest attr-dict `:` type($source)"
 
 
+@repairs("memref.assume_alignment")
+def assumption_without_result(op: Operation, rewriter: Rewriter) -> bool:
+    if op.results or len(op.operands) != 1:
+        return False
+    op.set_result_types(op.operand_types)
+    return True
+
+
 @repairs("bufferization.alloc_tensor")
 def escape_attribute(op: Operation, rewriter: Rewriter) -> bool:
     """Deallocation now finds out by itself which buffers escape."""

@@ -10,12 +10,14 @@ from pyopt.define.layout import SEGMENTS
 from pyopt.dialects import linalg
 from pyopt.dialects.linalg.attributes import PARALLEL, SIGNED, UNSIGNED, BinaryFnAttr, TypeFnAttr, UnaryFnAttr
 from pyopt.dialects.linalg.forms import read_operands
+from pyopt.dialects.linalg.matmuls import MatmulFamily
 from pyopt.dialects.linalg.named import MEMOIZED_MAPS, pointwise_maps
 from pyopt.dialects.linalg.scalars import ScalarBuilder
 from pyopt.dialects.linalg.subscripts import Subscripts
 from pyopt.ir import AffineMap, ArrayAttr, Attribute, Builder, DenseElements, Operation, TensorType, Value, i64
-from pyopt.older.catalog import OlderOp
+from pyopt.older.catalog import OlderOp, repairs
 from pyopt.older.properties import integers_in
+from pyopt.rewrite import Rewriter
 from pyopt.syntax import Node, Parser
 
 
@@ -196,3 +198,13 @@ class Convolution(Positional, names="linalg.conv"):
             if numbers := integers_in(self.attrs.get(key)):
                 self.attrs[key] = DenseElements.of_raw(TensorType((len(numbers),), i64), numbers)
         return self.rebuilt(_CONVOLUTIONS[rank], self.inputs[::-1])
+
+
+@repairs("linalg.matmul linalg.batch_matmul linalg.batch_reduce_matmul")
+def implied_maps(op: MatmulFamily, rewriter: Rewriter) -> bool:
+    """The maps could not be chosen, so the generic form did not have them as a property."""
+    if "indexing_maps" in op.attrs:
+        return False
+    op.attrs.pop(MEMOIZED_MAPS, None)
+    op.indexing_maps = op.default_maps
+    return True

@@ -38,7 +38,7 @@ from pyopt.ir import (
     index,
 )
 from pyopt.ir.affine import fits_index
-from pyopt.older.catalog import OlderOp, repairs
+from pyopt.older.catalog import OlderOp, OlderText, repairs
 from pyopt.older.spellings import VECTOR_KINDS
 from pyopt.rewrite import Rewriter
 from pyopt.syntax import Node, Parser, Token
@@ -113,13 +113,13 @@ def _read_position(node: Node, parser: Parser, whole: Type) -> list[Mixed]:
     return [parser.value(item, index) if isinstance(item, Token) else item for item in items]
 
 
-class Extract(OlderOp, names="vector.extract vector.extractelement"):
+class Extract(OlderText, names="vector.extract vector.extractelement"):
     """Only the vector's type was written, and each number of the position could have a type."""
 
     rule = 'VALUE older_position dictionary? ":" type'
 
     @classmethod
-    def parse(cls, node: Node, parser: Parser) -> Operation:
+    def read(cls, node: Node, parser: Parser) -> Operation:
         whole = node.children[-1]
         position = _read_position(node, parser, whole)
         op = vector.ExtractOp.build(parser.value(node.tokens[0], whole), position)
@@ -127,15 +127,16 @@ class Extract(OlderOp, names="vector.extract vector.extractelement"):
         return op
 
 
-class Insert(OlderOp, names="vector.insert vector.insertelement"):
+class Insert(OlderText, names="vector.insert vector.insertelement"):
     """Each number of the position could have a type."""
 
     rule = 'VALUE "," VALUE older_position dictionary? ":" type "into" type'
 
     @classmethod
-    def parse(cls, node: Node, parser: Parser) -> Operation:
+    def read(cls, node: Node, parser: Parser) -> Operation:
         position = _read_position(node, parser, node.children[-1])
-        op = vector.InsertOp.build(*parser.values(node.tokens, node.children[-2:], node), position)
+        value, dest = parser.values(node.tokens, node.children[-2:], node)
+        op = vector.InsertOp.build(value, dest, position)
         op.attrs = node.attrs | op.attrs
         return op
 

@@ -53,7 +53,7 @@ class Bounds(NamedTuple):
             return Bounds(*made.operands)
         return Bounds(*(rewriter(vector.ExtractOp.build(range_value, [at])) for at in range(3)))
 
-    def count(self, rewriter: Rewriter) -> Value:
+    def size(self, rewriter: Rewriter) -> Value:
         """How many indices the range has."""
         distance = rewriter.folded(arith.SubIOp(self.end, self.start))
         length = rewriter.folded(arith.MaxSIOp(distance, arith.constant(rewriter, 0)))
@@ -65,7 +65,7 @@ def _view(op: views.ViewOp, rewriter: Rewriter) -> object:
     sizes: list[Value] = []
     strides: list[Value] = []
     for bounds in reversed([Bounds.of(rewriter, each) for each in op.ranges]):
-        sizes.insert(0, bounds.count(rewriter))
+        sizes.insert(0, bounds.size(rewriter))
         strides.insert(0, rewriter.folded(arith.MulIOp(extent, bounds.step)))
         offset = rewriter.folded(arith.AddIOp(offset, rewriter.folded(arith.MulIOp(extent, bounds.start))))
         extent = rewriter.folded(arith.MulIOp(extent, bounds.end))
@@ -82,7 +82,7 @@ def _slice(op: views.SliceOp, rewriter: Rewriter) -> object:
         else:
             start, end, step = Bounds.of(rewriter, indexing)
             limit = arith.as_value(rewriter, memref.size_of(rewriter, op.base, dim))
-            size = Bounds(start, rewriter.folded(arith.MinSIOp(end, limit)), step).count(rewriter)
+            size = Bounds(start, rewriter.folded(arith.MinSIOp(end, limit)), step).size(rewriter)
         offsets.append(0 if start.constant_int == 0 else start)
         sizes.append(size or 1)
         steps.append(simplified(step or 1))
