@@ -167,7 +167,7 @@ class SequenceOp(Binding, name="transform.sequence"):
             raise self.error("expects the first entry block argument to be a handle to ops")
         if self.operands and self.operand_types != types:
             raise self.error("expects the types of its block arguments to match those of its operands")
-        if not self.operands and self.enclosing(TransformOp):
+        if not self.operands and any(isinstance(outer, TransformOp) for outer in self.ancestors()):
             raise self.error("expects operands to be provided for a nested op")
         _verify_steps(self, self.body, self.result_types)
         for handle in [*self.body.args, *(result for step in self.body for result in step.results)]:

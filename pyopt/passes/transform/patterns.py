@@ -65,9 +65,9 @@ _TILING_OPS = (
 )  # fmt: skip
 
 
-def _patterns_of(op: Operation, state: State) -> Sequence[Pattern]:
+def _patterns_of(op: Operation) -> Sequence[Pattern]:
     if isinstance(op, transform.ApplyLowerContractionPatternsOp):
-        return lower_contraction(op.lowering_strategy, state.manager.settings.match_upstream)
+        return lower_contraction(op.lowering_strategy, match_upstream=True)
     if isinstance(op, transform.ApplyLowerMultiReductionPatternsOp):
         return lower_multi_reduction(op.lowering_strategy.replace("inner", "inner-"))
     if isinstance(op, transform.ApplyLowerTransposePatternsOp):
@@ -137,7 +137,7 @@ def _targets(op: transform.TransformOp, state: State) -> list[Operation]:
 @interprets(transform.ApplyPatternsOp)
 def apply_patterns(op: transform.ApplyPatternsOp, state: State) -> None:
     sets = op.patterns.walk()
-    patterns = [each for named in sets for each in _patterns_of(named, state)]
+    patterns = [each for named in sets for each in _patterns_of(named)]
     canonicalize = any(named.name == "transform.apply_patterns.canonicalization" for named in sets)
     options = GreedyOptions(max_iterations=op.max_iterations, max_rewrites=op.max_num_rewrites)
     for target in _targets(op, state):
