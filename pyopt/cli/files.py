@@ -30,7 +30,7 @@ def read_source(path: str) -> Source:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         text = data.decode("utf-16", "replace")
     else:
-        text = data.decode("utf-8-sig", "surrogateescape")
+        text = data.decode("utf-8", "surrogateescape").removeprefix("\ufeff")
     return Source(text.replace("\r\n", "\n"), name)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from pyopt.define.fields import MANY, ONE, AnyRegion, Body, Field, Result, Stored, Typed
@@ -30,8 +31,10 @@ class Declaration:
         self.fields = fields
         listed = list(fields.values())
         self.operands = Layout("operands", listed, equal_segments)
-        self.results, self.regions, self.successors = (Layout(g, listed) for g in ("results", "regions", "successors"))
+        self.results, self.regions = Layout("results", listed), Layout("regions", listed)
+        self.successors = Layout("successors", listed)
         self.layouts = (self.operands, self.results, self.regions, self.successors)
+        self.accessors = {name: each.accessor(at) for each in self.layouts for at, name in enumerate(each.names)}
         self.properties = [field for field in listed if isinstance(field, Stored)]
         self.typed = [field for field in listed if isinstance(field, Typed)]
         self.defaults = {field.key: field.default for field in self.properties if field.default}
@@ -129,6 +132,12 @@ class Declaration:
                     )
                 position += 1
         return types
+
+
+@cache
+def declare(fields: tuple[tuple[str, Field[Any]], ...], equal_segments: bool) -> Declaration:
+    """The ops of a family, which have the same fields, share one."""
+    return Declaration(dict(fields), equal_segments)
 
 
 def _types_of(field: Field[Any], types: Mapping[str, list[Type]], attrs: Mapping[str, Attribute]) -> list[Type] | None:

@@ -19,8 +19,8 @@ class Layout:
         self.group = group
         self.fields = [field for field in fields if field.group == group]
         self.names = [field.name for field in self.fields]
-        self.open = sum(field.arity != ONE for field in self.fields)
-        self.fixed = len(self.fields) - self.open
+        self.fixed = [field.arity for field in self.fields].count(ONE)
+        self.open = len(self.fields) - self.fixed
         self.has_segments = self.open > 1 and not equal_segments
         self.items: Callable[[Operation], Sequence[Any]] = attrgetter(group)
 

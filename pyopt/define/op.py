@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pyopt.define import registry
-from pyopt.define.declaration import Declaration
+from pyopt.define.declaration import Declaration, declare
 from pyopt.define.fields import MANY, ONE, Field
 from pyopt.define.layout import SEGMENTS, as_list
 from pyopt.ir import UNKNOWN, Attribute, Block, DenseArray, Operation, Origin, Region, Type, Value, i32
@@ -48,12 +48,11 @@ class Op(Operation):
         if name is None:
             return
         cls.name, cls.dialect = name, registry.dialect_of(name)
-        ancestry = [vars(base) for base in reversed(cls.__mro__) if base is not Op]
+        ancestry = [vars(base) for base in reversed(cls.__mro__) if base not in Op.__mro__]
         fields = {key: field for members in ancestry for key, field in members.get("_own_fields", {}).items()}
-        cls.declaration = Declaration(fields, cls.equal_segments)
-        for layout in cls.declaration.layouts:
-            for at, field in enumerate(layout.fields):
-                setattr(cls, field.name, layout.accessor(at))
+        cls.declaration = declare(tuple(fields.items()), cls.equal_segments)
+        for field_name, accessor in cls.declaration.accessors.items():
+            setattr(cls, field_name, accessor)
         hooks = ("verify_signature", "verify")
         cls._verifiers = [members[hook] for members in ancestry for hook in hooks if hook in members]
         cls._context_verifiers = [members["verify"] for members in ancestry if "verify" in members]
@@ -83,6 +82,10 @@ class Op(Operation):
         for field in layout.fields:
             groups.append(as_list(field, named.pop(field.name, None)))
             values += groups[-1]
+        for value in values:
+            if not isinstance(value, Value):
+                advice = "; use its .result" if isinstance(value, Operation) else ""
+                raise TypeError(f"an operand of {self.name} must be a Value, not {value.__class__.__name__}{advice}")
         stored = {**declared.stored_defaults, **attrs} if attrs else declared.stored_defaults.copy()
         for field in declared.properties:
             if (value := named.pop(field.name, None)) is not None:
@@ -99,6 +102,8 @@ class Op(Operation):
         if named:
             raise TypeError(f"{self.name} has no field {', '.join(named)}")
         if types is None and type:
+            if not isinstance(type, Type):
+                raise TypeError(f"the type of {self.name} must be a Type, such as pyopt.i32, not {type!r}")
             types = (type,)
         self.assemble(values, types or (), stored, regions, successors, loc)
         if types is None and (declared.results.fields or self.infers_types()):

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from pyopt.define.fields import OptionalProperty, Property
 from pyopt.define.kinds import STRING_ATTR, SYMBOL_NAME
 from pyopt.define.op import Op
 from pyopt.ir import Attribute, Error, Operation, ShapedType, Type, VectorType, compatible_shapes, is_tensor
-from pyopt.ir.symbols import symbol_name
+from pyopt.ir.symbols import Symbols, symbol_name
 
 
 class Pure(Op):
@@ -122,6 +122,14 @@ class SymbolTable(Op):
     """The symbols directly in its one block have distinct names."""
 
     is_symbol_table = True
+    _index: Mapping[str, Operation] = {}
+
+    def find_symbol(self, name: str) -> Operation | None:
+        """For a fold, which has no `Symbols` to keep. The index is made anew only when its answer is out of date."""
+        found = self._index.get(name)
+        if found is None or found.parent_op is not self or symbol_name(found) != name:
+            self._index = Symbols().table(self)
+        return self._index.get(name)
 
     def verify_regions(self) -> None:
         seen: dict[str, Operation] = {}

@@ -27,7 +27,7 @@ def make_pass(name: str, options: str = "") -> Pass:
     if kind is None:
         raise UsageError(f"'{name}' is not a registered pass{suggestion(name, pass_names())}")
     values = {}
-    for match in re.finditer(_OPTION, options):
+    for match in re.finditer(_OPTION, options) if options else ():
         key, text = match.groups()
         if key not in kind.options:
             raise UsageError(f"pass '{name}' has no option '{key}'{suggestion(key, kind.options)}")

@@ -60,7 +60,10 @@ def apply_once(root: Operation, patterns: Iterable[Pattern]) -> None:
 
 
 class _Driver(Rewriter):
-    """Each sweep visits every op once, and again whenever a change may have made a rewrite apply to it."""
+    """Each sweep visits every op once, and again whenever a change may have made a rewrite apply to it.
+
+    Later sweeps leave out the inside of each function, or other isolated op, in which the last one changed nothing.
+    """
 
     def __init__(
         self, root: Operation, patterns: RuleSet[Callable[[Any, Rewriter], bool]], options: GreedyOptions
@@ -71,10 +74,36 @@ class _Driver(Rewriter):
         self.worklist: dict[Operation, None] = {}  # The last is visited first.
         # Ops around a change wait until the worklist is empty, or a long body would be looked through for each.
         self.enclosing: dict[Operation, None] = {}
+        self.touched: set[Operation | None] | None = None
+        """The ops in or on which the last sweep changed something. None if all are to be visited."""
+
+    def ops_to_sweep(self) -> list[Operation]:
+        children_first = not self.options.top_down
+        if self.touched is None:
+            return self.root.walk(children_first=True)[:-1] if children_first else self.root.walk()[1:]
+        unsettled: set[Operation] = set()
+        for op in self.touched:
+            while op is not None and op not in unsettled:
+                unsettled.add(op)
+                op = op.parent_op
+        found: list[Operation] = []
+
+        def collect(outer: Operation) -> None:
+            for op in (op for region in outer.regions for block in region.blocks for op in block):
+                if not children_first:
+                    found.append(op)
+                if op.regions and (op in unsettled or not op.is_isolated):
+                    collect(op)
+                if children_first:
+                    found.append(op)
+
+        collect(self.root)
+        return found
 
     def sweep(self) -> bool:
         options = self.options
-        ops = self.root.walk()[1:] if options.top_down else self.root.walk(children_first=True)[:-1]
+        ops = self.ops_to_sweep()
+        touched = self.touched = set()
         for dialect in dict.fromkeys([op.dialect for op in ops]):
             load_rewrites(dialect)
         if options.cse_constants:
@@ -89,14 +118,20 @@ class _Driver(Rewriter):
         rewrites = 0
         while (self.worklist or self.enclosing) and rewrites != options.max_rewrites:
             if not self.worklist:
+                touched.update(self.enclosing)
                 self.worklist, self.enclosing = self.enclosing, {}
             op, _ = self.worklist.popitem()
-            if op.parent is not None and op is not self.root and self.visit(op):
+            if (block := op.parent) is not None and op is not self.root and self.visit(op):
+                touched.update((op, block.parent_op))
                 rewrites += 1
         if options.region_simplify != "disabled":
             for region in branching:
-                if region.parent is self.root or (region.parent and region.parent.parent):
-                    changed |= simplify_region(region, self, options.region_simplify == "aggressive")
+                is_in_place = region.parent is self.root or (region.parent and region.parent.parent)
+                if is_in_place and simplify_region(region, self, options.region_simplify == "aggressive"):
+                    touched.add(region.parent)
+                    changed = True
+        if rewrites == options.max_rewrites:
+            self.touched = None
         return changed or rewrites > 0
 
     def visit(self, op: Operation) -> bool:

@@ -27,9 +27,9 @@ FunctionT = TypeVar("FunctionT")
 
 
 class Rule(NamedTuple, Generic[FunctionT]):
-    """A function to try on ops of the classes `roots`. A higher `benefit` is tried earlier."""
+    """A function to try on ops of `roots`, which are classes or names of ops. A higher `benefit` is tried earlier."""
 
-    roots: tuple[type, ...]
+    roots: tuple[type | str, ...]
     function: FunctionT
     benefit: int = 1
 
@@ -56,7 +56,8 @@ class RuleSet(Generic[FunctionT]):
         rules = self._by_class.get(kind)
         if rules is None:
             load_rewrites(kind.dialect)
-            matching = (rule for rule in self.rules if issubclass(kind, rule.roots))
+            matches = {kind.name, *kind.__mro__}
+            matching = [rule for rule in self.rules if not matches.isdisjoint(rule.roots)]
             rules = self._by_class[kind] = sorted(matching, key=lambda rule: -rule.benefit)
         return rules
 
@@ -73,7 +74,7 @@ def load_rewrites(dialect: str) -> None:
         import_module(f"{module}.rewrites")
 
 
-def folds(*roots: type, benefit: int = 1) -> Callable[[FoldT], FoldT]:
+def folds(*roots: type | str, benefit: int = 1) -> Callable[[FoldT], FoldT]:
     """Registers `function(op)` as a fold of some ops, or of a family or trait."""
 
     def register(function: FoldT) -> FoldT:

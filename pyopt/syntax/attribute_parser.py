@@ -14,7 +14,7 @@ from pyopt.ir.limits import MAX_ALIAS_TEXT, MAX_NESTING
 from pyopt.ir.locations import Source
 from pyopt.ir.resources import Resource
 from pyopt.syntax import read_affine, read_types, resources  # noqa: F401 (they register readers)
-from pyopt.syntax.grammar import Syntax
+from pyopt.syntax.grammar import LINKED, Syntax
 from pyopt.syntax.lexer import Node, Token, balanced_end
 from pyopt.syntax.machine import Machine, reads, start_state
 from pyopt.syntax.read_attributes import dictionary_entries
@@ -67,7 +67,7 @@ class AttributeParser(Machine):
         """What a rule reads, the text that the aliases in it stand for, and its depth."""
         expansion, deepest = self._expansion, self._deepest
         self._deepest = 0
-        value = build(self.run_nested(Syntax(rule)))
+        value = build(self.run_nested(LINKED[rule]))
         depth, self._deepest = self._deepest - self._nesting, max(deepest, self._deepest)
         return value, self._expansion - expansion, depth
 
@@ -107,7 +107,7 @@ class AttributeParser(Machine):
         return type
 
     def read_attribute(self, before: object = None) -> Attribute:
-        attr: Attribute = _only_child(self.run_nested(Syntax("attribute")))
+        attr: Attribute = _only_child(self.run_nested(LINKED["attribute"]))
         return attr
 
     def read_dictionary(self, before: object = None) -> dict[str, Attribute]:

@@ -36,6 +36,9 @@ class Syntax(NamedTuple):
         return "\n".join([read_file("core"), read_file("common"), read_file(self.dialect), self.rules])
 
 
+LINKED = {rule: Syntax(rule) for rule in LINKED_RULES}
+
+
 @cache
 def read_file(name: str) -> str:
     """The text of `grammar/NAME.lark`, or none where a dialect needs no rules of its own."""

@@ -77,6 +77,7 @@ class Node(Located):
     """What a named rule matched. Its children are tokens, nodes, and the values of rules that have a reader."""
 
     __slots__ = ("children", "name")
+    __iter__ = None  # Python would otherwise ask `__getitem__` for 0, 1, 2, ... for ever.
 
     def __init__(self, source: Source, offset: int, name: str, children: list[Any]) -> None:
         self.source = source

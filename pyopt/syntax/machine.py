@@ -15,7 +15,7 @@ from pyopt.ir import Error
 from pyopt.ir.limits import MAX_NESTING
 from pyopt.ir.locations import Source, SourceOffset
 from pyopt.syntax import lexer
-from pyopt.syntax.grammar import DISPATCHED, LINKED_RULES, Syntax
+from pyopt.syntax.grammar import DISPATCHED, LINKED, LINKED_RULES, Syntax
 from pyopt.syntax.lexer import Node, Token, next_token
 from pyopt.syntax.table_store import load_table
 
@@ -46,16 +46,43 @@ _FIRST_KINDS = {
 
 
 class State:
-    __slots__ = ("actions", "expected", "gotos", "links", "otherwise", "patterns")
+    """A row of a table. It is turned into actions when the machine first comes to it, which for most is never."""
 
-    def __init__(self) -> None:
+    __slots__ = ("actions", "expected", "gotos", "links", "otherwise", "patterns", "unread")
+
+    def __init__(self, table: _Table, row: dict[str, int]) -> None:
+        self.unread: tuple[_Table, dict[str, int]] | None = table, row
         self.actions: dict[str | int, Action] = {}
         """By a token's text or kind. What `links` and `otherwise` decide is remembered here too."""
-        self.patterns: list[tuple[re.Pattern[str], Action]] = []
-        self.links: list[tuple[str, Action]] = []
-        self.otherwise: Action | None = None
-        self.gotos: dict[str, State] = {}
-        self.expected: list[str] = []
+
+    def read_row(self) -> State:
+        if (unread := self.unread) is None:
+            return self
+        table, row = unread
+        actions: dict[str | int, Action] = {}
+        patterns: list[tuple[re.Pattern[str], Action]] = []
+        links: list[tuple[str, Action]] = []
+        gotos: dict[str, State] = {}
+        otherwise: Action | None = None
+        for symbol, target in row.items():
+            if symbol[0] == '"':
+                actions[symbol[1:]] = table.action(SKIP, target)
+            elif symbol in lexer.KINDS:
+                actions[lexer.KINDS[symbol]] = table.action(KEEP, target)
+            elif symbol in _PLACEHOLDERS:
+                links.append((symbol, table.action(LINK, target, f"read_{symbol.lower()}")))
+            elif symbol in table.patterns:
+                pattern = re.compile(table.patterns[symbol])
+                patterns.append((pattern, table.action(MATCH, target, pattern)))
+            elif symbol == "$END":
+                otherwise = table.action(ACCEPT, target)
+            else:
+                gotos[symbol] = table[target]
+        links.sort(key=lambda link: _PLACEHOLDERS.index(link[0]))
+        self.patterns, self.links, self.gotos, self.otherwise = patterns, links, gotos, otherwise
+        self.expected = [symbol for symbol in row if symbol != "$END" and symbol not in gotos]
+        self.actions, self.unread = actions, None  # Last, so that another thread never sees half a state.
+        return self
 
     def after(self, literal: str) -> State:
         """Where to go on from, for a caller that has read the first token itself."""
@@ -63,40 +90,25 @@ class State:
         return state
 
 
+class _Table(dict[int, State]):
+    def __init__(self, syntax: Syntax) -> None:
+        self.start, self.rows, self.reductions, self.patterns = load_table(syntax)
+
+    def __missing__(self, number: int) -> State:
+        return self.setdefault(number, State(self, self.rows[number]))
+
+    def action(self, shift: int, target: int, detail: object = None) -> Action:
+        """A reduction for a negative `target`, and else the given kind of shift."""
+        if target >= 0:
+            return shift, self[target], detail, None
+        rule, name, length, inlines = self.reductions[~target]
+        return ACCEPT if rule == "start" else INLINE if name[0] == "_" else REDUCE, rule, length, (name, inlines)
+
+
 @cache
 def start_state(syntax: Syntax) -> State:
-    start, rows, reductions, patterns = load_table(syntax)
-    states = [State() for _ in rows]
-    reducing: list[Action] = [
-        (ACCEPT if rule == "start" else INLINE if name[0] == "_" else REDUCE, rule, length, (name, inlines))
-        for rule, name, length, inlines in reductions
-    ]
-    for state, row in zip(states, rows):
-        for symbol, target in row.items():
-            if symbol[0] == '"':
-                state.actions[symbol[1:]] = reducing[~target] if target < 0 else (SKIP, states[target], None, None)
-            elif symbol in lexer.KINDS:
-                state.actions[lexer.KINDS[symbol]] = (
-                    reducing[~target] if target < 0 else (KEEP, states[target], None, None)
-                )
-            elif symbol in _PLACEHOLDERS:
-                action = reducing[~target] if target < 0 else (LINK, states[target], f"read_{symbol.lower()}", None)
-                state.links.append((symbol, action))
-            elif symbol in patterns:
-                pattern = re.compile(patterns[symbol])
-                state.patterns.append(
-                    (pattern, reducing[~target] if target < 0 else (MATCH, states[target], pattern, None))
-                )
-            elif symbol == "$END":
-                state.otherwise = reducing[~target]
-                continue
-            else:
-                state.gotos[symbol] = states[target]
-                continue
-            state.expected.append(symbol)
-        state.links.sort(key=lambda link: _PLACEHOLDERS.index(link[0]))
-    first: State = states[start]
-    return first
+    table = _Table(syntax)
+    return table[table.start].read_row()
 
 
 class Machine:
@@ -124,7 +136,7 @@ class Machine:
 
     def run(self, state: State) -> Node:
         """Reads one construct. Gives a node of its parts."""
-        source = self.source
+        source, text = self.source, self.text
         values: list[Any] = []
         # For each symbol read: the state before it, how many values there were, and where it starts.
         stack: list[tuple[State, int, int]] = []
@@ -137,7 +149,12 @@ class Machine:
                 if code == KEEP:
                     values.append(Token(source, self.start, self.token))
                     self.names_read += self.kind == lexer.VALUE
-                self.advance(self.end)
+                # This is `advance`, without the cost of a call.
+                self.consumed = self.end
+                match: Any = next_token(text, self.end)
+                self.kind = kind = match.lastindex
+                self.token = match[kind]
+                self.start, self.end = match.span(kind)
                 state = target
             elif code <= REDUCE:
                 if detail:
@@ -161,7 +178,7 @@ class Machine:
                 state = target
             elif code == MATCH:
                 stack.append((state, len(values), self.start))
-                match = detail.match(self.text, self.start)
+                match = detail.match(text, self.start)
                 values.append(Token(source, self.start, match[0]))
                 self.advance(match.end())
                 state = target
@@ -169,7 +186,9 @@ class Machine:
                 return Node(source, first, "start", values)
 
     def decide(self, state: State) -> Action:
-        """The action for a token that the state does not name."""
+        """The action for a token that the state does not name, or in a state that is new."""
+        if known := state.read_row().actions.get(self.token) or state.actions.get(self.kind):
+            return known
         for pattern, on_match in state.patterns:
             if pattern.match(self.text, self.start):
                 return on_match
@@ -183,7 +202,7 @@ class Machine:
     def can_start(self, placeholder: str) -> bool:
         if placeholder in _FIRST_KINDS:
             return self.kind in _FIRST_KINDS[placeholder]
-        state = start_state(Syntax(placeholder.lower()))
+        state = start_state(LINKED[placeholder.lower()])
         return (
             self.token in state.actions
             or self.kind in state.actions

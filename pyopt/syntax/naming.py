@@ -66,12 +66,13 @@ class Names:
     def _name_arguments(self, block: Block, is_entry: bool) -> None:
         owner = block.parent_op
         hints = owner.argument_names(block) if isinstance(owner, Op) and not self._generic else ()
+        values = self.values
         for arg, hint in zip(block.args, hints):
             if hint:
-                self.values[arg] = self._fresh(hint)
+                values[arg] = self._fresh(hint)
         for arg in block.args:
-            if arg not in self.values:
-                self.values[arg] = self._fresh(f"arg{self._next_argument}" if is_entry else None)
+            if arg not in values:
+                values[arg] = self._fresh(f"arg{self._next_argument}" if is_entry else None)
                 self._next_argument += is_entry
 
     def _name_results(self, op: Operation) -> None:

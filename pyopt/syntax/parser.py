@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from pyopt.define import Op, registry
@@ -14,14 +14,16 @@ from pyopt.ir.locations import Source
 from pyopt.syntax import lexer
 from pyopt.syntax.attribute_parser import AttributeParser
 from pyopt.syntax.formats import compile_format
-from pyopt.syntax.grammar import Syntax
+from pyopt.syntax.grammar import LINKED, Syntax
 from pyopt.syntax.lexer import Located, Node, Token
 from pyopt.syntax.machine import State, reads, start_state
 from pyopt.syntax.repeats import LONGEST_STATEMENT, Key, Template, Unrepeatable, dissect, guess_statement
 
 Build = Callable[[Node, "Parser"], Operation]
 
-_REGION, _GENERIC = Syntax("region"), Syntax("generic_operation")
+_GENERIC = Syntax("generic_operation")
+_EAGER_TEMPLATES = 1_000
+"""Beyond this many the text seems to repeat little, so a statement gets a template only when it comes again."""
 
 
 class Argument(NamedTuple):
@@ -95,6 +97,7 @@ class Parser(AttributeParser):
         self._undefined: dict[str, tuple[Value, Token]] = {}
         self._open: list[_OpenOp] = []
         self._templates: dict[Key, Template] = {}
+        self._seen_once: set[int] = set()
 
     def read_file(self) -> Block:
         """A block of the top-level ops."""
@@ -175,7 +178,7 @@ class Parser(AttributeParser):
         name = token.text if "." in token.text else f"{self.scope.default_dialect}.{token.text}"
         kind = registry.find_op(name)
         if kind is None:
-            raise token.error(f"custom op '{token.text}' is unknown{_op_suggestion(token.text)}")
+            raise _UnknownOp(f"custom op '{token.text}' is unknown", token.text, token)
         form = _custom_form(kind)
         if form is None:
             raise token.error(f"'{name}' has no custom form")
@@ -189,9 +192,7 @@ class Parser(AttributeParser):
             return kind
         dialect = registry.DIALECTS.get(registry.dialect_of(name))
         if "." in name and dialect and not dialect.is_partial:
-            raise token.error(
-                f"unregistered operation '{name}' in a dialect that does not allow them{_op_suggestion(name)}"
-            )
+            raise _UnknownOp(f"unregistered operation '{name}' in a dialect that does not allow them", name, token)
         if not self.allow_unregistered:
             raise token.error(
                 f"operation '{name}' is of an unregistered dialect; -allow-unregistered-dialect accepts it"
@@ -268,7 +269,10 @@ class Parser(AttributeParser):
 
     def _keep_template(self, statement: _NewStatement, op: Operation, start: int) -> None:
         """Only if the grammar read just what was guessed, as one op, and took each name in it for a value's."""
-        key, parts, *_ = statement
+        key, parts = statement.key, statement.parts
+        if len(self._templates) > _EAGER_TEMPLATES and hash(key) not in self._seen_once:
+            self._seen_once.add(hash(key))
+            return
         if (start, self.start, op.prev) != (statement.start, statement.follower, statement.previous):
             return
         if self._undefined or self.names_read - statement.names_read != len(parts) // 2:
@@ -333,7 +337,7 @@ class Parser(AttributeParser):
                 self._start_block(Block(), arguments)
             self.advance(self.end)
             self._read_repeats()
-            self.run(start_state(_REGION).after("{"))
+            self.run(start_state(LINKED["region"]).after("{"))
             self._require_blocks()
             if owner.kind.is_isolated:
                 self._require_values()
@@ -370,9 +374,18 @@ class Parser(AttributeParser):
             raise first.error(f"use of undeclared SSA value name '{first.text}'")
 
 
-def _op_suggestion(name: str) -> str:
-    exact = [known for known in registry.all_ops() if known.partition(".")[2] == name]
-    return f"; did you mean '{exact[0]}'?" if exact else suggestion(name, registry.OPS)
+class _UnknownOp(Error):
+    """Its suggestion loads every dialect, so that waits until the message is wanted. For older syntax it never is."""
+
+    def __init__(self, complaint: str, name: str, token: Token) -> None:
+        super().__init__(complaint, token.loc)
+        self._complaint, self._name = complaint, name
+        del self.message
+
+    @cached_property
+    def message(self) -> str:  # type: ignore[override]
+        exact = [known for known in registry.all_ops() if known.partition(".")[2] == self._name]
+        return self._complaint + (f"; did you mean '{exact[0]}'?" if exact else suggestion(self._name, registry.OPS))
 
 
 reads("operation")(lambda node, parser: parser.add_operation(node))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from pyopt.define import Op
@@ -19,12 +20,15 @@ from pyopt.syntax.naming import Names
 from pyopt.syntax.resources import External, print_resources
 
 _REGION = "\0"
-"""Stands for a region in its op's text, so that the region's text is never copied. Strings escape this character."""
+"""Stands for a region in its op's text, so that a long one's text is never copied. Strings escape this character."""
 
 _HOLE = "\ud800"
 """Stands on both sides of a value's number while a template is made. No decoded text has this character."""
 
-_BATCH = 512
+_SHORT = 4_096
+"""Text below this length is copied rather than kept in pieces, which take more memory."""
+_BATCH, _LONG = 512, 1 << 20
+"""How many pieces are handed out as one, and the most characters that such a one has."""
 
 Chunks = list[Any]
 """Strings, and lists like itself."""
@@ -67,7 +71,15 @@ def print_chunks(op: Operation, options: PrintOptions, external: External | None
     pieces = _flatten([early, chunks, late], [])
     for at in range(0, len(pieces), _BATCH):
         batch = pieces[at : at + _BATCH]
-        yield from batch if sum(map(len, batch)) > 1 << 20 else ("".join(batch),)
+        if sum(map(len, batch)) < _LONG:
+            yield "".join(batch)
+        else:  # Weights: whoever encodes them should not need a second copy.
+            yield from (piece[start : start + _LONG] for piece in batch for start in range(0, len(piece), _LONG))
+
+
+def _joined(chunks: Chunks) -> Chunks | str:
+    is_short = len(chunks) < _BATCH and list not in map(type, chunks) and sum(map(len, chunks)) < _SHORT
+    return "".join(chunks) if is_short else chunks
 
 
 def _flatten(chunks: Chunks, pieces: list[str]) -> list[str]:
@@ -109,7 +121,7 @@ class Printer:
         self.newline = "\n"
         """A line break, and the current op's indentation."""
         self._default_dialect = "builtin"
-        self._regions: list[Chunks] = []
+        self._regions: list[Chunks | str] = []
         self.value: Callable[[Value], str] = names.values.__getitem__
         """The name of a value."""
         self._templates: dict[Signature, _Template | bool] = {}
@@ -184,7 +196,7 @@ class Printer:
                 op = op.next
         chunks.append(newline + "}")
         self.newline, self._default_dialect, self._regions = saved
-        self._regions.append(chunks)
+        self._regions.append(_joined(chunks))
         return _REGION
 
     def _label(self, block: Block, number: int) -> str:
@@ -227,13 +239,15 @@ class Printer:
             regions, text = [], template.text.format(*map(self.value, op.operands))
         if op.dialect == self._default_dialect and text[0] != '"' and op.name.count(".") == 1:
             text = text[len(op.dialect) + 1 :]
-        if regions:
+        if len(regions) == 1 and isinstance(regions[0], str):
+            chunks.append(start + text.replace(_REGION, regions[0], 1))
+        elif regions:
             first, *rest = text.split(_REGION)
-            chunks.append(start + first)
-            for region, after in zip(regions, rest, strict=True):
-                chunks += region, after
+            chunks.append([start + first, *chain.from_iterable(zip(regions, rest, strict=True))])
+        elif len(text) < _SHORT:
+            chunks.append(start + text)
         else:
-            chunks += start, text
+            chunks.append([start, text])
         if location:
             chunks.append(f" loc({location})" if location[0] == "#" else f" {location}")
 

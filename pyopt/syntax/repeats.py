@@ -133,15 +133,15 @@ def _build(plans: Sequence[_OpPlan], block: Block, values: list[Value], source: 
     for kind, numbers, types, attrs, place, region_plans in plans:
         regions = []
         for block_plans in region_plans:
-            region = Region()
+            blocks = []
             for arguments, inner_plans in block_plans:
-                inner = region.insert(Block())
+                blocks.append(inner := Block())
                 for type, at in arguments:
                     loc = SourceOffset(source, starts[at[0]] + at[1]) if isinstance(at, tuple) else at
                     inner.args.append(BlockArgument(type, inner, len(inner.args), loc))
                 values += inner.args
                 _build(inner_plans, inner, values, source, starts)
-            regions.append(region)
+            regions.append(Region(*blocks))
         operands = []
         for number in numbers:
             operands.append(values[number])

@@ -20,8 +20,15 @@ _LAYOUT_VERSION = 2
 
 
 def table_key(syntax: Syntax) -> str:
-    source = f"{_LAYOUT_VERSION}\0{syntax.start}\0{syntax.scope}".encode()
-    return f"{zlib.crc32(source):08x}{zlib.adler32(source):08x}{len(source):x}"
+    crc, adler, length = _checksums_of_files(syntax.dialect)
+    own = f"\0{_LAYOUT_VERSION}\0{syntax.start}\0{syntax.rules}".encode()
+    return f"{zlib.crc32(own, crc):08x}{zlib.adler32(own, adler):08x}{length + len(own):x}"
+
+
+@cache
+def _checksums_of_files(dialect: str) -> tuple[int, int, int]:
+    source = Syntax("", dialect).scope.encode()
+    return zlib.crc32(source), zlib.adler32(source), len(source)
 
 
 def seal(data: Any) -> bytes:
@@ -54,8 +61,10 @@ def _cache_folder() -> str:
 
 def load_table(syntax: Syntax) -> Any:
     key = table_key(syntax)
+    if table := _unseal(_prebuilt().get(key, b"")):
+        return table
     path = os.path.join(_cache_folder(), key)
-    table = _unseal(_prebuilt().get(key, b"")) or _read(path)
+    table = _read(path)
     if table is None:
         from pyopt.syntax.table_builder import build_table  # Importing Lark takes longer than most runs.
 

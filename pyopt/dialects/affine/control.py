@@ -76,6 +76,7 @@ class AffineForOp(CountedLoop, HasAffineOperands, name="affine.for"):
     body = Body()
 
     rule = "_affine_for"
+    prints_by_signature = True
     implicit_terminator = AffineYieldOp
 
     @classmethod

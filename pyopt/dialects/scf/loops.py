@@ -79,6 +79,7 @@ class ForOp(CountedLoop, name="scf.for"):
     body = Body()
 
     rule = "_scf_for"
+    prints_by_signature = True
     implicit_terminator = YieldOp
 
     @classmethod

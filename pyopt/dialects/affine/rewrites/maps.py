@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pyopt.define import SymbolTable
 from pyopt.dialects import ub
 from pyopt.dialects.affine import AffineApplyOp, AffineLoadOp, AffinePrefetchOp, AffineStoreOp, Applied
 from pyopt.dialects.affine.compose import MAX_COMPOSED_SIZE, canonical, composed, constant_results
 from pyopt.dialects.affine.indexing import ExtremumOp, MapOp
 from pyopt.dialects.affine.memory import AccessOp, DmaOp
 from pyopt.dialects.affine.ranges import simplify_divisions
-from pyopt.ir import AffineExpr, DenseElements, IntegerAttr, MemRefType, Operation, SymbolRef, Symbols, index
+from pyopt.ir import AffineExpr, DenseElements, IntegerAttr, MemRefType, Operation, SymbolRef, index
 from pyopt.ir.affine import Binary, Const, Symbol
 from pyopt.ir.affine_simplify import linear_coefficients, simplify_expr
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
@@ -160,7 +161,8 @@ def load_of_constant_global(op: AffineLoadOp) -> Folded:
         return None
     name = source.attrs["name"]
     assert isinstance(name, SymbolRef)
-    variable = Symbols().lookup(source, name.root)
+    table = source.enclosing(SymbolTable)
+    variable = table.find_symbol(name.root) if table else None
     data = variable.attrs.get("initial_value") if variable and "constant" in variable.attrs else None
     if not isinstance(data, DenseElements) or data.type.element is not op.result.type:
         return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import memref, tensor
+from pyopt.dialects import tensor
 from pyopt.dialects.linalg import GenericOp, NamedOp, SoftmaxOp, StructuredOp, is_buffer, shape_of
 from pyopt.dialects.linalg.casting import before_cast, replace_with_casts, with_operands
 from pyopt.dialects.linalg.primitives import Primitive
@@ -14,9 +14,10 @@ from pyopt.rewrite import Rewriter, canonicalizes, folds
 
 def _without_memref_casts(op: Operation) -> list[Value] | None:
     """The operands as they were before any cast of a ranked memref. None if there is no such cast."""
+    # By name, so that a program on tensors need not load the memref dialect.
     operands = [
-        cast.source
-        if isinstance(cast := value.op, memref.CastOp) and isinstance(cast.source.type, MemRefType)
+        cast.operands[0]
+        if (cast := value.op) and cast.name == "memref.cast" and isinstance(cast.operands[0].type, MemRefType)
         else value
         for value in op.operands
     ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import affine, tensor
+from pyopt.dialects import tensor
 from pyopt.dialects.linalg import CopyOp, FillOp, PackOp, StructuredOp, TransposeOp, element_of
 from pyopt.dialects.linalg.casting import replace_with_casts
 from pyopt.dialects.mixed import known, static_part
@@ -74,6 +74,8 @@ def insert_pad_into_fill(op: tensor.InsertSliceOp, rewriter: Rewriter) -> bool:
         dest = dest.dest.op
     if not isinstance(dest, FillOp) or dest.value is not pad.constant_padding:
         return False
+    from pyopt.dialects import affine  # Late, because most programs on tensors do without it.
+
     offsets = [
         affine.composed_apply(rewriter, Symbol(0) * Symbol(1) + Symbol(2), parts)
         for parts in zip(pad.mixed_low, op.mixed_strides, op.mixed_offsets)
