@@ -11,6 +11,7 @@ from pyopt.dialects.shaped.sizes import as_index
 from pyopt.dialects.tensor.slices import SliceInsertion, TensorSlice
 from pyopt.ir import (
     Block,
+    Builder,
     ComplexType,
     DenseElements,
     MemRefType,
@@ -304,7 +305,15 @@ def convert_reshape(op: tensor.ReshapeOp, b: Converter) -> None:
 def convert_select(op: arith.SelectOp, b: Converter) -> None:
     condition, *choices = b.operands(op)
     type = common_type([choice.type for choice in choices])
-    b.finish(op, b(arith.SelectOp(condition, *(b.coerce(choice, type) for choice in choices))))
+    choices = [b.coerce(choice, type) for choice in choices]
+    if not b.options.whole_program:
+        b.finish(op, b(arith.SelectOp(condition, *choices)))
+        return
+    # Each side of a conditional can free the buffer that it does not choose.
+    conditional = b.insert(scf.IfOp.build(condition, [type]))
+    for region, choice in zip(conditional.regions, choices):
+        Builder(region.entry, op.loc).insert(scf.YieldOp([choice]))
+    b.finish(op, conditional.result)
 
 
 # Ops that take buffers as they take tensors

@@ -37,6 +37,8 @@ class Model:
     def __init__(self, module):
         self.symbols = {op.sym_name: op for op in module.body}
         self.allocations = []
+        self.computed = []
+        """What was computed from other elements, in order, so that a fault shows even if no result depends on it."""
 
     def call(self, name, arguments):
         return self.region(self.symbols[name].body, arguments, {})
@@ -94,12 +96,12 @@ class Model:
                 assert x[0].allocation.is_live, "double free"
                 x[0].allocation.is_live = False
             case "extract_aligned_pointer_as_index":
-                assert x[0].allocation.is_live or x[0].allocation in self.allocations
                 return [id(x[0].allocation)]
             case "cast":
                 return x
             case "extract" | "load":
-                return [int(elements(x[0])[tuple(x[1:])])]
+                self.computed.append(int(elements(x[0])[tuple(x[1:])]))
+                return self.computed[-1:]
             case "insert" | "store":
                 return update(x[1], tuple(x[2:]), x[0])
             case "extract_slice" | "subview":
@@ -126,6 +128,8 @@ class Model:
                 }[name]
                 for at in np.ndindex(out.shape):
                     out[at] = compute(at)
+                if name not in ("copy", "fill"):
+                    self.computed.append(out.tolist())
                 return [out] if op.results else []
             case "call":
                 return self.call(op.callee, x)

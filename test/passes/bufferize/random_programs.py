@@ -96,7 +96,9 @@ class Writer:
             self.random.choice(choices)(scope, depth - 1)
 
     def simple_statements(self):
-        return [self.compute] * 3 + [self.update_slice] * 3 + [self.insert_slice, self.element, self.view, self.view]
+        return (
+            [self.compute] * 3 + [self.update_slice] * 3 + [self.insert_slice, self.element, self.view, self.neighbours]
+        )
 
     # Straight code
 
@@ -122,6 +124,16 @@ class Writer:
         if depth >= 0:
             self.statements(scope, 0)
         self.insert_slice(scope, depth, (whole, part, dest, box))
+
+    def neighbours(self, scope, depth):
+        """Two slices of a new tensor, which may overlap. One is read after the other is updated."""
+        whole, part = self.random.choice(list(SLICES))
+        self.compute(scope, depth, whole)
+        source, _ = scope.shaped.pop()
+        updated, read = (self.slice(source, whole, part, self.box(scope, whole, part)) for _ in range(2))
+        self.compute(scope, depth, part, updated)
+        scope.shaped.append((read, part))
+        self.compute(scope, depth, part)
 
     def insert_slice(self, scope, depth, target=None):
         whole, part = self.random.choice(list(SLICES))

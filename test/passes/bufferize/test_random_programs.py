@@ -22,11 +22,12 @@ def check(text, pipeline, may_write_arguments=False):
     pyopt.run_passes(changed, pipeline)
     for numbers in BITS_AND_TRIPS:
         is_on_buffers = "memref" in text
-        expected = Model(original).call("main", [*(borrowed() if is_on_buffers else (FIRST, SECOND)), *numbers])
-        model = Model(changed)
+        reference, model = Model(original), Model(changed)
+        expected = reference.call("main", [*(borrowed() if is_on_buffers else (FIRST, SECOND)), *numbers])
         results = model.call("main", [*borrowed(may_write_arguments), *numbers])
         for result, wanted in zip(results, expected, strict=True):
             np.testing.assert_array_equal(result.read(), wanted.read() if is_on_buffers else wanted)
+        assert model.computed == reference.computed
         live = [allocation for allocation in model.allocations if allocation.is_live]
         assert sorted(map(id, live)) == sorted(id(result.allocation) for result in results), "only the results are left"
 
