@@ -31,18 +31,18 @@ def _render(diagnostic: Diagnostic, source: Source | None, style: Callable[..., 
     place = f"{at.file}:{at.line}:{at.column}" if at else f"{source.name}:0:0" if source else "pyopt"
     severity = style(f"{diagnostic.severity}: ", _COLOURS[diagnostic.severity], bold=True)
     message = diagnostic.message if len(diagnostic.message) < 4000 else f"{diagnostic.message[:4000]}..."
-    head = style(f"{_printable(place)}: ", bold=True) + severity + style(_printable(message), bold=True)
+    head = style(f"{printable(place)}: ", bold=True) + severity + style(printable(message), bold=True)
     line = source.line(at.line) if at and source and at.file == source.name else None
     if at is None or line is None:
         return head
     column = max(at.column - 1, 0)
     start = max(column - _WINDOW, 0)
-    before = "..." * (start > 0) + _printable(line[start:column]).expandtabs()
-    after = _printable(line[column : column + _WINDOW]) + "..." * (len(line) > column + _WINDOW)
+    before = "..." * (start > 0) + printable(line[start:column]).expandtabs()
+    after = printable(line[column : column + _WINDOW]) + "..." * (len(line) > column + _WINDOW)
     return f"{head}\n{(before + after).expandtabs()}\n{' ' * len(before)}{style('^', 'green', bold=True)}"
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Control characters from the input must not reach the terminal."""
     return "".join(character if character.isprintable() or character in "\t\n" else "?" for character in text)
 
