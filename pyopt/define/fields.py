@@ -117,7 +117,15 @@ class Stored(Field[T]):
         if value is None:
             attrs.pop(self.key, None)
         else:
-            attrs[self.key] = value if isinstance(value, Attribute) else self.kind.wrap(value)
+            attrs[self.key] = value if isinstance(value, Attribute) else self._wrap(value)
+
+    def _wrap(self, value: Any) -> Attribute:
+        try:
+            if isinstance(attr := self.kind.wrap(value), Attribute):
+                return attr
+        except (TypeError, KeyError, AssertionError):
+            pass
+        raise ValueError(f"'{self.name}' must be {self.kind.description}, not {value!r}")
 
 
 class Property(Stored[T]):

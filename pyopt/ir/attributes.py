@@ -65,7 +65,10 @@ class IntegerAttr(TypedAttr):
 
     @classmethod
     def normalize(cls, value: int, type: IntegerLikeType) -> tuple[Any, ...]:
-        return wrap_integer(value, type), type
+        try:
+            return wrap_integer(value, type), type
+        except (TypeError, AttributeError):
+            raise TypeError(f"IntegerAttr takes an int and an integer type, not {value!r} and {type!r}") from None
 
     @property
     def width(self) -> int:
@@ -94,6 +97,12 @@ class FloatAttr(TypedAttr):
 
     bits: int
     type: FloatType
+
+    @classmethod
+    def normalize(cls, bits: int, type: FloatType) -> tuple[Any, ...]:
+        if isinstance(bits, float):
+            raise TypeError("FloatAttr takes a bit pattern; FloatAttr.of(number, type) takes a number")
+        return bits, type
 
     @classmethod
     def of(cls, value: float, type: Type) -> FloatAttr:

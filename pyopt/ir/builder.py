@@ -51,7 +51,10 @@ class Builder:
 
     def insert(self, op: OpT) -> OpT:
         block = self.block if self.before is None else self.before.parent
-        assert block is not None, "the builder's insertion point is unset or erased"
+        if block is None:
+            raise ValueError("the builder's insertion point is unset or erased")
+        if op.parent is not None:
+            raise ValueError(f"this {op.name} is already in a block; move or clone it instead")
         if op.loc is UNKNOWN:
             for each in op.walk() if op.regions else (op,):
                 if each.loc is UNKNOWN:
@@ -61,6 +64,8 @@ class Builder:
 
     def __call__(self, op: Operation) -> Value:
         """Inserts an op and gives its only result."""
+        if not op.results:
+            raise ValueError(f"this {op.name} has no result to give; use insert()")
         return self.insert(op).results[0]
 
     def clone(self, op: OpT, mapping: dict[Value, Value] | None = None) -> OpT:

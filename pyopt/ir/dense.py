@@ -62,6 +62,9 @@ class DenseElements(ElementsAttr):
     @classmethod
     def of(cls, type: Type, elements: Iterable[Attribute]) -> DenseElements:
         """From integer or float attributes, or arrays of two for complex numbers. One element makes a splat."""
+        elements = list(elements)
+        if isinstance(type, ShapedType) and len(elements) != 1 and len(elements) != type.count:
+            raise ValueError(f"{type} has {type.count} elements, not {len(elements)}")
         parts = (part for e in elements for part in (e.items if isinstance(e, ArrayAttr) else (e,)))
         return cls.of_raw(type, map(raw_bits, parts))
 

@@ -11,7 +11,7 @@ from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.ir import Builder, FunctionType, Operation, ShapedType, Type, TypeAttr, UnrankedType, Value, with_element
 from pyopt.passes.base import Pass
 from pyopt.rewrite import Rewriter
-from pyopt.rewrite.rules import Rule, RuleSet
+from pyopt.rewrite.rules import Rule, RuleSet, require_classes
 
 Lowering = Callable[..., Value | Sequence[Value] | None]
 LoweringT = TypeVar("LoweringT", bound=Lowering)
@@ -27,6 +27,7 @@ def lowers(*roots: type) -> Callable[[LoweringT], LoweringT]:
 
     The operands come, and the results may go, in the types that `DialectType.lowered` gives. `op` keeps its own.
     """
+    require_classes(roots)
 
     def register(function: LoweringT) -> LoweringT:
         LOWERINGS.add(Rule(roots, function))

@@ -6,7 +6,6 @@ import inspect
 import linecache
 import os
 import traceback
-from collections.abc import Iterator
 from types import FrameType
 
 from pyopt.ir import Error, Operation
@@ -34,12 +33,13 @@ def blame(fault: BaseException) -> Error | None:
         if _is_plugin(frame.f_globals.get("__name__"), frame.f_code.co_filename):
             return _noting_op(Error(describe(fault), PluginLine(frame.f_code.co_filename, line)), frame)
     # Nothing of a plugin was running, but pyopt may have choked on what one gave it.
-    for frame, _ in frames:
-        for suspect in _declarations_in(frame):
-            if (place := line_of(suspect)) is not None:
-                name = getattr(suspect, "__name__", suspect)
-                message = describe(fault) if isinstance(fault, InternalError) else f"using {name}: {describe(fault)}"
-                return _noting_op(Error(message, place), frame)
+    at_hand = [(value, frame) for frame, _ in frames for value in frame.f_locals.values()]
+    rewrites = [(value.function, frame) for value, frame in at_hand if isinstance(value, Rule)]
+    classes = [(value if isinstance(value, type) else type(value), frame) for value, frame in at_hand]
+    for suspect, frame in [*rewrites, *classes]:
+        if (place := line_of(suspect)) is not None:
+            using = "" if isinstance(fault, InternalError) else f"using {suspect.__name__}: "
+            return _noting_op(Error(using + describe(fault), place), frame)
     return None
 
 
@@ -78,13 +78,6 @@ def line_of(declaration: object) -> PluginLine | None:
 
 def _is_plugin(module: object, path: str) -> bool:
     return str(module).partition(".")[0] in PLUGIN_PACKAGES or os.path.dirname(path) in PLUGIN_FOLDERS
-
-
-def _declarations_in(frame: FrameType) -> Iterator[object]:
-    """The rewrites and then the classes that a function of pyopt was working with."""
-    values = list(frame.f_locals.values())
-    yield from (value.function for value in values if isinstance(value, Rule))
-    yield from (value if isinstance(value, type) else type(value) for value in values)
 
 
 def _noting_op(error: Error, frame: FrameType) -> Error:

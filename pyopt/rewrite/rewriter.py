@@ -46,7 +46,10 @@ class Rewriter(Builder):
         """Replaces an op's results and erases it. An op that is in no block is inserted first. Gives True."""
         if isinstance(new, Operation):
             new = (new if new.parent else self.insert(new)).results
-        for result, value in zip(op.results, [new] if isinstance(new, Value) else new, strict=True):
+        values = [new] if isinstance(new, Value) else list(new)
+        if len(values) != len(op.results):
+            raise ValueError(f"this {op.name} has {len(op.results)} results, so {len(values)} values cannot replace it")
+        for result, value in zip(op.results, values):
             self.replace_uses(result, value)
         return self.erase(op)
 

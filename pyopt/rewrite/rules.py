@@ -74,8 +74,14 @@ def load_rewrites(dialect: str) -> None:
         import_module(f"{module}.rewrites")
 
 
+def require_classes(roots: tuple[object, ...]) -> None:
+    if not all(isinstance(root, type | str) for root in roots):
+        raise TypeError("the decorator needs the classes of the ops to try the function on, as in @folds(MyOp)")
+
+
 def folds(*roots: type | str, benefit: int = 1) -> Callable[[FoldT], FoldT]:
     """Registers `function(op)` as a fold of some ops, or of a family or trait."""
+    require_classes(roots)
 
     def register(function: FoldT) -> FoldT:
         FOLDS.add(Rule(roots, function, benefit))
@@ -86,6 +92,7 @@ def folds(*roots: type | str, benefit: int = 1) -> Callable[[FoldT], FoldT]:
 
 def canonicalizes(*roots: type, benefit: int = 1) -> Callable[[RewriteT], RewriteT]:
     """Registers `function(op, rewriter)` as a pattern of `-canonicalize`."""
+    require_classes(roots)
 
     def register(function: RewriteT) -> RewriteT:
         CANONICALIZATIONS.add(Rule(roots, function, benefit))
@@ -96,4 +103,5 @@ def canonicalizes(*roots: type, benefit: int = 1) -> Callable[[RewriteT], Rewrit
 
 def pattern(*roots: type, benefit: int = 1) -> Callable[[Callable[[Any, Rewriter], bool]], Pattern]:
     """Makes `function(op, rewriter)` a pattern, for a pass to put in a list."""
+    require_classes(roots)
     return lambda function: Rule(roots, function, benefit)

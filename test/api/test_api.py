@@ -1,0 +1,123 @@
+"""The public API. `promised.txt` holds what releases have promised: lines may be added to it, but never taken away."""
+
+import inspect
+import re
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+import pyopt
+from pyopt import Builder, DenseElements, FloatAttr, IntegerAttr, Rewriter, TensorType, f32, i32
+from pyopt.dialects import arith, func
+
+ROOT = Path(__file__).parents[2]
+LINES = Path(__file__).with_name("promised.txt").read_text().splitlines()
+OP_LINES = [line for line in LINES if " has " in line]
+PROMISED = dict(re.match(r"([\w.]+)(.*)", line).groups() for line in LINES if " has " not in line)
+TEXT = "func.func @f(%a: i32, %b: f32) -> i32 {\n  %0 = arith.addi %a, %a : i32\n  return %0 : i32\n}"
+
+
+def resolve(path):
+    first, *rest = path.split(".")
+    found = import_module(f"pyopt.dialects.{first}") if rest and first.islower() else getattr(pyopt, first)
+    for name in rest:
+        made = {pyopt.Error: pyopt.Error("")}.get(found, found)
+        found = None if name in getattr(found, "field_names", ()) else getattr(made, name, None) or declared(made, name)
+    return found
+
+
+def declared(kind, name):
+    assert hasattr(kind, name) or name in kind.__annotations__, f"{kind} has no {name}"
+
+
+@pytest.mark.parametrize("path", PROMISED)
+def test_a_promised_name_takes_what_it_took(path):
+    found = resolve(path)
+    if not PROMISED[path]:
+        return
+    if hasattr(found, "field_names"):
+        promised = PROMISED[path][1:-1].split(", ")
+        assert list(found.field_names[: len(promised)]) == promised
+        assert all(hasattr(found, name) for name in found.field_names[len(promised) :])
+        return
+    promised = inspect.signature(eval(f"lambda {PROMISED[path][1:-1]}: 0", vars(pyopt))).parameters
+    actual = {name: each for name, each in inspect.signature(found).parameters.items() if name != "self"}
+    positional = [name for name, each in promised.items() if each.kind is each.POSITIONAL_OR_KEYWORD]
+    assert list(actual)[: len(positional)] == positional
+    for name, each in promised.items():
+        assert actual[name].kind in (each.kind, each.POSITIONAL_OR_KEYWORD)
+        assert each.default is each.empty or actual[name].default == each.default
+    added = [each for name, each in actual.items() if name not in promised]
+    assert all(each.default is not each.empty for each in added)
+
+
+def test_ops_keep_their_classes_and_fields():
+    for line in OP_LINES:
+        path, operands, others = re.fullmatch(r"(\S+) has (.*);(.*)", line).groups()
+        declaration = resolve(path).declaration
+        assert list(declaration.operands.names[: len(operands.split())]) == operands.split(), path
+        assert set(others.split()) <= declaration.fields.keys(), path
+
+
+def test_the_exports_the_promises_and_the_manual_agree():
+    assert {path for path in PROMISED if "." not in path} == set(pyopt.__all__)
+    code = " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs" / "python-api.md").read_text()))
+    assert {path.rpartition(".")[2] for path in PROMISED} - {"__call__"} <= set(re.findall(r"\w+", code))
+
+
+MISUSE = [
+    (lambda m, add: pyopt.run_passes(TEXT, "cse"), TypeError, r"pyopt.parse\(text\) gives one"),
+    (lambda m, add: pyopt.run_passes(m, ["cse"]), TypeError, "as one str"),
+    (lambda m, add: pyopt.run_passes(m, "canonicalise"), ValueError, "did you mean 'canonicalize'"),
+    (lambda m, add: pyopt.run_passes(m, "cse", threads=0), ValueError, "threads must be"),
+    (lambda m, add: pyopt.parse(ROOT), TypeError, "as a str"),
+    (lambda m, add: pyopt.parse("%0 = arith.addi", filename="a.mlir"), pyopt.Error, "^a.mlir:1:"),
+    (lambda m, add: pyopt.jit(add), TypeError, "a whole module"),
+    (lambda m, add: pyopt.jit(m, shared_libs="a.so"), TypeError, "a list of paths"),
+    (lambda m, add: pyopt.jit(m, shared_libs=[ROOT / "none.so"]), pyopt.Error, "none.so"),
+    (lambda m, add: pyopt.apply_patterns(m, [print]), TypeError, "@pattern"),
+    (lambda m, add: pyopt.folds(print), TypeError, "needs the classes"),
+    (lambda m, add: arith.AddIOp(add, add), TypeError, r"use its \.result"),
+    (lambda m, add: arith.ExtSIOp(add.lhs, type="i64"), TypeError, "must be a Type"),
+    (lambda m, add: arith.CmpIOp(add.lhs, add.lhs, predicate="lt"), ValueError, "slt"),
+    (lambda m, add: arith.ConstantOp(value=3, type=i32), ValueError, "typed attribute"),
+    (lambda m, add: Builder(add).insert(add), ValueError, "already in a block"),
+    (lambda m, add: Builder(add)(func.ReturnOp([])), ValueError, "no result"),
+    (lambda m, add: Rewriter().replace(add, add.operands), ValueError, "cannot replace"),
+    (lambda m, add: FloatAttr(1.5, f32), TypeError, r"FloatAttr\.of"),
+    (lambda m, add: IntegerAttr(1, f32), TypeError, "an integer type"),
+    (lambda m, add: DenseElements.of(TensorType((2,), i32), [IntegerAttr(1, i32)] * 3), ValueError, "2 elements"),
+]
+
+
+@pytest.mark.parametrize(("misuse", "kind", "message"), MISUSE, ids=[message for _, _, message in MISUSE])
+def test_misuse_is_explained_and_changes_nothing(misuse, kind, message):
+    module = pyopt.parse(TEXT)
+    with pytest.raises(kind, match=message):
+        misuse(module, next(module.find(arith.AddIOp)))
+    assert str(module) == str(pyopt.parse(TEXT))
+
+
+@pytest.mark.parametrize("use", [pyopt.verify, pyopt.jit, lambda module: pyopt.run_passes(module, "cse")])
+def test_an_invalid_op_is_found_before_any_work(use):
+    module = pyopt.parse(TEXT)
+    add = next(module.find(arith.AddIOp))
+    add.rhs = add.parent.args[1]
+    with pytest.raises(pyopt.Error, match=r"<string>:2:8: error: 'arith\.addi' op requires 'rhs'"):
+        use(module)
+
+
+def test_settings_reach_the_passes():
+    text = "func.func @f(%t: tensor<4xf32>) -> tensor<4xf32> { return %t : tensor<4xf32> }"
+    ours, upstream = pyopt.parse(text), pyopt.parse(text)
+    pyopt.run_passes(ours, "convert-to-llvm", optimization=0)
+    pyopt.run_passes(upstream, "convert-to-llvm", match_upstream=True)
+    assert "tensor" not in str(ours) and "tensor" in str(upstream)
+
+
+def test_importing_loads_nothing_heavy():
+    code = "import pyopt, sys; print({'numpy', 'llvmlite', 'lark', 'inspect', 'importlib.metadata'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
