@@ -1,6 +1,6 @@
 """pyopt reads, optimizes, compiles and runs MLIR. docs/python-api.md says what is public; all else may change."""
 
-from pyopt.api import apply_patterns, jit, parse, print_ir, run_passes, verify
+from pyopt.api import apply_patterns, jit, parse, parse_attribute, parse_type, print_ir, run_passes, verify
 from pyopt.define import (
     ANY,
     ANY_ATTR,
@@ -162,6 +162,8 @@ __all__ = [
     "load_plugin",
     "lowers",
     "parse",
+    "parse_attribute",
+    "parse_type",
     "pattern",
     "print_ir",
     "run_passes",

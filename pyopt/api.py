@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, get_args
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar, get_args
 
 from pyopt import ir
 from pyopt.dialects.builtin import ModuleOp
-from pyopt.ir import Operation
+from pyopt.ir import Attribute, Operation, Type
 from pyopt.ir.limits import allow_deep_recursion
 from pyopt.ir.locations import Source
 from pyopt.passes import Settings
@@ -17,10 +17,13 @@ from pyopt.passes.plugin_ops import needs_plugin_lowering
 from pyopt.reading import OlderSyntax, ReadOptions, read_module
 from pyopt.rewrite import Pattern, apply_greedily
 from pyopt.rewrite.rules import Rule
+from pyopt.syntax import Parser, lexer
 from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
 
 if TYPE_CHECKING:
     from pyopt.backend.jit import CompiledModule
+
+T = TypeVar("T")
 
 
 def parse(
@@ -38,6 +41,27 @@ def parse(
     module = read_module(Source(text.removeprefix("\ufeff"), os.fspath(filename)), options).module
     assert isinstance(module, ModuleOp)
     return module
+
+
+def parse_type(text: str) -> Type:
+    """The type that `text` spells, such as `tensor<?x4xf32>`."""
+    return _parse_whole(text, Parser.read_type)
+
+
+def parse_attribute(text: str) -> Attribute:
+    """The attribute that `text` spells, such as `affine_map<(i, j) -> (j, i)>`."""
+    return _parse_whole(text, Parser.read_attribute)
+
+
+def _parse_whole(text: str, read: Callable[[Parser], T]) -> T:
+    if not isinstance(text, str):
+        raise TypeError(f"the text to parse must be a str, not {type(text).__name__}")
+    allow_deep_recursion()
+    parser = Parser(Source(text), False)
+    parsed = read(parser)
+    if parser.kind != lexer.END:
+        raise parser.error(f"expected the end of the text, but found {parser.token[:40]!a}")
+    return parsed
 
 
 def print_ir(op: Operation, *, generic: bool = False, locations: bool = False) -> str:

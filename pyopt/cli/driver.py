@@ -174,8 +174,6 @@ class Driver:
             )
         with self.manager.as_default():
             self.manager.run(module, steps)
-            if (arguments.run or arguments.interpret or arguments.emit != "mlir") and needs_plugin_lowering(module):
-                self.manager.run_text(module, "lower-plugin-ops")  # Before the functions' signatures are read.
             if arguments.interpret:
                 from pyopt.interpreter.run import interpret  # It loads NumPy.
 
@@ -183,6 +181,8 @@ class Driver:
                 with self.timer.stage("Interpret"):
                     interpret(module, arguments.entry, arguments.vscale or 1, arguments.max_steps)
                 return True
+            if (arguments.run or arguments.emit != "mlir") and needs_plugin_lowering(module):
+                self.manager.run_text(module, "lower-plugin-ops")  # Before the back end reads the signatures.
             if arguments.run:
                 from pyopt.backend.run import run  # The back end loads LLVM.
 

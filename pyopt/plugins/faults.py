@@ -38,8 +38,11 @@ def blame(fault: BaseException) -> Error | None:
     classes = [(value if isinstance(value, type) else type(value), frame) for value, frame in at_hand]
     for suspect, frame in [*rewrites, *classes]:
         if (place := line_of(suspect)) is not None:
-            using = "" if isinstance(fault, InternalError) else f"using {suspect.__name__}: "
-            return _noting_op(Error(using + describe(fault), place), frame)
+            if isinstance(invalid := fault.__cause__, Error):  # The verifier's complaint after a pass.
+                error = Error(describe(fault).removesuffix(f": {invalid}"), place).note(invalid.message, invalid.loc)
+                error.notes += invalid.notes
+                return error
+            return _noting_op(Error(f"using {suspect.__name__}: {describe(fault)}", place), frame)
     return None
 
 

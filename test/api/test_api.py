@@ -7,11 +7,14 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import pyopt
 from pyopt import Builder, DenseElements, FloatAttr, IntegerAttr, Rewriter, TensorType, f32, i32
-from pyopt.dialects import arith, func
+from pyopt.define import registry
+from pyopt.dialects import arith, func, linalg, tensor
+from pyopt.passes.plugin_ops import LOWERINGS
 
 ROOT = Path(__file__).parents[2]
 LINES = Path(__file__).with_name("promised.txt").read_text().splitlines()
@@ -75,6 +78,8 @@ MISUSE = [
     (lambda m, add: pyopt.run_passes(m, "cse", threads=0), ValueError, "threads must be"),
     (lambda m, add: pyopt.parse(ROOT), TypeError, "as a str"),
     (lambda m, add: pyopt.parse("%0 = arith.addi", filename="a.mlir"), pyopt.Error, "^a.mlir:1:"),
+    (lambda m, add: pyopt.parse_type("i32 i32"), pyopt.Error, "1:5: error: expected the end"),
+    (lambda m, add: pyopt.parse_attribute(""), pyopt.Error, "1:1: error: expected"),
     (lambda m, add: pyopt.jit(add), TypeError, "a whole module"),
     (lambda m, add: pyopt.jit(m, shared_libs="a.so"), TypeError, "a list of paths"),
     (lambda m, add: pyopt.jit(m, shared_libs=[ROOT / "none.so"]), pyopt.Error, "none.so"),
@@ -108,6 +113,39 @@ def test_an_invalid_op_is_found_before_any_work(use):
     add.rhs = add.parent.args[1]
     with pytest.raises(pyopt.Error, match=r"<string>:2:8: error: 'arith\.addi' op requires 'rhs'"):
         use(module)
+
+
+@pytest.fixture
+def forgetting_declarations(monkeypatch):
+    """Other tests go through all the ops there are."""
+    monkeypatch.setattr(LOWERINGS, "rules", [])
+    yield
+    del registry.OPS["api_test.gram"], registry.DIALECTS["api_test"]
+
+
+def test_a_plugins_op_on_tensors_is_lowered_to_linalg(forgetting_declarations):
+    class GramOp(pyopt.Pure, name="api_test.gram"):
+        value = pyopt.Operand(pyopt.TENSOR)
+        result = pyopt.Result(pyopt.TENSOR)
+        format = "$value attr-dict `:` functional-type($value, $result)"
+
+    @pyopt.lowers(GramOp)
+    def lower_gram(op, builder, value):
+        maps = [pyopt.parse_attribute(f"affine_map<(i, j) -> {each}>") for each in ("(j, i)", "(i, j)")]
+        flipped = builder(tensor.EmptyOp.build(value.type.shape[::-1], f32))
+        flip = builder.insert(linalg.GenericOp.build([value], [flipped], maps, ["parallel"] * 2))
+        Builder(flip.body).insert(linalg.YieldOp(flip.body.args[:1]))
+        empty = builder(tensor.EmptyOp.build(op.result.type.shape, f32))
+        zeros = builder(linalg.FillOp.build([arith.constant(builder, 0.0, f32)], [empty]))
+        return builder(linalg.MatmulOp.build([value, flip.result], [zeros]))
+
+    module = pyopt.parse("""func.func @gram(%x: tensor<2x3xf32>) -> tensor<2x2xf32> {
+      %y = api_test.gram %x : (tensor<2x3xf32>) -> tensor<2x2xf32>
+      return %y : tensor<2x2xf32>
+    }""")
+    x = np.arange(6, dtype=np.float32).reshape(2, 3)
+    assert (pyopt.jit(module).gram(x) == x @ x.T).all()
+    assert next(module.find(GramOp)).result.type is pyopt.parse_type("tensor<2x2xf32>")
 
 
 def test_settings_reach_the_passes():

@@ -7,7 +7,7 @@ import time
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from pyopt.ir import Operation
@@ -23,6 +23,7 @@ from pyopt.rewrite.rules import Rule
 from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
 
 _LARGEST_CONSTANT = 256
+_INVALID = "// This IR does not verify. -mlir-print-op-generic shows what the custom forms leave out.\n"
 
 
 class Snapshot(NamedTuple):
@@ -118,15 +119,21 @@ class Recorder(Observer):
 
     def _snapshot(self, op: Operation, is_valid: bool) -> Snapshot:
         started = time.perf_counter()
-        try:
-            text = "".join(print_chunks(op, self.options if is_valid else printable_options(op, self.options)))
-        except Exception as fault:  # A pass that failed may have left anything, and the page is wanted most then.
-            text = f"// This IR cannot be printed: {describe(fault)}"
-        packed = zlib.compress(text.rstrip("\n").encode("utf-8", "replace"), 1)
+        packed = zlib.compress(self._spell(op, is_valid).rstrip("\n").encode("utf-8", "replace"), 1)
         snapshot = Snapshot(packed, Counter(each.name for each in op.walk()))
         self._latest = op, snapshot
         self._own_seconds += time.perf_counter() - started
         return snapshot
+
+    def _spell(self, op: Operation, is_valid: bool) -> str:
+        """A pass that failed may have left anything. Custom forms are still tried first, to keep the diff small."""
+        with suppress(Exception):
+            warning = "" if is_valid or printable_options(op, self.options) == self.options else _INVALID
+            return warning + "".join(print_chunks(op, self.options))
+        try:
+            return "".join(print_chunks(op, self.options._replace(generic=True)))
+        except Exception as fault:
+            return f"// This IR cannot be printed: {describe(fault)}"
 
 
 def _message(fault: BaseException) -> str:
