@@ -24,7 +24,9 @@ _NUMPY_TYPES: dict[Type, tuple[Any, Any]] = {f32: (np.uint32, np.float32), f64: 
 _WORTH_NUMPY = 16
 
 _ROUNDING_FLAGS = frozenset(("reassoc", "arcp", "contract", "afn"))
+_NO_FAST_MATH = arith.FAST_MATH.wrap(arith.NO_FLAGS)
 _SHOWING_NAN_BITS = ("arith.bitcast", "math.copysign")
+_LEAVING_BITS_OPEN = (*_SHOWING_NAN_BITS, "arith.maxnumf", "arith.minnumf")
 
 
 def apply(machine: Machine, op: ScalarOp, operands: Sequence[Datum]) -> list[Datum]:
@@ -50,7 +52,7 @@ def _on_scalars(machine: Machine, op: ScalarOp, operands: Sequence[Datum]) -> li
         results = op.run([None if type(each) is Undefined else each for each in operands])
         return [cause if bits is None else bits for bits in results]
     results = op.run(operands)
-    if "fastmath" in op.attrs or op.name in _SHOWING_NAN_BITS:
+    if op.attrs.get("fastmath", _NO_FAST_MATH) is not _NO_FAST_MATH or op.name in _LEAVING_BITS_OPEN:
         _note_liberties(machine, op, operands)
     return [Undefined(machine.op) if bits is None else bits for bits in results] if None in results else results
 

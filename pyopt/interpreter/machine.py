@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
 
@@ -39,6 +38,7 @@ from pyopt.ir import (
     VectorType,
     bit_width,
     element_type,
+    index,
     is_tensor,
 )
 from pyopt.ir.attributes import to_signed
@@ -64,6 +64,7 @@ _MODULES_OF = {
 _declared: dict[type, Semantics] = {}
 _found: dict[type, Semantics | None] = {}
 
+_ARRAY_TYPES = frozenset((VectorType, TensorType))
 _ELEMENTS_PER_STEP = 8
 _MAX_CALL_DEPTH = 5000
 _FRAMES = 200_000
@@ -83,7 +84,7 @@ def interprets(*kinds: type) -> Callable[[SemanticsT], SemanticsT]:
     return register
 
 
-def _semantics_of(kind: type[Operation]) -> Semantics | None:
+def semantics_of(kind: type[Operation]) -> Semantics | None:
     for name in ("scalars", *_MODULES_OF.get(getattr(kind, "dialect", ""), "").split()):
         import_module(f"pyopt.interpreter.ops.{name}")
     _found[kind] = next((_declared[base] for base in kind.__mro__ if base in _declared), None)
@@ -156,7 +157,8 @@ class Machine:
         """A number that must be defined, read as signed."""
         if isinstance(value, int):
             return value
-        return to_signed(defined(self[value], use), bit_width(value.type))
+        bits: int = defined(self[value], use)
+        return bits if value.type is index and not bits >> 63 else to_signed(bits, bit_width(value.type))
 
     def integers(self, values: Iterable[Mixed], use: str = "an index or size") -> list[int]:
         return [self.integer(value, use) for value in values]
@@ -228,13 +230,6 @@ class Machine:
             self._stack.append(buffer)
         return buffer
 
-    @contextmanager
-    def allocation_scope(self, op: Operation) -> Iterator[None]:
-        height = len(self._stack)
-        yield
-        while len(self._stack) > height:
-            self._stack.pop().end(op)
-
     def cannot(self, what: str) -> NotInterpretableError:
         return NotInterpretableError(f"cannot interpret '{self.op.name}': it {what}", self.op.loc)
 
@@ -251,12 +246,19 @@ class Machine:
         self.values = {}
         self._depth += 1
         try:
-            with self.allocation_scope(function):
-                return self.run(function.regions[0], arguments)
+            return self.run_scope(function, function.regions[0], arguments)
         finally:
             self.values = outer
             self._depth -= 1
             sys.setrecursionlimit(frames)
+
+    def run_scope(self, owner: Operation, body: Region | Block, arguments: Sequence[Datum] = ()) -> list[Datum]:
+        """As `run`, and then releases the stack memory that the body has allocated."""
+        height = len(self._stack)
+        yielded = self.run(body, arguments)
+        while len(self._stack) > height:
+            self._stack.pop().end(owner)
+        return yielded
 
     def run(self, body: Region | Block, arguments: Sequence[Datum] = ()) -> list[Datum]:
         """Runs from the first block until a terminator leaves the region, and gives that terminator's operands."""
@@ -267,7 +269,7 @@ class Machine:
         while op is not None:
             self.op = op
             self.spend(0)
-            semantics = _found[type(op)] if type(op) in _found else _semantics_of(type(op))
+            semantics = _found[type(op)] if type(op) in _found else semantics_of(type(op))
             if semantics is None:
                 if not op.is_terminator or op.successors:
                     raise self.cannot("has no semantics")
@@ -279,7 +281,7 @@ class Machine:
                     op = outcome.block.first
                     continue
                 for result, datum in zip(op.results, outcome if type(outcome) is list else (outcome,)):
-                    is_plain = type(datum) is int and not isinstance(result.type, VectorType | TensorType)
+                    is_plain = type(datum) is int and type(result.type) not in _ARRAY_TYPES
                     values[result] = datum if is_plain else self._fitted(datum, result.type)
             except UndefinedBehaviorError as fault:
                 raise located(fault, op) from None

@@ -120,10 +120,20 @@ class MemRef(NamedTuple):
         self.buffer.cells[cells] = datum.item() if is_single else datum
 
     def load(self, indices: Sequence[Any]) -> Datum:
-        return self.read(self.locate(indices))
+        number = self.locate(indices)
+        return self.buffer.cells[self.start + number] if self._is_plain(number) else self.read(number)
 
     def store(self, indices: Sequence[Any], datum: Datum) -> None:
-        self.write(self.locate(indices), datum)
+        number = self.locate(indices)
+        if type(datum) is int and self._is_plain(number) and self.buffer.owner != CONSTANT:
+            self.buffer.cells[self.start + number] = datum
+        else:
+            self.write(number, datum)
+
+    def _is_plain(self, number: Any) -> bool:
+        """The common case, which is worth a short cut: one scalar in one cell. A dead buffer has no cells."""
+        is_one_cell = type(number) is int and not self.lanes and self.width == self.buffer.width
+        return is_one_cell and 0 <= self.start + number < len(self.buffer.cells)
 
     def contents(self) -> Array:
         return as_array(self.read(self.everywhere()))

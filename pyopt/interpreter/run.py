@@ -10,6 +10,7 @@ from pyopt.interpreter.console import Console
 from pyopt.interpreter.data import defined, is_number
 from pyopt.interpreter.library import print_number
 from pyopt.interpreter.machine import Limits, Machine, located
+from pyopt.interpreter.plugins import interpretable
 from pyopt.ir import Error, Operation
 from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.symbols import Symbols
@@ -23,7 +24,7 @@ def interpret(
     console: Console | None = None,
 ) -> None:
     """Runs `entry` and prints each scalar that it returns. A fault is raised as an `Error`, after the output so far."""
-    function = _entry_function(module, entry)
+    function = _entry_function(interpretable(module), entry)
     console = console or Console(lambda text: sys.stdout.buffer.write(text.encode(errors="surrogateescape")))
     try:
         results = Machine(console, vscale, Limits(max_steps) if max_steps else None).call(function)

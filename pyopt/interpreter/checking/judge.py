@@ -22,7 +22,6 @@ from pyopt.ir.symbols import Symbols
 
 _GROWTH = 30
 """How many times more steps and memory the function may take after the pass, which may have lowered it."""
-_TRIALS_OVER_BUDGET = 3
 
 
 class CheckOptions(NamedTuple):
@@ -30,7 +29,7 @@ class CheckOptions(NamedTuple):
     seed: int = 0
     vscale: int = 2
     limits: Limits = Limits(steps=100_000, elements=1 << 18)
-    """For one call. Once all calls of a function have together taken as many steps, few more are made."""
+    """For one call. Once all calls of a function have together taken as many steps, no more are made."""
 
 
 class Counterexample(NamedTuple):
@@ -65,8 +64,8 @@ class Judge:
         drawing = self.machine()
         drawing.op = before
         try:
-            for number, trial in enumerate(islice(trials(before, drawing, self.options.seed), self.options.trials)):
-                if number >= _TRIALS_OVER_BUDGET and self.steps > self.options.limits.steps * (1 if agreed else 2):
+            for trial in islice(trials(before, drawing, self.options.seed), self.options.trials):
+                if self.steps >= self.options.limits.steps * (1 if agreed else 2):
                     break
                 verdict = self.attempt(before, after, trial)
                 if isinstance(verdict, Counterexample):

@@ -8,7 +8,9 @@ from pyopt.dialects.functions import FunctionLike
 from pyopt.interpreter.checking.blame import blame
 from pyopt.interpreter.checking.judge import CheckOptions, Counterexample, Doubt, Judge
 from pyopt.interpreter.checking.outcomes import spell_datum
-from pyopt.ir import Block, Error, Operation, SymbolRef, Value
+from pyopt.interpreter.data import Datum
+from pyopt.interpreter.plugins import interpretable
+from pyopt.ir import Block, Error, MemRefType, Operation, SymbolRef, TensorType, Type, Value
 from pyopt.ir.diagnostics import report
 from pyopt.ir.symbols import Symbols, references, symbol_name, visibility
 from pyopt.passes import Pass
@@ -52,12 +54,18 @@ class PassChecker(Observer):
         judge = Judge(self.options, rounds_differently, _SymbolsAround(op))
         functions, is_same = dict(_functions(op)), _structure(original) == _structure(op)
         called = {symbol.root for each in original.walk() for symbol in references(each)}
+        runnable = {} if is_same else _runnable(original)
+        changed = {} if is_same else _runnable(op)
         for path, before in _functions(original):
             after = functions.get(path)
             if is_same or (after and _is_self_contained(before) and _structure(before) == _structure(after)):
                 self.unchanged += 1
                 continue
-            verdict = judge.compare(before, after) if after else Doubt("the pass has removed it")
+            verdict: Counterexample | Doubt | None = Doubt("the pass has removed it")
+            if runnable[path].argument_types != before.argument_types:
+                verdict = Doubt("only its plugin knows which values its arguments may have")
+            elif after:
+                verdict = judge.compare(runnable[path], changed[path])
             if isinstance(verdict, Counterexample) and visibility(before) == "private" and path[-1] in called:
                 # Its callers are compared too, and show whether the inputs that it really gets are affected.
                 verdict = Doubt(f"it is private, so the pass may rely on its callers, but {verdict.summary}")
@@ -75,16 +83,15 @@ class PassChecker(Observer):
             report(f"'{_spell(path)}' is not checked across pass '{step.name}': {doubt.reason}", op.loc)
 
     def _miscompile(self, step: Pass, original: Operation, path: Path, judge: Judge, found: Counterexample) -> Error:
-        before = dict(_functions(original))[path]
+        before = _runnable(original)[path]
         error = Error(f"pass '{step.name}' changes what '{_spell(path)}' does: {found.summary}", before.loc)
-        for number, (datum, type) in enumerate(zip(found.trial.arguments, before.argument_types)):
-            sizes = f", of sizes {list(datum.shape)}" if "?" in str(type) or "*" in str(type) else ""
-            error.note(f"argument #{number} is {spell_datum(datum, type)} : {type}{sizes}")
+        if arguments := list(map(_spell_argument, found.trial.arguments, before.argument_types)):
+            error.note(f"the arguments are ({', '.join(arguments)})")
         if found.fault:
             error.note("it ends here", found.fault.loc)
 
         def is_wrong(candidate: Operation) -> bool:
-            after = dict(_functions(candidate)).get(path)
+            after = _runnable(candidate).get(path)
             return after is not None and isinstance(judge.attempt(before, after, found.trial), Counterexample)
 
         if firing := blame(step, original, is_wrong):
@@ -117,8 +124,23 @@ def _functions(op: Operation, outer: Path = ()) -> Iterator[tuple[Path, Function
             yield from _functions(inner, (*outer, name or str(unnamed)) if inner.is_symbol_table else outer)
 
 
+def _runnable(op: Operation) -> dict[Path, FunctionLike]:
+    try:
+        return dict(_functions(interpretable(op)))
+    except Error:  # The ops that stay are reported where they are met.
+        return dict(_functions(op))
+
+
 def _spell(path: Path) -> str:
     return "::".join(f"@{name}" for name in path)
+
+
+def _spell_argument(datum: Datum, type: Type) -> str:
+    """With the sizes that were drawn for each `?`."""
+    if isinstance(type, TensorType | MemRefType):
+        type = TensorType(datum.shape[: type.rank], type.element)
+        return f"{spell_datum(datum, type)} : {type.spell_shape(str)}"
+    return f"{spell_datum(datum, type)} : {type}"
 
 
 def _is_self_contained(function: Operation) -> bool:

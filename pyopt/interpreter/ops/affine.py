@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cache
 
 from pyopt.dialects import affine, arith
 from pyopt.dialects.affine.indexing import ExtremumOp, MapOp
@@ -16,16 +17,19 @@ from pyopt.interpreter.ops.memref import transfer_directly
 from pyopt.interpreter.ops.scalars import datum_of
 from pyopt.interpreter.ops.scf import counters, points
 from pyopt.interpreter.ops.vector_memory import load_vector, store_vector
-from pyopt.ir import FloatType, Operation
+from pyopt.ir import AffineMap, FloatType, Operation
 from pyopt.ir.affine import fits_index
 
 
+@cache
+def _unused_inputs(map: AffineMap) -> frozenset[int]:
+    return map.unused_dims | {map.num_dims + at for at in map.unused_symbols}
+
+
 def _results(machine: Machine, applied: affine.Applied, use: str = "an index or size") -> list[int]:
-    map, unused = (
-        applied.map,
-        {*applied.map.unused_dims, *(applied.map.num_dims + at for at in applied.map.unused_symbols)},
-    )
-    return evaluate_map(map, [0 if at in unused else machine.integer(v, use) for at, v in enumerate(applied.operands)])
+    unused = _unused_inputs(applied.map)  # Those may be poison.
+    inputs = [0 if at in unused else machine.integer(value, use) for at, value in enumerate(applied.operands)]
+    return evaluate_map(applied.map, inputs)
 
 
 def _poison_for(op: Operation, fault: UndefinedBehaviorError) -> list[Datum]:
@@ -90,8 +94,7 @@ def _counters(machine: Machine, lower: affine.Applied, upper: affine.Applied, st
 def counted_loop(op: affine.AffineForOp, machine: Machine) -> list[Datum]:
     carried, body = machine.all(op.init_args), op.body
     for counter in _counters(machine, op.lower_bound, op.upper_bound, op.step):
-        with machine.allocation_scope(op):
-            carried = machine.run(body, [index_bits(counter), *carried])
+        carried = machine.run_scope(op, body, [index_bits(counter), *carried])
     return carried
 
 
@@ -102,8 +105,7 @@ def parallel_loop(op: affine.AffineParallelOp, machine: Machine) -> list[Datum]:
     if any(isinstance(type, FloatType) for _, type in reductions):
         machine.may_round_differently = True
     for point in points([_counters(machine, *each) for each in zip(op.lower_bounds, op.upper_bounds, op.steps)]):
-        with machine.allocation_scope(op):
-            parts = machine.run(op.body, list(map(index_bits, point)))
+        parts = machine.run_scope(op, op.body, list(map(index_bits, point)))
         totals = [
             combine(machine, *reduction, total, part) for reduction, total, part in zip(reductions, totals, parts)
         ]

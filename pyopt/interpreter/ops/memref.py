@@ -99,8 +99,7 @@ def reallocation(op: memref.ReallocOp, machine: Machine) -> MemRef:
 
 @interprets(memref.AllocaScopeOp)
 def alloca_scope(op: memref.AllocaScopeOp, machine: Machine) -> list[Datum]:
-    with machine.allocation_scope(op):
-        return machine.run(op.body)
+    return machine.run_scope(op, op.body)
 
 
 @interprets(memref.GetGlobalOp)

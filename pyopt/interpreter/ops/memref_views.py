@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 
 from pyopt.dialects import memref
 from pyopt.interpreter.data import Datum, check_box, index_bits, require, scalar_width, to_numbers
@@ -105,7 +106,7 @@ def collapse_shape(op: memref.CollapseShapeOp, machine: Machine) -> MemRef:
     source, strides = strided(machine, op.src), []
     for group in op.reassociation:
         dims = [dim for dim in group if source.sizes[dim] != 1] or [group[-1]]
-        for outer, inner in zip(dims, dims[1:]) if 0 not in source.sizes else ():
+        for outer, inner in pairwise(dims) if 0 not in source.sizes else ():
             is_contiguous = source.strides[outer] == source.strides[inner] * source.sizes[inner]
             require(is_contiguous, f"dimensions {outer} and {inner} are not contiguous")
         strides.append(source.strides[dims[-1]])

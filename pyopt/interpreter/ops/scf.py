@@ -60,8 +60,7 @@ def counted_loop(op: scf.ForOp, machine: Machine) -> list[Datum]:
     if trips and (trips[-1] + trips.step) >> width - (not op.unsigned_cmp) > 0:
         machine.unspecified = "a loop counter that overflows"
     for counter in trips:
-        with machine.allocation_scope(op):
-            carried = machine.run(body, [to_unsigned(counter, width), *carried])
+        carried = machine.run_scope(op, body, [to_unsigned(counter, width), *carried])
     return carried
 
 
@@ -81,9 +80,8 @@ def parallel_loop(op: scf.ParallelOp, machine: Machine) -> list[Datum]:
     if any(isinstance(scalar_type(type), FloatType) for type in op.result_types):
         machine.may_round_differently = True
     for point in _trips(machine, op.lower_bound, op.upper_bound, op.step):
-        with machine.allocation_scope(op):
-            parts = machine.run(op.body, point)
-            totals = [machine.run(region, pair)[0] for region, *pair in zip(reductions, totals, parts)]
+        parts = machine.run_scope(op, op.body, point)
+        totals = [machine.run(region, pair)[0] for region, *pair in zip(reductions, totals, parts)]
     return totals
 
 
@@ -91,8 +89,7 @@ def parallel_loop(op: scf.ParallelOp, machine: Machine) -> list[Datum]:
 def forall(op: scf.ForallOp, machine: Machine) -> list[Datum]:
     shared = dict(zip(op.iter_args, machine.all(op.outputs)))
     for point in _trips(machine, op.mixed_lower_bound, op.mixed_upper_bound, op.mixed_step):
-        with machine.allocation_scope(op):
-            machine.run(op.body, [*point, *shared.values()])
+        machine.run_scope(op, op.body, [*point, *shared.values()])
         for insertion in op.combining_ops:
             if not isinstance(insertion, tensor.ParallelInsertSliceOp) or insertion.dest not in shared:
                 raise machine.cannot(f"combines its results with '{insertion.name}'")
