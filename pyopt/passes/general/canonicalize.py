@@ -1,3 +1,5 @@
+"""Runs the folds and canonicalizations of every dialect under the greedy driver."""
+
 from pyopt.ir import Error, Operation
 from pyopt.passes.base import Option, Pass
 from pyopt.rewrite import GreedyOptions, apply_greedily

@@ -1,3 +1,5 @@
+"""Common subexpression elimination: a walk down the dominator tree, with a table of the ops that are in reach."""
+
 from __future__ import annotations
 
 from pyopt.ir import READ, WRITE, Block, Operation, Region
@@ -48,6 +50,7 @@ def _truncate(known: _Known, size: int) -> None:
 
 def _visit_block(block: Block, known: _Known, doomed: list[Operation]) -> None:
     reads: _Known = {}  # Those of this block since its last write.
+    positions: _Known = {}  # A `linalg.index` means the op right around it, so it has no twin in another block.
     for op in block:
         if op.regions and not is_sealed(op):
             for region in op.regions:
@@ -57,7 +60,7 @@ def _visit_block(block: Block, known: _Known, doomed: list[Operation]) -> None:
         if op.is_unused and is_removable(op):
             doomed.append(op)
             continue
-        table = known
+        table = positions if op.name == "linalg.index" else known
         if not op.is_pure or op.has_recursive_effects:
             effects = all_effects(op)
             kinds = {WRITE} if effects is None else {effect.kind for effect in effects}

@@ -25,10 +25,6 @@ def structure_key(op: Operation) -> Key:
     )
 
 
-def are_equivalent(first: Operation, second: Operation) -> bool:
-    return structure_key(first) == structure_key(second)
-
-
 def _nested_key(root: Operation) -> Key:
     """Values and blocks inside go by their position in the text; those outside by their identity."""
     ops = root.walk()

@@ -1,9 +1,15 @@
+"""Inlining: which calls to replace and in what order, and how a body is spliced into its caller."""
+
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from pyopt.dialects import cf, func
+from pyopt.dialects.affine.compose import canonical
+from pyopt.dialects.affine.indexing import MapOp
+from pyopt.dialects.affine.memory import AccessOp
+from pyopt.dialects.affine.roles import roles_for
 from pyopt.ir import Block, Builder, Error, Operation, Region, Symbols, Value
 from pyopt.ir.locations import CallSiteLocation
 from pyopt.ir.symbols import references
@@ -143,7 +149,7 @@ def inline_call(call: func.CallOp, callee: func.FuncOp) -> list[Operation] | Non
     host, region = call.parent_op, call.block.parent
     assert host is not None and region is not None
     is_straight = len(callee.body.blocks) == 1 and isinstance(callee.entry.terminator, func.ReturnOp)
-    if not _can_host(host, callee.body, is_straight):
+    if not _can_host(host, callee.body, is_straight) or not _accepts(callee.entry, call.operands):
         return None
     body = callee.body.clone()
     ops = body.walk()
@@ -153,7 +159,7 @@ def inline_call(call: func.CallOp, callee: func.FuncOp) -> list[Operation] | Non
         arg.replace_uses(value)
     if is_straight:
         results = _splice_block(body.entry, call)
-        if host.dialect == "affine" and not _are_valid(ops[:-1]):
+        if host.dialect == "affine" and not _adapt_affine_ops(ops[:-1]):
             for op in reversed(ops):
                 op.erase()
             return None
@@ -177,10 +183,30 @@ def _can_host(host: Operation, body: Region, is_straight: bool) -> bool:
     return isinstance(host, func.FuncOp) or not any(op.dialect == "affine" for op in ops)
 
 
-def _are_valid(ops: list[Operation]) -> bool:
+def _accepts(entry: Block, values: Sequence[Value]) -> bool:
+    """Whether the users of the arguments could take `values` instead. A `linalg.slice` cannot take another slice."""
+    given = dict(zip(entry.args, values))
+    for user in dict.fromkeys(user for arg in entry.args for user in arg.uses):
+        if not user.regions and not user.is_terminator:
+            trial = Builder(user).insert(user.clone({old: given[old] for old in user.operands if old in given}))
+            try:
+                trial.check()
+            except Error:
+                return False
+            finally:
+                trial.erase()
+    return True
+
+
+def _adapt_affine_ops(ops: list[Operation]) -> bool:
+    """What was a symbol in the callee may be only a dimension here, or neither. Gives whether all ops are valid."""
     symbols = Symbols()
     try:
         for op in ops:
+            if isinstance(op, AccessOp):
+                op.set_subscripts(canonical(op.access.subscripts, roles_for(symbols)))
+            elif isinstance(op, MapOp):
+                op.map, op.map_operands = canonical(op.applied, roles_for(symbols))
             op.verify_symbols(symbols)  # Which is also where affine ops check their operands.
     except Error:
         return False

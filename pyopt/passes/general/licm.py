@@ -1,3 +1,5 @@
+"""Loop-invariant code motion, for any op that is `LoopLike`."""
+
 from __future__ import annotations
 
 from collections import deque
@@ -12,9 +14,14 @@ class LoopInvariantCodeMotion(Pass, name="loop-invariant-code-motion"):
     """Move ops that give the same in every iteration, and are harmless to run, in front of their loop."""
 
     def run(self, op: Operation) -> None:
-        for loop in op.walk(children_first=True):
-            if isinstance(loop, LoopLike):
-                hoist_invariants(loop)
+        hoist_all_invariants(op)
+
+
+def hoist_all_invariants(root: Operation) -> None:
+    """Inner loops come first, so that an op can leave a whole nest."""
+    for loop in root.walk(children_first=True):
+        if isinstance(loop, LoopLike):
+            hoist_invariants(loop)
 
 
 def hoist_invariants(loop: LoopLike) -> int:

@@ -13,7 +13,8 @@ from pyopt.define import Branch
 from pyopt.define.registry import materialize_constant
 from pyopt.dialects import cf, func, scf
 from pyopt.dialects.structured import CountedLoop
-from pyopt.ir import Attribute, Block, IntegerAttr, Operation, Symbols, Value
+from pyopt.ir import Attribute, Block, IntegerAttr, Operation, Symbols, Value, bit_width
+from pyopt.ir.attributes import to_unsigned
 from pyopt.ir.effects import is_dead
 from pyopt.ir.symbols import references
 from pyopt.passes.base import Pass
@@ -121,6 +122,7 @@ class _Analysis:
             self.vary(op.results)
         elif op.is_terminator:
             self.leave(op)
+            self.enter_all(op)  # Such as the combiners of an `scf.reduce`.
         elif op.regions:
             self.descend(op)
         elif isinstance(op, func.CallOp):
@@ -139,7 +141,8 @@ class _Analysis:
                 return ()
             number = self.number(op.operands[0])
             if number is not None and isinstance(op, cf.SwitchOp):
-                return [next((at for at, (case, _) in enumerate(op.cases, 1) if case == number), 0)]
+                flag = to_unsigned(number, bit_width(op.flag.type))
+                return [next((at for at, (case, _) in enumerate(op.cases, 1) if case == flag), 0)]
             if number is not None:
                 return [0 if number else 1]
         return range(len(op.successors))

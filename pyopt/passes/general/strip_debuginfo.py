@@ -1,3 +1,5 @@
+"""Forgets where in the source each op and block argument came from."""
+
 from __future__ import annotations
 
 from pyopt.ir import UNKNOWN, BlockArgument, Operation

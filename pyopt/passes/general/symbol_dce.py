@@ -1,3 +1,5 @@
+"""Dead-code elimination for symbols: marks what the public ones refer to, and sweeps away the rest."""
+
 from __future__ import annotations
 
 from collections.abc import Iterator

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pyopt.define import LoopLike, ViewLike
+from pyopt.define import ViewLike
 from pyopt.dialects import affine, memref, scf, vector
 from pyopt.dialects.structured import CountedLoop
 from pyopt.dialects.vector.rewrites.transfers import extents
 from pyopt.ir import Operation, Value, VectorType
-from pyopt.passes.general.licm import hoist_invariants
+from pyopt.passes.general.licm import hoist_all_invariants
 from pyopt.passes.linalg.bounds import Bounds, distance
 from pyopt.rewrite import Rewriter
 
@@ -123,20 +123,14 @@ def _hoist_up_to_a_pair(root: Operation, needs_trip: bool) -> bool:
     return False
 
 
-def _hoist_invariants(root: Operation) -> None:
-    for loop in root.walk(children_first=True):
-        if isinstance(loop, LoopLike):
-            hoist_invariants(loop)
-
-
 def hoist_transfers(root: Operation, needs_trip: bool = False) -> None:
     """A read of memory that its loop leaves alone moves in front of it. A read and its write back go around it.
 
     With `needs_trip`, only out of loops that are known to run.
     """
-    _hoist_invariants(root)
+    hoist_all_invariants(root)
     while _hoist_up_to_a_pair(root, needs_trip):
-        _hoist_invariants(root)
+        hoist_all_invariants(root)
 
 
 def _hoist_broadcast(extract: vector.ExtractOp, rewriter: Rewriter) -> bool:
@@ -164,6 +158,6 @@ def _hoist_broadcast(extract: vector.ExtractOp, rewriter: Rewriter) -> bool:
 
 
 def hoist_broadcasts(root: Operation, rewriter: Rewriter) -> None:
-    _hoist_invariants(root)
+    hoist_all_invariants(root)
     while sum(_hoist_broadcast(extract, rewriter) for extract in root.find(vector.ExtractOp)):
         pass

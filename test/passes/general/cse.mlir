@@ -99,3 +99,28 @@ func.func @masked_is_not_unmasked(%v: vector<4xf32>, %mask: vector<4xi1>) -> (f3
   %some = vector.mask %mask { vector.reduction <add>, %v : vector<4xf32> into f32 } : vector<4xi1> -> f32
   return %all, %some : f32, f32
 }
+
+// Each `linalg.index` is a position in the op right around it.
+// CHECK-LABEL: @nested_positions
+// CHECK: %[[OUTER:.*]] = linalg.index 0
+// CHECK-NEXT: linalg.generic
+// CHECK: %[[INNER:.*]] = linalg.index 0
+// CHECK-NEXT: %[[SQUARE:.*]] = arith.muli %[[INNER]], %[[INNER]]
+// CHECK-NEXT: arith.subi %[[SQUARE]], %[[OUTER]]
+#each = {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+func.func @nested_positions(%a: memref<3xindex>, %b: memref<5xindex>) {
+  linalg.generic #each outs(%a : memref<3xindex>) {
+  ^bb0(%x: index):
+    %i = linalg.index 0 : index
+    linalg.generic #each outs(%b : memref<5xindex>) {
+    ^bb0(%y: index):
+      %j = linalg.index 0 : index
+      %again = linalg.index 0 : index
+      %square = arith.muli %j, %again : index
+      %difference = arith.subi %square, %i : index
+      linalg.yield %difference : index
+    }
+    linalg.yield %i : index
+  }
+  return
+}

@@ -101,3 +101,38 @@ func.func @affine_subscripts(%m: memref<8xindex>) {
   }
   return
 }
+
+// -----
+
+// An argument is a symbol in the callee. The induction variable that it stands for is a dimension.
+// CHECK-LABEL: func.func @symbol_to_dimension
+// CHECK-NEXT: affine.for %[[I:.*]] = 0 to 8
+// CHECK-NEXT: %[[TWICE:.*]] = affine.apply #{{.*}}(%[[I]])
+// CHECK-NEXT: affine.store %[[TWICE]], %arg0[%[[I]] * 2]
+func.func private @mark_even(%m: memref<16xindex>, %at: index) {
+  %twice = affine.apply affine_map<()[s] -> (s * 2)>()[%at]
+  affine.store %twice, %m[symbol(%twice)] : memref<16xindex>
+  return
+}
+func.func @symbol_to_dimension(%m: memref<16xindex>) {
+  affine.for %i = 0 to 8 {
+    func.call @mark_even(%m, %i) : (memref<16xindex>, index) -> ()
+  }
+  return
+}
+
+// -----
+
+// A slice of a slice is not valid, so only the call that passes a whole view is inlined.
+// CHECK-LABEL: func.func @slices
+// CHECK-NEXT: %[[PART:.*]] = linalg.slice %arg0
+// CHECK-NEXT: call @part(%[[PART]]
+func.func private @part(%view: !linalg.view<?xf32>, %range: !linalg.range) -> !linalg.view<?xf32> {
+  %part = linalg.slice %view[%range] : !linalg.view<?xf32>, !linalg.range, !linalg.view<?xf32>
+  return %part : !linalg.view<?xf32>
+}
+func.func @slices(%view: !linalg.view<?xf32>, %range: !linalg.range) -> !linalg.view<?xf32> {
+  %once = call @part(%view, %range) : (!linalg.view<?xf32>, !linalg.range) -> !linalg.view<?xf32>
+  %twice = call @part(%once, %range) : (!linalg.view<?xf32>, !linalg.range) -> !linalg.view<?xf32>
+  return %twice : !linalg.view<?xf32>
+}

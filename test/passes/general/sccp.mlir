@@ -58,3 +58,34 @@ func.func @caller() -> (i32, i32) {
   %1 = call @anyone_may_call(%five) : (i32) -> i32
   return %0, %1 : i32, i32
 }
+
+// A call in a combiner is a call like any other.
+// CHECK-LABEL: func.func private @combine
+// CHECK-NEXT: arith.addi %arg0, %arg1
+func.func private @combine(%a: index, %b: index) -> index {
+  %sum = arith.addi %a, %b : index
+  return %sum : index
+}
+func.func @calls_in_a_combiner(%n: index) -> index {
+  %one = arith.constant 1 : index
+  %two = func.call @combine(%one, %one) : (index, index) -> index
+  %total = scf.parallel (%i) = (%one) to (%n) step (%one) init (%two) -> index {
+    scf.reduce(%i : index) {
+    ^bb0(%a: index, %b: index):
+      %sum = func.call @combine(%a, %b) : (index, index) -> index
+      scf.reduce.return %sum : index
+    }
+  }
+  return %total : index
+}
+
+// CHECK-LABEL: @negative_case
+// CHECK: return %c7_i32
+func.func @negative_case() -> i32 {
+  %flag = arith.constant -1 : i8
+  %missed = arith.constant 3 : i32
+  %hit = arith.constant 7 : i32
+  cf.switch %flag : i8, [default: ^end(%missed : i32), -1: ^end(%hit : i32)]
+^end(%result: i32):
+  return %result : i32
+}
