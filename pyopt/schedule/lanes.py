@@ -56,9 +56,6 @@ class Lanes(NamedTuple):
         zero = arith.constant(builder, 0, type.element)
         return builder(vector.TransferReadOp.build(type, operand, subscripts, zero, along, [True], self.mask))
 
-    def read_spread(self, operand: Value, map: AffineMap) -> Value:
-        return self.spread(self.read(operand, map))
-
     def spread(self, value: Value) -> Value:
         return spread(self.builder, value, self.of(index))
 

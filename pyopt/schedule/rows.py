@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects import linalg, tensor
+from pyopt.dialects import linalg, scf, tensor
 from pyopt.ir import UNIT, Mixed, Operation, Value
 from pyopt.ir.effects import has_no_effects
 from pyopt.passes import Pass
@@ -38,6 +38,7 @@ def _is_candidate(op: Operation | None) -> bool:
         and op.output_maps[0].is_projected_permutation
         and set(op.parallel_loops) == set(op.output_maps[0].dim_positions)
         and 0 not in op.known_loop_ranges
+        and (op.is_all_parallel or op.reads(len(op.inputs)))  # Or an empty reduction would lose its init.
         and has_no_effects(op)
         and not ((roles := linalg.match_contraction(op)) and (roles.m or roles.n))
     )
@@ -149,8 +150,8 @@ def _fuse(chain: Sequence[linalg.GenericOp], rank: int) -> None:
         ]
 
     (result,) = building.repeat_nest(rewriter, rows, [whole], one_row)
-    assert result.op is not None
-    result.op.attrs[PARALLEL] = UNIT
+    if result is not whole and isinstance(result.op, scf.ForOp):
+        result.op.attrs[PARALLEL] = UNIT
     if result.type is not last.results[0].type:
         result = rewriter(tensor.CastOp(result, type=last.results[0].type))
     rewriter.replace(last, result)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pyopt.dialects import memref, scf
 from pyopt.ir import Operation, Value
+from pyopt.ir.effects import can_run_anywhere
 from pyopt.passes import Pass
 from pyopt.schedule.kernels import PARALLEL
 
@@ -28,7 +29,7 @@ def _hoist_size(size: Value, loop: scf.ForOp) -> bool:
     if size.block is not loop.body:
         return True
     op = size.op
-    if op is None or not op.is_speculatable() or op.regions or not all(_hoist_size(each, loop) for each in op.operands):
+    if op is None or op.regions or not can_run_anywhere(op) or not all(_hoist_size(each, loop) for each in op.operands):
         return False
     op.move_before(loop)
     return True

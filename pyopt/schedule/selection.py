@@ -99,7 +99,7 @@ def _is_injective(type: MemRefType) -> bool:
     return True
 
 
-def buffer_of(value: Value) -> Value:
+def _buffer_of(value: Value) -> Value:
     """The memref that `value` is a view of."""
     while isinstance(value.op, ViewLike):
         value = value.op.view_source
@@ -107,7 +107,7 @@ def buffer_of(value: Value) -> Value:
 
 
 def _identity(value: Value) -> object:
-    root = buffer_of(value)
+    root = _buffer_of(value)
     return root.op.global_name if isinstance(root.op, memref.GetGlobalOp) else root
 
 
@@ -126,10 +126,10 @@ def _is_apart_from(output: Value, others: Iterable[Value]) -> bool:
     """Whether no other memref can overlap `output`. Two arguments of a function might."""
 
     def is_own(value: Value) -> bool:
-        return isinstance(buffer_of(value).op, memref.Allocation)
+        return isinstance(_buffer_of(value).op, memref.Allocation)
 
     def is_foreign(value: Value) -> bool:
-        root = buffer_of(value)
+        root = _buffer_of(value)
         is_argument = (
             root.op is None
             and root.block
@@ -140,7 +140,7 @@ def _is_apart_from(output: Value, others: Iterable[Value]) -> bool:
         return bool(is_argument) or isinstance(root.op, memref.GetGlobalOp)
 
     return all(
-        buffer_of(other) is not buffer_of(output)
+        _buffer_of(other) is not _buffer_of(output)
         and ((is_own(output) and (is_own(other) or is_foreign(other))) or (is_foreign(output) and is_own(other)))
         for other in others
         if isinstance(other.type, MemRefType)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pyopt.define import ViewLike
 from pyopt.dialects import memref
 from pyopt.ir import (
     DYNAMIC,
@@ -22,7 +23,6 @@ from pyopt.ir.effects import erase_dead_ops
 from pyopt.ir.resources import dense_form
 from pyopt.ir.symbols import references
 from pyopt.schedule import building
-from pyopt.schedule.selection import buffer_of
 
 
 def prepacked(
@@ -33,7 +33,7 @@ def prepacked(
     while isinstance(whole.op, memref.SubViewOp):
         tiles.append(whole.op)
         whole = whole.op.source
-    getter = buffer_of(whole).op
+    getter = _same_base(whole).op
     if not isinstance(getter, memref.GetGlobalOp) or getter.result.memref_type.layout is not None:
         return None
     original = symbols.lookup(getter, getter.global_name)
@@ -73,6 +73,13 @@ def prepacked(
     for start, step in zip(starts, steps):
         position = building.add(builder, position, building.multiply(builder, start, step))
     return builder(memref.ReinterpretCastOp.build(value, position, sizes, steps[len(outer) :]))
+
+
+def _same_base(view: Value) -> Value:
+    """The earliest memref from whose start the offset of `view` counts. A `memref.view` moves that start."""
+    while isinstance(view.op, ViewLike) and not isinstance(view.op, memref.ViewOp):
+        view = view.op.view_source
+    return view
 
 
 def _panels(data: DenseElements, view: MemRefType, order: list[int], outer: int, columns: int) -> DenseElements | None:

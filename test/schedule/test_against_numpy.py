@@ -255,3 +255,28 @@ def test_one_compile_serves_any_sizes(right):
         x, y = rng.integers(-4, 5, (m, k)).astype("f"), rng.integers(-4, 5, (k, n)).astype("f")
         got = compiled(x, y if right == "kn" else y.T, m, n, m, n)
         np.testing.assert_array_equal(got, np.abs(x @ y + 2))
+
+
+def test_constant_weights_behind_a_byte_shift():
+    data = np.arange(24, dtype=np.int8)
+    compiled = pyopt.jit(f"""
+      memref.global "private" constant @bytes : memref<24xi8> = dense<{data.tolist()}>
+      func.func @f(%x: tensor<4x4xi8>, %init: tensor<4x4xi8>) -> tensor<4x4xi8> {{
+        %shift = arith.constant 8 : index
+        %bytes = memref.get_global @bytes : memref<24xi8>
+        %view = memref.view %bytes[%shift][] : memref<24xi8> to memref<4x4xi8>
+        %w = bufferization.to_tensor %view restrict : memref<4x4xi8> to tensor<4x4xi8>
+        %r = linalg.matmul ins(%x, %w : tensor<4x4xi8>, tensor<4x4xi8>) outs(%init : tensor<4x4xi8>) -> tensor<4x4xi8>
+        return %r : tensor<4x4xi8>
+      }}""")
+    x = np.eye(4, dtype=np.int8)
+    np.testing.assert_array_equal(compiled.f(x, np.zeros_like(x)), data[8:].reshape(4, 4))
+
+
+def test_an_empty_reduction_in_a_row_keeps_its_init():
+    case = Case(random.Random(0), "ij")
+    case.sizes, case.dynamic = {"i": 3, "j": 0}, {"j"}
+    x, init = case.operand("ij"), case.operand("i")
+    total = case.generic("ij", [x], case.filled("i", "0.0"), "%y = arith.addf %x0, %acc : f32")
+    last = case.generic("ij", [x, total], init, "%y = arith.divf %x0, %x1 : f32")
+    check([case.finish(last, case.arrays[1])])
