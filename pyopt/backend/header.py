@@ -4,6 +4,7 @@ import re
 
 from pyopt.backend.signatures import Signature, signatures
 from pyopt.dialects.llvm import LLVMPointerType
+from pyopt.dialects.shaped.layouts import find_strides
 from pyopt.ir.interned import Type
 from pyopt.ir.operation import Operation
 from pyopt.ir.types import (
@@ -70,6 +71,8 @@ class _Header:
         try:
             if not re.fullmatch(r"[A-Za-z_]\w*", signature.name, re.ASCII):
                 raise _NotInC("its name is not an identifier")
+            if any(isinstance(t, MemRefType) and not find_strides(t) for t in (*signature.inputs, *signature.results)):
+                raise _NotInC("a memref has a layout that is not strided")
             if not _returns_struct(signature) and signature.name not in _KEYWORDS:
                 lines.append(self.expanded(signature))
             if signature.has_c_interface:

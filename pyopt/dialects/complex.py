@@ -1,23 +1,48 @@
-"""The few ops of the complex dialect that the bodies of named linalg ops are made of. They are not lowered."""
+"""The few ops of the complex dialect that the bodies of named linalg ops are made of."""
 
 from __future__ import annotations
 
-from pyopt.define import FLOAT, Operand, Property, Pure, Result, instance_of
+from collections.abc import Sequence
+
+from pyopt.define import FLOAT, Attr, ConstantLike, Operand, Property, Pure, Result, instance_of
 from pyopt.dialects.arith.flags import FAST_MATH, FAST_MATH_FORMAT, NO_FLAGS
-from pyopt.ir import ComplexType, Type
+from pyopt.ir import ArrayAttr, ComplexType, FloatAttr, Type
 
 COMPLEX = instance_of("complex type", ComplexType)
 
 
-def _part_type(type: ComplexType) -> Type:
+def part_type(type: Type) -> Type:
+    assert isinstance(type, ComplexType)
     return type.element
+
+
+def is_number(attr: ArrayAttr, type: Type) -> bool:
+    """Whether an array holds the two parts of a number of this type."""
+    types = [part.value_type if isinstance(part, FloatAttr) else None for part in attr.items]
+    return isinstance(type, ComplexType) and types == [type.element] * 2
+
+
+class ConstantOp(ConstantLike, name="complex.constant"):
+    """A complex number, given as an array of its real and imaginary parts."""
+
+    value = Property(Attr(ArrayAttr, "array attribute"))
+    result = Result(COMPLEX)
+
+    format = "$value attr-dict `:` type($result)"
+
+    def verify_signature(self) -> None:
+        if not is_number(self.value, self.result.type):
+            raise self.error(f"requires an array of two floats of type '{part_type(self.result.type)}'")
+
+    def result_names(self) -> Sequence[str]:
+        return ["cst"]
 
 
 class CreateOp(Pure, name="complex.create"):
     """A complex number from its real and imaginary parts."""
 
-    real = Operand(FLOAT, like="result", via=_part_type)
-    imaginary = Operand(FLOAT, like="result", via=_part_type)
+    real = Operand(FLOAT, like="result", via=part_type)
+    imaginary = Operand(FLOAT, like="result", via=part_type)
     result = Result(COMPLEX)
 
     format = "$real `,` $imaginary attr-dict `:` type($result)"
@@ -25,7 +50,7 @@ class CreateOp(Pure, name="complex.create"):
 
 class PartOp(Pure):
     complex = Operand(COMPLEX)
-    result = Result(FLOAT, like="complex", via=_part_type)
+    result = Result(FLOAT, like="complex", via=part_type)
     fastmath = Property(FAST_MATH, default=NO_FLAGS)
 
     format = f"$complex {FAST_MATH_FORMAT} attr-dict `:` type($complex)"

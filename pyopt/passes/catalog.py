@@ -23,6 +23,7 @@ MODULES = {
     "passes.scf.to_cf": "convert-scf-to-cf",
     "passes.memref.expand_strided_metadata": "expand-strided-metadata",
     "passes.memref.fold_aliases": "fold-memref-alias-ops",
+    "passes.memref.layouts": "lower-memref-layouts",
     "passes.linalg.decompose": "linalg-decompose",
     "passes.linalg.elementwise_to_linalg": "convert-elementwise-to-linalg",
     "passes.linalg.fuse_elementwise": "linalg-fuse-elementwise-ops",
@@ -47,7 +48,7 @@ MODULES = {
     "passes.to_llvm.pipeline": "convert-to-llvm",
     "passes.to_llvm.passes": (
         "convert-arith-to-llvm convert-cf-to-llvm convert-func-to-llvm convert-index-to-llvm convert-math-to-llvm "
-        "convert-ub-to-llvm finalize-memref-to-llvm llvm-request-c-wrappers"
+        "convert-complex-to-llvm convert-ub-to-llvm finalize-memref-to-llvm llvm-request-c-wrappers"
     ),
     "passes.to_llvm.vector_pass": "convert-vector-to-llvm",
     "passes.to_llvm.libm": "convert-math-to-libm",

@@ -63,14 +63,21 @@ def find_strides(type: MemRefType) -> Strided | None:
         return Strided(row_major_strides(type.shape), 0)
     if isinstance(layout, StridedLayout):
         return Strided(layout.strides, layout.offset)
-    if not isinstance(layout, AffineMap) or len(layout.results) != 1:
+    terms = stride_terms(layout) if isinstance(layout, AffineMap) else None
+    if terms is None:
         return None
-    terms: list[AffineExpr] = [Const(0)] * (type.rank + 1)
+    *strides, offset = (term.value if isinstance(term, Const) else DYNAMIC for term in terms)
+    return Strided(tuple(strides), offset)
+
+
+def stride_terms(layout: AffineMap) -> list[AffineExpr] | None:
+    """Each stride and then the offset, as expressions of the map's symbols."""
+    if len(layout.results) != 1:
+        return None
+    terms: list[AffineExpr] = [Const(0)] * (layout.num_dims + 1)
     if not _add_terms(simplify_expr(layout.results[0], layout.num_dims, layout.num_symbols), Const(1), terms):
         return None
-    simple = [simplify_expr(term, layout.num_dims, layout.num_symbols) for term in terms]
-    *strides, offset = (term.value if isinstance(term, Const) else DYNAMIC for term in simple)
-    return Strided(tuple(strides), offset)
+    return [simplify_expr(term, layout.num_dims, layout.num_symbols) for term in terms]
 
 
 def _add_terms(expr: AffineExpr, factor: AffineExpr, terms: list[AffineExpr]) -> bool:

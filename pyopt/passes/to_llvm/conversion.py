@@ -23,6 +23,7 @@ from pyopt.passes.to_llvm.types import Unconvertible, has_llvm_type, llvm_type, 
 PASS_OF_DIALECT = {
     "arith": "convert-arith-to-llvm",
     "cf": "convert-cf-to-llvm",
+    "complex": "convert-complex-to-llvm",
     "func": "convert-func-to-llvm",
     "index": "convert-index-to-llvm",
     "math": "convert-math-to-llvm",

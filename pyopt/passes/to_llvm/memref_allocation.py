@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import product
 
 from pyopt.dialects import llvm, memref
+from pyopt.dialects.shaped.layouts import stride_terms
 from pyopt.ir import (
     DYNAMIC,
+    AffineExpr,
+    AffineMap,
     Attribute,
     Block,
     DenseElements,
     ElementsAttr,
     MemRefType,
     Mixed,
-    StridedLayout,
+    TensorType,
     Type,
     Value,
     VectorType,
@@ -21,6 +25,8 @@ from pyopt.ir import (
     i8,
     i64,
 )
+from pyopt.ir.affine import Binary, Const, Symbol
+from pyopt.ir.dense import storage_bytes
 from pyopt.ir.resources import dense_form
 from pyopt.passes.to_llvm import unranked
 from pyopt.passes.to_llvm.conversion import Converter, Lowered, lowers
@@ -34,17 +40,29 @@ NOT_ALLOCATED = 0xDEADBEEF
 """Stands where a global's descriptor would have the pointer to free."""
 
 
+def _evaluate(b: Converter, expr: AffineExpr, symbols: Sequence[Mixed]) -> Mixed:
+    if isinstance(expr, Const):
+        return expr.value
+    if isinstance(expr, Symbol):
+        return symbols[expr.position]
+    if not isinstance(expr, Binary) or expr.kind not in ("+", "*"):
+        raise Unconvertible("a stride of its layout is not made of sums and products")
+    return (b.add if expr.kind == "+" else b.multiply)(_evaluate(b, expr.lhs, symbols), _evaluate(b, expr.rhs, symbols))
+
+
 def _layout(op: memref.Allocation, b: Converter, sizes: Sequence[Mixed]) -> tuple[Mixed, list[Mixed], Mixed]:
     """The offset, the strides, and the number of elements that they span."""
     type = op.memref.memref_type
     if type.layout is None:
         return 0, row_major_strides(b, sizes), b.product(sizes)
     static_strides, static_offset = layout_of(type)
-    static = (static_offset, *static_strides)
-    if DYNAMIC in static and not (isinstance(type.layout, StridedLayout) and op.symbol_operands):
+    static, symbols = (static_offset, *static_strides), [b.mixed(symbol) for symbol in op.symbol_operands]
+    if DYNAMIC in static and not symbols:
         raise Unconvertible(f"the strides of '{type}' cannot be computed")
-    symbols = iter(op.symbol_operands)
-    offset, *strides = (b.mixed(next(symbols)) if number == DYNAMIC else number for number in static)
+    if isinstance(type.layout, AffineMap):
+        *strides, offset = (_evaluate(b, term, symbols) for term in stride_terms(type.layout) or ())
+    else:
+        offset, *strides = (symbols.pop(0) if number == DYNAMIC else number for number in static)
     last = offset
     for size, stride in zip(sizes, strides):
         if not (isinstance(stride, int) and stride < 0):
@@ -142,12 +160,11 @@ def lower_alloca_scope(op: memref.AllocaScopeOp, b: Converter) -> None:
 @lowers(memref.GlobalOp)
 def lower_global(op: memref.GlobalOp, b: Converter) -> None:
     type = op.global_type
-    if type.layout is not None:
-        raise Unconvertible("a global must be row-major")
+    shape = type.shape if type.layout is None else (_span(type),)
     storage = llvm_type(type.element)
-    for size in reversed(type.shape):
+    for size in reversed(shape):
         storage = llvm.LLVMArrayType(storage, size)
-    value = _initial_value(op.initial_value) if type.count else None
+    value = _initial_value(op.initial_value, type) if type.count else None
     variable = llvm.GlobalOp(
         sym_name=op.sym_name,
         global_type=storage,
@@ -162,12 +179,37 @@ def lower_global(op: memref.GlobalOp, b: Converter) -> None:
         _initialize_to_zero(variable, storage, b)
 
 
-def _initial_value(value: Attribute | None) -> Attribute | None:
+def _span(type: MemRefType) -> int:
+    """The number of elements from the start of the memory to the last that a static layout reaches."""
+    strides, offset = layout_of(type)
+    reaches = [(size - 1) * stride for size, stride in zip(type.shape, strides)]
+    if DYNAMIC in (offset, *strides) or offset + sum(min(reach, 0) for reach in reaches) < 0:
+        raise Unconvertible("the layout of a global must be static, and have no negative position")
+    return offset + sum(max(reach, 0) for reach in reaches) + 1
+
+
+def _laid_out(dense: DenseElements, type: MemRefType) -> DenseElements:
+    """The elements in the places that the layout gives them, as one row."""
+    row = TensorType((_span(type),), dense.type.element)
+    if dense.is_splat:
+        return dense.reshaped(row)
+    (strides, offset), size = layout_of(type), storage_bytes(row.element)
+    data = bytearray(row.count * size)
+    steps = [[at * stride for at in range(count)] for count, stride in zip(type.shape, strides)]
+    for number, parts in enumerate(product(*steps)):
+        start = (offset + sum(parts)) * size
+        data[start : start + size] = dense.data[number * size : (number + 1) * size]
+    return DenseElements(row, bytes(data))
+
+
+def _initial_value(value: Attribute | None, type: MemRefType) -> Attribute | None:
     if not isinstance(value, ElementsAttr):
         return None
     dense: DenseElements | None = dense_form(value)
     if dense is None:
         raise Unconvertible("its elements are missing: they were elided from the file")
+    if type.layout is not None:
+        return _laid_out(dense, type)
     return dense if dense.type.rank else dense.at(0)
 
 

@@ -33,6 +33,10 @@ class ControlFlowToLLVM(ConversionPass, name="convert-cf-to-llvm"):
     """Convert the cf dialect to the llvm dialect."""
 
 
+class ComplexToLLVM(ConversionPass, name="convert-complex-to-llvm"):
+    """Convert the complex ops of linalg's bodies to the llvm dialect."""
+
+
 class IndexToLLVM(ConversionPass, name="convert-index-to-llvm"):
     """Convert the index dialect to the llvm dialect."""
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pyopt.define import DialectType
 from pyopt.dialects.functions import FunctionLike
-from pyopt.ir import Operation, UnrankedMemRefType, VectorType, is_tensor
+from pyopt.ir import AffineMap, MemRefType, Operation, UnrankedMemRefType, VectorType, is_tensor
 from pyopt.passes.base import Option, Pass, Settings
 from pyopt.passes.plugin_ops import needs_plugin_lowering
 from pyopt.passes.to_llvm.casts import reconcile_casts, require_lowered
@@ -16,6 +16,7 @@ from pyopt.passes.to_llvm.conversion import PASS_OF_DIALECT, Options, convert
 # What a module may contain, besides dialects and ops by name.
 TENSORS, ARITHMETIC_ON_TENSORS, UNRANKED = "tensor values", "arithmetic on tensors", "unranked memrefs"
 VECTOR_WORK, HIGH_LEVEL = "vector ops other than printing scalars", "ops that are not LLVM's"
+LAYOUT_MAPS = "memrefs whose layout is an affine map"
 VIEWS = "linalg's buffers, ranges and views"
 
 
@@ -45,6 +46,7 @@ STEPS = (
     Step("lower-affine", ("affine.vector_load", "affine.vector_store")),
     Step("lower-vectors", (VECTOR_WORK,)),
     Step("lower-affine", ("affine",)),
+    Step("lower-memref-layouts", (LAYOUT_MAPS,)),
     Step("outline-parallel-loops", ("scf",), lambda settings: settings.threads > 1),
     Step("bound-stack-use", ("memref.alloca", "memref.alloca_scope", UNRANKED)),
     Step("convert-scf-to-cf", ("scf",)),
@@ -100,6 +102,8 @@ def _contents(root: Operation) -> Iterator[str]:
         yield TENSORS
     if any(isinstance(type, DialectType) and type.type_name.startswith("linalg.") for type in types):
         yield VIEWS
+    if any(isinstance(type, MemRefType) and isinstance(type.layout, AffineMap) for type in types):
+        yield LAYOUT_MAPS
     if any(isinstance(type, UnrankedMemRefType) for type in types):
         yield UNRANKED
     if any(op.dialect == "vector" and not _prints_scalar(op) for op in ops):

@@ -18,7 +18,6 @@ from pyopt.passes.vector.building import (
     positions,
     reshape,
     row_type,
-    uniform_mask,
 )
 from pyopt.passes.vector.contraction import promote
 from pyopt.passes.vector.control import when
@@ -39,14 +38,15 @@ def access_of_vector_element(op: vector.LoadOp | vector.StoreOp, rewriter: Rewri
 def access_by_rows(op: Access, rewriter: Rewriter) -> bool:
     """load(base[i, j])[r] -> load(base[i + r, j]), and likewise for stores and masks."""
     type, span = op.vector_type, op.operand_span("indices")
-    if not has_rows(type) or len(span) < type.rank:
+    if not has_rows(type) or not span or any(size != 1 for size in type.shape[: -len(span)]):
         return False
     attrs = {key: attr for key, attr in op.attrs.items() if key != "alignment"}  # It holds for the first row only.
     rows: list[Value] = []
     for at in positions(type.shape[:-1]):
         operands = [extract(rewriter, value, *at) if has_rows(value.type) else value for value in op.operands]
         for place, step in enumerate(at, span.stop - type.rank):
-            operands[place] = advanced(rewriter, operands[place], step)
+            if step:
+                operands[place] = advanced(rewriter, operands[place], step)
         rows += rewriter.insert(op.create(operands, [row_type(type)] * len(op.results), dict(attrs))).results
     return rewriter.replace(op, [from_rows(rewriter, type, rows)] if rows else [])
 
@@ -64,7 +64,7 @@ def flatten_compressed_access(op: Access, rewriter: Rewriter) -> bool:
 @pattern(vector.MaskedLoadOp, vector.MaskedStoreOp, benefit=2)
 def access_with_uniform_mask(op: vector.MaskedLoadOp | vector.MaskedStoreOp, rewriter: Rewriter) -> bool:
     """maskedload(all) -> load, maskedload(none) -> pass_thru, and likewise for a store."""
-    is_set, base = uniform_mask(op.mask), op.base.memref_type
+    is_set, base = vector.uniform_mask(op.mask), op.base.memref_type
     if is_set is False:
         return rewriter.replace(op, [op.pass_thru] if isinstance(op, vector.MaskedLoadOp) else [])
     if is_set is None or not memref.has_unit_inner_stride(base) or base.rank < op.vector_type.rank:

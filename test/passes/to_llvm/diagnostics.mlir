@@ -9,7 +9,7 @@ func.func @unknown(%n: index) {
 // -----
 
 // expected-error @+1 {{is not strided}}
-func.func private @tiled(memref<8xf32, affine_map<(i) -> (i floordiv 2, i mod 2)>>)
+func.func private @tiled(memref<?xf32, affine_map<(i) -> (i floordiv 2, i mod 2)>>)
 
 // -----
 
