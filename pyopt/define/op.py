@@ -160,6 +160,7 @@ class Op(Operation):
         self.declaration.check(self)
         for verify in self._verifiers:
             verify(self)
+        registry.check_annotations(self, self.attrs)
         if self.infers_types() and (inferred := list(self.infer_types())) != self.result_types:
             wanted, found = (", ".join(map(str, types)) for types in (inferred, self.result_types))
             raise self.error(f"inferred type(s) '{wanted}' are incompatible with return type(s) '{found}'")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
@@ -22,6 +22,8 @@ class Dialect(NamedTuple):
     """The dialect whose `materialize_constant` makes ops of the attributes that its folds give."""
     is_partial: bool = False
     """Whether only some of its ops are declared, so that the others count as unregistered."""
+    annotations: str | None = None
+    """The module whose `check_annotation` and `check_argument_annotation` verify its attributes on any op."""
 
 
 DIALECTS: dict[str, Dialect] = {}
@@ -135,6 +137,13 @@ def _call_hook(dialect: str, hook: str, *arguments: str) -> None:
     module = DIALECTS[dialect].module if dialect in DIALECTS else None
     if module and (function := vars(import_module(module)).get(hook)):
         function(*arguments)
+
+
+def check_annotations(op: Operation, attrs: Mapping[str, Attribute], hook: str = "check_annotation") -> None:
+    """Has each attribute with a name like `dialect.key` checked by that dialect."""
+    for key, attr in attrs.items():
+        if "." in key and (dialect := DIALECTS.get(dialect_of(key))) and dialect.annotations:
+            vars(import_module(dialect.annotations))[hook](op, key, attr)
 
 
 def materialize_constant(dialect: str, value: Attribute, type: Type) -> Operation | None:

@@ -6,6 +6,7 @@ from collections.abc import Container, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from pyopt.define import DICT_ATTR, AnyRegion, ArrayOf, IsolatedFromAbove, OptionalProperty, Property, Symbol, TypeOf
+from pyopt.define.registry import check_annotations
 from pyopt.ir import Attribute, Block, DictAttr, FunctionType, Origin, Region, Type
 from pyopt.ir.attributes import spell_name
 from pyopt.syntax import Argument, Node, Parser, Printer, Token
@@ -67,6 +68,8 @@ class FunctionLike(Symbol, IsolatedFromAbove):
                 )
             if any("." not in key for each in attrs or () for key, _ in each.entries):
                 raise self.error(f"{what}s may only have dialect attributes")
+        for each in self.arg_attrs or ():
+            check_annotations(self, each.as_dict(), "check_argument_annotation")
         if self.body.blocks and self.entry.arg_types != list(self.argument_types):
             raise self.error("entry block must have the arguments of the function signature")
 

@@ -7,6 +7,7 @@ import re
 from pyopt import ir
 from pyopt.define.registry import DialectAttr, DialectType
 from pyopt.ir import DYNAMIC, Attribute, Type
+from pyopt.ir.attributes import OpaqueAttr
 from pyopt.ir.floats import FORMATS
 from pyopt.syntax.lexer import Node, parse_integer
 from pyopt.syntax.machine import Machine, reads
@@ -85,7 +86,7 @@ def _memref(node: Node, parser: Machine) -> Type:
             raise node.error("expected the memory space to be last in a memref type")
         if isinstance(attr, ir.AffineMap | ir.StridedLayout):
             layout = attr
-        elif isinstance(attr, ir.IntegerAttr | ir.StringAttr | ir.DictAttr | DialectAttr):
+        elif isinstance(attr, ir.IntegerAttr | ir.StringAttr | ir.DictAttr | DialectAttr | OpaqueAttr):
             space = attr
         else:
             raise node.error("unsupported memory space attribute")

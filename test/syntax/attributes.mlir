@@ -17,6 +17,9 @@ func.func @f(%flag: i1 {x.map = affine_map<(i) -> (2 * i)>}) {
   return
 }
 
+// CHECK: memref<4xf32, #device.space<shared>>
+"test.memory_space"() : () -> memref<4xf32, #device.space<shared>>
+
 // CHECK: builtin: {
 // CHECK-NEXT: weights: "0x040000000A0B"
 // CHECK-NEXT: }

@@ -93,6 +93,8 @@ class AffineVectorLoadOp(ReadOp, name="affine.vector_load"):
 
 
 def _require_same_elements(op: Op, memref: Value, vector: Value) -> None:
+    if not vector.vector_type.rank:
+        raise op.error("requires a vector of rank 1 or more")
     if memref.memref_type.element is not vector.vector_type.element:
         raise op.error("requires memref and vector types of the same elemental type")
 

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 from pyopt.define import Kind, OptionalProperty, registry
 from pyopt.dialects.linalg.attributes import UnaryFnAttr, arity
 from pyopt.dialects.linalg.bodies import ScalarBody, multiply_add, pooling, quantized_multiply_add, random_between
+from pyopt.dialects.linalg.contractions import match_product
 from pyopt.dialects.linalg.elementwise import FunctionOp
 from pyopt.dialects.linalg.generic import MAPS
 from pyopt.dialects.linalg.named import MEMOIZED_MAPS, NamedOp
@@ -146,6 +147,11 @@ class TableOp(NamedOp):
     def verify_form(self) -> None:
         super().verify_form()
         self.attrs[MEMOIZED_MAPS] = MAPS.wrap(self.indexing_maps)
+
+    def verify_regions(self) -> None:
+        is_contraction = self.row.body is multiply_add and not self.row.subscripts.windows
+        if is_contraction and match_product(self.body) is None:
+            raise self.error("expected add/mul op in the body")
 
 
 def class_name(name: str) -> str:

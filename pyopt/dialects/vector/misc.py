@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.define import (
+    FLOAT,
     INDEX,
+    INTEGER,
     STRING_ATTR,
     VECTOR,
     Enum,
@@ -46,7 +48,7 @@ class VectorScaleOp(Pure, name="vector.vscale"):
 class PrintOp(Op, name="vector.print"):
     """Writes a scalar, a vector or a string to standard output."""
 
-    source = OptionalOperand()
+    source = OptionalOperand(VECTOR | INTEGER | INDEX | FLOAT)
     punctuation = Property(_PUNCTUATION, default="newline")
     string_literal = OptionalProperty(STRING_ATTR, key="stringLiteral")
 

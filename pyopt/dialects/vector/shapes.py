@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from pyopt.define import I1, VECTOR
-from pyopt.ir import Type, VectorType, element_type, i1
+from pyopt.ir import Type, VectorType, i1
 
 VectorDim = tuple[int, bool]
 """A size, and whether `vscale` multiplies it."""
@@ -37,7 +37,7 @@ def is_broadcastable(source: Type, target: VectorType) -> bool:
     """Whether adding leading dimensions and stretching those of size 1 can turn `source` into `target`."""
     dims = dims_of(source)
     return (
-        element_type(source) is target.element
+        (source.element if isinstance(source, VectorType) else source) is target.element
         and len(dims) <= target.rank
         and all(old in (new, UNIT_DIM) for old, new in zip(reversed(dims), reversed(target.dims)))
     )

@@ -89,3 +89,11 @@ func.func @empty_digit(%n: index) {
   %0:2 = affine.delinearize_index %n into (4, 0) : index, index
   return
 }
+
+// -----
+
+func.func @vector_without_lanes(%m: memref<4xf32>) {
+  // expected-error @+1 {{requires a vector of rank 1 or more}}
+  %0 = affine.vector_load %m[0] : memref<4xf32>, vector<f32>
+  return
+}

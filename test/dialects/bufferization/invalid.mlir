@@ -77,3 +77,39 @@ func.func @f(%m: memref<3xi8>, %c: i1) {
   bufferization.dealloc (%m : memref<3xi8>) if (%c, %c)
   return
 }
+
+// -----
+
+// expected-error @+1 {{'bufferization.writable' is expected to be a boolean attribute}}
+func.func @writable_number(%t: tensor<4xf32> {bufferization.writable = 1}) {
+  return
+}
+
+// -----
+
+// expected-error @+1 {{'bufferization.writable' is invalid on external functions}}
+func.func private @writable_without_body(tensor<4xf32> {bufferization.writable = true})
+
+// -----
+
+// expected-error @+1 {{'bufferization.access' is expected to be one of}}
+func.func private @unknown_access(tensor<4xf32> {bufferization.access = "append"})
+
+// -----
+
+// expected-error @+1 {{'bufferization.buffer_layout' is expected to be a memref layout}}
+func.func private @layout_number(tensor<4xf32> {bufferization.buffer_layout = 3})
+
+// -----
+
+// expected-error @+1 {{'bufferization.writeable' is not supported on an argument}}
+func.func private @misspelled(tensor<4xf32> {bufferization.writeable})
+
+// -----
+
+func.func @manual_without_memory() {
+  %m = memref.alloc() {bufferization.manual_deallocation} : memref<f32>
+  // expected-error @+1 {{can be used only on ops that allocate or free}}
+  %x = memref.load %m[] {bufferization.manual_deallocation} : memref<f32>
+  return
+}

@@ -186,3 +186,11 @@ func.func @stray_index() {
   %0 = linalg.index 0 : index
   return
 }
+
+// -----
+
+func.func @real_times_complex(%a: memref<4xf32>, %b: memref<4xcomplex<f32>>, %c: memref<complex<f32>>) {
+  // expected-error @+1 {{expected add/mul op in the body}}
+  linalg.dot ins(%a, %b : memref<4xf32>, memref<4xcomplex<f32>>) outs(%c : memref<complex<f32>>)
+  return
+}

@@ -341,3 +341,19 @@ func.func @f(%m: memref<4x9xf32>) {
   vector.type_cast %m : memref<4x9xf32> to memref<vector<9x4xf32>>
   return
 }
+
+// -----
+
+func.func @f(%t: tensor<3xf32>) {
+  // expected-error @+1 {{vector or integer or index or floating-point}}
+  vector.print %t : tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @f(%t: tensor<3xf32>) {
+  // expected-error @+1 {{cannot broadcast 'tensor<3xf32>'}}
+  %0 = vector.broadcast %t : tensor<3xf32> to vector<3xf32>
+  return
+}
