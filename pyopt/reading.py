@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from pyopt.dialects.builtin import ModuleOp
 from pyopt.ir import Block, Error, Operation, verify
 from pyopt.ir.diagnostics import report
 from pyopt.ir.limits import allow_deep_recursion
 from pyopt.ir.locations import FileLocation, Source
+from pyopt.ir.records import NamedTuple
 from pyopt.syntax import Parser
 from pyopt.syntax.resources import External
 

@@ -17,11 +17,11 @@ class GrammarHook(BuildHookInterface):
         from pyopt.older.inventory import older_syntaxes
         from pyopt.syntax.inventory import all_syntaxes
         from pyopt.syntax.table_builder import build_table
-        from pyopt.syntax.table_store import seal, table_key
+        from pyopt.syntax.table_store import bundle, table_key
 
         tables = Path(self.scratch.name, "tables.bin")
         syntaxes = [*all_syntaxes(), *older_syntaxes()]
-        tables.write_bytes(seal({table_key(syntax): seal(build_table(syntax)) for syntax in syntaxes}))
+        tables.write_bytes(bundle({table_key(syntax): build_table(syntax) for syntax in syntaxes}))
         for path in (tables, *Path(self.root, "grammar").glob("*.lark")):
             build_data["force_include"][str(path)] = f"pyopt/grammar/{path.name}"
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from pyopt.ir import Attribute, Operation, Type
+from pyopt.ir.records import NamedTuple
 
 if TYPE_CHECKING:
     from pyopt.define.op import Op

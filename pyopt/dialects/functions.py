@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Container, Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from pyopt.define import DICT_ATTR, AnyRegion, ArrayOf, IsolatedFromAbove, OptionalProperty, Property, Symbol, TypeOf
 from pyopt.define.registry import check_annotations
 from pyopt.ir import Attribute, Block, DictAttr, FunctionType, Origin, Region, Type
 from pyopt.ir.attributes import spell_name
+from pyopt.ir.records import NamedTuple
 from pyopt.syntax import Argument, Node, Parser, Printer, Token
 
 

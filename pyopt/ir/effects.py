@@ -41,18 +41,26 @@ def is_removable(op: Operation) -> bool:
         return False
     if op.is_pure and not op.has_recursive_effects:
         return True
+    return lasting_effect_in(op) is None
+
+
+def lasting_effect_in(op: Operation) -> Operation | None:
+    """The op, or one that it runs, that may do more than read and use memory of its own."""
     pending = [op]
     while pending:
         current = pending.pop()
         effects = current.effects()
         if effects is None:
-            return False
-        own = [value for kind, value in effects if kind == ALLOCATE and value is not None and value.op is current]
-        if any(kind != READ and value not in own for kind, value in effects):
-            return False
+            return current
+        if effects:
+            own = [value for kind, value in effects if kind == ALLOCATE and value is not None and value.op is current]
+            if any(kind != READ and value not in own for kind, value in effects):
+                return current
         if current.has_recursive_effects:
-            pending += [inner for region in current.regions for block in region.blocks for inner in block]
-    return True
+            for region in current.regions:
+                for block in region.blocks:
+                    pending += block
+    return None
 
 
 def is_dead(op: Operation) -> bool:

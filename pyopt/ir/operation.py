@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, repeat
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
 from pyopt.ir.blocks import Block, Region
 from pyopt.ir.diagnostics import Error
 from pyopt.ir.interned import Attribute, Type
 from pyopt.ir.locations import UNKNOWN, Origin
+from pyopt.ir.records import NamedTuple
 from pyopt.ir.values import Value
 
 if TYPE_CHECKING:

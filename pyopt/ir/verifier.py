@@ -5,11 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from pyopt.ir.blocks import Block, Region
+from pyopt.ir.dense import DenseElements
 from pyopt.ir.diagnostics import Error
 from pyopt.ir.dominance import DominatorTree
 from pyopt.ir.operation import Operation, Signature, signature_of
 from pyopt.ir.symbols import Symbols
 from pyopt.ir.values import Value
+
+_Remaining = tuple[Sequence[Callable[[Operation], None]], bool]
+"""Checks to run on an op, and whether it has symbols to verify."""
+
+_passed: dict[Signature, _Remaining] = {}
+"""For each signature that an op has passed with, what is left to do for the next."""
+_MOST_SIGNATURES, _LARGEST_CONSTANT = 50_000, 256
 
 
 def verify(root: Operation) -> None:
@@ -29,16 +37,6 @@ class _Verifier:
 
     def __init__(self) -> None:
         self.symbol_users: list[Operation] = []
-        self.passed: dict[Signature, Sequence[Callable[[Operation], None]]] = {}
-        """For each signature that an op has passed with, what is left to do for the next."""
-
-    def check_first(self, op: Operation, signature: Signature) -> None:
-        op.check()
-        rest = op.checks_beyond_signature()
-        if type(op).verify_symbols is not Operation.verify_symbols:
-            self.symbol_users.append(op)
-            rest = (*rest, self.symbol_users.append)
-        self.passed[signature] = rest
 
     def regions_of(self, op: Operation, visible: set[Value]) -> None:
         if op.is_isolated:
@@ -85,21 +83,20 @@ class _Verifier:
         """Returns the values that the block made visible."""
         defined = _definitions(block) if is_graph else list(block.args)
         visible.update(defined)
-        op, passed = block.first, self.passed
+        op = block.first
         while op is not None:
             if not visible.issuperset(op.operands):
                 raise _unavailable_operand(op, visible)
             if op.next is not None and (op.is_terminator or op.successors):
                 raise op.error("must be the last operation in the parent block")
             signature = signature_of(op)
-            checks = passed.get(signature)
-            if checks is None:
-                self.check_first(op, signature)
-            else:
-                for check in checks:
-                    check(op)
+            checks, uses_symbols = _passed.get(signature) or _check_first(op, signature)
+            for check in checks:
+                check(op)
             if op.regions:
                 self.regions_of(op, visible)
+            if uses_symbols:
+                self.symbol_users.append(op)
             for result in op.results:
                 visible.add(result)
                 defined.append(result)
@@ -111,6 +108,17 @@ class _Verifier:
             if block.last.is_registered and not block.last.is_terminator:
                 raise Error(f"block with no terminator, has '{block.last.name}'", block.last.loc)
         return defined
+
+
+def _check_first(op: Operation, signature: Signature) -> _Remaining:
+    op.check()
+    uses_symbols = type(op).verify_symbols is not Operation.verify_symbols
+    # Weights must not be kept alive.
+    if not any(isinstance(attr, DenseElements) and len(attr.data) > _LARGEST_CONSTANT for attr in op.attrs.values()):
+        if len(_passed) >= _MOST_SIGNATURES:
+            _passed.clear()
+        _passed[signature] = op.checks_beyond_signature(), uses_symbols
+    return (), uses_symbols
 
 
 def _definitions(block: Block) -> list[Value]:

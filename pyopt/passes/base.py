@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
 from pyopt.define.registry import vet
 from pyopt.ir import Operation
+from pyopt.ir.records import NamedTuple
 
 if TYPE_CHECKING:
     from pyopt.passes.manager import PassManager

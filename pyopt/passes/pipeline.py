@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from pyopt.ir.diagnostics import suggestion
+from pyopt.ir.records import NamedTuple
 from pyopt.passes.base import Pass, UsageError
 from pyopt.passes.catalog import find_pass, pass_names
 

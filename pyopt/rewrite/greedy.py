@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from itertools import takewhile
+from typing import Any
 
 from pyopt.ir import Operation
-from pyopt.ir.effects import is_removable
+from pyopt.ir.effects import is_removable, lasting_effect_in
+from pyopt.ir.records import NamedTuple
 from pyopt.rewrite.constants import hoist_constants
 from pyopt.rewrite.listeners import fired
 from pyopt.rewrite.regions import erase_unreachable_blocks, simplify_region
@@ -14,6 +16,8 @@ from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import FOLDS, Pattern, RuleSet, load_rewrites
 
 Patterns = Iterable[Pattern] | RuleSet[Callable[[Any, Rewriter], bool]]
+
+_SHALLOW = 8
 
 
 class GreedyOptions(NamedTuple):
@@ -74,6 +78,8 @@ class _Driver(Rewriter):
         self.worklist: dict[Operation, None] = {}  # The last is visited first.
         # Ops around a change wait until the worklist is empty, or a long body would be looked through for each.
         self.enclosing: dict[Operation, None] = {}
+        self.deep_effects: dict[Operation, Operation] = {}
+        """For some ops that cannot be erased, the op far inside that is the reason."""
         self.touched: set[Operation | None] | None = None
         """The ops in or on which the last sweep changed something. None if all are to be visited."""
 
@@ -104,6 +110,7 @@ class _Driver(Rewriter):
         options = self.options
         ops = self.ops_to_sweep()
         touched = self.touched = set()
+        self.deep_effects.clear()
         for dialect in dict.fromkeys([op.dialect for op in ops]):
             load_rewrites(dialect)
         if options.cse_constants:
@@ -135,7 +142,7 @@ class _Driver(Rewriter):
         return changed or rewrites > 0
 
     def visit(self, op: Operation) -> bool:
-        if not op.is_terminator and op.is_unused and is_removable(op):
+        if not op.is_terminator and op.is_unused and self.is_removable(op):
             return self.erase(op)
         kind = type(op)
         if self.options.fold and (FOLDS.for_class(kind) or op.is_commutative) and self.fold(op):
@@ -147,6 +154,18 @@ class _Driver(Rewriter):
                     self.modified(op)
                 return fired("pattern", rule, op)
         return False
+
+    def is_removable(self, op: Operation) -> bool:
+        """Looks through a deep nest once a sweep, not once for each level. A stale answer only delays an erasure."""
+        if not op.has_recursive_effects or "sym_name" in op.attrs:
+            return is_removable(op)
+        if (known := self.deep_effects.get(op)) and known.parent is not None:
+            return False
+        culprit = lasting_effect_in(op)
+        if culprit is not None and culprit is not op:
+            between = list(takewhile(lambda outer: outer is not op, culprit.ancestors()))
+            self.deep_effects.update(dict.fromkeys(between[_SHALLOW:], culprit))
+        return culprit is None
 
     def modified(self, op: Operation) -> None:
         self.worklist[op] = None

@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pyopt.define.registry import DIALECTS
 from pyopt.ir import Attribute, Operation, Value
+from pyopt.ir.records import NamedTuple
 
 if TYPE_CHECKING:
     from pyopt.rewrite.rewriter import Rewriter

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from pyopt.define import Op, registry
 from pyopt.ir import UNKNOWN, Block, DictAttr, Error, Operation, Origin, Region, Type, Value
 from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.limits import MAX_REGION_DEPTH
 from pyopt.ir.locations import Source
+from pyopt.ir.records import NamedTuple
 from pyopt.syntax import lexer
 from pyopt.syntax.attribute_parser import AttributeParser
 from pyopt.syntax.formats import compile_format

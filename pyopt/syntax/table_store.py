@@ -9,8 +9,10 @@ from __future__ import annotations
 import marshal
 import os
 import zlib
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 from pyopt.syntax.grammar import FOLDER, Syntax
@@ -41,17 +43,38 @@ def _unseal(sealed: bytes) -> Any:
     return marshal.loads(body) if body and zlib.crc32(body).to_bytes(4, "little") == sealed[:4] else None
 
 
-def _read(path: str) -> Any:
+def _read(path: str, start: int = 0, length: int = -1) -> Any:
     try:
         with open(path, "rb") as file:
-            return _unseal(file.read())
+            file.seek(start)
+            return _unseal(file.read(length))
     except OSError:
         return None
 
 
+def bundle(tables: Mapping[str, Any]) -> bytes:
+    """Many tables as one file, with an index in front so that a run reads only those that it needs."""
+    sealed = [seal(table) for table in tables.values()]
+    index = seal((" ".join(tables), list(accumulate(map(len, sealed), initial=0))))
+    return b"".join([len(index).to_bytes(4, "little"), index, *sealed])
+
+
 @cache
-def _prebuilt() -> dict[str, bytes]:
-    return _read(PREBUILT) or {}
+def _prebuilt_index() -> tuple[list[str], list[int], int]:
+    """The keys, where each one's table starts, and what those places count from."""
+    with suppress(OSError), open(PREBUILT, "rb") as file:
+        length = min(int.from_bytes(file.read(4), "little"), os.fstat(file.fileno()).st_size)
+        if index := _unseal(file.read(length)):
+            return index[0].split(), index[1], file.tell()
+    return [], [], 0
+
+
+def _prebuilt(key: str) -> Any:
+    keys, starts, base = _prebuilt_index()
+    if key not in keys:
+        return None
+    at = keys.index(key)
+    return _read(PREBUILT, base + starts[at], starts[at + 1] - starts[at])
 
 
 def _cache_folder() -> str:
@@ -61,7 +84,7 @@ def _cache_folder() -> str:
 
 def load_table(syntax: Syntax) -> Any:
     key = table_key(syntax)
-    if table := _unseal(_prebuilt().get(key, b"")):
+    if table := _prebuilt(key):
         return table
     path = os.path.join(_cache_folder(), key)
     table = _read(path)

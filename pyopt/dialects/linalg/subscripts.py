@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import NamedTuple
 
 from pyopt.dialects.linalg.attributes import PARALLEL, REDUCTION
 from pyopt.ir import AffineExpr, AffineMap
 from pyopt.ir.affine import Dim
+from pyopt.ir.records import NamedTuple
 
 
 class Subscripts(NamedTuple):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cache, reduce
-from typing import NamedTuple
 
 from pyopt.ir import DYNAMIC, AffineExpr, AffineMap, MemRefType, StridedLayout
 from pyopt.ir.affine import Binary, Const, Dim, Symbol
 from pyopt.ir.affine_simplify import simplify_expr, summands
 from pyopt.ir.attributes import to_signed
+from pyopt.ir.records import NamedTuple
 
 
 def plus(a: int, b: int) -> int:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from pyopt.define import DENSE_I64, Op, Operands, Property
 from pyopt.dialects.mixed import dynamic_part, join_mixed, simplified, static_part, verify_mixed
 from pyopt.ir import DYNAMIC, Mixed, ShapedType
+from pyopt.ir.records import NamedTuple
 
 T = TypeVar("T")
 

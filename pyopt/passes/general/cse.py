@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyopt.ir import READ, WRITE, Block, Operation, Region
+from pyopt.ir import ALLOCATE, READ, WRITE, Block, Operation, Region
 from pyopt.ir.dominance import DominatorTree
 from pyopt.ir.effects import all_effects, is_removable
 from pyopt.passes.base import Pass
@@ -28,19 +28,23 @@ def eliminate_common_subexpressions(root: Operation) -> bool:
     return bool(doomed)
 
 
-def _visit_region(region: Region, known: _Known, doomed: list[Operation]) -> None:
-    """`known` holds the ops that dominate the one in hand. It is in order of insertion, so a scope ends by popping."""
+def _visit_region(region: Region, known: _Known, doomed: list[Operation]) -> bool:
+    """`known` holds the ops that dominate the one in hand. It is in order of insertion, so a scope ends by popping.
+
+    Gives True if the region is sure to have a write to memory that is not its own, or an unknown effect.
+    """
     if not region.blocks:
-        return
+        return False
     children = DominatorTree(region).children if len(region.blocks) > 1 else {}
-    outer = len(known)
+    outer, writes = len(known), False
     pending = [(region.entry, outer)]
     while pending:
         block, inherited = pending.pop()
         _truncate(known, inherited)
-        _visit_block(block, known, doomed)
+        writes |= _visit_block(block, known, doomed)
         pending += [(child, len(known)) for child in reversed(children.get(block, ()))]
     _truncate(known, outer)
+    return writes
 
 
 def _truncate(known: _Known, size: int) -> None:
@@ -48,13 +52,18 @@ def _truncate(known: _Known, size: int) -> None:
         known.popitem()
 
 
-def _visit_block(block: Block, known: _Known, doomed: list[Operation]) -> None:
+def _visit_block(block: Block, known: _Known, doomed: list[Operation]) -> bool:
     reads: _Known = {}  # Those of this block since its last write.
+    writes = False
     positions: _Known = {}  # A `linalg.index` means the op right around it, so it has no twin in another block.
     for op in block:
         if op.regions and not is_sealed(op):
-            for region in op.regions:
-                _visit_region(region, {} if op.is_isolated or not op.is_registered else known, doomed)
+            visible = {} if op.is_isolated or not op.is_registered else known
+            inner_writes = [_visit_region(region, visible, doomed) for region in op.regions]
+            if op.has_recursive_effects and any(inner_writes):  # So that a nest is not searched again at each level.
+                reads.clear()
+                writes = True
+                continue
         if op.is_terminator:
             continue
         if op.is_unused and is_removable(op):
@@ -66,6 +75,7 @@ def _visit_block(block: Block, known: _Known, doomed: list[Operation]) -> None:
             kinds = {WRITE} if effects is None else {effect.kind for effect in effects}
             if WRITE in kinds:
                 reads.clear()
+                writes |= ALLOCATE not in kinds
             if kinds == {READ} and not op.has_recursive_effects:
                 table = reads
             elif kinds:
@@ -77,3 +87,4 @@ def _visit_block(block: Block, known: _Known, doomed: list[Operation]) -> None:
             for old, new in zip(op.results, twin.results):
                 old.replace_uses(new)
             doomed.append(op)
+    return writes

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 from pyopt.dialects.scf import ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp, WhileOp
 from pyopt.ir import Block, Operation, Value
+from pyopt.ir.records import NamedTuple
 from pyopt.rewrite import Rewriter, canonicalizes
 
 _OPS = (ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp, WhileOp)
