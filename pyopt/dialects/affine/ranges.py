@@ -19,7 +19,10 @@ def _loop_of(counter: Value | None) -> AffineForOp | None:
 def _counter_range(value: Value) -> Range:
     loop = _loop_of(value)
     low, high = loop.constant_bounds if loop else (None, None)
-    return low, None if high is None else high - 1
+    if loop is None or high is None:
+        return low, None
+    short_by = (high - 1 - low) % loop.step if low is not None and low < high and loop.step > 0 else 0
+    return low, high - 1 - short_by
 
 
 class _Facts:

@@ -15,6 +15,8 @@ from pyopt.passes.base import Pass
 from pyopt.rewrite import Rewriter, pattern
 from pyopt.rewrite.rules import RuleSet
 
+_TARGET_DIALECTS = ("arith", "memref", "scf", "vector")
+
 
 class LowerAffine(Pass, name="lower-affine"):
     """Lower affine ops to arith, scf, memref and vector."""
@@ -25,12 +27,14 @@ class LowerAffine(Pass, name="lower-affine"):
 
 def lower_affine(root: Operation) -> None:
     rewriter, rules = Rewriter(), RuleSet(PATTERNS)
-    # Last to first, so that each op is folded while the loops around it and its operands are still affine.
-    for op in root.walk()[:0:-1]:
-        if op.dialect == "affine" and op.parent is not None and not op.is_terminator:
+    ops = [op for op in root.walk()[1:] if op.dialect not in _TARGET_DIALECTS and not op.is_terminator]
+    # As in MLIR, each op is folded when the loops around it are lowered but its operands are not: so the loops go from
+    # first to last, and then the other ops from last to first.
+    for op in [op for op in ops if op.regions] + [op for op in reversed(ops) if not op.regions]:
+        if op.parent is not None:
             while op.parent is not None and rewriter.fold(op):
                 pass
-            if op.parent is not None:
+            if op.parent is not None and op.dialect == "affine":
                 rules.for_class(type(op))[0].function(op, rewriter.move_to(op))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cmp_to_key
 
 from pyopt.dialects import affine, arith, tensor
 from pyopt.dialects.linalg import CopyOp, FillOp, GenericOp, IndexOp, StructuredOp, TransposeOp
@@ -10,8 +11,9 @@ from pyopt.dialects.linalg.casting import replace_with_casts, with_operands
 from pyopt.dialects.mixed import known, static_part
 from pyopt.dialects.shaped.casting import cast_to
 from pyopt.dialects.shaped.reshapes import Groups, collapsed_shape, groups_of_lengths
-from pyopt.ir import DYNAMIC, AffineMap, Mixed, TensorType, Value
+from pyopt.ir import DYNAMIC, AffineMap, Builder, Mixed, Operation, TensorType, Value
 from pyopt.ir.affine import Dim, Symbol
+from pyopt.ir.effects import has_no_effects
 from pyopt.rewrite import Rewriter, pattern
 
 _LINEAR = AffineMap(2, 1, (Dim(0) + Dim(1) * Symbol(0),))
@@ -97,13 +99,32 @@ def hoist_expand(op: tensor.ExpandShapeOp, rewriter: Rewriter) -> bool:
     if producer is None or not op.src.has_one_use or sum(bool(result.uses) for result in producer.results) > 1:
         return False
     at = producer.init_span()[number]
-    if not _can_expand(producer, at) or not all(_is_known_before(size, producer) for size in op.output_shape):
+    if not _can_expand(producer, at) or not _compute_before(op.output_shape, producer):
         return False
     shape = [
         mixed if size == DYNAMIC else size for size, mixed in zip(op.result.tensor_type.shape, op.mixed_output_shape)
     ]
     result = expand_loops(producer, rewriter, at, op.reassociation, shape)[number]
     return replace_with_casts(rewriter.move_to(op), op, [result])
+
+
+def _compute_before(values: Sequence[Value], op: StructuredOp) -> bool:
+    """Moves the pure ops that give `values` in front of `op`. False, and no change, if some cannot go there."""
+    late: dict[Operation, None] = {}
+    pending = list(values)
+    while pending:
+        value = pending.pop()
+        source = value.op
+        if source in late or _is_known_before(value, op):
+            continue
+        if source is None or source.parent is not op.parent or source.regions or not has_no_effects(source):
+            return False
+        late[source] = None
+        pending += source.operands
+    builder = Builder(op)
+    for source in sorted(late, key=cmp_to_key(lambda a, b: -1 if a.is_before(b) else 1)):
+        builder.insert(source.detach())
+    return True
 
 
 def _is_known_before(value: Value, op: StructuredOp) -> bool:

@@ -6,8 +6,8 @@ import math
 from itertools import product
 
 from pyopt.dialects import affine, arith, tensor
-from pyopt.dialects.linalg import GenericOp, StructuredOp
-from pyopt.dialects.linalg.rewrites import casts, copies
+from pyopt.dialects.linalg import GenericOp, Relayout, StructuredOp
+from pyopt.dialects.linalg.rewrites import casts, copies, packing
 from pyopt.ir import DenseElements, Operation
 from pyopt.ir.dense import storage_bytes
 from pyopt.passes.linalg.expansion import RESHAPE_MOVES
@@ -43,7 +43,11 @@ class FuseElementwiseOps(GreedyPass, name="linalg-fuse-elementwise-ops"):
 
     def run(self, op: Operation) -> None:
         reshapes = canonicalizations(affine.AffineApplyOp, tensor.ExpandShapeOp, tensor.CollapseShapeOp)
-        simplifications = [pattern(GenericOp)(copies.plain_copy), *declared_in(casts)]
+        simplifications = [
+            pattern(GenericOp)(copies.plain_copy),
+            *declared_in(casts),
+            pattern(Relayout)(packing.of_casts),
+        ]
         self.rewrite(op, [*OPERAND_CLEANUPS, *simplifications], top_down=True)
         # From the end of each chain, so that no body is copied twice.
         fusions = [drop_needless_inputs, elementwise_fusion(), *OPERAND_CLEANUPS, *RESHAPE_MOVES]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.define import KnowsResultSizes
-from pyopt.dialects import arith, memref, tensor
+from pyopt.dialects import arith, memref, scf, tensor
 from pyopt.dialects.linalg.casting import replace_with_casts
 from pyopt.dialects.tensor.rewrites.creation import cast_of_empty
 from pyopt.rewrite import Rewriter, pattern
@@ -18,6 +18,17 @@ def dim_of_result(op: tensor.DimOp | memref.DimOp, rewriter: Rewriter) -> bool:
     return rewriter.replace(op, arith.as_value(rewriter, producer.result_size(rewriter, op.source.index, dim)))
 
 
+@pattern(tensor.DimOp)
+def dim_of_shared_output(op: tensor.DimOp, rewriter: Rewriter) -> bool:
+    """forall shared_outs(o = t) { dim(o, i) } -> dim(t, i)"""
+    source = op.source
+    loop = source.block.parent_op if source.op is None and source.block else None
+    if not isinstance(loop, scf.ForallOp):
+        return False
+    op.source = loop.init_operands[list(loop.iter_args).index(source)]
+    return True
+
+
 @pattern(tensor.ExtractSliceOp, tensor.ExpandShapeOp, tensor.CollapseShapeOp, tensor.ConcatOp)
 def rearranged_empty(op: KnowsResultSizes, rewriter: Rewriter) -> bool:
     """slice(empty) -> empty, and likewise for reshapes and concatenations."""
@@ -29,4 +40,4 @@ def rearranged_empty(op: KnowsResultSizes, rewriter: Rewriter) -> bool:
     return replace_with_casts(rewriter, op, [rewriter(tensor.EmptyOp.build(sizes, type.element, type.encoding))])
 
 
-SIZE_RESOLUTIONS = [pattern(tensor.CastOp)(cast_of_empty), rearranged_empty, dim_of_result]
+SIZE_RESOLUTIONS = [pattern(tensor.CastOp)(cast_of_empty), rearranged_empty, dim_of_result, dim_of_shared_output]

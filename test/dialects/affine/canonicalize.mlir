@@ -143,3 +143,19 @@ func.func @needless_digits(%x: index, %y: index) -> (index, index) {
   %1 = affine.linearize_index [%c0, %x, %y] by (3, 4, 1) : index
   return %0, %1 : index, index
 }
+
+// The last %i is 56, so a tile of 8 ends by 64. One of 9 may not.
+// CHECK-LABEL: @last_value_of_counter
+//       CHECK: to affine_map<(d0) -> (d0 + 8)>
+//       CHECK: to min affine_map<(d0) -> (d0 + 9, 64)>
+func.func @last_value_of_counter() {
+  affine.for %i = 0 to 64 step 8 {
+    affine.for %j = 0 to min affine_map<(i) -> (i + 8, 64)>(%i) {
+      func.call @use(%j) : (index) -> ()
+    }
+    affine.for %j = 0 to min affine_map<(i) -> (i + 9, 64)>(%i) {
+      func.call @use(%j) : (index) -> ()
+    }
+  }
+  return
+}

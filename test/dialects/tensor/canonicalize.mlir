@@ -315,3 +315,16 @@ func.func @orthogonal_pads(%t: tensor<9x9xi8>, %m: index, %n: index, %p: index, 
   %1 = tensor.pad %tile low[0, 0] high[0, %q] { ^bb0(%i: index, %j: index): tensor.yield %one : i8 } : tensor<4x?xi8> to tensor<4x5xi8>
   return %0, %1 : tensor<4x5xi8>, tensor<4x5xi8>
 }
+
+// CHECK-LABEL: @extract_where_inserted
+//  CHECK-SAME: %[[X:[a-z0-9]+]]: f32
+//       CHECK: %[[KEPT:.*]] = tensor.extract
+//       CHECK: return %[[X]], %[[KEPT]]
+func.func @extract_where_inserted(%x: f32, %t: tensor<4xf32>, %i: index) -> (f32, f32) {
+  %c1 = arith.constant 1 : index
+  %at_one = tensor.insert %x into %t[%c1] : tensor<4xf32>
+  %0 = tensor.extract %at_one[%c1] : tensor<4xf32>
+  %at_i = tensor.insert %x into %t[%i] : tensor<4xf32>
+  %1 = tensor.extract %at_i[%i] : tensor<4xf32>
+  return %0, %1 : f32, f32
+}

@@ -15,3 +15,17 @@ func.func @negative_modulus(%x: index) -> index {
   %0 = affine.apply affine_map<(d0) -> (d0 mod -2)>(%x)
   return %0 : index
 }
+
+// -----
+
+// As in MLIR, ops outside the dialects that the pass lowers to are folded on the way.
+// CHECK-LABEL: @folds_other_dialects
+//       CHECK: arith.addi %arg1, %c0
+//   CHECK-NOT: tensor.cast
+//       CHECK: return %arg0
+func.func @folds_other_dialects(%t: tensor<4xf32>, %i: index) -> (tensor<4xf32>, index) {
+  %c0 = arith.constant 0 : index
+  %0 = arith.addi %i, %c0 : index
+  %1 = tensor.cast %t : tensor<4xf32> to tensor<4xf32>
+  return %1, %0 : tensor<4xf32>, index
+}

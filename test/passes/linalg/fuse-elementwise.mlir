@@ -140,3 +140,30 @@ func.func @padded_dimension_is_split(%a: tensor<3xf32>, %x: f32) -> tensor<2x2xf
   %1 = tensor.expand_shape %0 [[0, 1]] output_shape [2, 2] : !v into tensor<2x2xf32>
   return %1 : tensor<2x2xf32>
 }
+
+// A size that is computed after the op moves in front of it, unless it needs the op's result.
+// CHECK-LABEL: @late_size
+//       CHECK: arith.divui
+//       CHECK: linalg.generic {{.*}} outs(%{{.*}} : tensor<?x2xf32>)
+//       CHECK: linalg.generic {{.*}} outs(%{{.*}} : tensor<?xf32>)
+func.func @late_size(%t: tensor<?xf32>, %n: index) -> (tensor<?x2xf32>, tensor<?x2xf32>) {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %0 = linalg.exp ins(%t : tensor<?xf32>) outs(%t : tensor<?xf32>) -> tensor<?xf32>
+  %rows = arith.divui %n, %c2 : index
+  %1 = tensor.expand_shape %0 [[0, 1]] output_shape [%rows, 2] : tensor<?xf32> into tensor<?x2xf32>
+  %2 = linalg.log ins(%t : tensor<?xf32>) outs(%t : tensor<?xf32>) -> tensor<?xf32>
+  %size = tensor.dim %2, %c0 : tensor<?xf32>
+  %half = arith.divui %size, %c2 : index
+  %3 = tensor.expand_shape %2 [[0, 1]] output_shape [%half, 2] : tensor<?xf32> into tensor<?x2xf32>
+  return %1, %3 : tensor<?x2xf32>, tensor<?x2xf32>
+}
+
+// CHECK-LABEL: @cast_into_pack
+//   CHECK-NOT: tensor.cast
+//       CHECK: linalg.pack {{.*}} : tensor<6xf32> -> tensor<3x2xf32>
+func.func @cast_into_pack(%t: tensor<6xf32>, %d: tensor<3x2xf32>) -> tensor<3x2xf32> {
+  %0 = tensor.cast %t : tensor<6xf32> to tensor<?xf32>
+  %1 = linalg.pack %0 inner_dims_pos = [0] inner_tiles = [2] into %d : tensor<?xf32> -> tensor<3x2xf32>
+  return %1 : tensor<3x2xf32>
+}

@@ -62,3 +62,14 @@ func.func @slices(%a: tensor<4x4xf32>) -> tensor<4x4xf32> {
   %1 = tensor.insert_slice %0 into %a[2, 0] [1, 4] [1, 1] : tensor<1x4xf32> into tensor<4x4xf32>
   return %1 : tensor<4x4xf32>
 }
+
+// CHECK-LABEL: @size_of_shared_output
+//       CHECK: tensor.dim %arg0
+func.func @size_of_shared_output(%t: tensor<?xf32>) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %0 = scf.forall (%i) in (2) shared_outs(%o = %t) -> tensor<?xf32> {
+    %size = tensor.dim %o, %c0 : tensor<?xf32>
+    vector.print %size : index
+  }
+  return %0 : tensor<?xf32>
+}

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import arith
-from pyopt.dialects.mixed import simplified
 from pyopt.dialects.tensor import CastOp, ExtractOp, FromElementsOp, GenerateOp, InsertOp
 from pyopt.ir import Attribute, DenseElements, Operation, TensorType, Value
 from pyopt.ir.dense import storage_bytes
@@ -52,9 +51,9 @@ def extract_of_known_elements(op: ExtractOp) -> Folded:
 
 @folds(ExtractOp)
 def extract_of_insert(op: ExtractOp) -> Folded:
-    """extract(insert(x, t, i), i) -> x"""
-    insert = op.tensor.producer(InsertOp)
-    if insert and all(simplified(a) == simplified(b) for a, b in zip(op.indices, insert.indices)):
+    """extract(insert(x, t, i), i) -> x, for constant indices, as in MLIR."""
+    insert, place = op.tensor.producer(InsertOp), [index.constant_int for index in op.indices]
+    if insert and None not in place and place == [index.constant_int for index in insert.indices]:
         return insert.scalar
     return None
 
