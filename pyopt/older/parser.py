@@ -158,6 +158,8 @@ class OlderParser(Parser):
             if isinstance(op, Op) and modernize_properties(op):
                 self.upgrades.append(Upgrade(f"an attribute of '{op.name}'", op.loc, token.text[0] != '"'))
             if isinstance(op, OlderOp):
+                if has_rivals and self.token == "->":  # This spelling is only the start of the one that is meant.
+                    raise self.error("expected the end of the operation, but found '->'")
                 return _upgraded(op, Builder(attempt.block, op.loc))
             if has_rivals and isinstance(op, Op) and not op.regions:
                 op.declaration.check(op)

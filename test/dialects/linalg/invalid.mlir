@@ -57,7 +57,7 @@ func.func @too_few_maps(%a: memref<4xf32>, %b: memref<5xf32>) {
 
 func.func @iterator(%a: memref<4xf32>, %b: memref<5xf32>) {
   // expected-error @+1 {{expected iterator_types}}
-  linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], iterator_types = ["window"]} ins(%a : memref<4xf32>) outs(%b : memref<5xf32>) {
+  linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], iterator_types = ["serial"]} ins(%a : memref<4xf32>) outs(%b : memref<5xf32>) {
   ^bb0(%x: f32, %y: f32):
     linalg.yield %x : f32
   }
