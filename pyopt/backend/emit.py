@@ -2,11 +2,12 @@
 
 from pyopt.backend.codegen import Product, generate, link_shared
 from pyopt.backend.header import write_header
-from pyopt.backend.lowering import lower, target_of
+from pyopt.backend.lowering import lower
 from pyopt.backend.translate import translate
 from pyopt.ir.diagnostics import Error
 from pyopt.ir.operation import Operation
 from pyopt.passes.base import Settings
+from pyopt.passes.target import Target
 
 _PRODUCTS: dict[str, Product] = {"llvm": "llvm", "asm": "asm", "obj": "obj", "shared": "obj"}
 
@@ -17,7 +18,7 @@ def emit(module: Operation, kind: str, settings: Settings) -> bytes:
         return write_header(module).encode("utf-8", "surrogateescape")
     if kind not in _PRODUCTS:
         raise Error(f"cannot emit '{kind}'; the kinds are {', '.join(_PRODUCTS)} and header")
-    target = target_of(settings)
+    target = Target.of(settings)
     lower(module, settings)
     code = generate(translate(module, target), _PRODUCTS[kind], target, settings.optimization, module.loc)
     return link_shared(code, target) if kind == "shared" else code

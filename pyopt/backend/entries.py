@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pyopt.backend import runtime
 from pyopt.backend.codegen import generate
 from pyopt.backend.loader import defines, process, require_runnable
-from pyopt.backend.lowering import lower, target_of
+from pyopt.backend.lowering import lower
 from pyopt.backend.spelling import type_text
 from pyopt.backend.translate import Translator
 from pyopt.dialects.llvm import LLVMArrayType, LLVMFuncOp, LLVMPointerType, LLVMStructType
@@ -22,6 +22,7 @@ from pyopt.ir.operation import Operation
 from pyopt.ir.symbols import Symbols
 from pyopt.ir.types import FloatType, IntegerType, f64
 from pyopt.passes.base import Settings
+from pyopt.passes.target import Target
 
 Entry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
 
@@ -42,7 +43,7 @@ def compile_entries(
     exports: Sequence[str] = (),
 ) -> Compiled:
     """Lowers `module` and compiles the named functions for this process. `exports` come from the run-time library."""
-    target = target_of(settings)
+    target = Target.of(settings)
     require_runnable(target)
     lower(module, settings)
     translator = Translator(module, target, lambda name: any(defines(library, name) for library in libraries))

@@ -3,11 +3,6 @@
 from pyopt.ir import Operation
 from pyopt.passes.base import Settings
 from pyopt.passes.manager import run_pipeline
-from pyopt.passes.target import Target
-
-
-def target_of(settings: Settings) -> Target:
-    return Target.resolve(settings.target, settings.cpu, settings.features)
 
 
 def lower(module: Operation, settings: Settings) -> None:

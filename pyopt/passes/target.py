@@ -5,6 +5,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from pyopt.ir.diagnostics import Error, suggestion
+from pyopt.passes.base import Settings
 
 KIB = 1024
 MIB = 1024 * KIB
@@ -63,6 +64,10 @@ class Target(NamedTuple):
     def resolve(triple: str | None = None, cpu: str | None = None, features: str | None = None) -> "Target":
         """The target of that description. With no triple and no CPU it is this machine, plus `features`."""
         return _resolve(triple or None, cpu or None, features or None)
+
+    @staticmethod
+    def of(settings: Settings) -> "Target":
+        return Target.resolve(settings.target, settings.cpu, settings.features)
 
     @property
     def vector_registers(self) -> int:

@@ -12,12 +12,11 @@ from typing import NamedTuple
 from pyopt.dialects import linalg, scf
 from pyopt.ir import DYNAMIC, UNIT, Builder, Mixed, Operation, Value
 from pyopt.passes.linalg.tiling import tile_of, tile_size
+from pyopt.passes.scf import control
 from pyopt.rewrite import Rewriter
 from pyopt.schedule import building
 
 MAIN, PROLOGUE, EPILOGUE = "schedule.kernel", "schedule.prologue", "schedule.epilogue"
-PARALLEL = "schedule.parallel"
-"""On an `scf.for` whose iterations are independent."""
 
 
 class Part(NamedTuple):
@@ -90,7 +89,7 @@ def tile_kernel(kernel: Kernel, steps: Mapping[int, Mixed], parallel: bool = Fal
             is_reduction = loop in main.reduction_loops
             # An empty reduction still has its prologue and epilogue.
             end = building.maximum(rewriter, extent, 1) if is_reduction else extent
-            offset = offsets[loop] = nest.enter_context(building.loop(rewriter, 0, end, step))
+            offset = offsets[loop] = nest.enter_context(control.loop(rewriter, 0, end, step))
             sizes[loop] = tile_size(rewriter, offset, step, extent)
             if is_reduction:
                 if step == 1 and not isinstance(extent, int):
@@ -99,7 +98,7 @@ def tile_kernel(kernel: Kernel, steps: Mapping[int, Mixed], parallel: bool = Fal
                 after = building.add(rewriter, offset, step)
                 is_last = building.both(rewriter, is_last, building.compare(rewriter, "sge", after, extent))
             elif parallel and rewriter.block and rewriter.block.parent_op:
-                rewriter.block.parent_op.attrs[PARALLEL] = UNIT
+                rewriter.block.parent_op.attrs[scf.INDEPENDENT] = UNIT
 
         def tile_part(part: Part | None, condition: Value | None, mark: str) -> None:
             if part is not None:
@@ -116,6 +115,6 @@ def tile_kernel(kernel: Kernel, steps: Mapping[int, Mixed], parallel: bool = Fal
 
 def _guard(builder: Builder, op: Operation, condition: Value | None, mark: str) -> None:
     if condition is not None:
-        with building.when(builder, condition):
+        with control.when(builder, condition):
             builder.insert(op.detach())
         next(op.ancestors()).attrs[mark] = UNIT

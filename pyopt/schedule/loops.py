@@ -11,11 +11,11 @@ from pyopt.dialects.mixed import known
 from pyopt.ir import DYNAMIC, Builder, FloatType, MemRefType, Mixed, Operation, Value, VectorType, bit_width
 from pyopt.passes import Pass
 from pyopt.passes.linalg.vectorization import reduction_kind
+from pyopt.passes.scf import control
 from pyopt.passes.target import Target
 from pyopt.schedule import building
 from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE, extents_of
 from pyopt.schedule.lanes import Lanes, fuse_multiply_adds
-from pyopt.schedule.plan import target_of
 from pyopt.schedule.views import unit_loop
 
 _ROW_TILES = {1: ((6,), 2), 2: ((3, 4), 1)}
@@ -33,7 +33,7 @@ class VectorizeLoops(Pass, name="schedule-vectorize-loops"):
     def run(self, op: Operation) -> None:
         for each in op.find(linalg.GenericOp):
             if any([each.attrs.pop(mark, None) for mark in (MAIN, PROLOGUE, EPILOGUE)]):  # noqa: C419
-                _Nest(each, target_of(self.settings)).emit()
+                _Nest(each, Target.of(self.settings)).emit()
 
 
 class _Nest:
@@ -89,13 +89,13 @@ class _Nest:
         """Opens the parallel loops, but for some."""
         with ExitStack() as nest:
             loops = [loop for loop in self.op.parallel_loops if loop not in skipped]
-            yield {loop: nest.enter_context(building.loop(self.builder, 0, self.extents[loop])) for loop in loops}
+            yield {loop: nest.enter_context(control.loop(self.builder, 0, self.extents[loop])) for loop in loops}
 
     def runs(self, point: Mapping[int, Mixed], loop: int, width: int) -> Iterator[Lanes]:
         """Covers a loop with vectors. Each is yielded with the builder inside the loop that repeats it."""
         extent = self.extents[loop]
         for start, end, step in building.spans(self.builder, extent, width, (self.lanes,)):
-            with building.loop(self.builder, start, end, step) as at:
+            with control.loop(self.builder, start, end, step) as at:
                 yield self.run_at({**point, loop: at}, loop, step, end)
 
     def run_at(self, point: Mapping[int, Mixed], loop: int, width: int, end: Mixed) -> Lanes:
@@ -128,7 +128,7 @@ class _Nest:
         turned = [at for at in self.strided(along) if unit_loop(*self.buffers[at]) == other]
         with self.points(other, along) as point:
             for start, end, rows in building.spans(builder, self.extents[other], side, (1,)):
-                with building.loop(builder, start, end, rows) as first:
+                with control.loop(builder, start, end, rows) as first:
                     for lanes in self.runs({**point, other: first}, along, side):
                         is_whole = lanes.mask is None and rows > 1 and lanes.width > 1
                         tiles = {at: self.read_turned(lanes, other, rows, at) for at in turned} if is_whole else {}
@@ -158,7 +158,7 @@ class _Nest:
             start: Mixed = 0
             end = extent
             if self.has_far_rows(first) and (not isinstance(extent, int) or extent > 2 * _STREAMS):
-                start = sweeps.enter_context(building.loop(builder, 0, extent, _STREAMS))
+                start = sweeps.enter_context(control.loop(builder, 0, extent, _STREAMS))
                 end = building.add(builder, start, _STREAMS)
                 end = (
                     end
@@ -173,7 +173,7 @@ class _Nest:
 
                 sums = [lanes.read(*self.buffers[at]) for at in op.init_span()]
                 counts = [building.subtract(builder, end, start), *(self.extents[loop] for loop in others)]
-                self.write(lanes, building.repeat_nest(builder, counts, sums, step))
+                self.write(lanes, control.repeat_nest(builder, counts, sums, step))
 
     def has_far_rows(self, loop: int) -> bool:
         for operand, map in self.buffers.values():
@@ -194,7 +194,7 @@ class _Nest:
                 return
             loop = shared[level]
             for start, end, count in building.spans(self.builder, self.extents[loop], rows[level], (1,)):
-                with building.loop(self.builder, start, end, count) as first:
+                with control.loop(self.builder, start, end, count) as first:
                     positions = [building.add(self.builder, first, row) for row in range(count)]
                     cover([{**point, loop: at} for point in points for at in positions], level + 1)
 
@@ -240,11 +240,11 @@ class _Nest:
 
         def sweep(positions: list[Mixed], partial: Sequence[Value]) -> Sequence[Value]:
             outer = dict(zip(others, positions))
-            return building.repeat(builder, start, end, width, partial, lambda at, inner: step(outer, at, inner))
+            return control.repeat(builder, start, end, width, partial, lambda at, inner: step(outer, at, inner))
 
         neutral = []
         for kind, output in zip(self.kinds, op.outputs):
             assert kind is not None
             type = VectorType((width,), output.memref_type.element)
             neutral.append(arith.constant(builder, vector.neutral_element(kind, type), type))
-        return building.repeat_nest(builder, [self.extents[loop] for loop in others], neutral * len(points), sweep)
+        return control.repeat_nest(builder, [self.extents[loop] for loop in others], neutral * len(points), sweep)

@@ -9,6 +9,7 @@ from functools import cache
 from pyopt.dialects import linalg, memref, vector
 from pyopt.ir import AffineMap, Builder, Mixed, Operation, Value, VectorType, bit_width
 from pyopt.passes import Pass
+from pyopt.passes.scf import control
 from pyopt.schedule import building
 from pyopt.schedule.kernels import Kernel, extents_of
 from pyopt.schedule.lanes import Lanes
@@ -45,11 +46,11 @@ class _Block:
             building.spans(builder, width, plan.columns, ()) if isinstance(width, int) else [(0, width, plan.columns)]
         )
         with ExitStack() as nest:
-            outer = {loop: nest.enter_context(building.loop(builder, 0, self.extents[loop])) for loop in range(self.m)}
+            outer = {loop: nest.enter_context(control.loop(builder, 0, self.extents[loop])) for loop in range(self.m)}
             for top, bottom, rows in row_spans:
-                with building.loop(builder, top, bottom, rows) as i:
+                with control.loop(builder, top, bottom, rows) as i:
                     for left, right, columns in column_spans:
-                        with building.loop(builder, left, right, columns) as j:
+                        with control.loop(builder, left, right, columns) as j:
                             self.tile(
                                 Lanes(builder, {**outer, self.m: i, self.n: j}, self.n, plan.lanes), rows, columns
                             )
@@ -71,21 +72,19 @@ class _Block:
             is_inside = building.compare(builder, "sle", building.add(builder, corner.point[self.n], columns), width)
 
         def load() -> Sequence[Value]:
-            return building.choose(
-                builder, is_inside, lambda: self.load(pieces(False)), lambda: self.load(pieces(True))
-            )
+            return control.choose(builder, is_inside, lambda: self.load(pieces(False)), lambda: self.load(pieces(True)))
 
         def fill() -> Sequence[Value]:
             assert self.kernel.prologue is not None
             return corner.compute(self.kernel.prologue.op, {}) * (rows * len(starts))
 
-        sums = building.choose(builder, self.kernel.prologue.condition, fill, load) if self.kernel.prologue else load()
+        sums = control.choose(builder, self.kernel.prologue.condition, fill, load) if self.kernel.prologue else load()
         if plan.prefetches:
             for top in list(starts.values())[:: max(1, _LINE_BITS // (plan.lanes * bit_width(self.element)))]:
                 for start in row_starts:
                     self.prefetch(2, top.moved(self.n, columns).at({self.m: start}))
         sums = self.accumulate(corner, row_starts, sums)
-        building.choose(
+        control.choose(
             builder, is_inside, lambda: self.store(pieces(False), sums), lambda: self.store(pieces(True), sums)
         )
 
@@ -105,7 +104,7 @@ class _Block:
             def finish() -> list[Value]:
                 return [piece.compute(epilogue.op, {at: sum})[0] for piece, sum in zip(pieces, partial)]
 
-            sums = building.choose(self.builder, epilogue.condition, finish, lambda: partial)
+            sums = control.choose(self.builder, epilogue.condition, finish, lambda: partial)
         for piece, sum in zip(pieces, sums):
             piece.write(sum, self.main.outputs[0], self.main.output_maps[0])
         return ()
@@ -129,10 +128,10 @@ class _Block:
                         sums = self.step(here.at({inner: building.add(builder, k, step)}), panel, row_starts, sums)
                     return sums
 
-                sums = building.repeat(builder, start, end, count, sums, unrolled)
+                sums = control.repeat(builder, start, end, count, sums, unrolled)
             return sums
 
-        return building.repeat_nest(builder, [self.extents[loop] for loop in outer], sums, steps)
+        return control.repeat_nest(builder, [self.extents[loop] for loop in outer], sums, steps)
 
     def step(self, here: Lanes, panel: Mixed, row_starts: list[Mixed], sums: Sequence[Value]) -> list[Value]:
         """One step of the reduction: the outer product of an element from each row with a vector from each column."""

@@ -12,7 +12,7 @@ from pyopt.ir import UNIT, Block, Builder, FunctionType, Operation, Symbols, Val
 from pyopt.ir.symbols import nearest_table
 from pyopt.passes import Option, Pass
 from pyopt.passes.general.equivalence import structure_key
-from pyopt.schedule.kernels import EPILOGUE, MAIN, PARALLEL, PROLOGUE, Kernel
+from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE, Kernel
 
 _UNIT = "schedule.outline"
 
@@ -24,14 +24,16 @@ class EncloseKernels(Pass, name="schedule-enclose-kernels"):
 
     def run(self, op: Operation) -> None:
         for function in op.find(func.FuncOp):
-            nests = [
-                each for each in function.walk() if isinstance(each, linalg.StructuredOp) or PARALLEL in each.attrs
-            ]
+            nests = list(filter(_is_nest, function.walk()))
             for nest in nests if len(nests) >= self.least else ():
                 if nest.results or PROLOGUE in nest.attrs or EPILOGUE in nest.attrs:
                     continue
                 if not any(_UNIT in outer.attrs for outer in nest.ancestors()):
                     _enclose(nest)
+
+
+def _is_nest(op: Operation) -> bool:
+    return isinstance(op, linalg.StructuredOp) or scf.INDEPENDENT in op.attrs
 
 
 def _enclose(nest: Operation) -> None:

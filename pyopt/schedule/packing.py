@@ -8,6 +8,7 @@ from pyopt.dialects import arith, linalg, memref
 from pyopt.ir import UNIT, AffineMap, Builder, Mixed, Operation, Symbols, Value
 from pyopt.ir.affine import Dim
 from pyopt.passes import Pass
+from pyopt.passes.scf import control
 from pyopt.schedule import building
 from pyopt.schedule.kernels import MAIN, Kernel, extents_of, tile_kernel
 from pyopt.schedule.plan import Plan, planned_kernels
@@ -109,7 +110,7 @@ def _copy_panels(
             )
             for each in (source, target)
         )
-        with building.when(builder, None if isinstance(rest, int) else building.compare(builder, "ne", rest, 0)):
+        with control.when(builder, None if isinstance(rest, int) else building.compare(builder, "ne", rest, 0)):
             zero = arith.constant(builder, 0, packed.memref_type.element)
             _copy(builder, Access(zero, 0, {}), target, [*depth, n], sizes(1, columns), ())
             _copy(builder, source, target, [*depth, n], sizes(1, rest), casts)

@@ -9,9 +9,9 @@ from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.ir import Block, Builder, FunctionType, Mixed, Operation, Symbols, Type, Value, i64, index
 from pyopt.ir.effects import all_effects
 from pyopt.passes import Pass
+from pyopt.passes.scf import control
 from pyopt.passes.to_llvm.types import Unconvertible, llvm_type
 from pyopt.schedule import building
-from pyopt.schedule.kernels import PARALLEL
 
 _RUNNER = "pyopt_parallel_for"
 _RUNNER_TYPE = FunctionType((llvm.ptr, llvm.ptr, i64, i64), ())
@@ -29,7 +29,7 @@ class OutlineParallelLoops(Pass, name="outline-parallel-loops"):
 
 
 def _can_share_out(loop: Operation) -> bool:
-    if loop.results or not (PARALLEL in loop.attrs or isinstance(loop, scf.ParallelOp | scf.ForallOp)):
+    if loop.results or not scf.is_parallel_loop(loop):
         return False
     if not loop.enclosing(func.FuncOp) or not loop.regions[0].entry.args:
         return False
@@ -50,10 +50,8 @@ def _can_share_out(loop: Operation) -> bool:
 def _bounds(loop: Operation) -> list[tuple[Mixed, Mixed, Mixed]]:
     if isinstance(loop, scf.ForOp):
         return [(loop.lower_bound, loop.upper_bound, loop.step)]
-    if isinstance(loop, scf.ParallelOp):
-        return list(zip(loop.lower_bound, loop.upper_bound, loop.step))
-    assert isinstance(loop, scf.ForallOp)
-    return list(zip(loop.mixed_lower_bound, loop.mixed_upper_bound, loop.mixed_step))
+    assert isinstance(loop, scf.ParallelOp | scf.ForallOp)
+    return list(zip(*loop.bounds))
 
 
 def _cast(builder: Builder, value: Value, type: Type) -> Value:
@@ -91,9 +89,9 @@ def _repeat_body(builder: Builder, loop: Operation, bounds: list[tuple[Mixed, Mi
     (lower, _, step), *inner = bounds
     begin, end = (_cast(builder, number, index) for number in builder.block.args[1:])
     with ExitStack() as nest:
-        number = nest.enter_context(building.loop(builder, begin, end))
+        number = nest.enter_context(control.loop(builder, begin, end))
         first = building.add(builder, lower, building.multiply(builder, number, step))
-        others = [nest.enter_context(building.loop(builder, *each)) for each in inner]
+        others = [nest.enter_context(control.loop(builder, *each)) for each in inner]
         builder.clone_body(loop.regions[0].entry, building.values(builder, [first, *others]))
     builder.insert(func.ReturnOp())
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pyopt.dialects import arith, linalg, scf
 from pyopt.ir import DYNAMIC, Builder, DenseArray, Operation, bit_width, i64
-from pyopt.passes import Pass, Settings
+from pyopt.passes import Pass
 from pyopt.passes.linalg.tiling import tile_of
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
@@ -59,10 +59,6 @@ class Plan(NamedTuple):
         return cls(rows, vectors, lanes, depth, width, bool(packs_rows), bool(packs_columns), bool(prefetches))
 
 
-def target_of(settings: Settings) -> Target:
-    return Target.resolve(settings.target, settings.cpu, settings.features)
-
-
 def planned_kernels(root: Operation) -> list[tuple[Kernel, Plan]]:
     return [(kernel, plan) for kernel in kernels_in(root) if (plan := Plan.of(kernel.main))]
 
@@ -74,7 +70,7 @@ class PlanContractions(Pass, name="schedule-plan-contractions"):
         for kernel in kernels_in(op):
             if oriented := _orient(kernel):
                 _bypass_for_one_row(Kernel.around(oriented))
-                oriented.attrs[PLAN] = DenseArray(i64, tuple(map(int, _plan(oriented, target_of(self.settings)))))
+                oriented.attrs[PLAN] = DenseArray(i64, tuple(map(int, _plan(oriented, Target.of(self.settings)))))
 
 
 def _orient(kernel: Kernel) -> linalg.GenericOp | None:

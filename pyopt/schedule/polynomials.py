@@ -9,9 +9,9 @@ from pyopt.define import Op
 from pyopt.dialects import arith, math
 from pyopt.ir import Builder, FloatType, IntegerType, Operation, Value, VectorType, f32
 from pyopt.passes import Pass
+from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
 from pyopt.schedule import coefficients
-from pyopt.schedule.plan import target_of
 
 Number = Value | float
 
@@ -149,7 +149,7 @@ class VectorPolynomials(Pass, name="math-vector-polynomials"):
                 continue
             if str(shape.element) not in ("f16", "bf16", "f32", "f64") or each.block.parent_op.name == "vector.mask":
                 continue
-            rewriter, has_fma = Rewriter(each), target_of(self.settings).has_fma
+            rewriter, has_fma = Rewriter(each), Target.of(self.settings).has_fma
             wide = shape.with_element(f32) if str(shape.element) in ("f16", "bf16") else shape
             result = expand(_Arithmetic(rewriter, wide, has_fma), arith.convert(rewriter, each.operands[0], wide))
             rewriter.replace(each, arith.convert(rewriter, result, shape))

@@ -9,9 +9,8 @@ from pyopt.ir import UNIT, Mixed, Operation, Value
 from pyopt.ir.effects import has_no_effects
 from pyopt.passes import Pass
 from pyopt.passes.linalg.tiling import slice_of, tile_of
+from pyopt.passes.scf import control
 from pyopt.rewrite import Rewriter
-from pyopt.schedule import building
-from pyopt.schedule.kernels import PARALLEL
 
 _MOST_OPS = 32
 
@@ -149,9 +148,9 @@ def _fuse(chain: Sequence[linalg.GenericOp], rank: int) -> None:
             )
         ]
 
-    (result,) = building.repeat_nest(rewriter, rows, [whole], one_row)
+    (result,) = control.repeat_nest(rewriter, rows, [whole], one_row)
     if result is not whole and isinstance(result.op, scf.ForOp):
-        result.op.attrs[PARALLEL] = UNIT
+        result.op.attrs[scf.INDEPENDENT] = UNIT
     if result.type is not last.results[0].type:
         result = rewriter(tensor.CastOp(result, type=last.results[0].type))
     rewriter.replace(last, result)

@@ -6,7 +6,6 @@ from pyopt.dialects import memref, scf
 from pyopt.ir import Operation, Value
 from pyopt.ir.effects import can_run_anywhere
 from pyopt.passes import Pass
-from pyopt.schedule.kernels import PARALLEL
 
 
 class HoistScratch(Pass, name="schedule-hoist-scratch"):
@@ -17,7 +16,7 @@ class HoistScratch(Pass, name="schedule-hoist-scratch"):
             allocation = free.memref.producer(memref.AllocOp)
             if allocation is None or allocation.parent is not free.parent:
                 continue
-            while isinstance(loop := allocation.parent_op, scf.ForOp) and PARALLEL not in loop.attrs:
+            while isinstance(loop := allocation.parent_op, scf.ForOp) and scf.INDEPENDENT not in loop.attrs:
                 if not all(_hoist_size(size, loop) for size in allocation.operands):
                     break
                 allocation.move_before(loop)

@@ -7,8 +7,9 @@ import math
 from pyopt.dialects import linalg, scf
 from pyopt.ir import DYNAMIC, UNIT, Builder, Mixed, Operation
 from pyopt.passes import Pass
+from pyopt.passes.scf import control
 from pyopt.schedule import building
-from pyopt.schedule.kernels import PARALLEL, Kernel, extents_of, kernels_in, tile_kernel
+from pyopt.schedule.kernels import Kernel, extents_of, kernels_in, tile_kernel
 from pyopt.schedule.plan import Plan
 
 _LEAST_POINTS = 1 << 17
@@ -22,7 +23,7 @@ class Distribute(Pass, name="schedule-distribute"):
 
     def run(self, op: Operation) -> None:
         for loop in op.find(scf.ForOp):
-            if loop.attrs.pop(PARALLEL, None) and self.settings.threads > 1 and not _is_in_parallel(loop):
+            if loop.attrs.pop(scf.INDEPENDENT, None) and self.settings.threads > 1 and not _is_in_parallel(loop):
                 _split_loop(loop, self.settings.threads)
         for kernel in kernels_in(op) if self.settings.threads > 1 else ():
             sizes = kernel.main.known_loop_ranges
@@ -31,7 +32,7 @@ class Distribute(Pass, name="schedule-distribute"):
 
 
 def _is_in_parallel(op: Operation) -> bool:
-    return any(PARALLEL in outer.attrs or isinstance(outer, scf.ParallelOp | scf.ForallOp) for outer in op.ancestors())
+    return any(map(scf.is_parallel_loop, op.ancestors()))
 
 
 def _share(builder: Builder, extent: Mixed, threads: int, multiple: int) -> Mixed:
@@ -45,8 +46,8 @@ def _split_loop(loop: scf.ForOp, threads: int) -> None:
         return
     builder, end = Builder(loop), loop.upper_bound
     share = _share(builder, end, threads, 1)
-    outer = building.empty_loop(builder, 0, end, share)
-    outer.attrs[PARALLEL] = UNIT
+    outer = control.empty_loop(builder, 0, end, share)
+    outer.attrs[scf.INDEPENDENT] = UNIT
     builder.move_to(outer.body)
     stop = building.minimum(builder, building.add(builder, outer.induction_variable, share), end)
     loop.lower_bound, loop.upper_bound = building.values(builder, [outer.induction_variable, stop])
@@ -55,7 +56,7 @@ def _split_loop(loop: scf.ForOp, threads: int) -> None:
 
 
 def _split_kernel(kernel: Kernel, threads: int) -> None:
-    main, builder = kernel.main, Builder(kernel.first)
+    main = kernel.main
     multiples = _multiples(main)
     sizes = [math.inf if size == DYNAMIC else size for size in main.known_loop_ranges]
     if multiples:
@@ -63,11 +64,9 @@ def _split_kernel(kernel: Kernel, threads: int) -> None:
         loop = max(multiples, key=lambda loop: min(sizes[loop] / multiples[loop], 2 * threads))
         if kernel.prologue:
             kernel.first.move_before(main)
-        tile_kernel(
-            kernel,
-            {loop: _share(builder.move_to(kernel.first), extents_of(builder, main)[loop], threads, multiples[loop])},
-            parallel=True,
-        )
+        builder = Builder(kernel.first)
+        share = _share(builder, extents_of(builder, main)[loop], threads, multiples[loop])
+        tile_kernel(kernel, {loop: share}, parallel=True)
 
 
 def _multiples(main: linalg.GenericOp) -> dict[int, int]:

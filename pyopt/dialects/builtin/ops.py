@@ -1,3 +1,5 @@
+"""The module, which holds a program, and the cast that stands for a conversion still to be made."""
+
 from __future__ import annotations
 
 from pyopt.define import (

@@ -1,3 +1,5 @@
+"""Folds of the builtin dialect."""
+
 from pyopt.dialects.builtin.ops import UnrealizedConversionCastOp
 from pyopt.rewrite import Folded, folds
 

@@ -1,3 +1,5 @@
+"""Branches between the blocks of a region, and `cf.assert`."""
+
 from __future__ import annotations
 
 from collections.abc import Sequence

@@ -1,3 +1,5 @@
+"""Functions, calls and returns."""
+
 from __future__ import annotations
 
 from collections.abc import Sequence

@@ -1,3 +1,5 @@
+"""Canonicalizations of the func dialect."""
+
 from pyopt.dialects.func.ops import CallIndirectOp, CallOp
 from pyopt.ir import SymbolRef
 from pyopt.rewrite import Rewriter, canonicalizes

@@ -1,3 +1,5 @@
+"""Arithmetic on `index`, whose width is the target's."""
+
 from __future__ import annotations
 
 from collections.abc import Sequence

@@ -318,10 +318,6 @@ class CollapseShapeOp(Collapse, ViewLike, name="memref.collapse_shape"):
         known = [stride for stride in strides if stride is not None]
         return with_strides(source, shape, known, found.offset) if len(known) == len(strides) else None
 
-    @classmethod
-    def is_guaranteed_collapsible(cls, source: MemRefType, groups: Groups) -> bool:
-        return cls.collapsed_type(source, groups, proven=True) is not None
-
     def verify_signature(self) -> None:
         _require_unit_sizes(self, self.src.memref_type)
         _require_type(self, self.collapsed_type(self.src.memref_type, self.reassociation))

@@ -1,3 +1,5 @@
+"""Global variables that hold tensors, and the ops that read and write them."""
+
 from __future__ import annotations
 
 from collections.abc import Sequence

@@ -2,9 +2,18 @@
 
 from pyopt.dialects.scf.branching import ExecuteRegionOp, IfOp, IndexSwitchOp, YieldOp
 from pyopt.dialects.scf.loops import ConditionOp, ForOp, WhileOp, trip_count
-from pyopt.dialects.scf.parallel import ForallOp, InParallelOp, ParallelOp, ReduceOp, ReduceReturnOp
+from pyopt.dialects.scf.parallel import (
+    INDEPENDENT,
+    ForallOp,
+    InParallelOp,
+    ParallelOp,
+    ReduceOp,
+    ReduceReturnOp,
+    is_parallel_loop,
+)
 
 __all__ = [
+    "INDEPENDENT",
     "ConditionOp",
     "ExecuteRegionOp",
     "ForOp",
@@ -17,5 +26,6 @@ __all__ = [
     "ReduceReturnOp",
     "WhileOp",
     "YieldOp",
+    "is_parallel_loop",
     "trip_count",
 ]

@@ -37,6 +37,13 @@ from pyopt.ir import Block, Mixed, OpaqueAttr, Operation, Region, Value, index
 from pyopt.ir.affine import fits_index
 from pyopt.syntax import Argument, Node, Parser, Printer, Token
 
+INDEPENDENT = "schedule.parallel"
+"""Marks an `scf.for` whose trips are independent, so that threads may share them out."""
+
+
+def is_parallel_loop(op: Operation) -> bool:
+    return isinstance(op, ParallelOp | ForallOp) or INDEPENDENT in op.attrs
+
 
 def _counters(node: Node) -> list[Argument]:
     return [Argument(token, index) for token in node["scf_counters"]]
@@ -118,6 +125,11 @@ class ParallelOp(LoopLike, RecursiveEffects, name="scf.parallel"):
     ) -> ParallelOp:
         """With an empty body, which the caller fills and ends with a `ReduceOp`."""
         return cls(lower, upper, steps, inits, body=Block([index] * len(steps)), types=[init.type for init in inits])
+
+    @property
+    def bounds(self) -> list[Sequence[Mixed]]:
+        """The lower bounds, the upper bounds and the steps."""
+        return [self.lower_bound, self.upper_bound, self.step]
 
     def induction_variables(self) -> Sequence[Value]:
         return self.body.args
@@ -235,6 +247,11 @@ class ForallOp(LoopLike, DestinationStyle, RecursiveEffects, name="scf.forall"):
     @property
     def mixed_step(self) -> list[Mixed]:
         return join_mixed(self.static_step, self.dynamic_step)
+
+    @property
+    def bounds(self) -> list[Sequence[Mixed]]:
+        """The lower bounds, the upper bounds and the steps."""
+        return [self.mixed_lower_bound, self.mixed_upper_bound, self.mixed_step]
 
     @property
     def is_normalized(self) -> bool:

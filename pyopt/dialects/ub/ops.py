@@ -1,3 +1,5 @@
+"""Ops that stand for undefined behaviour."""
+
 from __future__ import annotations
 
 from pyopt.define import Attr, ConstantLike, DialectAttr, Property, Result, Terminator

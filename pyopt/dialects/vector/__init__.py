@@ -13,7 +13,7 @@ from pyopt.dialects.vector.elements import (
     ScalableInsertOp,
     ToElementsOp,
 )
-from pyopt.dialects.vector.masks import ConstantMaskOp, CreateMaskOp, Maskable, MaskOp, YieldOp, masked
+from pyopt.dialects.vector.masks import ConstantMaskOp, CreateMaskOp, Maskable, MaskOp, YieldOp, masked, uniform_mask
 from pyopt.dialects.vector.memory import (
     CompressStoreOp,
     ExpandLoadOp,
@@ -99,5 +99,6 @@ __all__ = [
     "neutral_element",
     "supports_kind",
     "transfer_mask_type",
+    "uniform_mask",
     "vector_or_scalar",
 ]

@@ -23,7 +23,7 @@ from pyopt.define import (
     Terminator,
 )
 from pyopt.dialects.vector.shapes import MASK
-from pyopt.ir import Block, Builder, Operation, Region, Value, VectorType
+from pyopt.ir import TRUE, Block, Builder, DenseElements, IntegerAttr, Operation, Region, Value, VectorType
 from pyopt.syntax import Node, Parser, Printer
 from pyopt.syntax.formats import compile_format
 
@@ -191,3 +191,17 @@ def masked(builder: Builder, op: Operation, mask: Value | None, passthru: Value 
     """Inserts a new, unused op, inside a `vector.mask` if there is a mask. Gives the op whose results to use."""
     op.detach()
     return builder.insert(op if mask is None else MaskOp.build(op, mask, passthru))
+
+
+def uniform_mask(mask: Value) -> bool | None:
+    """True if every lane is known to be set, and False if none is."""
+    op, constant = mask.op, mask.constant
+    if isinstance(constant, DenseElements):
+        return constant.splat is TRUE if constant.is_splat else None
+    if isinstance(constant, IntegerAttr):
+        return constant is TRUE
+    if isinstance(op, ConstantMaskOp):
+        return True if op.is_all_true else False if 0 in op.mask_dim_sizes else None
+    if isinstance(op, CreateMaskOp) and any((n := size.constant_int) is not None and n <= 0 for size in op.sizes):
+        return False
+    return None

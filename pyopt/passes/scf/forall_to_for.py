@@ -45,7 +45,7 @@ def forall_to_for(op: scf.ForallOp, rewriter: Rewriter) -> list[scf.ForOp]:
     if op.is_unused:
         unneeded_outputs(op, rewriter)
     rewriter.move_to(op)
-    bounds = op.mixed_lower_bound, op.mixed_upper_bound, op.mixed_step
+    bounds = op.bounds
     lower, upper, steps = ([arith.as_value(rewriter, item) for item in each] for each in bounds)
     loops = build_loop_nest(rewriter, lower, upper, steps, op.outputs)
     outputs = inline_trip(

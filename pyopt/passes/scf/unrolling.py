@@ -44,18 +44,6 @@ def unroll(loop: scf.ForOp | affine.AffineForOp, factor: int, rewriter: Rewriter
     return Unrolled(main, rest)
 
 
-def unroll_fully(loop: scf.ForOp | affine.AffineForOp, rewriter: Rewriter) -> bool:
-    """Replaces a loop by its trips. Gives whether their number is known."""
-    trips = loop.static_trip_count
-    if trips == 0:
-        rewriter.replace(loop, loop.inits)
-    elif trips is not None and loop.body.first is loop.body.last and not loop.results:
-        rewriter.erase(loop)
-    elif trips is not None:
-        unroll(loop, trips, rewriter)
-    return trips is not None
-
-
 def inline_single_trip(loop: scf.ForOp | affine.AffineForOp, rewriter: Rewriter) -> bool:
     if loop.static_trip_count != 1:
         return False

@@ -1,3 +1,5 @@
+"""Turns math ops into calls of the C library's functions."""
+
 from __future__ import annotations
 
 from itertools import product

@@ -1,3 +1,5 @@
+"""Lowers the ml_program dialect's globals to those of the memref dialect."""
+
 from __future__ import annotations
 
 from pyopt.dialects import bufferization, memref, ml_program

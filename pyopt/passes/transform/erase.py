@@ -1,3 +1,5 @@
+"""Removes a transform script once it has been applied."""
+
 from pyopt.ir import Operation
 from pyopt.passes.base import Pass
 from pyopt.passes.to_llvm.pipeline import drop_transform_scripts

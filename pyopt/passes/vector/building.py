@@ -111,17 +111,9 @@ def from_rows(builder: Builder, type: VectorType, rows: Iterable[Value]) -> Valu
     return whole
 
 
-def uniform_mask(mask: Value) -> bool | None:
-    """The value of all lanes, if they are known to have the same."""
-    if constant := mask.producer(vector.ConstantMaskOp):
-        return True if constant.is_all_true else None if any(constant.mask_dim_sizes) else False
-    lane = arith.uniform_int(mask)
-    return None if lane is None else bool(lane.value)
-
-
 def both(builder: Builder, first: Value | None, second: Value) -> Value:
     """The lanes that are set in both masks. None sets all."""
-    return second if first is None or uniform_mask(first) else builder(arith.AndIOp(first, second))
+    return second if first is None or vector.uniform_mask(first) else builder(arith.AndIOp(first, second))
 
 
 def lane_count(builder: Builder, type: VectorType, dim: int = 0) -> Value:

@@ -2,48 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from pyopt.dialects import arith, memref, scf, vector
-from pyopt.ir import Builder, MemRefType, Mixed, Value
-
-# Each run of these ops' regions has a stack of its own, or may be on a thread of its own.
-_STACK_FRAMES = ("memref.alloca_scope", "scf.parallel", "scf.forall", "affine.parallel")
-
-
-def repeat(
-    builder: Builder,
-    count: Mixed,
-    body: Callable[[Value, Sequence[Value]], Sequence[Value]],
-    inits: Sequence[Value] = (),
-) -> Sequence[Value]:
-    """An `scf.for` from 0. `body` gets the counter and the carried values, and gives the next ones."""
-    bounds = [arith.as_value(builder, bound) for bound in (0, count, 1)]
-    loop = builder.insert(scf.ForOp.build(bounds[0], bounds[1], bounds[2], inits))
-    with builder.at(loop.regions[0].entry):
-        builder.insert(scf.YieldOp(body(loop.induction_variable, loop.iter_args)))
-    return loop.results
+from pyopt.ir import Builder, MemRefType, Mixed, Operation, Value
+from pyopt.passes.scf import control
+from pyopt.passes.scf.control import Carried
 
 
-def when(
-    builder: Builder, condition: Value | None, then: Callable[[], Sequence[Value]], otherwise: Sequence[Value] = ()
-) -> Sequence[Value]:
-    """An `scf.if` around what `then` builds, unless there is no condition."""
-    if condition is None:
-        return then()
-    branch = builder.insert(scf.IfOp.build(condition, [value.type for value in otherwise], bool(otherwise)))
-    with builder.at(branch.regions[0].entry):
-        builder.insert(scf.YieldOp(then()))
+def repeat(builder: Builder, count: Mixed, body: Callable[[Value, Carried], Carried], inits: Carried = ()) -> Carried:
+    """A loop from 0, by 1."""
+    return control.for_loop(builder, 0, count, 1, inits, body)
+
+
+def when(builder: Builder, condition: Value | None, then: Callable[[], Carried], otherwise: Carried = ()) -> Carried:
+    """What `then` builds if the condition holds, and else values that are already there. None stands for true."""
     if otherwise:
-        with builder.at(branch.regions[1].entry):
-            builder.insert(scf.YieldOp(otherwise))
-    return branch.results
+        return control.choose(builder, condition, then, lambda: otherwise)
+    with control.when(builder, condition):
+        return then()
+
+
+def _has_own_stack(op: Operation) -> bool:
+    """Whether each run of the op's region has a stack of its own, or may be on a thread of its own."""
+    return op.is_isolated or scf.is_parallel_loop(op) or op.name in ("memref.alloca_scope", "affine.parallel")
 
 
 def scratch(builder: Builder, type: MemRefType) -> Value:
     """Stack memory. It is taken outside any sequential loop, where it would grow with each trip."""
     block = builder.block if builder.before is None else builder.before.parent
-    while block and (owner := block.parent_op) and not owner.is_isolated and owner.name not in _STACK_FRAMES:
+    while block and (owner := block.parent_op) and not _has_own_stack(owner):
         block = owner.parent
     assert block is not None and block.parent is not None
     with builder.at():

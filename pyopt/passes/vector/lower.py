@@ -83,7 +83,6 @@ class LowerVectors(Pass, name="lower-vectors"):
 
     def run(self, op: Operation) -> None:
         settings = self.settings
-        machine = settings.target, settings.cpu, settings.features
-        if uses_scalable_vectors(op) and not Target.resolve(*machine).has_scalable_vectors:
+        if uses_scalable_vectors(op) and not Target.of(settings).has_scalable_vectors:
             fix_vscale(op, settings.vscale or 1)
         lower_to_rows(op, contract_kernels.lower_contraction_for_kernels(fused=settings.optimization > 0))

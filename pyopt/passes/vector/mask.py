@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pyopt.dialects import arith, vector
 from pyopt.ir import Operation, Value
 from pyopt.passes.base import Pass
-from pyopt.passes.vector.building import both, maskable_pattern, uniform_mask, zeros
+from pyopt.passes.vector.building import both, maskable_pattern, zeros
 from pyopt.passes.vector.transfer import Transfer
 from pyopt.rewrite import Rewriter, apply_greedily, pattern
 
@@ -34,7 +34,7 @@ def unmask_gather(op: vector.GatherOp, rewriter: Rewriter) -> Value | None:
         return None
     type = op.result.type
     rest = masking.passthru or zeros(rewriter, type)
-    if not uniform_mask(op.mask):
+    if not vector.uniform_mask(op.mask):
         rest = rewriter(arith.SelectOp(masking.mask, op.pass_thru, rest))
     mask = both(rewriter, op.mask, masking.mask)
     return rewriter(vector.GatherOp(op.base, op.offsets, op.indices, mask, rest, alignment=op.alignment, type=type))

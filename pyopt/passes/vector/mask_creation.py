@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.dialects import arith, vector
 from pyopt.ir import DenseElements, VectorType, i1
-from pyopt.passes.vector.building import broadcast, insert, uniform_mask, without_leading, zeros
+from pyopt.passes.vector.building import broadcast, insert, without_leading, zeros
 from pyopt.rewrite import Rewriter, pattern
 
 
@@ -58,7 +58,7 @@ def select_mask_or_nothing(op: arith.SelectOp, rewriter: Rewriter) -> bool:
     type = op.result.type
     if op.condition.type is not i1 or not isinstance(type, VectorType) or type.element is not i1 or type.rank > 1:
         return False
-    if uniform_mask(op.false_value) is not False or not op.true_value.producer(vector.CreateMaskOp):
+    if vector.uniform_mask(op.false_value) is not False or not op.true_value.producer(vector.CreateMaskOp):
         return False  # Any other mask may have poison in it, which the select would have hidden.
     return rewriter.replace(op, arith.AndIOp(broadcast(rewriter, op.condition, type), op.true_value))
 

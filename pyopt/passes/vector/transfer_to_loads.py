@@ -12,7 +12,6 @@ from pyopt.passes.vector.building import (
     both,
     broadcast,
     extract,
-    uniform_mask,
 )
 from pyopt.passes.vector.transfer import Transfer
 from pyopt.rewrite import Pattern, Rewriter, pattern
@@ -65,7 +64,7 @@ def _row(op: vector.TransferOp) -> Transfer | None:
 
 def _lanes_to_move(builder: Builder, row: Transfer) -> Value | None:
     """The mask, without the lanes that are out of bounds. None for all lanes."""
-    mask = None if row.mask is None or uniform_mask(row.mask) else row.mask
+    mask = None if row.mask is None or vector.uniform_mask(row.mask) else row.mask
     if not row.base_dims or row.in_bounds[0]:
         return mask
     room = row.room(builder, row.base_dims[0])
@@ -122,7 +121,7 @@ def row_to_load_or_store(op: vector.TransferOp, rewriter: Rewriter) -> bool:
     if row is None or layout is None:
         return False
     row = row._replace(mask=_lanes_to_move(rewriter, row))
-    if row.mask and uniform_mask(row.mask) is False:
+    if row.mask and vector.uniform_mask(row.mask) is False:
         return rewriter.replace(op, [broadcast(rewriter, row.data, row.type)] if row.is_read else [])
     if not row.base_dims or row.type.dims == [UNIT_DIM]:
         return rewriter.replace(op, _one_element(rewriter, row))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from pyopt.dialects import arith, tensor
 from pyopt.dialects.mixed import simplified
 from pyopt.dialects.scf import ForallOp, ParallelOp, trip_count
@@ -11,14 +9,8 @@ from pyopt.dialects.scf.rewrites.forwarding import set_results
 from pyopt.dialects.scf.rewrites.loops import retype
 from pyopt.dialects.scf.trips import inline_trip
 from pyopt.dialects.tensor.casts import preserves_static_information
-from pyopt.ir import DYNAMIC, Mixed
+from pyopt.ir import DYNAMIC
 from pyopt.rewrite import Rewriter, canonicalizes
-
-
-def _bounds(op: ForallOp | ParallelOp) -> list[Sequence[Mixed]]:
-    if isinstance(op, ForallOp):
-        return [op.mixed_lower_bound, op.mixed_upper_bound, op.mixed_step]
-    return [op.lower_bound, op.upper_bound, op.step]
 
 
 @canonicalizes(tensor.DimOp)
@@ -57,7 +49,7 @@ def forall_of_cast(op: ForallOp, rewriter: Rewriter) -> bool:
 @canonicalizes(ForallOp)
 def constant_bounds(op: ForallOp, rewriter: Rewriter) -> bool:
     """Constant bounds and steps become numbers."""
-    bounds = _bounds(op)
+    bounds = op.bounds
     folded = [[item if simplified(item) == DYNAMIC else simplified(item) for item in each] for each in bounds]
     if folded == bounds:
         return False
@@ -94,7 +86,7 @@ def dimensions_of_no_or_one_trip(op: ForallOp | ParallelOp, rewriter: Rewriter) 
     """A loop with an empty dimension is its inits. A dimension of one trip goes, and with the last one the loop."""
     if isinstance(op, ForallOp) and op.mapping:
         return False
-    bounds = _bounds(op)
+    bounds = op.bounds
     inits = op.outputs if isinstance(op, ForallOp) else op.init_vals
     trips = [trip_count(*each) for each in zip(*bounds)]
     if 0 in trips:
@@ -120,7 +112,7 @@ def dimensions_of_no_or_one_trip(op: ForallOp | ParallelOp, rewriter: Rewriter) 
 def counter_of_one_trip(op: ForallOp, rewriter: Rewriter) -> bool:
     """A counter that takes one value is that value, even where a mapping to devices keeps its dimension."""
     changed = False
-    for counter, lower, upper, step in zip(op.induction_variables(), *_bounds(op)):
+    for counter, lower, upper, step in zip(op.induction_variables(), *op.bounds):
         if counter.uses and trip_count(lower, upper, step) == 1:
             rewriter.replace_uses(counter, arith.as_value(rewriter, lower))
             changed = True

@@ -20,9 +20,10 @@ from pyopt.dialects.vector import (
     TransposeOp,
     dims_of,
     is_broadcastable,
+    uniform_mask,
 )
 from pyopt.dialects.vector.elements import Positioned
-from pyopt.dialects.vector.rewrites.matchers import WALK_LIMIT, broadcast_source, constant_runs, uniform_mask
+from pyopt.dialects.vector.rewrites.matchers import WALK_LIMIT, broadcast_source, constant_runs
 from pyopt.dialects.vector.shapes import UNIT_DIM, delinearize, linearize
 from pyopt.ir import DYNAMIC, DenseElements, Mixed, Value, VectorType
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds

@@ -3,8 +3,15 @@
 from __future__ import annotations
 
 from pyopt.dialects import arith
-from pyopt.dialects.vector import ConstantMaskOp, CreateMaskOp, MaskOp, ShapeCastOp, TransposeOp, VectorScaleOp
-from pyopt.dialects.vector.rewrites.matchers import uniform_mask
+from pyopt.dialects.vector import (
+    ConstantMaskOp,
+    CreateMaskOp,
+    MaskOp,
+    ShapeCastOp,
+    TransposeOp,
+    VectorScaleOp,
+    uniform_mask,
+)
 from pyopt.dialects.vector.shapes import UNIT_DIM
 from pyopt.ir import Value
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import product
 
-from pyopt.dialects.vector import BroadcastOp, ConstantMaskOp, CreateMaskOp, ShapeCastOp
+from pyopt.dialects.vector import BroadcastOp, ShapeCastOp
 from pyopt.dialects.vector.shapes import linearize
-from pyopt.ir import TRUE, Attribute, DenseElements, Operation, Type, Value, VectorType
+from pyopt.ir import Attribute, DenseElements, Operation, Type, Value, VectorType
 from pyopt.ir.dense import storage_bytes
 
 WALK_LIMIT = 64
@@ -33,18 +33,6 @@ def splat_scalar(value: Value) -> Value | None:
     """`x`, for the broadcast of a scalar."""
     op = value.producer(BroadcastOp)
     return op.source if op and not isinstance(op.source.type, VectorType) else None
-
-
-def uniform_mask(mask: Value) -> bool | None:
-    """True if every lane is known to be set, and False if none is."""
-    op, constant = mask.op, mask.constant
-    if isinstance(constant, DenseElements):
-        return constant.splat is TRUE if constant.is_splat else None
-    if isinstance(op, ConstantMaskOp):
-        return True if op.is_all_true else False if 0 in op.mask_dim_sizes else None
-    if isinstance(op, CreateMaskOp) and any((n := size.constant_int) is not None and n <= 0 for size in op.sizes):
-        return False
-    return None
 
 
 def reroute(op: Operation, source: Value, at: int = 0) -> bool:

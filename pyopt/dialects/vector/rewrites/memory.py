@@ -13,9 +13,9 @@ from pyopt.dialects.vector import (
     ScatterOp,
     StepOp,
     StoreOp,
+    uniform_mask,
 )
 from pyopt.dialects.vector.memory import Access, LoadWithMask, StoreWithMask, fault_of_contiguous_access
-from pyopt.dialects.vector.rewrites.matchers import uniform_mask
 from pyopt.ir import DenseElements, MemRefType
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from pyopt.dialects import arith, memref, tensor
 from pyopt.dialects.mixed import known, simplified
-from pyopt.dialects.vector import BroadcastOp, TransferOp, TransferReadOp, TransferWriteOp, TransposeOp
-from pyopt.dialects.vector.rewrites.matchers import WALK_LIMIT, reroute, uniform_mask
+from pyopt.dialects.vector import BroadcastOp, TransferOp, TransferReadOp, TransferWriteOp, TransposeOp, uniform_mask
+from pyopt.dialects.vector.rewrites.matchers import WALK_LIMIT, reroute
 from pyopt.dialects.vector.shapes import UNIT_DIM, VectorDim
 from pyopt.ir import VectorType
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
