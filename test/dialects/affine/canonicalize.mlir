@@ -159,3 +159,30 @@ func.func @last_value_of_counter() {
   }
   return
 }
+
+// CHECK-LABEL: @parallel_bound_of_apply
+// CHECK-NEXT: affine.parallel (%{{.*}}) = (0) to (symbol(%arg0) * 2)
+func.func @parallel_bound_of_apply(%n: index) {
+  %twice = affine.apply affine_map<()[s] -> (s * 2)>()[%n]
+  affine.parallel (%i) = (0) to (symbol(%twice)) {
+    func.call @use(%i) : (index) -> ()
+  }
+  return
+}
+
+// CHECK-LABEL: @digit_of_size_one
+// CHECK: %[[DIGITS:.*]]:2 = affine.delinearize_index %arg0 into (3, 5)
+// CHECK-NEXT: return %[[DIGITS]]#0, %c0, %[[DIGITS]]#1
+func.func @digit_of_size_one(%i: index) -> (index, index, index) {
+  %digits:3 = affine.delinearize_index %i into (3, 1, 5) : index, index, index
+  return %digits#0, %digits#1, %digits#2 : index, index, index
+}
+
+// CHECK-LABEL: @least_of_one
+// CHECK-NEXT: affine.apply affine_map<()[s0] -> (s0 + 3)>
+// CHECK-NEXT: affine.min
+func.func @least_of_one(%n: index) -> (index, index) {
+  %one = affine.min affine_map<()[s] -> (s + 3)>()[%n]
+  %two = affine.min affine_map<()[s] -> (s + 3, 8)>()[%n]
+  return %one, %two : index, index
+}

@@ -94,3 +94,47 @@ func.func @switch_after_switch(%flag: i32, %x: i32, %y: i32) -> i32 {
 ^end(%result: i32):
   return %result : i32
 }
+
+// CHECK-LABEL: @jumps_to_a_jump
+// CHECK: call @work(%arg2)
+// CHECK-NEXT: cf.br ^[[END:bb[0-9]+]]
+// CHECK: call @work(%arg3)
+// CHECK-NEXT: cf.br ^[[END]]
+// CHECK-NEXT: ^[[END]]:
+// CHECK-NEXT: return
+func.func @jumps_to_a_jump(%c: i1, %d: i1, %x: i1, %y: i1) {
+  cf.cond_br %d, ^choice, ^end
+^choice:
+  cf.cond_br %c, ^left, ^right
+^left:
+  call @work(%x) : (i1) -> ()
+  cf.br ^empty
+^right:
+  call @work(%y) : (i1) -> ()
+  cf.br ^empty
+^empty:
+  cf.br ^end
+^end:
+  return
+}
+
+// CHECK-LABEL: @tests_the_same_again
+// CHECK-NEXT: cf.cond_br %arg0
+// CHECK-NOT: cf.cond_br
+// CHECK: call @work(%arg1)
+// CHECK-NOT: cf.cond_br
+// CHECK-NOT: call @work(%arg2)
+// CHECK: return
+func.func @tests_the_same_again(%c: i1, %x: i1, %y: i1) {
+  cf.cond_br %c, ^again, ^end
+^again:
+  cf.cond_br %c, ^taken, ^never
+^taken:
+  call @work(%x) : (i1) -> ()
+  cf.br ^end
+^never:
+  call @work(%y) : (i1) -> ()
+  cf.br ^end
+^end:
+  return
+}

@@ -203,3 +203,11 @@ func.func @transpose_of_cast(%a: tensor<2x?xf32>, %b: tensor<?x?xf32>) -> tensor
   %1 = linalg.transpose ins(%0 : tensor<?x?xf32>) outs(%b : tensor<?x?xf32>) permutation = [1, 0]
   return %1 : tensor<?x?xf32>
 }
+
+// CHECK-LABEL: @softmax_of_cast_buffer
+// CHECK-NEXT: linalg.softmax dimension(0) ins(%arg0 : memref<4xf32>) outs(%arg1 : memref<?xf32>)
+func.func @softmax_of_cast_buffer(%in: memref<4xf32>, %out: memref<?xf32>) {
+  %cast = memref.cast %in : memref<4xf32> to memref<?xf32>
+  linalg.softmax dimension(0) ins(%cast : memref<?xf32>) outs(%out : memref<?xf32>)
+  return
+}

@@ -1,4 +1,4 @@
-// RUN: pyopt %s -canonicalize | FileCheck %s
+// RUN: pyopt %s -allow-unregistered-dialect -canonicalize | FileCheck %s
 
 func.func private @step(index) -> index
 func.func private @test(index) -> i1
@@ -233,4 +233,109 @@ func.func @forall_of_one_trip(%t: tensor<4xf32>, %part: tensor<1xf32>) -> tensor
     }
   }
   return %0 : tensor<4xf32>
+}
+
+// CHECK-LABEL: @negation_swaps_regions
+// CHECK-NEXT: scf.if %arg0
+// CHECK-NEXT: call @step(%arg2)
+// CHECK-NEXT: else
+// CHECK-NEXT: call @step(%arg1)
+func.func @negation_swaps_regions(%c: i1, %a: index, %b: index) {
+  %one = arith.constant true
+  %not = arith.xori %c, %one : i1
+  scf.if %not {
+    %x = func.call @step(%a) : (index) -> index
+  } else {
+    %x = func.call @step(%b) : (index) -> index
+  }
+  return
+}
+
+// CHECK-LABEL: @negation_without_else
+// CHECK: %[[NOT:.*]] = arith.xori
+// CHECK-NEXT: scf.if %[[NOT]]
+func.func @negation_without_else(%c: i1, %a: index) {
+  %one = arith.constant true
+  %not = arith.xori %c, %one : i1
+  scf.if %not {
+    %x = func.call @step(%a) : (index) -> index
+  }
+  return
+}
+
+// CHECK-LABEL: @yields_its_condition
+// CHECK: %[[NOT:.*]] = arith.xori %arg0, %true
+// CHECK: return %arg0, %[[NOT]]
+func.func @yields_its_condition(%c: i1, %a: index) -> (i1, i1) {
+  %r:2 = scf.if %c -> (i1, i1) {
+    %x = func.call @step(%a) : (index) -> index
+    %true = arith.constant true
+    %false = arith.constant false
+    scf.yield %true, %false : i1, i1
+  } else {
+    %true = arith.constant true
+    %false = arith.constant false
+    scf.yield %false, %true : i1, i1
+  }
+  return %r#0, %r#1 : i1, i1
+}
+
+// CHECK-LABEL: @condition_permutes_arguments
+// CHECK: %[[R:.*]]:2 = scf.while (%[[A:.*]] = %arg0, %[[B:.*]] = %arg1)
+// CHECK: scf.condition(%{{.*}}) %[[A]], %[[B]]
+// CHECK: ^bb0(%[[X:.*]]: index, %[[Y:.*]]: index)
+// CHECK-NEXT: %[[NEXT:.*]] = func.call @step(%[[Y]])
+// CHECK-NEXT: scf.yield %[[NEXT]], %[[X]]
+// CHECK: return %[[R]]#1, %[[R]]#0
+func.func @condition_permutes_arguments(%first: index, %second: index) -> (index, index) {
+  %r:2 = scf.while (%a = %first, %b = %second) : (index, index) -> (index, index) {
+    %go = arith.cmpi ult, %a, %b : index
+    scf.condition(%go) %b, %a : index, index
+  } do {
+  ^bb0(%b: index, %a: index):
+    %next = func.call @step(%b) : (index) -> index
+    scf.yield %next, %a : index, index
+  }
+  return %r#0, %r#1 : index, index
+}
+
+// CHECK-LABEL: @mapped_dimension_of_one_trip
+// CHECK: scf.forall (%{{.*}}, %[[J:.*]]) in (1, 4)
+// CHECK-NEXT: call @step(%c0)
+// CHECK-NEXT: call @step(%[[J]])
+func.func @mapped_dimension_of_one_trip() {
+  scf.forall (%i, %j) in (1, 4) {
+    %x = func.call @step(%i) : (index) -> index
+    %y = func.call @step(%j) : (index) -> index
+  } {mapping = [#gpu.thread<y>, #gpu.thread<x>]}
+  return
+}
+
+// CHECK-LABEL: @size_of_shared_output
+// CHECK-NOT: scf.forall
+// CHECK: tensor.dim %arg0
+func.func @size_of_shared_output(%t: tensor<?xf32>, %part: tensor<1xf32>, %dim: index) -> index {
+  %r = scf.forall (%i) in (4) shared_outs(%out = %t) -> tensor<?xf32> {
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %part into %out[%i] [1] [1] : tensor<1xf32> into tensor<?xf32>
+    }
+  }
+  %size = tensor.dim %r, %dim : tensor<?xf32>
+  return %size : index
+}
+
+// CHECK-LABEL: @regions_of_one_block
+// CHECK-NEXT: %[[X:.*]] = call @step(%arg0)
+// CHECK-NEXT: scf.execute_region -> index no_inline
+// CHECK-NEXT: call @step(%[[X]])
+func.func @regions_of_one_block(%a: index) -> index {
+  %x = scf.execute_region -> index {
+    %next = func.call @step(%a) : (index) -> index
+    scf.yield %next : index
+  }
+  %y = scf.execute_region -> index no_inline {
+    %next = func.call @step(%x) : (index) -> index
+    scf.yield %next : index
+  }
+  return %y : index
 }

@@ -328,3 +328,37 @@ func.func @extract_where_inserted(%x: f32, %t: tensor<4xf32>, %i: index) -> (f32
   %1 = tensor.extract %at_i[%i] : tensor<4xf32>
   return %0, %1 : f32, f32
 }
+
+// CHECK-LABEL: @nothing_is_moved
+// CHECK-NEXT: return %arg0, %arg0, %arg0
+func.func @nothing_is_moved(%t: tensor<?x4xf32>, %x: f32) -> (tensor<?x4xf32>, tensor<?x4xf32>, tensor<?x4xf32>) {
+  %collapsed = tensor.collapse_shape %t [[0], [1]] : tensor<?x4xf32> into tensor<?x4xf32>
+  %joined = tensor.concat dim(0) %t : (tensor<?x4xf32>) -> tensor<?x4xf32>
+  %padded = tensor.pad %t low[0, 0] high[0, 0] {
+  ^bb0(%i: index, %j: index):
+    tensor.yield %x : f32
+  } : tensor<?x4xf32> to tensor<?x4xf32>
+  return %collapsed, %joined, %padded : tensor<?x4xf32>, tensor<?x4xf32>, tensor<?x4xf32>
+}
+
+// CHECK-LABEL: @parts_of_a_splat
+// CHECK: %[[PART:.*]] = arith.constant dense<7> : tensor<2xi8>
+// CHECK: %[[OPEN:.*]] = tensor.extract_slice
+// CHECK-NEXT: return %[[PART]], %[[OPEN]]
+func.func @parts_of_a_splat(%n: index) -> (tensor<2xi8>, tensor<?xi8>) {
+  %sevens = arith.constant dense<7> : tensor<9xi8>
+  %part = tensor.extract_slice %sevens[%n] [2] [1] : tensor<9xi8> to tensor<2xi8>
+  %open = tensor.extract_slice %sevens[0] [%n] [1] : tensor<9xi8> to tensor<?xi8>
+  return %part, %open : tensor<2xi8>, tensor<?xi8>
+}
+
+// CHECK-LABEL: @extract_complex
+//       CHECK: complex.constant [1.000000e+00 : f32, 2.000000e+00 : f32] : complex<f32>
+//       CHECK: tensor.extract {{.*}} : tensor<complex<i8>>
+func.func @extract_complex() -> (complex<f32>, complex<i8>) {
+  %floats = arith.constant dense<(1.0, 2.0)> : tensor<complex<f32>>
+  %0 = tensor.extract %floats[] : tensor<complex<f32>>
+  %integers = arith.constant dense<(1, 2)> : tensor<complex<i8>>
+  %1 = tensor.extract %integers[] : tensor<complex<i8>>
+  return %0, %1 : complex<f32>, complex<i8>
+}

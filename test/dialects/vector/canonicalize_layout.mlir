@@ -179,3 +179,11 @@ func.func @slices_that_change_nothing(%v: vector<5xf32>, %x: f32) -> (vector<5xf
   %c = vector.insert_strided_slice %short, %long {offsets = [2], strides = [1]} : vector<2xf32> into vector<5xf32>
   return %a, %b, %c : vector<5xf32>, vector<5xf32>, vector<5xf32>
 }
+
+// CHECK-LABEL: @cast_back_from_broadcast(
+// CHECK-NEXT: return %arg0
+func.func @cast_back_from_broadcast(%v: vector<2x3xf32>) -> vector<2x3xf32> {
+  %wide = vector.broadcast %v : vector<2x3xf32> to vector<1x1x2x3xf32>
+  %back = vector.shape_cast %wide : vector<1x1x2x3xf32> to vector<2x3xf32>
+  return %back : vector<2x3xf32>
+}
