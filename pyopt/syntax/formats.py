@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from pyopt.define import Op
@@ -211,4 +209,8 @@ def _divide(items: list[Any], layout: Layout, node: Node, counts: dict[str, int]
     return {name: [next(rest) for _ in range(count)] for name, count in counts.items()}
 
 
-compile_format: Callable[[type[Op]], Format] = cache(Format)
+_FORMATS: dict[type[Op], Format] = {}
+
+
+def compile_format(kind: type[Op]) -> Format:
+    return _FORMATS.get(kind) or _FORMATS.setdefault(kind, Format(kind))

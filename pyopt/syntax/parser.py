@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 from pyopt.define import Op, registry
@@ -79,12 +79,13 @@ def op_syntax(kind: type[Op]) -> Syntax | None:
     return None if kind.format is None else compile_format(kind).syntax
 
 
-def _link_custom_form(kind: type[Op]) -> tuple[State, Build] | None:
-    syntax = op_syntax(kind)
-    return syntax and (start_state(syntax), kind.parse if kind.rule is not None else compile_format(kind).parse)
+_CUSTOM_FORMS: dict[type[Op], tuple[State, Build]] = {}
 
 
-_custom_form: Callable[[type[Op]], tuple[State, Build] | None] = cache(_link_custom_form)
+def _custom_form(kind: type[Op]) -> tuple[State, Build] | None:
+    if kind not in _CUSTOM_FORMS and (syntax := op_syntax(kind)):
+        _CUSTOM_FORMS[kind] = start_state(syntax), kind.parse if kind.rule is not None else compile_format(kind).parse
+    return _CUSTOM_FORMS.get(kind)
 
 
 class Parser(AttributeParser):

@@ -78,9 +78,10 @@ def whole_grammar() -> str:
             if kind.dialect in prefixes and "." not in short and short not in short_names:
                 short_names.add(short)
                 spellings["operation"][syntax].append(short)
-    for what, mark, table in (("type", "!", registry.TYPES), ("attribute", "#", registry.ATTRIBUTES)):
-        for name, declared in sorted(table.items()):
-            spellings[what][Syntax(declared.rule, registry.dialect_of(name))].append(mark + name)
+    for name, type in sorted(registry.TYPES.items()):
+        spellings["type"][Syntax(type.rule, registry.dialect_of(name))].append(f"!{name}")
+    for name, attribute in sorted(registry.ATTRIBUTES.items()):
+        spellings["attribute"][Syntax(attribute.rule, registry.dialect_of(name))].append(f"#{name}")
 
     joiner = _Joiner()
     for rule, what, other in (

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from pyopt.dialects.linalg import table
+from pyopt.define.registry import OPS
 from pyopt.dialects.linalg.attributes import PARALLEL, REDUCTION, SIGNED, UNSIGNED
 from pyopt.dialects.linalg.composites import (
     SoftmaxOp,
@@ -20,7 +20,6 @@ from pyopt.dialects.linalg.operands import MemRefLike, container, element_of, is
 from pyopt.dialects.linalg.packing import PackOp, Relayout, UnPackOp, packed_shape
 from pyopt.dialects.linalg.primitives import BroadcastOp, MapOp, ReduceOp, TransposeOp
 from pyopt.dialects.linalg.structured import IndexOp, StructuredOp, YieldOp, tensor_types
-from pyopt.dialects.linalg.table import TableOp, class_named
 from pyopt.dialects.linalg.view_types import VIEW_OPS
 
 __all__ = [
@@ -50,7 +49,6 @@ __all__ = [
     "Relayout",
     "SoftmaxOp",
     "StructuredOp",
-    "TableOp",
     "TransposeOp",
     "UnPackOp",
     "WinogradFilterTransformOp",
@@ -76,18 +74,18 @@ __all__ = [
 def declare_op(name: str) -> None:
     if name in VIEW_OPS:
         import_module(f"{__name__}.views")
-    else:
-        table.declare_op(name)
+    elif name not in OPS:
+        import_module(f"{__name__}.table").declare_op(name)
 
 
 def declare_all_ops() -> None:
     import_module(f"{__name__}.views")
-    table.declare_all_ops()
+    import_module(f"{__name__}.table").declare_all_ops()
 
 
 def __getattr__(name: str) -> type[NamedOp]:
     """The classes of the ops in `table.py`, such as `AddOp` and `Conv2DNhwcHwcfOp`."""
-    kind = class_named(name) if name.endswith("Op") else None
+    kind: type[NamedOp] | None = import_module(f"{__name__}.table").class_named(name) if name.endswith("Op") else None
     if kind is None:
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
     globals()[name] = kind
