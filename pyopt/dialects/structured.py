@@ -10,6 +10,13 @@ from pyopt.ir import Block, Operation, Region, Type, Value
 from pyopt.syntax import Argument, Node, Parser, Printer
 
 
+def set_results(op: Operation, results: Sequence[Value]) -> None:
+    """Drops, reorders or adopts results. They keep their uses."""
+    op.results = tuple(results)
+    for at, result in enumerate(results):
+        result.op, result.index = op, at
+
+
 def arrow_types(node: Node) -> Sequence[Type]:
     """What the optional rule `arrow_types` matched."""
     return [type for written in node["arrow_types"] for type in written.children]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-from pyopt.define import ViewLike
 from pyopt.dialects import linalg, memref
 from pyopt.ir import DYNAMIC, UNIT, FloatType, MemRefType, Operation, Type, Value, bit_width
 from pyopt.ir.affine import Const, Dim
@@ -99,15 +98,8 @@ def _is_injective(type: MemRefType) -> bool:
     return True
 
 
-def _buffer_of(value: Value) -> Value:
-    """The memref that `value` is a view of."""
-    while isinstance(value.op, ViewLike):
-        value = value.op.view_source
-    return value
-
-
 def _identity(value: Value) -> object:
-    root = _buffer_of(value)
+    root = memref.underlying(value)
     return root.op.global_name if isinstance(root.op, memref.GetGlobalOp) else root
 
 
@@ -126,10 +118,10 @@ def _is_apart_from(output: Value, others: Iterable[Value]) -> bool:
     """Whether no other memref can overlap `output`. Two arguments of a function might."""
 
     def is_own(value: Value) -> bool:
-        return isinstance(_buffer_of(value).op, memref.Allocation)
+        return isinstance(memref.underlying(value).op, memref.Allocation)
 
     def is_foreign(value: Value) -> bool:
-        root = _buffer_of(value)
+        root = memref.underlying(value)
         is_argument = (
             root.op is None
             and root.block
@@ -140,7 +132,7 @@ def _is_apart_from(output: Value, others: Iterable[Value]) -> bool:
         return bool(is_argument) or isinstance(root.op, memref.GetGlobalOp)
 
     return all(
-        _buffer_of(other) is not _buffer_of(output)
+        memref.underlying(other) is not memref.underlying(output)
         and ((is_own(output) and (is_own(other) or is_foreign(other))) or (is_foreign(output) and is_own(other)))
         for other in others
         if isinstance(other.type, MemRefType)

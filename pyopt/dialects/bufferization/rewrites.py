@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.define import ViewLike
 from pyopt.dialects import arith, memref, tensor
 from pyopt.dialects.bufferization import AllocTensorOp, CloneOp, DeallocOp, ToBufferOp, ToTensorOp
 from pyopt.dialects.mixed import dynamic_part, join_mixed, static_part
@@ -143,9 +142,7 @@ def clone_that_is_not_needed(op: CloneOp, rewriter: Rewriter) -> bool:
     source, type = op.input, op.output.type
     if source.type is not type and not memref.can_cast(source.type, type):
         return False
-    base = source
-    while isinstance(base.op, ViewLike):
-        base = base.op.view_source
+    base = memref.underlying(source)
     frees = [[user for user in buffer.uses if _frees(user, buffer)] for buffer in (op.output, base)]
     if any(len(each) > 1 for each in frees):
         return False

@@ -49,6 +49,7 @@ from pyopt.dialects.memref.views import (
     TransposeOp,
     ViewOp,
     subview_type,
+    underlying,
 )
 from pyopt.dialects.shaped.layouts import (
     find_strides,
@@ -106,4 +107,5 @@ __all__ = [
     "strides_and_offset",
     "subview_type",
     "trailing_contiguous_dims",
+    "underlying",
 ]

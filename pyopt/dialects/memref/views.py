@@ -43,6 +43,13 @@ from pyopt.syntax import Directive, Node, Parser, Printer
 from pyopt.syntax.machine import READERS
 
 
+def underlying(view: Value) -> Value:
+    """The memref that a chain of views and casts starts from."""
+    while isinstance(view.op, ViewLike):
+        view = view.op.view_source
+    return view
+
+
 class View(ViewLike):
     """Stays in the memory space of its source."""
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import cf, memref, scf, tensor, vector
-from pyopt.dialects.structured import Conditional, CountedLoop
+from pyopt.dialects.structured import Conditional, CountedLoop, set_results
 from pyopt.dialects.tensor.slices import SliceInsertion
 from pyopt.ir import Block, Operation, Value, is_tensor
 from pyopt.ir.values import BlockArgument
 from pyopt.passes.bufferize.buffers import buffer_type, common_type, without_casts
 from pyopt.passes.bufferize.converter import Converter, converts
-from pyopt.passes.bufferize.flow import Passing, entering, exits, positions, set_results
+from pyopt.passes.bufferize.flow import Passing, entering, exits, positions
 from pyopt.passes.bufferize.tensor_ops import insert_slice
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import arith, memref
+from pyopt.dialects.structured import set_results
 from pyopt.ir import Block, Builder, Operation, Value, i1
-from pyopt.passes.bufferize.flow import Passing, set_results
+from pyopt.passes.bufferize.flow import Passing
 
 
 class Computed:

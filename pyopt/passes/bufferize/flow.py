@@ -9,7 +9,6 @@ from pyopt.define import Branch
 from pyopt.dialects import cf, memref, scf
 from pyopt.dialects.structured import Conditional, CountedLoop
 from pyopt.ir import Block, Builder, Operation, Region, Type, Value, is_memref
-from pyopt.ir.dominance import reverse_postorder
 
 
 def runs_one_region(op: Operation) -> bool:
@@ -53,23 +52,8 @@ def positions(values: Iterable[Value], test: Callable[[Type], bool]) -> list[int
     return [at for at, value in enumerate(values) if test(value.type)]
 
 
-def set_results(op: Operation, results: Sequence[Value]) -> None:
-    op.results = tuple(results)
-    for at, result in enumerate(results):
-        result.op, result.index = op, at
-
-
 def is_join(block: Block) -> bool:
     return sum(block.uses.values()) > 1
-
-
-def erase_unreachable_blocks(region: Region) -> None:
-    reachable = set(reverse_postorder(region))
-    for block in region.blocks:
-        if block not in reachable:
-            for op in block:
-                op.erase()
-    region.set_blocks([block for block in region.blocks if block in reachable])
 
 
 def split_edges(region: Region, needs_block: Callable[[Block], bool]) -> list[Block]:

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from pyopt.dialects import func
+from pyopt.dialects.structured import set_results
 from pyopt.ir import DictAttr, FunctionType, Operation, Type, Value, is_tensor
 from pyopt.ir.values import BlockArgument
 from pyopt.passes.bufferize.buffers import buffer_type
 from pyopt.passes.bufferize.converter import Converter, converts
-from pyopt.passes.bufferize.flow import exits, positions, set_results
+from pyopt.passes.bufferize.flow import exits, positions
 from pyopt.passes.bufferize.options import IDENTITY, INFERRED, Options
 
 T = TypeVar("T")

@@ -23,7 +23,6 @@ from pyopt.passes.bufferize.flags import Carried, Computed, Flag, Logic, SameAll
 from pyopt.passes.bufferize.flow import (
     Passing,
     entering,
-    erase_unreachable_blocks,
     exits,
     is_join,
     live_in,
@@ -33,6 +32,9 @@ from pyopt.passes.bufferize.flow import (
     split_edges,
 )
 from pyopt.passes.bufferize.timeline import Timeline
+from pyopt.passes.scf import control
+from pyopt.rewrite import Rewriter
+from pyopt.rewrite.regions import erase_unreachable_blocks
 
 ComputedT = TypeVar("ComputedT", bound=Computed)
 
@@ -71,12 +73,6 @@ class Holdings:
                 del self.claims[claim]
                 ended.append(claim)
         return ended
-
-
-def _base(buffer: Value) -> Value:
-    while isinstance(buffer.op, ViewLike):
-        buffer = buffer.op.view_source
-    return buffer
 
 
 class _Planner:
@@ -126,7 +122,7 @@ class _Planner:
                 if flag is False:
                     continue
                 left[claim] = False
-                if _base(value) is not claim.buffer:
+                if memref.underlying(value) is not claim.buffer:
                     same = self._new(SameAllocation(flag, (value, claim.buffer), point))
                     taken = self._new(Logic(Logic.AND, flag, same, point))
                     left[claim] = self._new(Logic(Logic.AND_NOT, flag, same, point))
@@ -283,7 +279,7 @@ def free_buffers(
         return
     edges = {}
     for region in [region for op in ops for region in op.regions if len(region.blocks) > 1]:
-        erase_unreachable_blocks(region)
+        erase_unreachable_blocks(region, Rewriter())
         edges[region] = split_edges(region, lambda block: is_join(block) or bool(positions(block.args, is_memref)))
     planner = _Planner(function, owned, owned_results, carried_are_distinct)
     planner.run()
@@ -299,10 +295,7 @@ def free_buffers(
 
 
 def free_if(builder: BufferBuilder, buffer: Value, condition: Value | None) -> None:
-    with builder.at():
-        if condition is not None:
-            builder.move_to(builder.insert(scf.IfOp.build(condition)).then_block)
-            builder.move_to(builder.insert(scf.YieldOp()))
+    with control.when(builder, condition):
         builder.insert(memref.DeallocOp(buffer))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.define import Elementwise
 from pyopt.dialects import arith, builtin, cf, linalg, scf, tensor
+from pyopt.dialects.shaped.casting import cast_to
 from pyopt.ir import (
     DYNAMIC,
     AffineMap,
@@ -22,10 +23,12 @@ from pyopt.ir import (
     index,
     is_tensor,
 )
-from pyopt.passes.bufferize.flow import erase_unreachable_blocks, is_join, positions, split_edges
+from pyopt.passes.bufferize.flow import is_join, positions, split_edges
 from pyopt.passes.linalg.decompose import DECOMPOSITIONS
 from pyopt.passes.linalg.elementwise_to_linalg import elementwise_to_generic
+from pyopt.passes.scf.forall_to_for import parallel_to_for
 from pyopt.rewrite import Rewriter, apply_once, pattern
+from pyopt.rewrite.regions import erase_unreachable_blocks
 
 
 @pattern(Elementwise, tensor.BitcastOp)
@@ -54,11 +57,7 @@ def flatten_unranked(op: Operation, rewriter: Rewriter) -> bool:
     wholes = [
         rewriter(tensor.ReshapeOp(new, shape, type=UnrankedTensorType(element_type(new.type)))) for new in results
     ]
-    return rewriter.replace(op, [_cast(rewriter, new, old.type) for new, old in zip(wholes, op.results)])
-
-
-def _cast(builder: Builder, value: Value, type: Type) -> Value:
-    return value if value.type is type else builder(tensor.CastOp(value, type=type))
+    return rewriter.replace(op, [cast_to(rewriter, new, old.type) for new, old in zip(wholes, op.results)])
 
 
 def _signless(type: Type) -> Type:
@@ -82,7 +81,7 @@ def bitcast_elements(op: tensor.BitcastOp, rewriter: Rewriter) -> bool:
     generic = linalg.GenericOp.build(
         [source], [empty], [AffineMap.identity(rank)] * 2, [linalg.PARALLEL] * rank, compute
     )
-    return rewriter.replace(op, _cast(rewriter, rewriter(generic), op.result.type))
+    return rewriter.replace(op, cast_to(rewriter, rewriter(generic), op.result.type))
 
 
 @pattern(scf.ParallelOp)
@@ -90,21 +89,8 @@ def reduce_tensors_in_order(op: scf.ParallelOp, rewriter: Rewriter) -> bool:
     """parallel { reduce(tensors) } -> for { combine(tensors) }"""
     if not positions(op.results, is_tensor):
         return False
-    loops, carried = list[scf.ForOp](), op.init_vals
-    with rewriter.at():
-        for bounds in zip(op.lower_bound, op.upper_bound, op.step):
-            loop = rewriter.insert(scf.ForOp.build(*bounds, carried))
-            if loops:
-                rewriter.insert(scf.YieldOp(loop.results))
-            loops.append(loop)
-            carried = loop.iter_args
-            rewriter.move_to(loop.body)
-        reduction = op.body.terminator
-        rewriter.move_block(op.body, [loop.induction_variable for loop in loops])
-        steps = zip(reduction.regions, carried, reduction.operands)
-        rewriter.insert(scf.YieldOp([rewriter.move_body(region.entry, pair)[0] for region, *pair in steps]))
-    rewriter.erase(reduction)
-    return rewriter.replace(op, loops[0])
+    parallel_to_for(op, rewriter)
+    return True
 
 
 _PATTERNS = [*DECOMPOSITIONS, flatten_unranked, bitcast_elements, reduce_tensors_in_order]
@@ -122,7 +108,7 @@ def prepare(root: Operation) -> dict[Region, list[Block]]:
     apply_once(root, [*_PATTERNS, arithmetic_to_generic])
     edges = {}
     for region in [region for op in root.walk() for region in op.regions if len(region.blocks) > 1]:
-        erase_unreachable_blocks(region)
+        erase_unreachable_blocks(region, Rewriter())
         edges[region] = split_edges(region, lambda block: bool(positions(block.args, is_tensor)))
         for block in region.blocks[1:]:
             if not is_join(block) and isinstance(branch := next(iter(block.uses)), cf.BranchOp):

@@ -39,9 +39,7 @@ def _are_apart(a: vector.TransferOp, b: vector.TransferOp) -> bool:
 
 def _aliases(base: Value) -> Iterator[Value]:
     """The memref that `base` is a view of, and all the views of that."""
-    while isinstance(base.op, ViewLike):
-        base = base.op.view_source
-    pending = [base]
+    pending = [memref.underlying(base)]
     while pending:
         yield (value := pending.pop())
         pending += [user.results[0] for user in value.uses if isinstance(user, ViewLike) and user.view_source is value]

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from pyopt.dialects import arith
 from pyopt.dialects.scf import IfOp, YieldOp
-from pyopt.dialects.scf.rewrites.forwarding import channels, set_results
+from pyopt.dialects.scf.rewrites.forwarding import channels
+from pyopt.dialects.structured import set_results
 from pyopt.ir import Block, Builder, Operation, Region, Value, i1
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 

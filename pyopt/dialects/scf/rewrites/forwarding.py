@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from pyopt.dialects.scf import ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp, WhileOp
+from pyopt.dialects.structured import set_results
 from pyopt.ir import Block, Operation, Value
 from pyopt.ir.records import NamedTuple
 from pyopt.rewrite import Rewriter, canonicalizes
@@ -43,13 +44,6 @@ class Channel(NamedTuple):
                 each.erase_arguments([len(each.args) - self.width + at for at in positions])
             else:
                 set_results(each, [result for result in each.results if result.index not in positions])
-
-
-def set_results(op: Operation, results: Sequence[Value]) -> None:
-    """Drops, reorders or adopts results. They keep their uses."""
-    op.results = tuple(results)
-    for at, result in enumerate(results):
-        result.op, result.index = op, at
 
 
 def channels(op: Operation) -> list[Channel]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from pyopt.dialects import arith, tensor
 from pyopt.dialects.mixed import simplified
 from pyopt.dialects.scf import ForallOp, ParallelOp, trip_count
-from pyopt.dialects.scf.rewrites.forwarding import set_results
 from pyopt.dialects.scf.rewrites.loops import retype
 from pyopt.dialects.scf.trips import inline_trip
+from pyopt.dialects.structured import set_results
 from pyopt.dialects.tensor.casts import preserves_static_information
 from pyopt.ir import DYNAMIC
 from pyopt.rewrite import Rewriter, canonicalizes
