@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.define import TYPED_ATTR, ConstantLike, Property, Result
+from pyopt.define.registry import find_op
 from pyopt.dialects import ub
 from pyopt.ir import (
+    ArrayAttr,
     Attribute,
     Builder,
+    ComplexType,
     DenseElements,
     ElementsAttr,
     FloatAttr,
@@ -65,6 +68,9 @@ def materialize_constant(value: Attribute, type: Type) -> Operation | None:
         return ub.PoisonOp.create((), (type,), {"value": value})
     if isinstance(value, TypedAttr) and value.value_type is type and not _fault_of_constant(value):
         return ConstantOp.create((), (type,), {"value": value})
+    if isinstance(value, ArrayAttr) and isinstance(type, ComplexType) and isinstance(type.element, FloatType):
+        kind = find_op("complex.constant")  # By name, since that dialect imports this one.
+        return kind.create((), (type,), {"value": value}) if kind else None
     return None
 
 

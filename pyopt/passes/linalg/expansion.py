@@ -122,9 +122,13 @@ def _compute_before(values: Sequence[Value], op: StructuredOp) -> bool:
         late[source] = None
         pending += source.operands
     builder = Builder(op)
-    for source in sorted(late, key=cmp_to_key(lambda a, b: -1 if a.is_before(b) else 1)):
+    for source in sorted(late, key=cmp_to_key(_program_order)):
         builder.insert(source.detach())
     return True
+
+
+def _program_order(a: Operation, b: Operation) -> int:
+    return -1 if a.is_before(b) else 1
 
 
 def _is_known_before(value: Value, op: StructuredOp) -> bool:

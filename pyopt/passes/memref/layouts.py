@@ -47,7 +47,8 @@ def _inner_types(type: Type) -> Iterator[Type]:
 def _copy_by_loops(op: memref.CopyOp, shape: Sequence[int]) -> None:
     builder, indices = Builder(op), []
     for size in shape:
-        loop = builder.insert(scf.ForOp.build(*(arith.constant(builder, number) for number in (0, size, 1))))
+        start, end, step = (arith.constant(builder, number) for number in (0, size, 1))
+        loop = builder.insert(scf.ForOp.build(start, end, step))
         builder = Builder(Builder(loop.body, op.loc).insert(scf.YieldOp([])))
         indices.append(loop.induction_variable)
     source, target = op.operands

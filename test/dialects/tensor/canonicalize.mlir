@@ -98,14 +98,14 @@ func.func @known_elements(%a: i8, %b: i8, %i: index) -> (i8, i8, i8, i8, i8, i8,
   %dense = arith.constant dense<[[1, 2], [3, 4]]> : tensor<2x2xi8>
   %sparse = arith.constant sparse<[[0, 1]], [8]> : tensor<2x2xi8>
   %listed = tensor.from_elements %a, %a, %b, %a : tensor<2x2xi8>
-  %updated = tensor.insert %a into %splat[%i] : tensor<9xi8>
+  %updated = tensor.insert %a into %splat[%two] : tensor<9xi8>
   %0 = tensor.extract %splat[%i] : tensor<9xi8>
   %1 = tensor.extract %dense[%one, %zero] : tensor<2x2xi8>
   %2 = tensor.extract %sparse[%zero, %one] : tensor<2x2xi8>
   %3 = tensor.extract %sparse[%one, %one] : tensor<2x2xi8>
   %4 = tensor.extract %listed[%one, %zero] : tensor<2x2xi8>
   %5 = tensor.extract %listed[%zero, %two] : tensor<2x2xi8>
-  %6 = tensor.extract %updated[%i] : tensor<9xi8>
+  %6 = tensor.extract %updated[%two] : tensor<9xi8>
   return %0, %1, %2, %3, %4, %5, %6 : i8, i8, i8, i8, i8, i8, i8
 }
 

@@ -55,7 +55,7 @@ def cast_of_empty(op: CastOp, rewriter: Rewriter) -> bool:
 
 
 def _number(value: Value) -> Attribute | None:
-    """A constant element. A complex one has no constant op here, so it stays an extract from a constant."""
+    """A constant element. One of complex integers has no constant op, so it stays an extract from a constant."""
     extract = value.producer(ExtractOp) if isinstance(value.type, ComplexType) else None
     known = extract_of_known_elements(extract) if extract else value.constant
     return known if isinstance(known, IntegerAttr | FloatAttr | ArrayAttr) else None
