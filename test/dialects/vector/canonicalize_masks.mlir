@@ -56,7 +56,8 @@ func.func @rows_of_constant_mask(%i: index) -> (vector<5xi1>, vector<5xi1>, i1) 
 // CHECK-LABEL: @rearranged(
 func.func @rearranged(%m: index, %n: index) -> (vector<5x3xi1>, vector<2x5xi1>, vector<2x2xi1>, vector<5x3xi1>) {
   // CHECK: vector.create_mask %arg1, %arg0 : vector<5x3xi1>
-  // CHECK: %[[LEFT:.*]] = arith.subi %arg0, %c1
+  // CHECK: %[[CLAMPED:.*]] = arith.maxsi %arg0, %c0
+  // CHECK: %[[LEFT:.*]] = arith.subi %[[CLAMPED]], %c1
   // CHECK: vector.create_mask %[[LEFT]], %arg1 : vector<2x5xi1>
   // CHECK: vector.constant_mask [1, 2] : vector<2x2xi1>
   // CHECK: vector.constant_mask [4, 2] : vector<5x3xi1>

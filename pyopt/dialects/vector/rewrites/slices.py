@@ -23,7 +23,7 @@ from pyopt.dialects.vector.rewrites.matchers import (
     splat_scalar,
 )
 from pyopt.dialects.vector.shapes import UNIT_DIM
-from pyopt.ir import DenseElements
+from pyopt.ir import DenseElements, Value
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 
 
@@ -68,11 +68,16 @@ def slice_of_constant(op: ExtractStridedSliceOp) -> Folded:
 
 @canonicalizes(ExtractStridedSliceOp)
 def slice_of_create_mask(op: ExtractStridedSliceOp, rewriter: Rewriter) -> bool:
-    """slice(create_mask(n), p) -> create_mask(n - p)"""
+    """slice(create_mask(n), p) -> create_mask(max(n, 0) - p). Without the `max`, a very negative n would wrap."""
     mask = op.source.producer(CreateMaskOp)
     if mask is None:
         return False
-    sizes = [rewriter(arith.SubIOp(size, arith.constant(rewriter, at))) for size, at in zip(mask.sizes, op.offsets)]
+
+    def rest(size: Value, offset: int) -> Value:
+        clamped = rewriter(arith.MaxSIOp(size, arith.constant(rewriter, 0)))
+        return rewriter(arith.SubIOp(clamped, arith.constant(rewriter, offset)))
+
+    sizes = [rest(size, at) if at else size for size, at in zip(mask.sizes, op.offsets)]
     return rewriter.replace(op, CreateMaskOp([*sizes, *mask.sizes[len(sizes) :]], type=op.result.type))
 
 
