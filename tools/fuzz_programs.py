@@ -30,6 +30,7 @@ from pyopt.interpreter.data import as_array, scalar_type, scalar_width
 from pyopt.ir import FloatType, Operation, Type, i1, is_memref
 from pyopt.ir.symbols import Symbols
 from pyopt.passes.isolation import isolated
+from pyopt.passes.manager import PassManager
 
 _OPTIONS = CheckOptions(limits=Limits(steps=300_000, elements=1 << 20))
 
@@ -121,7 +122,8 @@ def _compare(cases: Sequence[Case], stage: str) -> Iterator[Finding]:
         pyopt.run_passes(module, "canonicalize")
         functions = _functions(module)
     else:
-        compiled = pyopt.jit(module, optimization=int(stage[2:]))
+        with PassManager(verify_each=False).as_default():  # LLVM verifies the outcome, at far less cost.
+            compiled = pyopt.jit(module, optimization=int(stage[2:]))
     for case in cases:
         for trial, expected in case.runs:
             if stage == "-canonicalize":
@@ -129,8 +131,9 @@ def _compare(cases: Sequence[Case], stage: str) -> Iterator[Finding]:
             else:
                 found = Outcome(expected.machine, _call_compiled(compiled, case, trial))
             verdict = judge.weigh(case.function, trial, expected, found)
-            if isinstance(verdict, Counterexample):
-                yield Finding(case.program.name, stage, verdict.summary)
+            if isinstance(verdict, Counterexample) or (verdict and not verdict.vacuous):
+                what = verdict.summary if isinstance(verdict, Counterexample) else verdict.reason
+                yield Finding(case.program.name, stage, what)
                 break
 
 

@@ -74,6 +74,10 @@ def typed(values: Sequence[Value]) -> str:
     return f"{listed(values)} : {listed([value.type for value in values])}" if values else ""
 
 
+def spell_map(loops: int, dims: Sequence[int]) -> str:
+    return f"affine_map<({listed([f'd{loop}' for loop in range(loops)])}) -> ({listed([f'd{dim}' for dim in dims])})>"
+
+
 class Program(NamedTuple):
     name: str
     text: str
@@ -185,6 +189,9 @@ class Writer:
         return self.known(fits) or self.new(
             Type(kind, self.element(), () if kind == "scalar" else self.shape(kind, rank))
         )
+
+    def tensor_or_memref(self, rank: int | None = None) -> Value:
+        return self.any("memref" if self.chance(0.3) else "tensor", rank)
 
     def like(self, type: Type, apart_from: Sequence[Value] = ()) -> Value:
         """A value of that kind, element and run-time shape. A memref shares no memory with those `apart_from`."""

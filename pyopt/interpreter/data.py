@@ -70,6 +70,11 @@ def spread(datum: Datum, shape: Sequence[int]) -> Array:
     return np.broadcast_to(as_array(datum), tuple(shape))
 
 
+def subarray(leading: Sequence[Any]) -> Any:
+    """The subscript for all that lies under some leading indices. It gives an array, even of a single element."""
+    return (*leading, ...)
+
+
 def from_numbers(numbers: Any, width: int = 64) -> Array:
     """The bit patterns of an array of NumPy integers or booleans."""
     return as_array(np.asarray(numbers, dtype=np.int64).astype(object) & (1 << width) - 1)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from pyopt.define.registry import find_op
 from pyopt.dialects import arith
 from pyopt.dialects.arith.scalar import ScalarOp
 from pyopt.interpreter.data import Array, Datum, Undefined, as_array, require
@@ -96,14 +97,15 @@ def same_shapes(operands: Sequence[Datum]) -> None:
 
 
 @cache
-def _stand_in(kind: Any, operand: Type, count: int, result: Type) -> ScalarOp:
-    op: ScalarOp = kind.create([Value(operand) for _ in range(count)], [result])
-    return op
+def _stand_in(name: str, operand: Type, count: int, result: Type) -> ScalarOp:
+    kind = find_op(name)
+    assert kind is not None and issubclass(kind, ScalarOp)
+    return kind.create([Value(operand) for _ in range(count)], [result])
 
 
 def compute(machine: Machine, kind: type[ScalarOp], type: Type, *operands: Datum, to: Type | None = None) -> Datum:
     """What an op of that kind gives for operands whose scalars are of `type`."""
-    return apply(machine, _stand_in(kind, type, len(operands), to or type), operands)[0]
+    return apply(machine, _stand_in(kind.name, type, len(operands), to or type), operands)[0]
 
 
 def combine(machine: Machine, kind: str, type: Type, lhs: Datum, rhs: Datum) -> Datum:

@@ -66,6 +66,7 @@ _found: dict[type, Semantics | None] = {}
 
 _ARRAY_TYPES = frozenset((VectorType, TensorType))
 _ELEMENTS_PER_STEP = 8
+_STEPS_PER_AGGREGATE = 4  # So that a step takes about the same time, whatever the ops.
 _MAX_CALL_DEPTH = 5000
 _FRAMES = 200_000
 
@@ -230,6 +231,11 @@ class Machine:
             self._stack.append(buffer)
         return buffer
 
+    def tolerate(self, fault: str) -> None:
+        """For a broken rule that leads to no bad access by itself: warns, and goes on as compiled code does."""
+        self.unspecified = fault
+        self.console.warn(f"the outcome of '{self.op.name}' is not specified for {fault}", self.op)
+
     def cannot(self, what: str) -> NotInterpretableError:
         return NotInterpretableError(f"cannot interpret '{self.op.name}': it {what}", self.op.loc)
 
@@ -267,7 +273,7 @@ class Machine:
         values.update(zip(block.args, arguments))
         op = block.first
         while op is not None:
-            self.op = op
+            self.op = running = op
             self.spend(0)
             semantics = _found[type(op)] if type(op) in _found else semantics_of(type(op))
             if semantics is None:
@@ -284,9 +290,9 @@ class Machine:
                     is_plain = type(datum) is int and type(result.type) not in _ARRAY_TYPES
                     values[result] = datum if is_plain else self._fitted(datum, result.type)
             except UndefinedBehaviorError as fault:
-                raise located(fault, op) from None
+                raise located(fault, running) from None
             except RecursionError:
-                raise LimitError("calls and regions are nested too deep", op.loc) from None
+                raise LimitError("calls and regions are nested too deep", running.loc) from None
             op = op.next
         yielded = self.all(op.operands) if op else []
         self.op = outer
@@ -294,6 +300,7 @@ class Machine:
 
     def _fitted(self, datum: Datum, type: Type) -> Datum:
         """Settles what NumPy leaves open: whether a single element is an array. Checks static sizes too."""
+        self.steps += _STEPS_PER_AGGREGATE
         if isinstance(datum, np.ndarray):
             self.steps += datum.size // _ELEMENTS_PER_STEP**2
             if isinstance(type, TensorType):

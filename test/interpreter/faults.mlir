@@ -169,3 +169,20 @@ func.func @main() {
   call @elsewhere() : () -> ()
   return
 }
+
+// -----
+
+func.func @main() {
+  %m = memref.alloc() : memref<2x3xf32>
+  %zero = arith.constant 0 : index
+  // expected-warning @+1 {{not specified for a vector access beyond the bounds of a dimension}}
+  %v = vector.load %m[%zero, %zero] : memref<2x3xf32>, vector<6xf32>
+  %six = arith.constant 6 : index
+  %t = tensor.empty(%six) : tensor<?xf32>
+  // expected-warning @+1 {{not specified for an output shape of 6x2 and a source of 6}}
+  %rows = tensor.expand_shape %t [[0, 1]] output_shape [%six, 2] : tensor<?xf32> into tensor<?x2xf32>
+  %static = tensor.cast %rows : tensor<?x2xf32> to tensor<3x2xf32>
+  // expected-error @+1 {{it has an output shape of 6x6 and a source of 6}}
+  %square = tensor.expand_shape %t [[0, 1]] output_shape [%six, %six] : tensor<?xf32> into tensor<?x?xf32>
+  return
+}

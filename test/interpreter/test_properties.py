@@ -30,3 +30,18 @@ def test_random_programs_agree_with_the_interpreter():
     done = subprocess.run([sys.executable, FUZZER, "--count=64"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert int(done.stdout.split()[0]) >= 56
+
+
+def test_the_fuzzer_finds_a_wrong_fold():
+    script = f"""
+import sys
+sys.path.insert(0, {str(FUZZER.parent)!r})
+import fuzz_programs
+from pyopt.dialects import arith
+from pyopt.rewrite import folds
+folds(arith.MulFOp, arith.MulIOp)(lambda op: op.lhs)
+sys.exit(fuzz_programs.main())
+"""
+    done = subprocess.run([sys.executable, "-c", script, "--count=16"], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert ": -canonicalize: " in done.stdout and ": -O3: " in done.stdout, done.stdout + done.stderr

@@ -47,6 +47,9 @@ class Recorder(Console):
         self.floats.append(type.format.convert(bits, f64.format)[0])
         self.coarsest = min(self.coarsest, type, key=lambda each: each.format.precision)
 
+    def warn(self, message: str, op: Operation) -> None:
+        pass
+
     def placement(self, text: str) -> None:
         pass
 

@@ -55,7 +55,7 @@ def delinearize(op: affine.AffineDelinearizeIndexOp, machine: Machine) -> list[D
     except UndefinedBehaviorError as fault:
         return _poison_for(op, fault)
     if op.has_outer_bound and not 0 <= rest < math.prod(basis):
-        machine.unspecified = "an index beyond its basis"
+        machine.tolerate("an index beyond its basis")
     digits = []
     for size in reversed(inner):
         rest, digit = divmod(rest, size)
@@ -70,7 +70,7 @@ def linearize(op: affine.AffineLinearizeIndexOp, machine: Machine) -> Datum:
         for digit, bound in zip(machine.integers(op.multi_index), op.padded_basis):
             size = None if bound is None else machine.integer(bound)
             if (size is not None and size <= 0) or (op.disjoint and not 0 <= digit < (size or digit + 1)):
-                machine.unspecified = "an index beyond its basis"
+                machine.tolerate("an index beyond its basis")
             total = total * (size or 0) + digit
             require(fits_index(total), "the index overflows")
     except UndefinedBehaviorError as fault:

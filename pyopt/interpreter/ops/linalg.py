@@ -24,6 +24,7 @@ from pyopt.interpreter.data import (
     scalar_type,
     spell_shape,
     spread,
+    subarray,
 )
 from pyopt.interpreter.elementwise import compute
 from pyopt.interpreter.machine import Machine, interprets
@@ -34,6 +35,10 @@ from pyopt.interpreter.ops.tensor import writable
 from pyopt.ir import Block, FloatType, Operation, Value, is_tensor
 from pyopt.passes.linalg.winograd import WINOGRAD_DECOMPOSITIONS
 from pyopt.rewrite import Rewriter
+from pyopt.rewrite.rules import RuleSet
+
+_SETUP_COST = 256
+"""In elements, as `Machine.spend` counts."""
 
 
 def _loop_sizes(machine: Machine, op: linalg.StructuredOp) -> list[int]:
@@ -43,7 +48,7 @@ def _loop_sizes(machine: Machine, op: linalg.StructuredOp) -> list[int]:
         for dim, (size, loop) in enumerate(zip(shape, map.dim_positions)):
             if loop is not None and size != sizes[loop]:
                 require(size > sizes[loop], f"dimension {dim} of operand #{number} is {size}, not {sizes[loop]}")
-                machine.unspecified = "operands of a structured op that differ in size"
+                machine.tolerate("operands of a structured op that differ in size")
     return sizes
 
 
@@ -81,6 +86,7 @@ def structured(op: linalg.StructuredOp, machine: Machine) -> list[Datum]:
             machine.reserve(datum.sizes)
     if op.reduction_loops and any(isinstance(scalar_type(value.type), FloatType) for value in op.outputs):
         machine.may_round_differently = True
+    machine.spend(_SETUP_COST)
     at_once = _independent_loops(op, data)
     grids = dict(zip(at_once, np.indices(machine.reserve([sizes[loop] for loop in at_once]), sparse=True)))
     count = math.prod(sizes[loop] for loop in at_once)
@@ -101,7 +107,7 @@ def structured(op: linalg.StructuredOp, machine: Machine) -> list[Datum]:
                 output.store(place, item)
             else:
                 check_indices(place, output.shape)
-                output[(*place, ...)] = item
+                output[subarray(place)] = item
     return [datum for datum, value in zip(data[first_output:], op.outputs) if is_tensor(value.type)]
 
 
@@ -153,7 +159,7 @@ def _plain_indices(machine: Machine, op: linalg.Relayout) -> tuple[tuple[Array, 
     if packed != expected:
         is_larger = packed[len(plain) :] == tuple(tiles) and all(a >= b for a, b in zip(packed, expected))
         require(is_larger, f"the packed tensor is {spell_shape(packed)}, not {spell_shape(expected)}")
-        machine.unspecified = "a packed tensor that has more tiles than it needs"
+        machine.tolerate("a packed tensor that has more tiles than it needs")
     machine.spend(math.prod(packed))
     grid = list(np.indices(packed))
     indices = op.in_plain_order(grid)
@@ -186,7 +192,7 @@ def winograd(op: Operation, machine: Machine) -> Array:
     machine.values.update(zip(copy.operands, machine.all(op.operands)))
     block.insert(copy)
     block.insert(linalg.YieldOp(copy.results))
-    rules = (rule for rule in WINOGRAD_DECOMPOSITIONS if isinstance(op, rule.roots))
+    rules = RuleSet(WINOGRAD_DECOMPOSITIONS).for_class(type(op))
     if not any(rule.function(copy, Rewriter().move_to(copy)) for rule in rules):
         raise machine.cannot("does not work on floats")
     machine.may_round_differently = True

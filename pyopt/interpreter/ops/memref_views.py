@@ -71,7 +71,7 @@ def view_of_bytes(op: memref.ViewOp, machine: Machine) -> MemRef:
     sizes, lanes = machine.reserve(machine.fill_sizes(type.shape, op.sizes)), machine.lanes(type.element)
     length = math.prod(sizes + lanes) * storage_bits(scalar_width(type)) // 8
     if not 0 <= shift <= source.sizes[0] - length:
-        machine.unspecified = "a view that is larger than its source"
+        machine.tolerate("a view that is larger than its source")
     start = source.start + source.offset + shift
     return MemRef(source.buffer, sizes, row_major(sizes), scalar_width(type), lanes=lanes, start=start)
 

@@ -56,9 +56,13 @@ def counted_loop(op: scf.ForOp, machine: Machine) -> list[Datum]:
     bounds = machine.integers(op.operands[:3], "a loop bound")
     if op.unsigned_cmp:
         bounds = [to_unsigned(bound, width) for bound in bounds]
-    trips, carried = counters(*bounds), machine.all(op.init_args)
+    lower, upper, step = bounds
+    if step <= 0 and lower >= upper:
+        machine.tolerate("a step that is not positive")
+        step = 1
+    trips, carried = counters(lower, upper, step), machine.all(op.init_args)
     if trips and (trips[-1] + trips.step) >> width - (not op.unsigned_cmp) > 0:
-        machine.unspecified = "a loop counter that overflows"
+        machine.tolerate("a loop counter that overflows")
     for counter in trips:
         carried = machine.run_scope(op, body, [to_unsigned(counter, width), *carried])
     return carried

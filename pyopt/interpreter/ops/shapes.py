@@ -9,6 +9,7 @@ from pyopt.dialects.shaped.sizes import Dim, Rank
 from pyopt.dialects.shaped.slices import Slice
 from pyopt.interpreter.data import require, spell_shape
 from pyopt.interpreter.machine import Machine, interprets
+from pyopt.ir import DYNAMIC
 
 
 @interprets(Dim)
@@ -34,7 +35,15 @@ def collapsed_sizes(machine: Machine, op: Collapse) -> tuple[int, ...]:
 
 
 def expanded_sizes(machine: Machine, op: Expand) -> tuple[int, ...]:
-    old, new = machine.sizes(op.src), machine.reserve(machine.integers(op.mixed_output_shape))
-    products = tuple(math.prod(new[dim] for dim in group) for group in op.reassociation)
-    require(products == old and math.prod(old) == math.prod(new), f"{spell_shape(old)} is not {spell_shape(new)}")
-    return new
+    """A group's only dynamic size follows from the source, which wins if `output_shape` disagrees, as in MLIR."""
+    old, new, static = machine.sizes(op.src), machine.integers(op.mixed_output_shape), op.result.shaped_type.shape
+    fault = f"an output shape of {spell_shape(new)} and a source of {spell_shape(old)}"
+    require(old or math.prod(new) == 1, f"it has {fault}")
+    for size, group in zip(old, op.reassociation):
+        if math.prod(new[dim] for dim in group) != size:
+            unknown = [dim for dim in group if static[dim] == DYNAMIC]
+            known = math.prod(new[dim] for dim in group if dim not in unknown)
+            require(len(unknown) == 1 and known > 0, f"it has {fault}")
+            machine.tolerate(fault)
+            new[unknown[0]] = size // known
+    return machine.reserve(new)

@@ -20,6 +20,7 @@ from pyopt.interpreter.data import (
     require,
     spell_shape,
     spread,
+    subarray,
     to_numbers,
 )
 from pyopt.interpreter.machine import Machine, interprets
@@ -103,7 +104,7 @@ def extract(op: tensor.ExtractOp, machine: Machine) -> Datum:
 def insert(op: tensor.InsertOp, machine: Machine) -> Array:
     result, indices = writable(machine, machine[op.dest]), machine.integers(op.indices)
     check_indices(indices, result.shape)
-    result[(*indices, ...)] = machine[op.scalar]
+    result[subarray(indices)] = machine[op.scalar]
     return result
 
 
@@ -137,7 +138,9 @@ def collapse_shape(op: tensor.CollapseShapeOp, machine: Machine) -> Array:
 
 @interprets(tensor.ExpandShapeOp)
 def expand_shape(op: tensor.ExpandShapeOp, machine: Machine) -> Array:
-    return machine.array(op.src).reshape(expanded_sizes(machine, op) + _lanes(machine, op.src))
+    sizes = expanded_sizes(machine, op)
+    covered = [slice(math.prod(sizes[dim] for dim in group)) for group in op.reassociation]
+    return as_array(machine.array(op.src)[subarray(covered)]).reshape(sizes + _lanes(machine, op.src))
 
 
 @interprets(tensor.ReshapeOp)
@@ -166,7 +169,7 @@ def gather(op: tensor.GatherOp, machine: Machine) -> Array:
     kept = [size for dim, size in enumerate(source.shape) if dim not in op.gather_dims]
     result = np.empty(machine.reserve((*outer, *kept)), dtype=object)
     for position, subscripts in _addressed(machine, op.indices, op.gather_dims, source.shape):
-        result[(*position, ...)] = source[subscripts]
+        result[subarray(position)] = source[subscripts]
     keeps_unit_dims = op.result.tensor_type.rank == len(outer) + op.source.tensor_type.rank
     return result.reshape((*outer, *inner)) if keeps_unit_dims else result
 
@@ -181,5 +184,5 @@ def scatter(op: tensor.ScatterOp, machine: Machine) -> Array:
     kept = tuple(size for dim, size in enumerate(result.shape) if dim not in op.scatter_dims)
     require(source.size == math.prod(outer + kept), "the source does not have the shape of the slices")
     for position, subscripts in _addressed(machine, op.indices, op.scatter_dims, result.shape):
-        result[subscripts] = source.reshape(outer + kept)[(*position, ...)]
+        result[subscripts] = source.reshape(outer + kept)[subarray(position)]
     return result

@@ -21,6 +21,7 @@ from pyopt.interpreter.data import (
     require,
     scalar_width,
     spread,
+    subarray,
 )
 from pyopt.interpreter.library import MARKS, print_number
 from pyopt.interpreter.machine import Machine, interprets
@@ -64,7 +65,7 @@ def _position(machine: Machine, op: Positioned, shape: Sequence[int]) -> list[in
 def extract(op: vector.ExtractOp, machine: Machine) -> Datum:
     source = machine.array(op.source)
     position = _position(machine, op, source.shape)
-    return Undefined(op) if position is None else source[(*position, ...)].reshape(machine.lanes(op.result.type))
+    return Undefined(op) if position is None else source[subarray(position)].reshape(machine.lanes(op.result.type))
 
 
 @interprets(vector.InsertOp)
@@ -73,7 +74,7 @@ def insert(op: vector.InsertOp, machine: Machine) -> Datum:
     position = _position(machine, op, result.shape)
     if position is None:
         return Undefined(op)
-    result[(*position, ...)] = machine[op.value_to_store]
+    result[subarray(position)] = machine[op.value_to_store]
     return result
 
 
@@ -89,7 +90,7 @@ def extract_strided_slice(op: vector.ExtractStridedSliceOp, machine: Machine) ->
 @interprets(vector.InsertStridedSliceOp)
 def insert_strided_slice(op: vector.InsertStridedSliceOp, machine: Machine) -> Array:
     result, part = machine.array(op.dest).copy(), machine.array(op.value_to_store)
-    window = result[(*_window(op.offsets, (1,) * (result.ndim - part.ndim) + part.shape), ...)]
+    window = result[subarray(_window(op.offsets, (1,) * (result.ndim - part.ndim) + part.shape))]
     require(window.size == part.size, "the slice is out of bounds")
     window[...] = part
     return result

@@ -41,7 +41,7 @@ def _block_numbers(machine: Machine, view: MemRef, start: Sequence[int], steps: 
     padded = [0] * (len(start) - len(steps)) + list(steps[max(len(steps) - len(start), 0) :] if start else ())
     indices = [index + step for index, step in zip(start, padded)]
     if any(np.min(index) < 0 or np.max(index) >= size for index, size in zip(indices, view.sizes)):
-        machine.unspecified = "a vector access beyond the bounds of a dimension"
+        machine.tolerate("a vector access beyond the bounds of a dimension")
     return np.broadcast_to(view.locate_unchecked(indices) if start else view.offset + steps[-1], steps[0].shape)
 
 
@@ -117,7 +117,7 @@ def _transferred_lanes(machine: Machine, op: vector.TransferOp, view: MemRef) ->
             if not is_in_bounds:
                 is_on &= indices[dim] < view.sizes[dim]
             elif indices[dim].max() >= view.sizes[dim]:
-                machine.unspecified = "a transfer that is not in bounds, though it says so"
+                machine.tolerate("a transfer that is not in bounds, though it says so")
     active = [index[is_on] for index in indices]
     return is_on, np.broadcast_to(view.locate(active), (int(is_on.sum()),))
 
