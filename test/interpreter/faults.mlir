@@ -122,6 +122,7 @@ func.func @main() {
 func.func @main() {
   %m = memref.alloc() : memref<6xf32>
   %at = arith.constant 4 : index
+  // expected-warning @+2 {{beyond the bounds of a dimension}}
   // expected-error @+1 {{the access is outside the allocated memory}}
   %v = vector.load %m[%at] : memref<6xf32>, vector<4xf32>
   return
