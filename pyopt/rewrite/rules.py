@@ -102,7 +102,7 @@ def canonicalizes(*roots: type, benefit: int = 1) -> Callable[[RewriteT], Rewrit
     return register
 
 
-def pattern(*roots: type, benefit: int = 1) -> Callable[[Callable[[Any, Rewriter], bool]], Pattern]:
+def pattern(*roots: type | str, benefit: int = 1) -> Callable[[Callable[[Any, Rewriter], bool]], Pattern]:
     """Makes `function(op, rewriter)` a pattern, for a pass to put in a list."""
     require_classes(roots)
     return lambda function: Rule(roots, function, benefit)

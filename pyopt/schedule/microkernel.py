@@ -91,8 +91,10 @@ class _Block:
     def prefetch(self, operand: int, place: Lanes) -> None:
         """The output is wanted in L1 for the next tile, and the rows in L2 for the next row of tiles."""
         subscripts = place.subscripts(self.main.indexing_maps[operand])
-        hints = {"is_write": False, "locality_hint": 3 if operand else 2, "is_data_cache": True}
-        self.builder.insert(memref.PrefetchOp(self.main.operands[operand], subscripts, **hints))
+        buffer, hint = self.main.operands[operand], 3 if operand else 2
+        self.builder.insert(
+            memref.PrefetchOp(buffer, subscripts, is_write=False, locality_hint=hint, is_data_cache=True)
+        )
 
     def load(self, pieces: list[Lanes]) -> list[Value]:
         return [piece.read(self.main.outputs[0], self.main.output_maps[0]) for piece in pieces]
