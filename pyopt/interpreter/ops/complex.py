@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from pyopt.dialects import arith, complex
+from pyopt.dialects import arith, complex, math
 from pyopt.interpreter.data import Datum, Undefined, complex_parts, first_undefined
 from pyopt.interpreter.elementwise import compute
 from pyopt.interpreter.machine import Machine, interprets
 from pyopt.ir import ComplexType, Value, bit_width
+from pyopt.ir.attributes import raw_bits
 
 
 def _parts(machine: Machine, value: Value) -> tuple[Datum, Datum]:
@@ -20,6 +21,12 @@ def _parts(machine: Machine, value: Value) -> tuple[Datum, Datum]:
 
 def _joined(real: Datum, imaginary: Datum, width: int) -> Datum:
     return first_undefined(real) or first_undefined(imaginary) or real | imaginary << width
+
+
+@interprets(complex.ConstantOp)
+def constant(op: complex.ConstantOp, machine: Machine) -> Datum:
+    real, imaginary = map(raw_bits, op.value.items)
+    return _joined(real, imaginary, bit_width(complex.part_type(op.result.type)))
 
 
 @interprets(complex.CreateOp)
@@ -44,6 +51,10 @@ def arithmetic(op: complex.ArithmeticOp, machine: Machine) -> Datum:
         real, imaginary = subtract(multiply(a, c), multiply(b, d)), add(multiply(a, d), multiply(b, c))
     elif isinstance(op, complex.DivOp):
         machine.may_round_differently = True
+        # Both numbers are first divided by the divisor's larger part, so that its square cannot overflow.
+        sizes = [compute(machine, math.AbsFOp, element, part) for part in (c, d)]
+        scale = compute(machine, arith.MaximumFOp, element, *sizes)
+        a, b, c, d = (divide(part, scale) for part in (a, b, c, d))
         norm = add(multiply(c, c), multiply(d, d))
         real = divide(add(multiply(a, c), multiply(b, d)), norm)
         imaginary = divide(subtract(multiply(b, c), multiply(a, d)), norm)

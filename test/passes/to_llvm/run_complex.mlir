@@ -1,5 +1,6 @@
 // RUN: pyopt %s -O0 --run | FileCheck %s
 // RUN: pyopt %s -O3 --run | FileCheck %s
+// RUN: pyopt %s --interpret | FileCheck %s
 
 func.func private @show(%z: complex<f32>) {
   %re = complex.re %z : complex<f32>
