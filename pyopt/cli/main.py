@@ -7,6 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from pyopt.cli import options, reporting
 from pyopt.cli.driver import Driver
@@ -14,6 +15,7 @@ from pyopt.define.registry import DIALECTS
 from pyopt.ir import Error
 from pyopt.passes.base import UsageError
 from pyopt.plugins import load_installed
+from pyopt.plugins.loading import PLUGIN_PACKAGES
 
 
 def main() -> None:
@@ -22,8 +24,19 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     status = run_command(sys.argv[1:])
+    if status == 0 and _needs_no_shutdown():
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with suppress(OSError, ValueError):  # `run_command` has dealt with a closed pipe.
+                stream.flush()
+        os._exit(0)
     gc.freeze()
     sys.exit(status)
+
+
+def _needs_no_shutdown() -> bool:
+    """Whether nothing is left to run or to write out, so that taking Python apart would only cost time."""
+    is_watched = sys.gettrace() or sys.getprofile() or sys.flags.inspect
+    return not (is_watched or PLUGIN_PACKAGES or sys.modules.keys() & {"atexit", "threading", "ctypes"})
 
 
 def run_command(words: Sequence[str]) -> int:
