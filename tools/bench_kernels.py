@@ -59,7 +59,8 @@ class Program:
             steps.append(f"%t{at} = {dialect}.{op} {', '.join(f'%{each}' for each in operands)} : {element}")
             last = f"t{at}"
         arguments = "".join(f"%x{at}: {element}, " for at in range(len(inputs)))
-        return self.define(f"""linalg.generic {{indexing_maps = [{", ".join(maps)}], iterator_types = [{", ".join(kinds)}]}}
+        return self.define(f"""linalg.generic
+            {{indexing_maps = [{", ".join(maps)}], iterator_types = [{", ".join(kinds)}]}}
             ins({", ".join(value for value, _ in inputs)} : {", ".join(self.type(each) for _, each in inputs)})
             outs({init} : {type}) {{
           ^bb0({arguments}%acc: {element}):
@@ -161,7 +162,8 @@ def chart(ratios: dict[str, float]) -> str:
     left, unit, row = 250, 440 / max(ratios.values()), 20
     height = row * len(ratios) + 34
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="750" height="{height}" font-family="sans-serif" font-size="12">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="750" height="{height}"',
+        '  font-family="sans-serif" font-size="12">',
         f'<rect width="750" height="{height}" fill="white"/>',
     ]
     for at, (name, ratio) in enumerate(ratios.items()):

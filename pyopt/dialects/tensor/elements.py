@@ -36,6 +36,11 @@ class ExtractOp(Pure, Named, name="tensor.extract"):
     def verify_signature(self) -> None:
         verify_indices(self, self.tensor, self.indices)
 
+    def is_speculatable(self) -> bool:
+        """An index may be in range only where the op stands, as in a loop that does not run for an empty tensor."""
+        known = (index.constant_int for index in self.indices)
+        return all(at is not None and 0 <= at < size for at, size in zip(known, self.tensor.tensor_type.shape))
+
 
 class InsertOp(DestinationStyle, Pure, Named, name="tensor.insert"):
     """A tensor with one element replaced."""

@@ -47,3 +47,19 @@ func.func @uses_inside_regions_count(%n: index, %c: i1, %m: memref<index>) {
   }
   return
 }
+
+// The loop may not run, and then %i need not be in range.
+// CHECK-LABEL: @extract
+// CHECK: tensor.extract %arg0[%c1]
+// CHECK: scf.for
+// CHECK: tensor.extract %arg0[%arg1]
+func.func @extract(%t: tensor<4xf32>, %i: index, %n: index, %out: memref<f32>) {
+  %c1 = arith.constant 1 : index
+  scf.for %trip = %c1 to %n step %c1 {
+    %a = tensor.extract %t[%i] : tensor<4xf32>
+    %b = tensor.extract %t[%c1] : tensor<4xf32>
+    %sum = arith.addf %a, %b : f32
+    memref.store %sum, %out[] : memref<f32>
+  }
+  return
+}
