@@ -1,8 +1,10 @@
 """pyopt reads, optimizes, compiles and runs MLIR. docs/python-api.md says what is public; all else may change."""
 
+from pyopt import module_finder as _module_finder
 from pyopt.collector import PausedCollector as _PausedCollector
 
 with _PausedCollector():
+    _module_finder.install()
     from pyopt.api import apply_patterns, jit, parse, parse_attribute, parse_type, print_ir, run_passes, verify
 
 from pyopt.define import (

@@ -24,6 +24,15 @@ class Field(Accessor[T]):
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
+    # Declaring the op's class puts the accessor in this field's place, so these run at most once.
+
+    def get(self, op: Any) -> T:
+        value: T = op.declaration.accessors[self.name].__get__(op)
+        return value
+
+    def set(self, op: Any, value: T) -> None:
+        op.declaration.accessors[self.name].__set__(op, value)
+
 
 class Typed(Field[T]):
     """Operands or results.

@@ -15,6 +15,23 @@ if TYPE_CHECKING:
     from pyopt.syntax import Argument, Node, Parser, Printer
 
 
+class _OnFirstUse:
+    """Stands for what `Op._declare` gives a class. Most ops of a dialect are never used, so that waits."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, op: object, kind: type[Op]) -> Any:
+        if not hasattr(kind, "name"):
+            raise AttributeError(f"{kind.__name__} has no name, so it is a family or trait and not an op")
+        kind._declare()
+        return getattr(kind, self.name)
+
+
+def _on_first_use() -> Any:
+    return _OnFirstUse()
+
+
 class Op(Operation):
     """Subclass this with `name="dialect.op"`, fields, and a `format`. A subclass without a name is a family or trait.
 
@@ -37,17 +54,23 @@ class Op(Operation):
     equal_segments: ClassVar[bool] = False
     """Whether the open-length operand fields are equally long, so that no `operandSegmentSizes` is needed."""
 
-    declaration: ClassVar[Declaration]
+    declaration: ClassVar[Declaration] = _on_first_use()
     _own_fields: ClassVar[dict[str, Field[Any]]]
-    _verifiers: ClassVar[list[Callable[[Any], None]]]
-    _context_verifiers: ClassVar[list[Callable[[Any], None]]]
-    _region_verifiers: ClassVar[list[Callable[[Any], None]]]
+    _verifiers: ClassVar[list[Callable[[Any], None]]] = _on_first_use()
+    _context_verifiers: ClassVar[list[Callable[[Any], None]]] = _on_first_use()
+    _region_verifiers: ClassVar[list[Callable[[Any], None]]] = _on_first_use()
 
     def __init_subclass__(cls, name: str | None = None) -> None:
         cls._own_fields = {key: value for key, value in vars(cls).items() if isinstance(value, Field)}
         if name is None:
             return
+        if hasattr(cls, "name"):  # It must not go by the declaration of the op that it extends.
+            cls._declare()
         cls.name, cls.dialect = name, registry.dialect_of(name)
+        registry.OPS[registry.announce(name, cls)] = cls
+
+    @classmethod
+    def _declare(cls) -> None:
         ancestry = [vars(base) for base in reversed(cls.__mro__) if base not in Op.__mro__]
         fields = {key: field for members in ancestry for key, field in members.get("_own_fields", {}).items()}
         cls.declaration = declare(tuple(fields.items()), cls.equal_segments)
@@ -57,7 +80,6 @@ class Op(Operation):
         cls._verifiers = [members[hook] for members in ancestry for hook in hooks if hook in members]
         cls._context_verifiers = [members["verify"] for members in ancestry if "verify" in members]
         cls._region_verifiers = [members["verify_regions"] for members in ancestry if "verify_regions" in members]
-        registry.OPS[registry.announce(name, cls)] = cls
 
     def __init__(
         self,

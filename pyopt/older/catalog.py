@@ -15,7 +15,6 @@ from importlib import import_module
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from pyopt.define import Op
-from pyopt.define.declaration import Declaration
 from pyopt.ir import Builder, Error, Operation
 from pyopt.rewrite import Rewriter
 from pyopt.syntax import Node, Parser
@@ -36,13 +35,7 @@ class OlderOp(Op):
 
     def __init_subclass__(cls, names: str = "") -> None:
         super().__init_subclass__()
-        ancestry = [vars(base) for base in reversed(cls.__mro__) if base is not Op]
-        fields = {key: field for members in ancestry for key, field in members.get("_own_fields", {}).items()}
-        cls.declaration = Declaration(fields, cls.equal_segments)
-        for layout in cls.declaration.layouts:
-            for at, field in enumerate(layout.fields):
-                setattr(cls, field.name, layout.accessor(at))
-        cls._verifiers = [members["verify"] for members in ancestry if "verify" in members]
+        cls._declare()
         for name in names.split():
             OLDER_OPS[name].append(type(cls.__name__, (cls,), {"name": name}))
 
