@@ -189,7 +189,7 @@ class OlderParser(Parser):
 
     def type_of(self, token: Token) -> Type | None:
         """For a form that does not write the type of an operand. None if the value is not defined yet."""
-        value = self._values.get(token.text.removesuffix("#0"))
+        value = self.named_values.get(token.text.removesuffix("#0"))
         return value.type if value else None
 
     def read_region(self, before: list[Any]) -> Region:

@@ -11,14 +11,14 @@ from pyopt.ir import UNIT, Attribute, NoneType, OpaqueAttr, OpaqueType, Type
 from pyopt.ir.attributes import DistinctAttr
 from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.limits import MAX_ALIAS_TEXT, MAX_NESTING
-from pyopt.ir.locations import Source
+from pyopt.ir.locations import FileLocation, Source
 from pyopt.ir.resources import Resource
 from pyopt.syntax import read_affine, read_types, resources  # noqa: F401 (they register readers)
 from pyopt.syntax.grammar import LINKED, Syntax
 from pyopt.syntax.lexer import Node, Token, balanced_end
 from pyopt.syntax.machine import Machine, reads, start_state
 from pyopt.syntax.read_attributes import dictionary_entries
-from pyopt.syntax.read_locations import LaterLocation
+from pyopt.syntax.read_locations import PLAIN_FILE_LOCATION, LaterLocation, plain_file_location
 
 # Guesses at where a construct ends. A text is remembered only once the grammar has agreed.
 _TYPE_EXTENT = re.compile(r"[\w!.$-]++(?:<[^<>]*+(?:<[^<>]*+>[^<>]*+)*+>|(?!\s*+[</]))").match
@@ -26,6 +26,9 @@ _DICTIONARY_EXTENT = re.compile(r"\{[^{}]{0,2000}+\}").match
 
 
 class AttributeParser(Machine):
+    uses_templates = True
+    """Whether to build a statement that repeats an earlier one from that. It changes only the speed."""
+
     def __init__(self, source: Source, allow_unregistered: bool) -> None:
         super().__init__(source)
         self.allow_unregistered = allow_unregistered
@@ -97,6 +100,14 @@ class AttributeParser(Machine):
             self._deepest,
         )
         self._expansion = self._alias_start  # Only its uses count.
+
+    def read_location_aliases(self) -> None:
+        """Reads the `#loc1 = loc("file":1:2)` from here on, of which a file with locations has one for each op."""
+        next_alias = re.compile(rf"(#[a-zA-Z_][a-zA-Z0-9_]*) = ({PLAIN_FILE_LOCATION})").match
+        while self.uses_templates and (alias := next_alias(self.text, self.start)):
+            self._alias_start, self._deepest = self._expansion, 1
+            self.advance(alias.end())
+            self.define_alias(Token(self.source, alias.start(), alias[1]), plain_file_location(alias[2]))
 
     def read_type(self, before: object = None) -> Type:
         type: Type = self._remembered("type", _TYPE_EXTENT(self.text, self.start), _only_child)
@@ -184,7 +195,10 @@ def _alias_name(node: Node, parser: AttributeParser) -> Token:
 @reads("attribute_alias")
 @reads("type_alias")
 def _alias(node: Node, parser: AttributeParser) -> None:
-    parser.define_alias(*node.children)
+    name, value = node.children
+    parser.define_alias(name, value)
+    if isinstance(value, FileLocation):
+        parser.read_location_aliases()
 
 
 @reads("distinct_attribute")

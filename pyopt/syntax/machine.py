@@ -38,6 +38,7 @@ SKIP, KEEP, INLINE, REDUCE, LINK, MATCH, ACCEPT = range(7)
 Action = tuple[int, Any, Any, Any]
 
 _PLACEHOLDERS = (*(rule.upper() for rule in LINKED_RULES), *DISPATCHED)
+_NAMES = (lexer.VALUE, lexer.BLOCK)
 _FIRST_KINDS = {
     "OPERATION": (lexer.NAME, lexer.STRING),
     "DIALECT_TYPE": (lexer.BANG_NAME,),
@@ -118,7 +119,7 @@ class Machine:
         self.token = ""
         self.kind = self.start = self.end = self.consumed = 0
         self.names_read = 0
-        """How many `VALUE` tokens there have been."""
+        """How many names of values and blocks there have been."""
         self.advance(0)
 
     def advance(self, position: int) -> None:
@@ -148,7 +149,7 @@ class Machine:
                 stack.append((state, len(values), self.start))
                 if code == KEEP:
                     values.append(Token(source, self.start, self.token))
-                    self.names_read += self.kind == lexer.VALUE
+                    self.names_read += self.kind in _NAMES
                 # This is `advance`, without the cost of a call.
                 self.consumed = self.end
                 match: Any = next_token(text, self.end)

@@ -18,7 +18,16 @@ from pyopt.syntax.formats import compile_format
 from pyopt.syntax.grammar import LINKED, Syntax
 from pyopt.syntax.lexer import Located, Node, Token
 from pyopt.syntax.machine import State, reads, start_state
-from pyopt.syntax.repeats import LONGEST_STATEMENT, Key, Template, Unrepeatable, dissect, guess_statement
+from pyopt.syntax.repeats import (
+    LONGEST_STATEMENT,
+    Key,
+    Template,
+    Unrepeatable,
+    guess_statement,
+    key_of,
+    name_count,
+    splitter,
+)
 
 Build = Callable[[Node, "Parser"], Operation]
 
@@ -89,17 +98,16 @@ def _custom_form(kind: type[Op]) -> tuple[State, Build] | None:
 
 
 class Parser(AttributeParser):
-    uses_templates = True
-    """Whether to build a statement that repeats an earlier one from that. It changes only the speed."""
-
     def __init__(self, source: Source, allow_unregistered: bool = False) -> None:
         super().__init__(source, allow_unregistered)
         self.scope = _Scope("builtin")
-        self._values: dict[str, Value] = {}
+        self.named_values: dict[str, Value] = {}
         self._undefined: dict[str, tuple[Value, Token]] = {}
         self._open: list[_OpenOp] = []
+        self._argument_locations: dict[Token, Origin] = {}
         self._templates: dict[Key, Template] = {}
         self._seen_once: set[int] = set()
+        self._split_at_holes = splitter(self.text).split
 
     def read_file(self) -> Block:
         """A block of the top-level ops."""
@@ -117,12 +125,12 @@ class Parser(AttributeParser):
 
     def value(self, token: Token, type: Type) -> Value:
         """The value that a name stands for. If it is defined later, a stand-in for it."""
-        value = self._values.get(token.text)
+        value = self.named_values.get(token.text)
         if value is None:
             name = token.text.removesuffix("#0")
-            if name not in self._values and name.partition("#")[0] in self._values:
+            if name not in self.named_values and name.partition("#")[0] in self.named_values:
                 raise token.error("reference to invalid result number")
-            value = self._values.get(name) or self._undefined.setdefault(name, (Value(type), token))[0]
+            value = self.named_values.get(name) or self._undefined.setdefault(name, (Value(type), token))[0]
         if value.type is not type:
             message = f"use of value '{token.text}' expects different type than prior uses: '{type}' vs '{value.type}'"
             raise token.error(message).note("prior use here", value.loc if value.block else None)
@@ -250,7 +258,9 @@ class Parser(AttributeParser):
         while guess := guess_statement(text, line, line + LONGEST_STATEMENT):
             _, statement, follower = guess.groups()
             start = guess.start(2)
-            key, parts, names = dissect(statement, follower, scope.default_dialect)
+            parts = self._split_at_holes(statement)
+            holes = parts[1::2]
+            key = key_of(parts, holes, follower, scope.default_dialect)
             template = templates.get(key)
             if template is None:
                 counts = self.names_read, len(scope.names), self._expansion
@@ -258,10 +268,10 @@ class Parser(AttributeParser):
                 break
             if template.depth >= room or self._expansion + template.expansion > self._most_expansion:
                 break
-            if not template.build(start, parts, names, block, self._values, scope.names):
+            if not template.build(start, parts, holes, block):
                 break
             self._expansion += template.expansion
-            self.names_read += len(names)
+            self.names_read += template.name_count
             end, line = start + len(statement) - template.trailing, guess.end()
             if follower in ("}", "^"):
                 break
@@ -270,19 +280,17 @@ class Parser(AttributeParser):
             self.advance(end)
 
     def _keep_template(self, statement: _NewStatement, op: Operation, start: int) -> None:
-        """Only if the grammar read just what was guessed, as one op, and took each name in it for a value's."""
+        """Only if the grammar read just what was guessed, as one op, and took each name in it for one."""
         key, parts = statement.key, statement.parts
         if len(self._templates) > _EAGER_TEMPLATES and hash(key) not in self._seen_once:
             self._seen_once.add(hash(key))
             return
         if (start, self.start, op.prev) != (statement.start, statement.follower, statement.previous):
             return
-        if self._undefined or self.names_read - statement.names_read != len(parts) // 2:
+        if self._undefined or self.names_read - statement.names_read != name_count(parts):
             return
         try:
-            template = Template(
-                op, self.source, start, parts, self._values, self.scope.names[statement.names_defined :]
-            )
+            template = Template(op, self, start, parts, self.scope.names[statement.names_defined :])
         except Unrepeatable:
             return
         template.expansion, template.trailing = self._expansion - statement.expansion, statement.end - self.consumed
@@ -303,13 +311,13 @@ class Parser(AttributeParser):
 
     def _define(self, token: Token, value: Value, suffix: str = "") -> None:
         name = token.text + suffix
-        if name in self._values:
+        if name in self.named_values:
             raise token.error(f"redefinition of SSA value '{name}'").note(
-                "previously defined here", self._values[name].loc
+                "previously defined here", self.named_values[name].loc
             )
         if "#" in token.text:
             raise token.error("a result number is not allowed where a value is defined")
-        self._values[name] = value
+        self.named_values[name] = value
         self.scope.names.append(name)
         if name in self._undefined:
             stand_in, use = self._undefined.pop(name)
@@ -345,7 +353,7 @@ class Parser(AttributeParser):
                 self._require_values()
         finally:
             for name in scope.names:
-                del self._values[name]
+                del self.named_values[name]
             self.scope, self._undefined = outer, undefined
         return scope.region
 
@@ -363,7 +371,13 @@ class Parser(AttributeParser):
     def _start_block(self, block: Block, arguments: Sequence[Argument]) -> None:
         self.scope.block = self.scope.region.insert(block)
         for token, type, loc in arguments:
-            self._define(token, block.add_argument(type, loc or token.loc))
+            self._define(token, block.add_argument(type, loc or self._argument_locations.pop(token, token.loc)))
+
+    def locate_argument(self, node: Node) -> Token:
+        """Keeps the location after a name for the block that is to come, so that the op sees only the name."""
+        name: Token = node.children[0]
+        self._argument_locations[name] = node.children[1]
+        return name
 
     def _require_blocks(self) -> None:
         for block, token in self.scope.blocks.values():
@@ -392,4 +406,5 @@ class _UnknownOp(Error):
 
 reads("operation")(lambda node, parser: parser.add_operation(node))
 reads("block_label")(lambda node, parser: parser.add_block(node))
+reads("argument_name")(lambda node, parser: parser.locate_argument(node))
 reads("argument")(lambda node, parser: Argument(*node.children))

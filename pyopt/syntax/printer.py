@@ -156,12 +156,22 @@ class Printer:
         """`%arg0: i32 {attrs}`, and its location if those are shown."""
         if not attrs and not self.options.locations:
             return f"{self.value(value)}: {self.spell(value.type)}"
-        location = ""
-        if self.options.locations:
-            self.spell(value.loc.resolve())  # MLIR defines an alias for it, and then does not use that.
-            location = f" {value.loc.resolve().spell(self.spell)}"
+        location = self.argument_location(value)
         entries = f" {spell_entries(sorted(attrs.items()), self._spellings.spell_in_passing)}" if attrs else ""
         return f"{self.value(value)}: {self.spell(value.type)}{entries}{location}"
+
+    def argument_location(self, value: Value) -> str:
+        """` loc(...)`, and nothing unless locations are shown."""
+        if not self.options.locations:
+            return ""
+        self.spell(value.loc.resolve())  # MLIR defines an alias for it, and then does not use that.
+        return f" {value.loc.resolve().spell(self.spell)}"
+
+    def inline(self, op: Operation) -> str:
+        """An op inside the text of another, without its results and location."""
+        if self.options.locations:
+            self._spellings.spell(op.loc.resolve())  # As above.
+        return self._text(op)
 
     def entries(self, attrs: Mapping[str, Attribute], keyword: bool = False) -> str:
         """` {a = 1, b}`, and nothing for no attributes."""

@@ -14,8 +14,27 @@ if TYPE_CHECKING:
     from pyopt.syntax.attribute_parser import AttributeParser
 
 
+PLAIN_FILE_LOCATION = r'loc\("[^"\\\n\v\f]*":[0-9]{1,9}:[0-9]{1,9}\)'
+PLAIN_LOCATION = rf"loc\(#[a-zA-Z_][a-zA-Z0-9_]*\)|{PLAIN_FILE_LOCATION}"
+"""The two forms that MLIR prints after nearly every op, when it prints locations."""
+
+
+class WrittenLocation(Origin):
+    """A `loc(...)` that starts at `offset`."""
+
+    __slots__ = ("meaning", "offset")
+
+    def __init__(self, offset: int, meaning: Origin) -> None:
+        self.offset, self.meaning = offset, meaning
+
+    def resolve(self) -> Location:
+        return self.meaning.resolve()
+
+
 class LaterLocation(Origin):
     """`loc(#alias)`, whose alias may be defined further down the file."""
+
+    __slots__ = ("aliases", "token")
 
     def __init__(self, token: Token, aliases: Mapping[str, Attribute]) -> None:
         self.token, self.aliases = token, aliases
@@ -33,6 +52,25 @@ class LaterLocation(Origin):
         return location
 
 
+def plain_file_location(text: str) -> FileLocation:
+    """What the grammar gives for a `PLAIN_FILE_LOCATION`."""
+    file, line, column = text[len("loc(") : -1].rsplit(":", 2)
+    return FileLocation(file[1:-1], int(line), int(column), None)
+
+
+def plain_location(text: str, offset: int, parser: AttributeParser) -> Origin:
+    """What the grammar gives for a `PLAIN_LOCATION`."""
+    if not text.startswith("loc(#"):
+        return WrittenLocation(offset, plain_file_location(text))
+    return WrittenLocation(offset, _later(Token(parser.source, offset + len("loc("), text[len("loc(") : -1]), parser))
+
+
+def _later(alias: Token, parser: AttributeParser) -> Origin:
+    later = LaterLocation(alias, parser.attribute_aliases)
+    parser.later_locations.setdefault(alias.text, later)
+    return later
+
+
 def _now(origin: Origin, parser: AttributeParser) -> Location:
     if not isinstance(origin, LaterLocation):
         return origin.resolve()
@@ -42,20 +80,17 @@ def _now(origin: Origin, parser: AttributeParser) -> Location:
 
 @reads("location_alias")
 def _alias(node: Node, parser: AttributeParser) -> Origin:
-    later = LaterLocation(node.children[0], parser.attribute_aliases)
-    parser.later_locations.setdefault(later.token.text, later)
-    return later
+    return _later(node.children[0], parser)
 
 
 @reads("location")
 def _location(node: Node, parser: AttributeParser) -> Origin:
-    origin: Origin = node.children[0]
-    return origin
+    return WrittenLocation(node.offset, node.children[0])
 
 
 @reads("location_attribute")
 def _attribute(node: Node, parser: AttributeParser) -> Location:
-    return _now(node.children[0], parser)
+    return _now(node.children[0].meaning, parser)
 
 
 @reads("unknown_location")

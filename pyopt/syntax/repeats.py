@@ -1,4 +1,5 @@
-"""Real IR repeats itself: a statement often differs from an earlier one only in the names of its values.
+"""Real IR repeats itself: a statement often differs from an earlier one only in its *holes*, which are the names of
+its values and blocks, and its plain locations.
 
 What the grammar made of such a text is kept as a `Template`, and the later ones are built from that. A template
 reports no errors: where it does not fit, the grammar reads the statement as if there were none.
@@ -8,14 +9,18 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyopt.ir import Attribute, Block, Operation, Origin, Region, Type, Value
-from pyopt.ir.locations import Source, SourceOffset
+from pyopt.ir.locations import SourceOffset
 from pyopt.ir.values import BlockArgument
-from pyopt.syntax.lexer import PATTERNS
+from pyopt.syntax.lexer import Token
+from pyopt.syntax.read_locations import PLAIN_LOCATION, WrittenLocation, plain_location
+
+if TYPE_CHECKING:
+    from pyopt.syntax.parser import Parser
 
 LONGEST_STATEMENT = 8_000
 
@@ -26,21 +31,28 @@ guess_statement = re.compile(
     r'(?:[ \t]*+(?://[^\r\n]*+)?\n)*+(?=[ \t]*+([%^}"]|[\w$.]++(?!\Z)))'
 ).match
 
-# A result number, as in `%x#1`, is left in the text between the names.
-_split_at_names = re.compile(f"({PATTERNS['VALUE'].removesuffix('(?:#[0-9]+)?')})").split
+# A result number, as in `%x#1`, is left in the text between the holes.
+_NAME = r"[%^](?:[0-9]+|[a-zA-Z$._-][a-zA-Z0-9$._-]*)"
 _result_number = re.compile(r"(?:#[0-9]+)?").match
 
 Key = tuple[object, ...]
-Place = Origin | tuple[int, int]
-"""A location that the text spells out, or else a part of the statement and a distance into it."""
+Place = Origin | int | tuple[int, int]
+"""A location that every such statement has, or the part that is one, or else a part and a distance into it."""
 
 
-def dissect(statement: str, follower: str, default_dialect: str) -> tuple[Key, list[str], list[str]]:
-    """All that the grammar goes by, the text in parts (of which every second is a name), and the names."""
-    parts = _split_at_names(statement)
-    names = parts[1::2]
+def splitter(text: str) -> re.Pattern[str]:
+    """What splits the statements of `text` at their holes. Looking for locations is slower, so only if it has any."""
+    return re.compile(f"({_NAME}|{PLAIN_LOCATION})" if "loc(#" in text or 'loc("' in text else f"({_NAME})")
+
+
+def key_of(parts: list[str], holes: list[str], follower: str, default_dialect: str) -> Key:
+    """All that the grammar goes by, for a statement in parts of which every second is a hole."""
     first_seen: dict[str, int] = {}
-    return (default_dialect, follower, *parts[::2], *map(first_seen.setdefault, names, count())), parts, names
+    return default_dialect, follower, *parts[::2], *map(first_seen.setdefault, holes, count())
+
+
+def name_count(parts: list[str]) -> int:
+    return sum(hole[0] != "l" for hole in parts[1::2])
 
 
 # Values are numbered: first those from outside, and then those of the statement in the order that they are made.
@@ -49,45 +61,57 @@ _OpPlan = tuple[type[Operation], list[int], list[Type], dict[str, Attribute], Pl
 
 
 class Unrepeatable(Exception):
-    """The op has a successor, or uses a value before its definition or under two names."""
+    """The op branches inside itself, uses a value before its definition or under two names, or has a false hole."""
 
 
 class Template:
-    """How to build `op` again. It was read from `parts`, at `start`, where the names in `known` were defined."""
+    """How to build `op` again. The parser has just read it from `parts`, at `start`."""
 
-    def __init__(
-        self, op: Operation, source: Source, start: int, parts: list[str], known: Mapping[str, Value], own: list[str]
-    ) -> None:
-        """`own` are the names of the op's results. They are in `known` too."""
-        self.source = source
+    def __init__(self, op: Operation, parser: Parser, start: int, parts: list[str], own: list[str]) -> None:
+        """`own` are the names of the op's results."""
+        self.parser = parser
         self.depth = self.expansion = self.trailing = 0
         """How deep its regions nest, the text that its aliases stand for, and the space after its last token."""
         self._starts = list(accumulate(map(len, parts), initial=start))
         self._numbers: dict[Value, int] = {}
 
-        names = parts[1::2]
-        positions = {name: at for at, name in enumerate(names)}
-        self._used: list[tuple[int, str, Type]] = []
-        used: set[str] = set()
-        for at, name in enumerate(names):
+        holes, known = parts[1::2], parser.named_values
+        positions = {hole: at for at, hole in enumerate(holes)}
+        self._used = self._number_captures(op, parts)
+        self._defined = [
+            at for name, at in positions.items() if name[0] == "%" and (name not in known or known[name].op is op)
+        ]
+        self._results = [(positions[name], mark + number) for name, mark, number in (n.partition("#") for n in own)]
+        self._others = [(at, hole[0]) for hole, at in positions.items() if hole[0] != "%"]
+        self.name_count = name_count(parts)
+
+        self._unplaced = {2 * at + 1 for at, hole in enumerate(holes) if hole[0] == "l"}
+        self._plans = [self._plan(op, 0)]
+        if self._unplaced or (op.successors and op.regions):
+            raise Unrepeatable
+        blocks = parser.scope.blocks
+        targets = {blocks[name][0]: at for name, at in positions.items() if name in blocks}
+        self._successors = [targets[block] for block in op.successors]
+        del self._numbers, self._starts
+
+    def _number_captures(self, op: Operation, parts: list[str]) -> list[tuple[int, str, Type]]:
+        """The hole, result number and type of each value from outside."""
+        captures: dict[str, tuple[int, str, Type]] = {}
+        for at, name in enumerate(parts[1::2]):
             number: Any = _result_number(parts[2 * at + 2])
             suffix = number[0].removesuffix("#0")
-            value = known.get(name + suffix)
-            if value is not None and value.op is not op and name + suffix not in used:
-                used.add(name + suffix)
-                self._numbers[value] = len(self._used)
-                self._used.append((at, suffix, value.type))
-        if len(self._numbers) < len(used):
+            value = self.parser.named_values.get(name + suffix)
+            if value is not None and value.op is not op and name + suffix not in captures:
+                self._numbers[value] = len(captures)
+                captures[name + suffix] = at, suffix, value.type
+        if len(self._numbers) < len(captures):
             raise Unrepeatable
-        self._defined = [at for name, at in positions.items() if name not in known or known[name].op is op]
-        self._results = [(positions[name], mark + number) for name, mark, number in (n.partition("#") for n in own)]
-        self._plans = [self._plan(op, 0)]
-        del self._numbers, self._starts
+        return list(captures.values())
 
     def _plan(self, op: Operation, depth: int) -> _OpPlan:
         self.depth = max(self.depth, depth)
         numbers = self._numbers
-        if op.successors or not all(value in numbers for value in op.operands):
+        if (depth and op.successors) or not all(value in numbers for value in op.operands):
             raise Unrepeatable
         operands = [numbers[value] for value in op.operands]
         regions = [[self._plan_block(block, depth + 1) for block in region.blocks] for region in op.regions]
@@ -99,53 +123,72 @@ class Template:
         return [(arg.type, self._place(arg.loc)) for arg in block.args], [self._plan(op, depth) for op in block]
 
     def _place(self, loc: Origin) -> Place:
-        if not isinstance(loc, SourceOffset):
+        if not isinstance(loc, SourceOffset | WrittenLocation):
             return loc
         part = bisect_right(self._starts, loc.offset) - 1
         if not 0 <= part < len(self._starts) - 1:
             raise Unrepeatable
-        return part, loc.offset - self._starts[part]
+        distance = loc.offset - self._starts[part]
+        if isinstance(loc, SourceOffset):
+            return part, distance
+        if part % 2 == 0:
+            return loc.meaning
+        if distance:
+            raise Unrepeatable
+        self._unplaced.discard(part)
+        return part
 
-    def build(
-        self, start: int, parts: list[str], names: list[str], block: Block, known: dict[str, Value], own: list[str]
-    ) -> bool:
-        """Adds the op to `block`, and its results' names to `known` and `own`, unless a name is not as it was."""
+    def build(self, start: int, parts: list[str], holes: list[str], block: Block) -> bool:
+        """Adds the op to `block`, and tells the parser its results' names, unless a hole is not as it was."""
+        parser = self.parser
+        known = parser.named_values
         values: list[Value] = []
         for at, suffix, type in self._used:
-            value = known.get(names[at] + suffix)
+            value = known.get(holes[at] + suffix)
             if value is None or value.type is not type:
                 return False
             values.append(value)
         for at in self._defined:
-            if names[at] in known:
+            if holes[at] in known or holes[at][0] != "%":
                 return False
-        _build(self._plans, block, values, self.source, list(accumulate(map(len, parts), initial=start)))
+        for at, first in self._others:
+            if holes[at][0] != first:
+                return False
+        starts = list(accumulate(map(len, parts), initial=start))
+        self._build(self._plans, block, values, parts, starts)
+        if self._successors:
+            labels = [Token(parser.source, starts[2 * at + 1], holes[at]) for at in self._successors]
+            block.terminator.set_successors(map(parser.block, labels))
         result = -len(self._results)
         for at, suffix in self._results:
-            name = names[at] + suffix
+            name = holes[at] + suffix
             known[name] = values[result]
-            own.append(name)
+            parser.scope.names.append(name)
             result += 1
         return True
 
+    def _build(
+        self, plans: Sequence[_OpPlan], block: Block, values: list[Value], parts: list[str], starts: list[int]
+    ) -> None:
+        for kind, numbers, types, attrs, place, region_plans in plans:
+            regions = []
+            for block_plans in region_plans:
+                blocks = []
+                for arguments, inner_plans in block_plans:
+                    blocks.append(inner := Block())
+                    for type, at in arguments:
+                        inner.args.append(BlockArgument(type, inner, len(inner.args), self._locate(at, parts, starts)))
+                    values += inner.args
+                    self._build(inner_plans, inner, values, parts, starts)
+                regions.append(Region(*blocks))
+            operands = []
+            for number in numbers:
+                operands.append(values[number])
+            op = kind.create(operands, types, attrs.copy(), regions, (), self._locate(place, parts, starts))
+            block.insert(op)
+            values += op.results
 
-def _build(plans: Sequence[_OpPlan], block: Block, values: list[Value], source: Source, starts: list[int]) -> None:
-    for kind, numbers, types, attrs, place, region_plans in plans:
-        regions = []
-        for block_plans in region_plans:
-            blocks = []
-            for arguments, inner_plans in block_plans:
-                blocks.append(inner := Block())
-                for type, at in arguments:
-                    loc = SourceOffset(source, starts[at[0]] + at[1]) if isinstance(at, tuple) else at
-                    inner.args.append(BlockArgument(type, inner, len(inner.args), loc))
-                values += inner.args
-                _build(inner_plans, inner, values, source, starts)
-            regions.append(Region(*blocks))
-        operands = []
-        for number in numbers:
-            operands.append(values[number])
-        loc = SourceOffset(source, starts[place[0]] + place[1]) if isinstance(place, tuple) else place
-        op = kind.create(operands, types, attrs.copy(), regions, (), loc)
-        block.insert(op)
-        values += op.results
+    def _locate(self, place: Place, parts: list[str], starts: list[int]) -> Origin:
+        if isinstance(place, tuple):
+            return SourceOffset(self.parser.source, starts[place[0]] + place[1])
+        return plain_location(parts[place], starts[place], self.parser) if isinstance(place, int) else place

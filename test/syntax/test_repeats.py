@@ -21,6 +21,15 @@ STATEMENTS = [
     '%r = arith.addf %f, %f {note = "%f {0}"} : f32',
     '%r = "some.op"(%f) {body = #some.text<%f>} : (f32) -> f32',
     '%r = arith.negf %f : f32 loc("here":1:2)',
+    "%r = arith.negf %f : f32 LOC",
+    "%r = arith.negf %f {place = LOC} : f32 LOC",
+    "%r = arith.negf %f : f32  // LOC",
+    '%r = arith.negf %f : f32 loc(callsite(#early at "there":3:4))',
+    '%r = arith.negf %f {note = "^bb1"} : f32 loc( #late)',
+    "affine.for %k LOC = 0 to 4 {\n    %t = arith.addi %k, %i : index LOC\n  } LOC",
+    "cf.br ^to\n^to:",
+    "cf.cond_br %c, ^to(%i : index), ^to(%i : index) LOC\n^to(%r: index LOC):",
+    "cf.cond_br %c, ^to, ^end\n^to:",
     "%r:2 = arith.mulsi_extended %i, %i : index",
     "%r, %s = arith.mulsi_extended %i, %i : index",
     "%r = arith.addi %pair#0, %pair#1 : index",
@@ -43,6 +52,8 @@ STATEMENTS = [
 ]
 HEAD = """#id = affine_map<(i, j) -> (i, j)>
 !m = memref<8x8xf32>
+#early = loc("a.py":1:2)
+#second = loc("a:b.py":03:4)
 func.func @f(%i0: index, %i1: index, %f0: f32, %f1: f32, %m0: !m, %m1: !m, %c0: i1, %c1: i1) {
   %pair:2 = arith.mulsi_extended %i0, %i1 : index
 """
@@ -57,9 +68,20 @@ def program(rng, slips):
             return rng.choice(["%i0", "%f1", "%pair", f"%r{rng.randrange(20)}", "%k", "%i0#1"])
         return {"r": f"%r{len(lines)}", "s": f"%s{len(lines)}"}.get(name[1]) or f"{name[0]}{rng.randrange(2)}"
 
+    def locate(_):
+        if rng.random() < slips:
+            return rng.choice(["loc(#id)", "loc(#nowhere)", 'loc("a.py":9999999999:1)', "%i0"])
+        return rng.choice(["loc(#early)", "loc(#second)", f'loc("b.py":{rng.randrange(3)}:7)'])
+
+    def relabel(_):
+        return rng.choice(["^b0", "^gone", "%c0"]) if rng.random() < slips else f"^b{len(lines)}"
+
     for _ in range(20):
-        lines.append("  " + re.sub(r"%([rsifmc])\b", rename, rng.choice(chosen)) + rng.choice(["", "", "\n", " "]))
-    return HEAD + "\n".join(lines) + "\n  return\n}\n"
+        line = re.sub(r"\^to", relabel, re.sub("LOC", locate, re.sub(r"%([rsifmc])\b", rename, rng.choice(chosen))))
+        lines.append("  " + line + rng.choice(["", "", "\n", " "]))
+    late = rng.choice(["late", "early"]) if rng.random() < 5 * slips else "late"
+    tail = f'  cf.br ^end\n^end:\n  return\n}}\n#other = loc("c.py":5:6)\n#{late} = loc("c.py":7:8)\n'
+    return HEAD + "\n".join([*lines, tail])
 
 
 def outcome(text):
@@ -88,13 +110,13 @@ def replays(monkeypatch):
 
 
 def test_valid_programs(monkeypatch, replays):
-    for seed in range(60):
+    for seed in range(100):
         assert isinstance(assert_same_without_templates(program(random.Random(seed), 0), monkeypatch), list)
     assert sum(replays) > 100
 
 
 def test_programs_with_wrong_names(monkeypatch, replays):
-    for seed in range(100):
+    for seed in range(150):
         assert_same_without_templates(program(random.Random(seed), 0.02), monkeypatch)
     assert False in replays
 
@@ -106,6 +128,8 @@ def test_the_ops_of_each_dialect(dialect, monkeypatch, replays):
         if isinstance(printed, list):
             aliases, module = re.split(r"(?m)^(?=module)", printed[0].partition("{-#")[0], maxsplit=1)
             assert_same_without_templates(aliases + module * 3, monkeypatch)
+            located = pyopt.parse(aliases + module * 2, allow_unregistered=True)
+            assert isinstance(assert_same_without_templates(pyopt.print_ir(located, locations=True), monkeypatch), list)
     assert any(replays)
 
 

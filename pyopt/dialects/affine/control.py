@@ -140,7 +140,8 @@ class AffineForOp(CountedLoop, HasAffineOperands, name="affine.for"):
     def print(self, printer: Printer) -> str:
         bounds = f"{_spell_bound(self.lower_bound, 'max', printer)} to {_spell_bound(self.upper_bound, 'min', printer)}"
         step = f" step {self.step}" if self.step != 1 else ""
-        head = f" {printer.value(self.induction_variable)} = {bounds}{step}{self.spell_iter_args(printer)}"
+        counter = printer.value(self.induction_variable) + printer.argument_location(self.induction_variable)
+        head = f" {counter} = {bounds}{step}{self.spell_iter_args(printer)}"
         return f"{head} {self.spell_body(printer)}{printer.dictionary(self, self.declaration.property_keys)}"
 
 

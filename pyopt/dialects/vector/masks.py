@@ -25,7 +25,6 @@ from pyopt.define import (
 from pyopt.dialects.vector.shapes import MASK
 from pyopt.ir import TRUE, Block, Builder, DenseElements, IntegerAttr, Operation, Region, Value, VectorType
 from pyopt.syntax import Node, Parser, Printer
-from pyopt.syntax.formats import compile_format
 
 
 class Maskable(Op):
@@ -156,8 +155,7 @@ class MaskOp(RecursiveEffects, name="vector.mask"):
     def print(self, printer: Printer) -> str:
         op = self.mask_region.first
         assert isinstance(op, Op)
-        inner = op.name + (op.print(printer) if op.rule else compile_format(type(op)).print(op, printer))
-        head = f" {printer.values(self.operands)} {{ {inner} }}{printer.dictionary(self)}"
+        head = f" {printer.values(self.operands)} {{ {printer.inline(op)} }}{printer.dictionary(self)}"
         results = f" -> {printer.types_of(self.results)}" if self.results else ""
         return f"{head} : {printer.spell(self.mask.type)}{results}"
 
