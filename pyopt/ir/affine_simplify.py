@@ -37,15 +37,19 @@ _CONSTANT = (3, 0)
 _GROWTH_LIMIT = 100
 """Flattening a `mod` repeats its dividend, so nested ones grow exponentially. Past this factor they are left."""
 
+_LARGE_COEFFICIENT = 1 << 31
+"""Merging nested `mod`s multiplies their coefficients. From here on, that could overflow where the input did not."""
+
 
 class _NotFlat(Exception):
-    """A divisor is not positive, or a coefficient overflows."""
+    """A divisor is not positive, a coefficient overflows, or a local is too large."""
 
 
 class _Flattener:
     """Turns expressions into rows of nonzero coefficients, numbering locals as it meets them."""
 
-    def __init__(self) -> None:
+    def __init__(self, whole: AffineExpr) -> None:
+        self.largest_size = _GROWTH_LIMIT * whole.size
         self._locals: list[AffineExpr] = []
         self._local_positions: dict[AffineExpr, int] = {}
         self._rows: dict[AffineExpr, _Row] = {}
@@ -72,6 +76,7 @@ class _Flattener:
         if constant <= 0:
             raise _NotFlat
         if expr.kind == "mod":  # x mod c == x - (x floordiv c) * c
+            lhs = {column: n if abs(n) < _LARGE_COEFFICIENT else n % constant for column, n in lhs.items()}
             return _weighted_sum([(lhs, 1), (self._divide("floordiv", lhs, constant), -constant)])
         return self._divide(expr.kind, lhs, constant)
 
@@ -83,6 +88,8 @@ class _Flattener:
         return self._local(combine(kind, self.rebuild(reduced), Const(divisor // common)))
 
     def _local(self, expr: AffineExpr) -> _Row:
+        if expr.size > self.largest_size:
+            raise _NotFlat
         position = self._local_positions.setdefault(expr, len(self._locals))
         if position == len(self._locals):
             self._locals.append(expr)
@@ -157,13 +164,13 @@ def simplify_map(map: AffineMap) -> AffineMap:
 def _simplified(expr: AffineExpr) -> AffineExpr:
     if not expr.is_pure_affine:
         expr = _cancel_symbolic_divisors(expr)
-    flattener = _Flattener()
+    flattener = _Flattener(expr)
     try:
         row = flattener.flatten(expr)
     except _NotFlat:
         return expr
     rebuilt = flattener.rebuild(row)
-    if rebuilt.size > _GROWTH_LIMIT * expr.size:
+    if rebuilt.size > flattener.largest_size:
         return expr
     if expr.is_pure_affine or rebuilt is expr:
         return rebuilt
@@ -238,9 +245,10 @@ def _rounded_quotient(kind: Kind, expr: AffineExpr, divisor: Symbol) -> AffineEx
     return None
 
 
+@lru_cache(maxsize=4096)
 def _linear_row(expr: AffineExpr) -> _Row | None:
     try:
-        row = _Flattener().flatten(expr)
+        row = _Flattener(expr).flatten(expr)
     except _NotFlat:
         return None
     return None if any(group == _LOCAL for group, _ in row) else row
@@ -267,7 +275,7 @@ def constant_bounds(expr: AffineExpr, dim_ranges: Sequence[Range], symbol_ranges
         if part.kind == "+":
             # Gathering like terms first keeps `d0 * 2 - d0` from being as wide as `d0 * 3`.
             row = _linear_row(part)
-            lows, highs = zip(*map(bounds, _left_spine(part if row is None else _Flattener().rebuild(row))))
+            lows, highs = zip(*map(bounds, _left_spine(part if row is None else _Flattener(part).rebuild(row))))
             return None if None in lows else sum(lows), None if None in highs else sum(highs)
         if not isinstance(part.rhs, Const):
             return None, None

@@ -119,6 +119,19 @@ class Block:
             self.parent.insert(rest, after=self)
         return rest
 
+    def take_place_of(self, other: Block) -> None:
+        """Takes the position, arguments and incoming edges of a block of its region. That one keeps only its ops."""
+        assert self.parent is not None and not self.args
+        blocks = self.parent.blocks
+        blocks.remove(self)
+        blocks[blocks.index(other)] = self
+        self.args, other.args, other.parent = other.args, [], None
+        for arg in self.args:
+            assert isinstance(arg, BlockArgument)
+            arg.owner = self
+        for branch in list(other.uses):
+            branch.set_successors([self if target is other else target for target in branch.successors])
+
     def order_of(self, op: Operation) -> int:
         """A number that grows along the block. New ops are numbered on demand, in the gap between their neighbours."""
         if op.order is None:

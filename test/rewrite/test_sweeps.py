@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import pytest
+
 import pyopt
 from pyopt.dialects import arith, func, memref
 from pyopt.rewrite import apply_greedily, pattern
@@ -35,3 +37,17 @@ def test_a_deep_nest_goes_once_its_only_effect_has_gone():
     assert str(module).count("scf.for") == 30
     apply_greedily(module, [pattern(memref.StoreOp)(lambda op, rewriter: rewriter.erase(op))])
     assert "scf.for" not in str(module)
+
+
+@pytest.mark.parametrize("order", ["true", "false"])
+@pytest.mark.parametrize(("factor", "modulus"), [(3, 7), (48271, 2147483647)])
+def test_a_long_chain_of_remainders_keeps_its_value(order, factor, modulus):
+    step = f"affine.apply affine_map<(d0) -> ((d0 * {factor} + 1) mod {modulus})>"
+    lines = [f"%v{at + 1} = {step}(%v{at})" for at in range(150)]
+    module = pyopt.parse("\n".join(["func.func @f(%v0: index) -> index {", *lines, "return %v150 : index }"]))
+    pyopt.run_passes(module, f"canonicalize{{top-down={order}}}")
+    expected = start = 2_000_000_000
+    for _ in lines:
+        expected = (expected * factor + 1) % modulus
+    assert len(module.walk()) < len(lines) // 5
+    assert pyopt.jit(module, optimization=0).f(start) == expected

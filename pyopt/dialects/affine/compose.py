@@ -19,7 +19,7 @@ from pyopt.ir.affine import Const, Dim, Symbol, fits_index, is_binary
 from pyopt.ir.affine_simplify import simplify_map, summands
 
 MAX_COMPOSED_SIZE = 400
-"""An expression with more nodes stays in its own op. Each link of a chain can double the size."""
+"""An expression with more nodes is not composed with another. Each link of a chain can double the size."""
 
 
 def canonical(applied: Applied, roles: Roles | None = None) -> Applied:
@@ -80,7 +80,9 @@ class _Composer:
         op = value.op
         if isinstance(op, AffineDelinearizeIndexOp) and value is op.results[-1] and not op.dynamic_basis:
             self.rejoin_digits(op)
-        if not isinstance(op, AffineApplyOp) or op.map.results[0].size > MAX_COMPOSED_SIZE:
+        if not isinstance(op, AffineApplyOp):
+            return
+        if any(result.size > MAX_COMPOSED_SIZE for result in (*op.map.results, *self.map.results)):
             return
         inner = canonical(op.applied, self.roles)
         expr = inner.map.results[0].shift_dims(len(self.dims)).shift_symbols(len(self.symbols))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
 from typing import TypeGuard
 
 from pyopt.dialects import arith
@@ -58,16 +59,39 @@ def merge_with_successor(op: BranchOp, rewriter: Rewriter) -> bool:
     """br ^b -> the ops of ^b, when nothing else goes there"""
     if not _can_merge(op):
         return False
-    # A chain is merged from its start, so that each op moves once.
+    # A chain is merged from its start, or the other patterns would look through it once for each link.
     start = op
     while _can_merge(earlier := _only_entrance(start.block)) and earlier is not op:
         start = earlier
     block = start.block
     while _can_merge(branch := block.last):
-        rewriter.move_to(branch).move_block(branch.dest, branch.operands)
-        rewriter.erase(branch)
-        branch.dest.erase()
+        block = _merge(branch, rewriter)
     return True
+
+
+def _merge(branch: BranchOp, rewriter: Rewriter) -> Block:
+    """Gives the block that is left. The ops of the shorter one move, so that no op moves often."""
+    first, second = branch.block, branch.dest
+    for arg, value in zip(second.args, branch.operands):
+        rewriter.replace_uses(arg, value)
+    second.erase_arguments(range(len(second.args)))
+    rewriter.erase(branch)
+    if not _is_shorter(first, second):
+        rewriter.move_to(first).move_block(second)
+        second.erase()
+        return first
+    assert second.first is not None
+    entrances = list(first.uses)
+    second.take_place_of(first)
+    rewriter.move_to(second.first).move_block(first)
+    for op in (*entrances, second.terminator):
+        rewriter.modified(op)
+    return second
+
+
+def _is_shorter(block: Block, other: Block) -> bool:
+    """Counts no further than the shorter of the two."""
+    return next((op is None for op, twin in zip_longest(block, other) if op is None or twin is None), False)
 
 
 @canonicalizes(BranchOp)

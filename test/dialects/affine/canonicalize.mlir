@@ -186,3 +186,16 @@ func.func @least_of_one(%n: index) -> (index, index) {
   %two = affine.min affine_map<()[s] -> (s + 3, 8)>()[%n]
   return %one, %two : index, index
 }
+
+// Merged as they stand, the three steps would multiply by 48271^3, which overflows where none of them does.
+// CHECK-LABEL: @large_coefficient_of_a_remainder
+// CHECK-NEXT:    affine_map<()[s0] -> ((s0 * 1291394886) mod 2147483647)>
+// CHECK-NEXT:    affine_map<()[s0] -> ((s0 * 81) mod 7)>
+func.func @large_coefficient_of_a_remainder(%x: index) -> (index, index) {
+  %0 = affine.apply affine_map<(d0) -> ((d0 * 48271) mod 2147483647)>(%x)
+  %1 = affine.apply affine_map<(d0) -> ((d0 * 48271) mod 2147483647)>(%0)
+  %2 = affine.apply affine_map<(d0) -> ((d0 * 48271) mod 2147483647)>(%1)
+  %3 = affine.apply affine_map<(d0) -> ((d0 * 9) mod 7)>(%x)
+  %4 = affine.apply affine_map<(d0) -> ((d0 * 9) mod 7)>(%3)
+  return %2, %4 : index, index
+}

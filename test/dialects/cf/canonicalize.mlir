@@ -138,3 +138,26 @@ func.func @tests_the_same_again(%c: i1, %x: i1, %y: i1) {
 ^end:
   return
 }
+
+// The longer block stays, and takes over the arguments and the edges of the one before it.
+// CHECK-LABEL: @short_block_before_a_long_one
+// CHECK-NEXT:    cf.br ^bb1(%arg0 : i32)
+// CHECK-NEXT:  ^bb1(%[[X:.*]]: i32):
+// CHECK-NEXT:    %[[SQUARE:.*]] = arith.muli %[[X]], %[[X]]
+// CHECK-NEXT:    %[[SUM:.*]] = arith.addi %[[SQUARE]], %[[X]]
+// CHECK-NEXT:    %[[MORE:.*]] = arith.cmpi slt, %[[SUM]], %arg1
+// CHECK-NEXT:    cf.cond_br %[[MORE]], ^bb1(%[[SUM]] : i32), ^bb2
+// CHECK-NEXT:  ^bb2:
+// CHECK-NEXT:    return %[[SUM]]
+func.func @short_block_before_a_long_one(%start: i32, %limit: i32) -> i32 {
+  cf.br ^head(%start : i32)
+^head(%x: i32):
+  %square = arith.muli %x, %x : i32
+  cf.br ^body(%square : i32)
+^end:
+  return %sum : i32
+^body(%y: i32):
+  %sum = arith.addi %y, %x : i32
+  %more = arith.cmpi slt, %sum, %limit : i32
+  cf.cond_br %more, ^head(%sum : i32), ^end
+}

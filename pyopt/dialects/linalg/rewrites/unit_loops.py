@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
 from pyopt.dialects import arith
-from pyopt.dialects.linalg import GenericOp, IndexOp, StructuredOp
-from pyopt.dialects.linalg.structured import shapes_fit
-from pyopt.ir import DYNAMIC, AffineMap, IntegerAttr, index
+from pyopt.dialects.linalg import GenericOp, IndexOp, StructuredOp, shape_of
+from pyopt.dialects.linalg.structured import Maps, known_ranges, shapes_fit
+from pyopt.ir import DYNAMIC, AffineMap, IntegerAttr, Type, index
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 
 
@@ -38,25 +38,32 @@ def maps_without(op: StructuredOp, loops: Collection[int]) -> list[AffineMap]:
     return [_project_dims(map, tuple(loops)) for map in op.indexing_maps]
 
 
-def _keeps_trip_counts(op: GenericOp, loops: Collection[int]) -> bool:
+def _keeps_trip_counts(maps: Maps, types: Sequence[Type], loops: Collection[int]) -> bool:
     """Whether these loops can go. Without `i`, a subscript `i + j` claims that its size is the trip count of `j`."""
-    ranges = [size for loop, size in enumerate(op.known_loop_ranges) if loop not in loops]
-    maps = maps_without(op, loops)
-    for old, new, shape in zip(op.indexing_maps, maps, op.operand_shapes):
-        for before, loop, size in zip(old.dim_positions, new.dim_positions, shape):
+    ranges = [size for loop, size in enumerate(known_ranges(maps, types)) if loop not in loops]
+    projected = [_project_dims(map, tuple(loops)) for map in maps]
+    for old, new, type in zip(maps, projected, types):
+        for before, loop, size in zip(old.dim_positions, new.dim_positions, shape_of(type)):
             if before is None and loop is not None and (size == DYNAMIC or size != ranges[loop]):
                 return False
-    return shapes_fit(maps, op.operand_types)
+    return shapes_fit(projected, types)
 
 
-def droppable(op: GenericOp, units: list[int]) -> list[int]:
-    """As many as can go of some loops of one trip."""
-    if not units or _keeps_trip_counts(op, units):
+def droppable(op: GenericOp, loops: Iterable[int]) -> Sequence[int]:
+    """Of some loops, as many as have one trip and can go."""
+    return _droppable(tuple(op.indexing_maps), tuple(op.operand_types), tuple(loops))
+
+
+@cache
+def _droppable(maps: Maps, types: tuple[Type, ...], loops: tuple[int, ...]) -> Sequence[int]:
+    ranges = known_ranges(maps, types)
+    units = tuple(loop for loop in loops if ranges[loop] == 1)
+    if not units or _keeps_trip_counts(maps, types, units):
         return units
-    chosen: list[int] = []
+    chosen: tuple[int, ...] = ()
     for loop in units:
-        if _keeps_trip_counts(op, [*chosen, loop]):
-            chosen.append(loop)
+        if _keeps_trip_counts(maps, types, (*chosen, loop)):
+            chosen += (loop,)
     return chosen
 
 
@@ -65,8 +72,7 @@ def drop_unit_loops(op: GenericOp, rewriter: Rewriter) -> bool:
     """(i, j) -> (i, j) on 1x5 becomes (j) -> (0, j), for a parallel loop i."""
     if rewriter.match_upstream:
         return False
-    ranges = op.known_loop_ranges
-    dropped = droppable(op, [loop for loop in op.parallel_loops if ranges[loop] == 1])
+    dropped = droppable(op, op.parallel_loops)
     if not dropped:
         return False
     renumber_indices(op, rewriter, dropped)
