@@ -26,12 +26,13 @@ _DICTIONARY_EXTENT = re.compile(r"\{[^{}]{0,2000}+\}").match
 
 
 class AttributeParser(Machine):
-    uses_templates = True
-    """Whether to build a statement that repeats an earlier one from that. It changes only the speed."""
+    templates_from = 8_000
+    """The length of text from which templates save more time than they cost. They change only the speed."""
 
     def __init__(self, source: Source, allow_unregistered: bool) -> None:
         super().__init__(source)
         self.allow_unregistered = allow_unregistered
+        self.uses_templates = len(self.text) >= self.templates_from
         self.attribute_aliases: dict[str, Attribute] = {}
         self.type_aliases: dict[str, Type] = {}
         self.later_locations: dict[str, LaterLocation] = {}
@@ -40,8 +41,10 @@ class AttributeParser(Machine):
         self._resources: dict[str, Resource] = {}
         self._known: dict[str, tuple[Any, int, int]] = {}
         self._alias_costs: dict[str, tuple[int, int]] = {}
-        self._nesting = self._deepest = self._expansion = self._alias_start = 0
-        self._most_expansion = MAX_ALIAS_TEXT + 32 * len(self.text)
+        self._nesting = self._deepest = self._alias_start = 0
+        self.expansion = 0
+        """How much text the aliases used so far stand for."""
+        self.most_expansion = MAX_ALIAS_TEXT + 32 * len(self.text)
 
     def resource(self, name: str) -> Resource:
         return self._resources.setdefault(name, Resource(name))
@@ -56,11 +59,11 @@ class AttributeParser(Machine):
 
     def count(self, size: int, depth: int) -> None:
         """Accounts for text that an alias stands for here, so that a small file cannot make a huge or deep one."""
-        self._expansion += size
+        self.expansion += size
         self._deepest = max(self._deepest, self._nesting + depth)
         if self._deepest > 2 * MAX_NESTING:  # One level of text takes up to two tables.
             raise self.too_deep()
-        if self._expansion > self._most_expansion:
+        if self.expansion > self.most_expansion:
             raise self.error(f"aliases may stand for at most {MAX_ALIAS_TEXT >> 20} MB of text", self.consumed - 1)
 
     def count_alias(self, name: str) -> None:
@@ -68,11 +71,11 @@ class AttributeParser(Machine):
 
     def _measured(self, rule: str, build: Callable[[Node], Any]) -> tuple[Any, int, int]:
         """What a rule reads, the text that the aliases in it stand for, and its depth."""
-        expansion, deepest = self._expansion, self._deepest
+        expansion, deepest = self.expansion, self._deepest
         self._deepest = 0
         value = build(self.run_nested(LINKED[rule]))
         depth, self._deepest = self._deepest - self._nesting, max(deepest, self._deepest)
-        return value, self._expansion - expansion, depth
+        return value, self.expansion - expansion, depth
 
     def _remembered(self, rule: str, extent: re.Match[str] | None, build: Callable[[Node], Any]) -> Any:
         if extent and (known := self._known.get(extent[0])):
@@ -86,7 +89,7 @@ class AttributeParser(Machine):
         return known[0]
 
     def start_alias(self) -> None:
-        self._alias_start, self._deepest = self._expansion, 0
+        self._alias_start, self._deepest = self.expansion, 0
 
     def define_alias(self, token: Token, value: Any) -> None:
         aliases: dict[str, Any] = self.type_aliases if token.text[0] == "!" else self.attribute_aliases
@@ -96,16 +99,16 @@ class AttributeParser(Machine):
             raise token.error(f"redefinition of alias id '{token.text[1:]}'")
         aliases[token.text] = value
         self._alias_costs[token.text] = (
-            self._expansion - self._alias_start + self.consumed - token.offset,
+            self.expansion - self._alias_start + self.consumed - token.offset,
             self._deepest,
         )
-        self._expansion = self._alias_start  # Only its uses count.
+        self.expansion = self._alias_start  # Only its uses count.
 
     def read_location_aliases(self) -> None:
         """Reads the `#loc1 = loc("file":1:2)` from here on, of which a file with locations has one for each op."""
         next_alias = re.compile(rf"(#[a-zA-Z_][a-zA-Z0-9_]*) = ({PLAIN_FILE_LOCATION})").match
-        while self.uses_templates and (alias := next_alias(self.text, self.start)):
-            self._alias_start, self._deepest = self._expansion, 1
+        while alias := next_alias(self.text, self.start):
+            self._alias_start, self._deepest = self.expansion, 1
             self.advance(alias.end())
             self.define_alias(Token(self.source, alias.start(), alias[1]), plain_file_location(alias[2]))
 
@@ -197,7 +200,7 @@ def _alias_name(node: Node, parser: AttributeParser) -> Token:
 def _alias(node: Node, parser: AttributeParser) -> None:
     name, value = node.children
     parser.define_alias(name, value)
-    if isinstance(value, FileLocation):
+    if parser.uses_templates and isinstance(value, FileLocation):
         parser.read_location_aliases()
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyopt.define import Op, registry
 from pyopt.ir import UNKNOWN, Block, DictAttr, Error, Operation, Origin, Region, Type, Value
@@ -18,22 +18,13 @@ from pyopt.syntax.formats import compile_format
 from pyopt.syntax.grammar import LINKED, Syntax
 from pyopt.syntax.lexer import Located, Node, Token
 from pyopt.syntax.machine import State, reads, start_state
-from pyopt.syntax.repeats import (
-    LONGEST_STATEMENT,
-    Key,
-    Template,
-    Unrepeatable,
-    guess_statement,
-    key_of,
-    name_count,
-    splitter,
-)
+
+if TYPE_CHECKING:
+    from pyopt.syntax.repeats import NewStatement, Repeats
 
 Build = Callable[[Node, "Parser"], Operation]
 
 _GENERIC = Syntax("generic_operation")
-_EAGER_TEMPLATES = 1_000
-"""Beyond this many the text seems to repeat little, so a statement gets a template only when it comes again."""
 
 
 class Argument(NamedTuple):
@@ -42,20 +33,6 @@ class Argument(NamedTuple):
     token: Token
     type: Type
     loc: Origin | None = None
-
-
-class _NewStatement(NamedTuple):
-    """A statement that has no template yet, and the parser's counts before it."""
-
-    key: Key
-    parts: list[str]
-    start: int
-    end: int
-    follower: int
-    previous: Operation | None
-    names_read: int
-    names_defined: int
-    expansion: int
 
 
 class _Scope:
@@ -68,7 +45,7 @@ class _Scope:
         self.names: list[str] = []
         self.blocks: dict[str, tuple[Block, Token]] = {}
         self.has_named_arguments = False
-        self.statement: _NewStatement | None = None
+        self.statement: NewStatement | None = None
 
 
 class _OpenOp:
@@ -105,9 +82,21 @@ class Parser(AttributeParser):
         self._undefined: dict[str, tuple[Value, Token]] = {}
         self._open: list[_OpenOp] = []
         self._argument_locations: dict[Token, Origin] = {}
-        self._templates: dict[Key, Template] = {}
-        self._seen_once: set[int] = set()
-        self._split_at_holes = splitter(self.text).split
+        self._repeats: Repeats | None = None
+        if self.uses_templates:
+            from pyopt.syntax import repeats  # A short text does not pay for it.
+
+            self._repeats = repeats.Repeats(self)
+
+    @property
+    def depth(self) -> int:
+        """How many ops are being read."""
+        return len(self._open)
+
+    @property
+    def awaits_values(self) -> bool:
+        """Whether some value has been used but not yet defined."""
+        return bool(self._undefined)
 
     def read_file(self) -> Block:
         """A block of the top-level ops."""
@@ -242,59 +231,13 @@ class Parser(AttributeParser):
             self._define(names[0], op.results[0])
         elif names:
             self._name_results(op, names)
-        if scope.statement is not None:
-            self._keep_template(scope.statement, op, node.offset)
+        if self._repeats and scope.statement:
+            self._repeats.remember(scope.statement, op, node.offset)
         self._read_repeats()
 
     def _read_repeats(self) -> None:
-        """Reads the statements from here on that have templates, and takes note of the first that has none."""
-        scope, text, templates = self.scope, self.text, self._templates
-        scope.statement = None
-        line = text.rfind("\n", self.consumed, self.start) + 1
-        if not line or self.token == "}" or self.kind == lexer.BLOCK or self._undefined or not self.uses_templates:
-            return
-        end, room = 0, MAX_REGION_DEPTH - len(self._open)
-        block = scope.block or Block()
-        while guess := guess_statement(text, line, line + LONGEST_STATEMENT):
-            _, statement, follower = guess.groups()
-            start = guess.start(2)
-            parts = self._split_at_holes(statement)
-            holes = parts[1::2]
-            key = key_of(parts, holes, follower, scope.default_dialect)
-            template = templates.get(key)
-            if template is None:
-                counts = self.names_read, len(scope.names), self._expansion
-                scope.statement = _NewStatement(key, parts, start, guess.end(2), guess.start(3), block.last, *counts)
-                break
-            if template.depth >= room or self._expansion + template.expansion > self._most_expansion:
-                break
-            if not template.build(start, parts, holes, block):
-                break
-            self._expansion += template.expansion
-            self.names_read += template.name_count
-            end, line = start + len(statement) - template.trailing, guess.end()
-            if follower in ("}", "^"):
-                break
-        if end:
-            scope.block = scope.block or scope.region.insert(block)
-            self.advance(end)
-
-    def _keep_template(self, statement: _NewStatement, op: Operation, start: int) -> None:
-        """Only if the grammar read just what was guessed, as one op, and took each name in it for one."""
-        key, parts = statement.key, statement.parts
-        if len(self._templates) > _EAGER_TEMPLATES and hash(key) not in self._seen_once:
-            self._seen_once.add(hash(key))
-            return
-        if (start, self.start, op.prev) != (statement.start, statement.follower, statement.previous):
-            return
-        if self._undefined or self.names_read - statement.names_read != name_count(parts):
-            return
-        try:
-            template = Template(op, self, start, parts, self.scope.names[statement.names_defined :])
-        except Unrepeatable:
-            return
-        template.expansion, template.trailing = self._expansion - statement.expansion, statement.end - self.consumed
-        self._templates[key] = template
+        if self._repeats:
+            self.scope.statement = self._repeats.read()
 
     def _name_results(self, op: Operation, names: list[Any]) -> None:
         groups = [

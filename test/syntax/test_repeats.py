@@ -1,5 +1,6 @@
 """What is remembered for a repeated statement or signature changes the speed, and nothing else."""
 
+import math
 import random
 import re
 from pathlib import Path
@@ -8,7 +9,7 @@ import pytest
 
 import pyopt
 from pyopt.ir.locations import Source
-from pyopt.syntax import Parser, Printer, repeats
+from pyopt.syntax import Parser, Printer, templates
 from pyopt.syntax.printer import PrintOptions, print_chunks
 
 STATEMENTS = [
@@ -96,16 +97,21 @@ def outcome(text):
 def assert_same_without_templates(text, monkeypatch):
     quick = outcome(text)
     with monkeypatch.context() as patch:
-        patch.setattr(Parser, "uses_templates", False)
+        patch.setattr(Parser, "templates_from", math.inf)
         patch.setattr(Printer, "uses_templates", False)
         assert quick == outcome(text), text
     return quick
 
 
+@pytest.fixture(autouse=True)
+def templates_for_short_text(monkeypatch):
+    monkeypatch.setattr(Parser, "templates_from", 0)
+
+
 @pytest.fixture
 def replays(monkeypatch):
-    results, build = [], repeats.Template.build
-    monkeypatch.setattr(repeats.Template, "build", lambda *given: results.append(build(*given)) or results[-1])
+    results, build = [], templates.Template.build
+    monkeypatch.setattr(templates.Template, "build", lambda *given: results.append(build(*given)) or results[-1])
     return results
 
 
