@@ -135,11 +135,11 @@ class _Body(Operands):
             self.incoming[successor].append((source, op.successor_operands(at)))
             labels.append(f"label %{label}")
         if isinstance(op, llvm.SwitchOp):
-            type, cases = op.value.type, zip(op.numbers, labels[1:])
+            type, cases = op.flag.type, zip(op.numbers, labels[1:])
             table = "".join(f"\n    {type_text(type)} {scalar_text(number, type)}, {label}" for number, label in cases)
             if len(set(op.numbers)) != len(labels) - 1:
                 raise Untranslatable("has the same case twice")
-            self.lines.append(f"  switch {self.typed(op.value)}, {labels[0]} [{table}\n  ]")
+            self.lines.append(f"  switch {self.typed(op.flag)}, {labels[0]} [{table}\n  ]")
         elif isinstance(op, llvm.CondBrOp):
             weights = "".join(f", i32 {weight}" for weight in op.branch_weights or ())
             profile = weights and f', !prof !{{!"branch_weights"{weights}}}'

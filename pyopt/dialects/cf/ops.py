@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import accumulate
 from typing import NamedTuple
 
 from pyopt.define import (
     DENSE_I32,
     I1,
-    INTEGER,
     STRING_ATTR,
-    Attr,
     Branch,
     Op,
     Operand,
@@ -21,23 +17,17 @@ from pyopt.define import (
     Property,
     Pure,
     Successor,
-    Successors,
 )
-from pyopt.define.layout import SEGMENTS
+from pyopt.dialects.switches import Switch
 from pyopt.ir import (
     WRITE,
-    Attribute,
     Block,
-    DenseArray,
-    DenseElements,
     Effect,
-    IntegerType,
     Value,
-    VectorType,
     bit_width,
 )
 from pyopt.ir.attributes import to_unsigned
-from pyopt.syntax import Node, Parser, Printer
+from pyopt.syntax import Printer
 
 
 class Target(NamedTuple):
@@ -127,31 +117,10 @@ class CondBranchOp(Jump, name="cf.cond_br"):
                 raise self.error("branch weights cannot all be zero")
 
 
-class SwitchOp(Jump, name="cf.switch"):
+class SwitchOp(Jump, Switch, name="cf.switch"):
     """Goes to the block of the case that equals the flag, or to the default one."""
 
-    flag = Operand(INTEGER)
-    default_operands = Operands()
-    case_operands = Operands()
-    case_values = OptionalProperty(Attr(DenseElements, "integer elements attribute"))
-    case_operand_segments = Property(DENSE_I32)
-    default_destination = Successor()
-    case_destinations = Successors()
-
     rule = "_cf_switch"
-
-    @classmethod
-    def build(cls, flag: Value, default: Target, cases: Sequence[tuple[int, Target]]) -> SwitchOp:
-        numbers, targets = [number for number, _ in cases], [target for _, target in cases]
-        return cls(
-            flag,
-            default.values,
-            [value for target in targets for value in target.values],
-            case_values=DenseElements.of_raw(VectorType((len(cases),), flag.type), numbers) if cases else None,
-            case_operand_segments=[len(target.values) for target in targets],
-            default_destination=default.block,
-            case_destinations=[target.block for target in targets],
-        )
 
     @property
     def cases(self) -> list[tuple[int, Target]]:
@@ -162,59 +131,8 @@ class SwitchOp(Jump, name="cf.switch"):
         number = to_unsigned(number, bit_width(self.flag.type))
         return next((target for case, target in self.cases if case == number), self.target(0))
 
-    def successor_span(self, at: int) -> range:
-        default = self.operand_span("default_operands")
-        if at == 0:
-            return default
-        starts = _running_totals(self.attrs["case_operand_segments"])
-        return range(default.stop + starts[at - 1], default.stop + starts[at])
-
-    def set_successor_operands(self, at: int, values: Sequence[Value]) -> None:
-        if at == 0:
-            self.default_operands = values
-            return
-        sizes, passed = list(self.case_operand_segments), list(self.case_operands)
-        start = sum(sizes[: at - 1])
-        passed[start : start + sizes[at - 1]] = values
-        sizes[at - 1] = len(values)
-        self.case_operands, self.case_operand_segments = passed, sizes
-
-    def verify(self) -> None:
-        values, sizes, count = self.case_values, self.case_operand_segments, len(self.successors) - 1
-        if values and values.type.element is not self.flag.type:
-            raise self.error(f"'flag' type ({self.flag.type}) should match case value type ({values.type.element})")
-        if (values.type.count if values else 0) != count:
-            raise self.error(f"number of case values should match number of case destinations ({count})")
-        if len(sizes) != count or min(sizes, default=0) < 0 or sum(sizes) != len(self.case_operands):
-            raise self.error("'case_operand_segments' must divide the case operands among the cases")
-        self.verify_edges()
-
-    @classmethod
-    def parse(cls, node: Node, parser: Parser) -> SwitchOp:
-        def target(written: Node) -> Target:
-            return Target(parser.block(written.children[0]), parser.typed_values(written.find("typed_values")))
-
-        flag, type, default = node.children[:3]
-        if not isinstance(type, IntegerType):
-            raise node.error(f"the flag must be an integer, but got '{type}'")
-        cases = [(case.children[0], target(case.children[1])) for case in node.all("cf_case")]
-        op = cls.build(parser.value(flag, type), target(default), cases)
-        op.attrs = node.attrs | op.attrs
-        return op
-
     def print(self, printer: Printer) -> str:
-        def spell(label: object, target: Target) -> str:
-            values = f"({printer.typed_values(target.values)})" if target.values else ""
-            return f"{printer.newline}  {label}: {printer.block(target.block)}{values}"
-
-        cases = self.cases
-        lines = ",".join([spell("default", self.target(0)), *(spell(*case) for case in cases)])
-        attrs = printer.dictionary(self, (SEGMENTS, "case_values", "case_operand_segments"))
-        return f" {printer.typed_values([self.flag])}, [{lines}{printer.newline if cases else ''}]{attrs}"
-
-
-@lru_cache(maxsize=8)
-def _running_totals(sizes: Attribute) -> list[int]:
-    """Cached, since callers ask for each of a switch's many successors in turn."""
-    assert isinstance(sizes, DenseArray)
-    return [0, *accumulate(sizes.values)]
+        labels = ["default", *(number for number, _ in self.cases)]
+        lines = [f"{printer.newline}  {label}: {self.spell_edge(printer, at)}" for at, label in enumerate(labels)]
+        end = printer.newline if self.case_destinations else ""
+        return f" {printer.typed_values([self.flag])}, [{','.join(lines)}{end}]{self.spell_dictionary(printer)}"

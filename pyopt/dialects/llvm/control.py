@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import accumulate
 
 from pyopt.define import (
@@ -12,7 +11,6 @@ from pyopt.define import (
     SIGNLESS,
     STRING_ATTR,
     ArrayOf,
-    Attr,
     Branch,
     Operand,
     Operands,
@@ -20,11 +18,11 @@ from pyopt.define import (
     Property,
     Pure,
     Successor,
-    Successors,
     Terminator,
 )
 from pyopt.dialects.llvm.intrinsics import IntrinsicOp
-from pyopt.ir import Block, DenseArray, DenseElements, IntegerType, Type, Value, VectorType
+from pyopt.dialects.switches import Switch
+from pyopt.ir import Type, Value
 from pyopt.ir.attributes import quote
 from pyopt.syntax import Node, Parser, Printer
 
@@ -45,7 +43,7 @@ class BrOp(Branch, Pure, name="llvm.br"):
     def set_successor_operands(self, at: int, values: Sequence[Value]) -> None:
         self.dest_operands = values
 
-    def verify_signature(self) -> None:
+    def verify(self) -> None:
         self.verify_edges()
 
 
@@ -67,98 +65,28 @@ class CondBrOp(Branch, Pure, name="llvm.cond_br"):
     def set_successor_operands(self, at: int, values: Sequence[Value]) -> None:
         setattr(self, "false_dest_operands" if at else "true_dest_operands", values)
 
-    def verify_signature(self) -> None:
+    def verify(self) -> None:
         self.verify_edges()
         if self.branch_weights is not None and len(self.branch_weights) != 2:
             raise self.error("expects a weight for each successor")
 
 
-Edge = tuple[Block, Sequence[Value]]
+class SwitchOp(Switch, name="llvm.switch"):
+    """Goes to the destination of the case that equals `flag`, or to the default one."""
 
-
-class SwitchOp(Branch, Pure, name="llvm.switch"):
-    """Goes to the destination of the case that equals `value`, or to the default one."""
-
-    value = Operand(SIGNLESS)
-    default_operands = Operands()
-    case_operands = Operands()
-    case_values = OptionalProperty(Attr(DenseElements, "dense integer elements"))
-    case_operand_segments = Property(DENSE_I32)
-    default_destination = Successor()
-    case_destinations = Successors()
+    flag = Operand(SIGNLESS)
 
     rule = 'VALUE ":" type "," llvm_edge "[" (llvm_case ("," llvm_case)*)? "]" dictionary?'
-
-    @classmethod
-    def of(cls, value: Value, default: Edge, cases: Sequence[tuple[int, Edge]]) -> SwitchOp:
-        numbers = [number for number, _ in cases]
-        return cls(
-            value,
-            default[1],
-            [operand for _, (_, operands) in cases for operand in operands],
-            case_values=DenseElements.of_raw(VectorType((len(cases),), value.type), numbers) if cases else None,
-            case_operand_segments=[len(operands) for _, (_, operands) in cases],
-            default_destination=default[0],
-            case_destinations=[block for _, (block, _) in cases],
-        )
 
     @property
     def numbers(self) -> list[int]:
         return self.case_values.integers() if self.case_values else []
 
-    def successor_span(self, at: int) -> range:
-        bounds = _bounds(1 + len(self.default_operands), self.attrs["case_operand_segments"])
-        return range(bounds[at - 1], bounds[at]) if at else range(1, bounds[0])
-
-    def set_successor_operands(self, at: int, values: Sequence[Value]) -> None:
-        if at == 0:
-            self.default_operands = values
-            return
-        span, sizes = self.successor_span(at), list(self.case_operand_segments)
-        sizes[at - 1] = len(values)
-        self.case_operands = [
-            *self.operands[1 + len(self.default_operands) : span.start],
-            *values,
-            *self.operands[span.stop :],
-        ]
-        self.case_operand_segments = sizes
-
-    @classmethod
-    def parse(cls, node: Node, parser: Parser) -> SwitchOp:
-        def edge(node: Node) -> Edge:
-            return parser.block(node.children[0]), parser.typed_values(node.find("typed_values"))
-
-        token, type, default = node.children[:3]
-        if not isinstance(type, IntegerType):
-            raise node.error(f"expected an integer to switch on, but got '{type}'")
-        cases = [(case.children[0], edge(case.children[1])) for case in node.all("llvm_case")]
-        op = cls.of(parser.value(token, type), edge(default), cases)
-        op.attrs = node.attrs | op.attrs
-        return op
-
     def print(self, printer: Printer) -> str:
-        def edge(at: int) -> str:
-            operands = self.successor_operands(at)
-            return printer.block(self.successors[at]) + (f"({printer.typed_values(operands)})" if operands else "")
-
-        cases = ",".join(f"{printer.newline}  {number}: {edge(at)}" for at, number in enumerate(self.numbers, 1))
-        attrs = printer.dictionary(self, ("operandSegmentSizes", "case_values", "case_operand_segments"))
-        return f" {printer.typed_values([self.value])}, {edge(0)} [{cases}{printer.newline}]{attrs}"
-
-    def verify_signature(self) -> None:
-        values, sizes = self.case_values, self.case_operand_segments
-        if values and values.type.element is not self.value.type:
-            raise self.error("expects case value type to match condition value type")
-        if not (values.type.count if values else 0) == len(sizes) == len(self.case_destinations):
-            raise self.error("expects number of case values to match number of case destinations")
-        if min(sizes, default=0) < 0 or sum(sizes) != len(self.case_operands):
-            raise self.error("has case operands that do not divide as 'case_operand_segments' says")
-        self.verify_edges()
-
-
-@lru_cache(maxsize=16)
-def _bounds(start: int, segments: DenseArray) -> list[int]:
-    return list(accumulate(segments.values, initial=start))
+        default, *edges = (self.spell_edge(printer, at) for at in range(len(self.successors)))
+        cases = ",".join(f"{printer.newline}  {number}: {edge}" for number, edge in zip(self.numbers, edges))
+        attrs = self.spell_dictionary(printer)
+        return f" {printer.typed_values([self.flag])}, {default} [{cases}{printer.newline}]{attrs}"
 
 
 class UnreachableOp(Terminator, name="llvm.unreachable"):
@@ -215,7 +143,7 @@ class AssumeOp(IntrinsicOp, name="llvm.intr.assume"):
         attrs = printer.dictionary(self, ("op_bundle_sizes", "op_bundle_tags"))
         return f" {printer.value(self.cond)}{f' [{bundles}]' if bundles else ''} : i1{attrs}"
 
-    def verify_signature(self) -> None:
+    def verify(self) -> None:
         sizes = self.op_bundle_sizes
         if (
             len(sizes) != len(self.op_bundle_tags or ())

@@ -43,7 +43,7 @@ def lower_switch(op: cf.SwitchOp, b: Converter) -> Lowered:
     cases: dict[int, tuple[Block, list[Value]]] = {}
     for (number, _), edge in zip(op.cases, edges):
         cases.setdefault(number, edge)  # The first of two equal cases wins, and LLVM allows only one.
-    return llvm.SwitchOp.of(b.value(op.flag), default, list(cases.items()))
+    return llvm.SwitchOp.build(b.value(op.flag), default, list(cases.items()))
 
 
 @lowers(cf.AssertOp)
