@@ -18,6 +18,8 @@ from pyopt.rewrite.rules import FOLDS, Pattern, RuleSet, load_rewrites
 Patterns = Iterable[Pattern] | RuleSet[Callable[[Any, Rewriter], bool]]
 
 _SHALLOW = 8
+_MOST_CHANGES_IN_PLACE = 100_000
+"""To one op in one sweep. Beyond that, a pattern claims a change that it did not make, or two undo each other."""
 
 
 class GreedyOptions(NamedTuple):
@@ -80,6 +82,7 @@ class _Driver(Rewriter):
         self.enclosing: dict[Operation, None] = {}
         self.deep_effects: dict[Operation, Operation] = {}
         """For some ops that cannot be erased, the op far inside that is the reason."""
+        self.changes_in_place: dict[Operation, int] = {}
         self.touched: set[Operation | None] | None = None
         """The ops in or on which the last sweep changed something. None if all are to be visited."""
 
@@ -111,6 +114,7 @@ class _Driver(Rewriter):
         ops = self.ops_to_sweep()
         touched = self.touched = set()
         self.deep_effects.clear()
+        self.changes_in_place.clear()
         for dialect in dict.fromkeys([op.dialect for op in ops]):
             load_rewrites(dialect)
         if options.cse_constants:
@@ -151,9 +155,15 @@ class _Driver(Rewriter):
             self.block, self.before, self.loc = op.parent, op, op.loc
             if rule.function(op, self):
                 if op.parent is not None:
+                    self.count_change(op, rule)
                     self.modified(op)
                 return fired("pattern", rule, op)
         return False
+
+    def count_change(self, op: Operation, rule: Pattern) -> None:
+        changes = self.changes_in_place[op] = self.changes_in_place.get(op, 0) + 1
+        if changes > _MOST_CHANGES_IN_PLACE:
+            raise op.error(f"never settles: pattern '{rule.name}' must give False once it has nothing to change")
 
     def is_removable(self, op: Operation) -> bool:
         """Looks through a deep nest once a sweep, not once for each level. A stale answer only delays an erasure."""

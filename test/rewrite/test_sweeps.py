@@ -39,6 +39,16 @@ def test_a_deep_nest_goes_once_its_only_effect_has_gone():
     assert "scf.for" not in str(module)
 
 
+def test_a_pattern_that_always_claims_a_change_is_named():
+    @pattern(arith.MulIOp)
+    def boasts(op, rewriter):
+        return True
+
+    module = pyopt.parse("func.func @f(%x: i32) -> i32 {\n %y = arith.muli %x, %x : i32\n return %y : i32 }")
+    with pytest.raises(pyopt.Error, match=r":2:7: error: 'arith.muli' op never settles: pattern 'boasts'"):
+        apply_greedily(module, [boasts])
+
+
 @pytest.mark.parametrize("order", ["true", "false"])
 @pytest.mark.parametrize(("factor", "modulus"), [(3, 7), (48271, 2147483647)])
 def test_a_long_chain_of_remainders_keeps_its_value(order, factor, modulus):
