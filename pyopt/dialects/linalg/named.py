@@ -52,6 +52,10 @@ class NamedOp(StructuredOp):
         """The number of inputs that this op must have."""
         return self.arity
 
+    def argument_names(self, block: Block) -> Sequence[str]:
+        """The body is not printed, so it must not use up the names that `-mlir-print-unique-ssa-ids` gives others."""
+        return ()
+
     def compute(self, scalars: ScalarBuilder, args: Sequence[Value]) -> Value:
         """The new element of the output, from one element of each operand."""
         raise NotImplementedError
