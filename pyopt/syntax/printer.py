@@ -285,8 +285,8 @@ class Printer:
             self.spell(op.attrs[key])
         attrs = dict(op.attrs)
         if isinstance(op, Op):
-            declared = self.entries({key: attrs.pop(key) for key in op.declaration.property_keys if key in attrs})
-            properties = declared and f" <{declared[1:]}>"
+            declared = [(key, attrs.pop(key)) for key in sorted(op.declaration.property_keys) if key in attrs]
+            properties = f" <{spell_entries(declared, self.spell)}>" if declared else ""
         else:
             properties = f" <{self.spell(attrs.pop(OPAQUE_PROPERTIES))}>" if OPAQUE_PROPERTIES in attrs else ""
         successors = f"[{', '.join(map(self.block, op.successors))}]" if op.successors else ""
