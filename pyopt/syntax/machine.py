@@ -181,6 +181,7 @@ class Machine:
                 stack.append((state, len(values), self.start))
                 match = detail.match(text, self.start)
                 values.append(Token(source, self.start, match[0]))
+                self.names_read += self.kind in _NAMES
                 self.advance(match.end())
                 state = target
             else:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -159,7 +158,7 @@ class Parser(AttributeParser):
             kind, state, build = self.custom_form(token)
         self._open.append(_OpenOp(kind, token.text[0] != '"', token.offset))
         try:
-            node = self._run_bare(state) if state.otherwise and self._at_next_results() else self.run(state)
+            node = self.run(state)
             node.offset = token.offset
             op = build(node, self)
         except Error as error:
@@ -173,20 +172,6 @@ class Parser(AttributeParser):
             if region.blocks and (last := region.blocks[-1].last) and last.loc is UNKNOWN and not last.operands:
                 last.loc = op.loc
         return op
-
-    def _at_next_results(self) -> bool:
-        """Whether the next line starts `%x =`. MLIR prints a bare `vector.print` before one, but cannot read that."""
-        if self.kind != lexer.VALUE or self.text.find("\n", self.consumed, self.start) < 0:
-            return False
-        return re.compile(r"%[^\s,=]+(?:, %[^\s,=]+)* =").match(self.text, self.start) is not None
-
-    def _run_bare(self, state: State) -> Node:
-        """Reads an op of which there is only the name, as if the text ended there."""
-        self.scope.statement = None  # A template would not look as far ahead.
-        self.kind, self.token = lexer.END, ""
-        node = self.run(state)
-        self.advance(self.consumed)
-        return node
 
     def custom_form(self, token: Token) -> tuple[type[Op], State, Build]:
         name = token.text if "." in token.text else f"{self.scope.default_dialect}.{token.text}"

@@ -28,6 +28,7 @@ STATEMENTS = [
     '%r = arith.negf %f : f32 loc(callsite(#early at "there":3:4))',
     '%r = arith.negf %f {note = "^bb1"} : f32 loc( #late)',
     "affine.for %k LOC = 0 to 4 {\n    %t = arith.addi %k, %i : index LOC\n  } LOC",
+    "vector.print\n  %r = arith.negf %f : f32\n  vector.print\n    %f : f32\n  vector.print %f : f32",
     "cf.br ^to\n^to:",
     "cf.cond_br %c, ^to(%i : index), ^to(%i : index) LOC\n^to(%r: index LOC):",
     "cf.cond_br %c, ^to, ^end\n^to:",
