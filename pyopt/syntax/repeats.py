@@ -33,7 +33,7 @@ _guess_statement = re.compile(
 ).match
 
 # A result number, as in `%x#1`, is left in the text between the holes.
-_NAME = r"[%^](?:[0-9]+|[a-zA-Z$._-][a-zA-Z0-9$._-]*)"
+_NAME = "[%^]" + lexer.PATTERNS["BLOCK"].removeprefix(r"\^")
 
 _Key = tuple[object, ...]
 """All that the grammar goes by: what is around a statement, the text between its holes, and which holes are alike."""
