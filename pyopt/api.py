@@ -94,12 +94,14 @@ def run_passes(
     cpu: str | None = None,
     features: str | None = None,
     match_upstream: bool = False,
+    exact_floats: bool = False,
 ) -> None:
     """Changes `module` by a pipeline such as `"canonicalize,cse"`. Raises `ValueError` for a wrong pipeline."""
     _require_op("run_passes", module)
     if not isinstance(pipeline, str):
         raise TypeError(f"run_passes() takes the passes as one str, like 'canonicalize,cse', not {pipeline!r}")
-    settings = _settings(optimization, threads, cpu, features)._replace(target=target, match_upstream=match_upstream)
+    settings = _settings(optimization, threads, cpu, features)
+    settings = settings._replace(target=target, match_upstream=match_upstream, exact_floats=exact_floats)
     ir.verify(module)
     run_pipeline(module, pipeline, settings)
 
@@ -112,11 +114,12 @@ def jit(
     cpu: str | None = None,
     features: str | None = None,
     shared_libs: Sequence[str | os.PathLike[str]] = (),
+    exact_floats: bool = False,
 ) -> CompiledModule:
     """Compiles text or a module, which is left as it is. The result has one callable for each public function."""
     from pyopt.backend.jit import jit as compile_module  # It loads LLVM and NumPy.
 
-    settings = _settings(optimization, threads, cpu, features)
+    settings = _settings(optimization, threads, cpu, features)._replace(exact_floats=exact_floats)
     if isinstance(shared_libs, str | os.PathLike):
         raise TypeError("shared_libs must be a list of paths, not one path")
     if isinstance(program, str):

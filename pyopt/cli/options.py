@@ -101,6 +101,8 @@ PARAMETERS = [
     Parameter("--features", "LIST", "Processor features, such as +avx2,-fma."),
     Parameter("--vscale", "N", "Fix scalable vectors at this scale on a target without them.", bounds=(1, 64)),
     Parameter("--threads", "N", "Spread outer parallel loops over this many threads.", bounds=(1, 1024), default=1),
+    _flag("exact-floats", "Neither reorder nor fuse float operations, so that results have the bits of -O0."),
+    _flag("runtime-checks", "Make compiled code stop at sizes that disagree, and at a failed allocation."),
     # Checking
     _flag("interpret", "Call the entry function in the interpreter, which stops at undefined behaviour."),
     _flag("check-passes", "Compare what each function computes before and after each pass."),

@@ -1,5 +1,5 @@
 """The pass manager, and the passes by subject."""
 
-from pyopt.passes.base import Option, Pass, Settings
+from pyopt.passes.base import InertOption, Option, Pass, Settings
 
-__all__ = ["Option", "Pass", "Settings"]
+__all__ = ["InertOption", "Option", "Pass", "Settings"]

@@ -30,6 +30,10 @@ class Settings(NamedTuple):
     threads: int = 1
     vscale: int | None = None
     """For scalable vectors on a target that has none."""
+    exact_floats: bool = False
+    """Whether every -O level must give the bits that -O0 gives."""
+    runtime_checks: bool = False
+    """Whether compiled code stops at sizes that disagree and at a failed allocation."""
 
 
 class Option(Generic[T]):
@@ -65,6 +69,17 @@ class Option(Generic[T]):
             return kind(text or "")
         except ValueError:
             raise ValueError("a number") from None
+
+
+class InertOption(Option[T]):
+    """An option of MLIR's pass that pyopt does not act on. A value that would matter gets a warning.
+
+    `reason` says what pyopt does instead, and `harmless` lists the values that ask for just that.
+    """
+
+    def __init__(self, default: T, reason: str, harmless: Sequence[T] | None = None) -> None:
+        super().__init__(default, f"Has no effect: {reason}")
+        self.reason, self.harmless = reason, (default,) if harmless is None else harmless
 
 
 PASSES: dict[str, type[Pass]] = {}
