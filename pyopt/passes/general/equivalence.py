@@ -14,8 +14,11 @@ def is_sealed(op: Operation) -> bool:
 
 def structure_key(op: Operation) -> Key:
     """All that tells an op from another, but for its location and the identity of what it defines."""
-    if op.regions or op.successors:
-        return _nested_key(op)
+    return _nested_key(op) if op.regions or op.successors else outer_key(op)
+
+
+def outer_key(op: Operation) -> Key:
+    """As `structure_key`, without the regions and successors."""
     operands = op.operands
     return (
         type(op),

@@ -11,6 +11,7 @@ from pyopt.dialects.affine.indexing import MapOp
 from pyopt.dialects.affine.memory import AccessOp
 from pyopt.dialects.affine.roles import roles_for
 from pyopt.ir import Block, Builder, Error, Operation, Region, Symbols, Value
+from pyopt.ir.diagnostics import report
 from pyopt.ir.locations import CallSiteLocation
 from pyopt.ir.symbols import references
 from pyopt.passes.base import Option, Pass
@@ -19,6 +20,8 @@ from pyopt.rewrite.rules import CANONICALIZATIONS
 
 _HOSTS = ("func", "scf", "linalg", "tensor", "memref", "affine")
 """The dialects whose regions may take a function's body."""
+_FREE_COPIES, _COPIES_PER_OP = 100_000, 100
+"""How many ops may be copied in all. Functions that each call the one before twice would double at each link."""
 
 
 class Inline(Pass, name="inline"):
@@ -59,6 +62,8 @@ class _Inliner:
         self.callees: dict[func.FuncOp, dict[str, None]] = {}
         self.deferred: dict[func.FuncOp, None] = {}
         self.inlined: set[str] = set()
+        self.limit = self.room = _FREE_COPIES + _COPIES_PER_OP * len(table.walk())
+        self.sizes: dict[func.FuncOp, int] = {}
 
     def run(self) -> None:
         # As in MLIR, a function that only dead code calls is left to -symbol-dce.
@@ -85,6 +90,7 @@ class _Inliner:
 
     def refresh(self, function: func.FuncOp) -> None:
         self.simplify(function)
+        self.sizes[function] = len(function.walk())
         self.callees[function] = dict.fromkeys(name for name in _used_names(function) if name in self.functions)
 
     def callees_first(self) -> list[func.FuncOp]:
@@ -112,9 +118,10 @@ class _Inliner:
                 callee = self.functions.get(call.callee)
                 if callee is None or not self.is_wanted(call, caller, callee):
                     continue
-                copied = inline_call(call, callee)
+                copied = inline_call(call, callee) if self.has_room(call, callee) else None
                 if copied is None:
                     continue
+                self.room -= len(copied)
                 changed = True
                 self.inlined.add(call.callee)
                 if callee in self.deferred:
@@ -131,6 +138,13 @@ class _Inliner:
         if callee is caller or next(op for op in call.ancestors() if op.is_isolated) is not caller:
             return False
         return self.threshold < 0 or 100 * len(callee.walk()) <= self.threshold * len(caller.walk())
+
+    def has_room(self, call: func.CallOp, callee: func.FuncOp) -> bool:
+        """Once one body does not fit, inlining ends, since smaller ones would only multiply the calls."""
+        if 0 <= self.room < self.sizes[callee]:
+            report(f"inlining stops at this call: it would copy more than {self.limit} ops in all", call.loc)
+            self.room = -1
+        return self.room >= 0
 
     def erase_unused(self, candidates: Collection[str]) -> None:
         uses = Counter(_used_names(self.table))
