@@ -11,18 +11,26 @@ from pyopt.dialects.functions import FunctionLike
 from pyopt.interpreter.data import Datum, defined, representation
 from pyopt.interpreter.library import call_library
 from pyopt.interpreter.machine import FailedAssertionError, Jump, Machine, NotInterpretableError, interprets
-from pyopt.ir import Operation, Value
+from pyopt.interpreter.memory import STACK
+from pyopt.interpreter.ops.memref import buffer_with
+from pyopt.ir import Operation, UnrankedMemRefType, Value, element_type, is_tensor
 
 
 def _call(op: Operation, machine: Machine, callee: Operation | None, operands: Sequence[Value]) -> list[Datum]:
     assert isinstance(callee, FunctionLike)
-    arguments = machine.all(operands)
     if not callee.is_declaration:
-        return machine.call(callee, arguments)
-    results = call_library(machine, callee.sym_name, arguments)
+        return machine.call(callee, machine.all(operands))
+    results = call_library(machine, callee.sym_name, [_as_passed(machine, value) for value in operands])
     if results is None or len(results) < len(op.results):
         raise NotInterpretableError(f"cannot interpret a call of the external function '@{callee.sym_name}'", op.loc)
     return results
+
+
+def _as_passed(machine: Machine, value: Value) -> Datum:
+    """An external function gets a tensor as a buffer of its own."""
+    if not is_tensor(value.type):
+        return machine[value]
+    return buffer_with(machine, UnrankedMemRefType(element_type(value.type)), machine.array(value), STACK)
 
 
 @interprets(func.CallOp)
