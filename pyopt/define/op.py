@@ -67,6 +67,7 @@ class Op(Operation):
         if hasattr(cls, "name"):  # It must not go by the declaration of the op that it extends.
             cls._declare()
         cls.name, cls.dialect = name, registry.dialect_of(name)
+        cls.goes_by_signature = registry.is_built_in(cls)  # A plugin's hooks may look at anything.
         registry.OPS[registry.announce(name, cls)] = cls
 
     @classmethod

@@ -90,6 +90,8 @@ class Operation:
     has_recursive_effects: ClassVar[bool] = False
     has_graph_regions: ClassVar[bool] = False
     needs_terminators: ClassVar[bool] = True
+    goes_by_signature: ClassVar[bool] = False
+    """Whether `signature_of` decides its result types and all of `check` but `checks_beyond_signature`."""
 
     @classmethod
     def create(

@@ -8,6 +8,7 @@ from pyopt.ir.blocks import Block, Region
 from pyopt.ir.dense import DenseElements
 from pyopt.ir.diagnostics import Error
 from pyopt.ir.dominance import DominatorTree
+from pyopt.ir.interned import Attribute
 from pyopt.ir.operation import Operation, Signature, signature_of
 from pyopt.ir.symbols import Symbols
 from pyopt.ir.values import Value
@@ -113,12 +114,16 @@ class _Verifier:
 def _check_first(op: Operation, signature: Signature) -> _Remaining:
     op.check()
     uses_symbols = type(op).verify_symbols is not Operation.verify_symbols
-    # Weights must not be kept alive.
-    if not any(isinstance(attr, DenseElements) and len(attr.data) > _LARGEST_CONSTANT for attr in op.attrs.values()):
+    if op.goes_by_signature and not any(map(_is_large, op.attrs.values())):
         if len(_passed) >= _MOST_SIGNATURES:
             _passed.clear()
         _passed[signature] = op.checks_beyond_signature(), uses_symbols
     return (), uses_symbols
+
+
+def _is_large(attr: Attribute) -> bool:
+    """Weights must not be kept alive."""
+    return isinstance(attr, DenseElements) and len(attr.data) > _LARGEST_CONSTANT
 
 
 def _definitions(block: Block) -> list[Value]:

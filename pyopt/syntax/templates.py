@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from itertools import accumulate, count
 from typing import TYPE_CHECKING, Any
 
+from pyopt.define import Op
 from pyopt.ir import Attribute, Block, Operation, Origin, Region, Type, Value
 from pyopt.ir.locations import SourceOffset
 from pyopt.ir.values import BlockArgument
@@ -34,7 +35,10 @@ _OpPlan = tuple[type[Operation], list[int], list[Type], dict[str, Attribute], Pl
 
 
 class Unrepeatable(Exception):
-    """The op branches inside itself, uses a value before its definition or under two names, or has a false hole."""
+    """The op branches inside itself, uses a value before its definition or under two names, or has a false hole.
+
+    Or its result types may depend on more than the text.
+    """
 
 
 class Template:
@@ -85,6 +89,8 @@ class Template:
         self.depth = max(self.depth, depth)
         numbers = self._numbers
         if (depth and op.successors) or not all(value in numbers for value in op.operands):
+            raise Unrepeatable
+        if not op.goes_by_signature and isinstance(op, Op) and op.infers_types():
             raise Unrepeatable
         operands = [numbers[value] for value in op.operands]
         regions = [[self._plan_block(block, depth + 1) for block in region.blocks] for region in op.regions]

@@ -223,3 +223,31 @@ def test_a_broken_installed_plugin_only_warns(pyopt, tmp_path):
     install(tmp_path, "toy", PRELUDE)
     done = pyopt()
     assert done.returncode == 0 and "broken.py:1:1: warning: ModuleNotFoundError" in done.stderr
+
+
+SIZED_BY_A_CONSTANT = """
+from pyopt import *
+
+class ZerosOp(Pure, name="toy.zeros"):
+    count = Operand(INDEX)
+    result = Result(TENSOR)
+    format = "$count attr-dict"
+
+    def infer_types(self):
+        return [TensorType((self.count.constant_int,), f32)]
+"""
+
+
+def test_each_op_of_a_plugin_is_verified_by_itself(pyopt):
+    text = "".join(
+        f'%c{size} = arith.constant {size} : index\n%z{size} = "toy.zeros"(%c{size}) : (index) -> tensor<4xf32>\n'
+        for size in (4, 5)
+    )
+    done = pyopt("--load-dialect-plugin=toy.py", text=text, toy=SIZED_BY_A_CONSTANT)
+    assert done.stderr.startswith("<stdin>:4:7: error: 'toy.zeros' op inferred type(s) 'tensor<5xf32>'")
+
+
+def test_each_op_of_a_plugin_infers_its_own_types_in_a_long_text(pyopt):
+    text = "".join(f"%c{size} = arith.constant {size} : index\n%z{size} = toy.zeros %c{size}\n" for size in range(300))
+    done = pyopt("--load-dialect-plugin=toy.py", "-mlir-print-op-generic", text=text, toy=SIZED_BY_A_CONSTANT)
+    assert all(f"tensor<{size}xf32>" in done.stdout for size in range(300)), done.stderr
