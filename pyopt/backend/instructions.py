@@ -6,6 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import singledispatch
 from typing import TYPE_CHECKING
 
+from pyopt.backend.bfloat import is_bfloat
+from pyopt.backend.bfloat_loops import loop_for
+from pyopt.backend.expansions import expand
 from pyopt.backend.spelling import Untranslatable, scalar_text, type_text
 from pyopt.backend.unit import global_name, quote
 from pyopt.define import Op
@@ -23,7 +26,9 @@ from pyopt.ir import (
     VectorType,
     bit_width,
     element_type,
+    f16,
     i32,
+    with_element,
 )
 
 if TYPE_CHECKING:
@@ -42,6 +47,17 @@ class Operands:
     def __init__(self, translator: Translator) -> None:
         self.translator = translator
         self.names: dict[Value, str] = {}
+        self.lines: list[str] = []
+
+    def temporary(self, type: str, instruction: str) -> str:
+        """Writes an instruction that no op stands for, and gives its result with the type."""
+        name = f"%t{len(self.lines)}"
+        self.lines.append(f"  {name} = {instruction}")
+        return f"{type} {name}"
+
+    def operation(self, op: Operation) -> None:
+        """Writes the instruction for an op, and names its result."""
+        raise NotImplementedError
 
     def typed(self, value: Value, attributes: str = "") -> str:
         return f"{type_text(value.type)}{attributes} {self.names[value]}"
@@ -87,7 +103,8 @@ def _fastmath(op: Operation) -> str:
     """LLVM allows the flags only on what compares floats or gives them."""
     if not isinstance(op, llvm.HasFastmath) or not op.fastmath_flags or not op.results:
         return ""
-    is_float = isinstance(op, llvm.FCmpOp) or isinstance(element_type(op.results[0].type), FloatType)
+    type = op.results[0].type
+    is_float = isinstance(op, llvm.FCmpOp) or (isinstance(element_type(type), FloatType) and not is_bfloat(type))
     return _words(op.fastmath_flags) if is_float else ""
 
 
@@ -101,7 +118,20 @@ def _instruction(op: Operation, operands: Operands) -> str:
 
 
 def instruction_text(op: Operation, operands: Operands) -> str:
+    """If the op needs several instructions, this is the last, and the others have been written."""
+    if function := loop_for(op):
+        return f"call {_result(op)} {operands.translator.symbol(function)}({operands.listed(op.operands)})"
+    if expansion := expand(op):
+        block, result = expansion
+        operands.names.update(zip(block.args, [operands.names[value] for value in op.operands]))
+        for step in block:
+            operands.operation(step)
+        return _copy(result, operands)
     return _instruction.dispatch(type(op))(op, operands)
+
+
+def _copy(value: Value, operands: Operands) -> str:
+    return f"select i1 true, {operands.listed([value] * 2)}"
 
 
 # Arithmetic
@@ -138,7 +168,7 @@ def _cast(op: llvm.CastOp, operands: Operands) -> str:
 @_instruction.register
 def _member(op: llvm.ExtractValueOp | llvm.InsertValueOp, operands: Operands) -> str:
     if not op.position:
-        return f"select i1 true, {operands.listed([op.operands[-1]] * 2)}"
+        return _copy(op.operands[-1], operands)
     return f"{op.name.removeprefix('llvm.')} {operands.listed(op.operands)}, {', '.join(map(str, op.position))}"
 
 
@@ -265,7 +295,25 @@ def _named_intrinsic(op: llvm.CallIntrinsicOp, operands: Operands) -> str:
     target = operands.translator.unit.target
     if _INTRINSIC_FAMILIES.get(op.intrin.split(".")[1], target.architecture) != target.architecture:
         raise Untranslatable(f"calls '{op.intrin}', which is not an intrinsic of '{target.triple}'")
-    return _intrinsic_call(op, operands.arguments(op.arguments, op.arg_attrs), op.intrin)
+    if not any(is_bfloat(value.type) for value in (*op.operands, *op.results)):
+        return _intrinsic_call(op, operands.arguments(op.arguments, op.arg_attrs), op.intrin)
+    # An instruction that is asked for by name is the one place where LLVM gets its own `bfloat`.
+    arguments = []
+    for value, text in zip(op.arguments, operands.arguments(op.arguments, op.arg_attrs)):
+        if is_bfloat(value.type):
+            text = operands.temporary(
+                _native_text(value.type), f"bitcast {operands.typed(value)} to {_native_text(value.type)}"
+            )
+        arguments.append(text)
+    if not (op.results and is_bfloat(op.result.type)):
+        return _intrinsic_call(op, arguments, op.intrin)
+    native = _native_text(op.result.type)
+    result = operands.temporary(native, f"call {native} {global_name(op.intrin)}({', '.join(arguments)})")
+    return f"bitcast {result} to {_result(op)}"
+
+
+def _native_text(type: Type) -> str:
+    return type_text(with_element(type, f16)).replace("half", "bfloat")
 
 
 @_instruction.register

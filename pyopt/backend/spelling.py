@@ -11,10 +11,10 @@ from pyopt.ir.dense import DenseElements, ElementsAttr
 from pyopt.ir.floats import F64
 from pyopt.ir.interned import Attribute, Type
 from pyopt.ir.resources import dense_form
-from pyopt.ir.types import FloatType, IntegerType, VectorType, f32, f64, i1
+from pyopt.ir.types import FloatType, IntegerType, VectorType, bf16, f16, f32, f64, i1, i16
 
-_FLOATS = {"f16": "half", "bf16": "bfloat", "f32": "float", "f64": "double", "f80": "x86_fp80", "f128": "fp128"}
-_FLOAT_PREFIXES = {"f16": "H", "bf16": "R", "f80": "K"}
+_FLOATS = {"f16": "half", "f32": "float", "f64": "double", "f80": "x86_fp80", "f128": "fp128"}
+_FLOAT_PREFIXES = {"f16": "H", "f80": "K"}
 _MOST_LANES = 65535  # The code generator counts a vector's lanes in 16 bits.
 
 
@@ -22,8 +22,16 @@ class Untranslatable(Exception):
     """Something that LLVM IR cannot say. The translator adds the op's name and place."""
 
 
+def carrier(type: Type) -> Type:
+    """What LLVM holds the bits of a bf16 in: an `i16` in a vector, and otherwise a `half`, which C passes alike."""
+    if isinstance(type, VectorType) and type.element is bf16:
+        return type.with_element(i16)
+    return f16 if type is bf16 else type
+
+
 @cache
 def type_text(type: Type) -> str:
+    type = carrier(type)
     if isinstance(type, IntegerType) and not type.signedness and 0 < type.width <= 1 << 23:
         return f"i{type.width}"
     if isinstance(type, FloatType) and type.name in _FLOATS:
@@ -52,6 +60,7 @@ def _braces(members: Sequence[str], type: LLVMStructType) -> str:
 
 def scalar_text(bits: int, type: Type) -> str:
     """An integer, or a float from its bit pattern."""
+    type = carrier(type)
     if type is i1:
         return "true" if bits & 1 else "false"
     if isinstance(type, IntegerType):
@@ -102,6 +111,7 @@ def _elements_text(stored: Sequence[int], type: Type) -> str:
     """`stored` holds every scalar of the type in order, or those of the one element that is repeated."""
     if not any(stored):
         return "zeroinitializer"
+    type = carrier(type)
     if isinstance(type, LLVMStructType):
         return _braces([f"{type_text(t)} {scalar_text(bits, t)}" for bits, t in zip(stored, type.members)], type)
     if not isinstance(type, LLVMArrayType | VectorType):

@@ -28,7 +28,8 @@ from pyopt.ir.dense import storage_bytes
 from pyopt.ir.resources import dense_form
 from pyopt.passes.to_llvm.conversion import Converter, Lowered, lowers, lowers_elementwise, row_positions
 from pyopt.passes.to_llvm.floats import convert_float, lowers_float, widen
-from pyopt.passes.to_llvm.types import Unconvertible, llvm_type
+from pyopt.passes.to_llvm.rounding import integer_to_odd
+from pyopt.passes.to_llvm.types import Unconvertible, is_emulated_float, llvm_type
 
 _ON_INTEGERS: dict[type[Operation], type[Op]] = {
     arith.AddIOp: llvm.AddOp,
@@ -62,8 +63,6 @@ _ON_FLOATS: dict[type[Operation], type[Op]] = {
     arith.MinimumFOp: llvm.MinimumOp,
     arith.MaxNumFOp: llvm.MaxNumOp,
     arith.MinNumFOp: llvm.MinNumOp,
-    arith.SIToFPOp: llvm.SIToFPOp,
-    arith.UIToFPOp: llvm.UIToFPOp,
     arith.FPToSIOp: llvm.FPToSIOp,
     arith.FPToUIOp: llvm.FPToUIOp,
 }
@@ -178,6 +177,14 @@ def lower_reinterpretation(op: arith.CastOp, b: Converter) -> Lowered:
 @lowers_float(*_ON_FLOATS)
 def lower_on_floats(op: Op, b: Converter, result: Type, *operands: Value) -> Value:
     return b(_ON_FLOATS[type(op)](*operands, type=result, **flags_of(op)))
+
+
+@lowers_float(arith.SIToFPOp, arith.UIToFPOp)
+def lower_integer_to_float(op: Op, b: Converter, result: Type, value: Value) -> Value:
+    signed = isinstance(op, arith.SIToFPOp)
+    if is_emulated_float(element_type(op.result.type)):
+        return integer_to_odd(b, value, f64, signed)
+    return b((llvm.SIToFPOp if signed else llvm.UIToFPOp)(value, type=result))
 
 
 @lowers_float(arith.CmpFOp)

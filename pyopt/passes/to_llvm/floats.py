@@ -11,6 +11,7 @@ from pyopt.ir import FloatType, IntegerType, Operation, Type, Value, bit_width, 
 from pyopt.ir.floats import FloatFormat, Rounding
 from pyopt.passes.to_llvm.builder import LLVMBuilder
 from pyopt.passes.to_llvm.conversion import Converter, LaneT, lowers_elementwise
+from pyopt.passes.to_llvm.rounding import bits_type, truncate_to_odd
 from pyopt.passes.to_llvm.types import is_emulated_float
 
 _F64_FRACTION, _F64_BIAS = 52, 1023
@@ -43,8 +44,8 @@ def convert_float(
     value = widen(b, value, source)
     if is_emulated_float(target):
         assert isinstance(target, FloatType)
-        # From a wider format, going by way of `f64` is inexact in less than one case in 2**40.
-        return _encode(b, _resize(b, value, f64), target.format, rounding)
+        double = truncate_to_odd(b, value, f64) if bit_width(value.type) > 64 else _resize(b, value, f64)
+        return _encode(b, double, target.format, rounding)
     nearest = _resize(b, value, target)
     if rounding == "to_nearest_even" or bit_width(target) > bit_width(value.type):
         return nearest
@@ -62,13 +63,13 @@ def _resize(b: LLVMBuilder, value: Value, element: Type) -> Value:
 
 def _round_otherwise(b: LLVMBuilder, exact: Value, nearest: Value, rounding: Rounding) -> Value:
     """Corrects the nearest value by one step, since LLVM's constrained `fptrunc` does not set the rounding mode."""
-    bits_type = with_element(nearest.type, IntegerType(bit_width(nearest.type)))
+    words = bits_type(nearest.type)
 
     def size(value: Value) -> Value:
         return b(llvm.FAbsOp(_resize(b, value, element_type(exact.type))))
 
     def step(value: Value, kind: type[Op], condition: Value) -> Value:
-        moved = b.binary(kind, b.bitcast(value, bits_type), b.resize(condition, bits_type, signed=False))
+        moved = b.binary(kind, b.bitcast(value, words), b.resize(condition, words, signed=False))
         return b.bitcast(moved, nearest.type)
 
     wanted = size(exact)

@@ -85,4 +85,5 @@ class LowerVectors(Pass, name="lower-vectors"):
         settings = self.settings
         if uses_scalable_vectors(op) and not Target.of(settings).has_scalable_vectors:
             fix_vscale(op, settings.vscale or 1)
-        lower_to_rows(op, contract_kernels.lower_contraction_for_kernels(fused=settings.optimization > 0))
+        fused = settings.optimization > 0 and not settings.exact_floats
+        lower_to_rows(op, contract_kernels.lower_contraction_for_kernels(fused))

@@ -1,0 +1,93 @@
+"""The ops of the llvm dialect that LLVM would abort on or get wrong, as others that every CPU gets right."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from pyopt.backend import bfloat
+from pyopt.backend.bfloat import is_bfloat
+from pyopt.define import Op
+from pyopt.dialects import llvm
+from pyopt.dialects.llvm import vectors
+from pyopt.ir import Block, Operation, Value, VectorType, bit_width, element_type, f16, f32, i8, with_element
+from pyopt.passes.to_llvm.builder import LLVMBuilder
+from pyopt.passes.to_llvm.rounding import integer_to_odd, truncate_to_odd
+
+Expansion = Callable[..., Value]
+"""`function(op, builder, *operands)` gives what stands for the op's result."""
+
+_TRUNCATIONS = (llvm.FPTruncOp, llvm.ConstrainedFPTruncOp)
+_FROM_INTEGERS = (llvm.SIToFPOp, llvm.UIToFPOp)
+_ON_BFLOAT: dict[type[Operation], Expansion] = {
+    llvm.FPExtOp: bfloat.extend,
+    llvm.FMAOp: bfloat.fused_multiply_add,
+    **dict.fromkeys(_TRUNCATIONS, bfloat.truncate),
+    **dict.fromkeys(_FROM_INTEGERS, bfloat.from_integer),
+    **dict.fromkeys((llvm.FNegOp, llvm.FAbsOp, llvm.CopySignOp), bfloat.change_sign),
+    **dict.fromkeys((llvm.ExtractElementOp, llvm.InsertElementOp), bfloat.move_lane),
+    **dict.fromkeys((llvm.FPToSIOp, llvm.FPToUIOp, llvm.IsFPClassOp, llvm.MatrixMultiplyOp), bfloat.compute_in_f32),
+    **dict.fromkeys((llvm.LroundOp, llvm.LlroundOp, llvm.LrintOp, llvm.LlrintOp), bfloat.compute_in_f32),
+    **dict.fromkeys((vectors.VPReduceFMaxOp, vectors.VPReduceFMinOp), bfloat.compute_in_f32),
+}
+_TAKE_ANY_TYPE = (llvm.SelectOp, llvm.CallOp, llvm.CallIntrinsicOp)
+
+
+def expand(op: Operation) -> tuple[Block, Value] | None:
+    """A block whose arguments stand for the op's operands, and the value in it that stands for the result."""
+    expansion = _expansion_of(op) if op.operands and op.results else None
+    if expansion is None:
+        return None
+    block, builder = Block([value.type for value in op.operands]), LLVMBuilder()
+    builder.move_to(block).loc = op.loc
+    return block, expansion(op, builder, *block.args)
+
+
+def _expansion_of(op: Operation) -> Expansion | None:
+    source, target = op.operands[0].type, op.results[0].type
+    if is_bfloat(source) or is_bfloat(target):
+        computes = isinstance(op, llvm.HasFastmath) and not isinstance(op, _TAKE_ANY_TYPE)
+        return _ON_BFLOAT.get(type(op), bfloat.compute_in_f32 if computes else None)
+    if isinstance(op, llvm.InsertElementOp):
+        is_dynamic = op.position.constant_int is None
+        return _insert_only_lane if is_dynamic and op.vector.vector_type.dims == [(1, False)] else None
+    if isinstance(source, VectorType) and type(op) in _ON_PARTS_OF_BYTES and bit_width(source) < 8:
+        return _ON_PARTS_OF_BYTES[type(op)]
+    if isinstance(op, (llvm.FPTruncOp, *_FROM_INTEGERS)) and element_type(target) is f16 and bit_width(source) > 64:
+        return _wide_to_half
+    return None
+
+
+def _insert_only_lane(op: Op, b: LLVMBuilder, vector: Value, value: Value, position: Value) -> Value:
+    """With AVX-512, LLVM aborts on a `vector<1xi1>` and an unknown position. Only 0 is in bounds."""
+    return b(llvm.InsertElementOp(vector, value, b.constant(0)))
+
+
+def _count_zeros_in_bytes(op: Op, b: LLVMBuilder, value: Value) -> Value:
+    """The bits go to the end that is counted from, and ones fill the rest of the byte."""
+    width, byte = bit_width(value.type), b.resize(value, with_element(value.type, i8), signed=False)
+    if isinstance(op, llvm.CountLeadingZerosOp):
+        byte = b.binary(llvm.OrOp, b.binary(llvm.ShlOp, byte, 8 - width), 0xFF >> width)
+    else:
+        byte = b.binary(llvm.OrOp, byte, -1 << width)
+    return b.resize(b(type(op)(byte, is_zero_poison=False)), value.type, signed=False)
+
+
+def _compare_in_bytes(op: Op, b: LLVMBuilder, *operands: Value) -> Value:
+    wide = [b.resize(each, with_element(each.type, i8), signed=isinstance(op, llvm.SCmpOp)) for each in operands]
+    return b(type(op)(*wide, type=op.result.type))
+
+
+# LLVM aborts on vectors of less than a byte a lane: on these counts for AArch64, and on these comparisons for RISC-V.
+_ON_PARTS_OF_BYTES: dict[type[Operation], Expansion] = {
+    **dict.fromkeys((llvm.CountLeadingZerosOp, llvm.CountTrailingZerosOp), _count_zeros_in_bytes),
+    **dict.fromkeys((llvm.SCmpOp, llvm.UCmpOp), _compare_in_bytes),
+}
+
+
+def _wide_to_half(op: Op, b: LLVMBuilder, value: Value) -> Value:
+    """By way of f32, since only recent support libraries have these conversions."""
+    if isinstance(op, llvm.FPTruncOp):
+        single = truncate_to_odd(b, value, f32)
+    else:
+        single = integer_to_odd(b, value, f32, signed=isinstance(op, llvm.SIToFPOp))
+    return b(llvm.FPTruncOp(single, type=op.result.type))
