@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from fuzz_programs_vectors import VECTOR_STATEMENTS
+from fuzz_programs_views import overlapping_views
 from fuzz_programs_writer import (
     FLOATS,
     INDEX,
@@ -17,12 +18,14 @@ from fuzz_programs_writer import (
     listed,
     spell_map,
     typed,
+    width_of,
 )
 
 _INTEGER_OPS = (
     "addi addi subi subi muli muli andi ori xori maxsi minsi maxui minui shli shrsi shrui "
     "divsi divui remsi remui ceildivsi ceildivui floordivsi"
 )
+_BIT_OPS = "addi subi muli andi ori xori maxsi minsi maxui minui"
 _FLOAT_OPS = "addf addf subf mulf mulf divf maximumf minimumf maxnumf minnumf"
 
 # arith
@@ -37,7 +40,7 @@ def arithmetic(w: Writer, a: Value, b: Value | None = None) -> Value:
         return w.result(
             f"arith.select {w.exactly(type.of('i1'))}, {a}, {w.exactly(type)} : {type.of('i1')}, {type}", type
         )
-    name = w.random.choice((_FLOAT_OPS if is_float else _INTEGER_OPS).split())
+    name = w.random.choice((_FLOAT_OPS if is_float else _BIT_OPS if type.element == "i1" else _INTEGER_OPS).split())
     b = b or w.exactly(type)
     if not is_float and ("div" in name or "rem" in name or "sh" in name):
         guard, number = ("andi", 7) if "sh" in name else ("ori", 1)
@@ -56,7 +59,7 @@ def converted(w: Writer, value: Value, element: str) -> Value:
         return value
     if source.element == "index":
         return converted(w, w.op(f"arith.index_cast {value} : index to i64", source.of("i64")), element)
-    is_wider = int(element[1:]) > int(source.element[1:])
+    is_wider = width_of(element) > width_of(source.element)
     if source.element in FLOATS:
         names = ("extf" if is_wider else "truncf") if element in FLOATS else "fptosi"
     else:
@@ -276,7 +279,7 @@ def copy(w: Writer) -> None:
 
 def _output(w: Writer, type: Type, inputs: Sequence[Value], is_read: bool = True) -> Value:
     if type.kind == "memref" or w.chance(0.5):
-        return w.like(type, inputs)
+        return w.like(type, () if w.overlaps else inputs)
     empty = w.empty(type)
     return (
         w.op(f"linalg.fill ins({typed([w.like(type.scalar)])}) outs({typed([empty])}) -> {type}", type)
@@ -363,11 +366,23 @@ def rearrangement(w: Writer) -> None:
 
 def named_elementwise(w: Writer) -> None:
     first = w.tensor_or_memref()
-    name = w.random.choice(("fill", "copy", "add", "sub", "mul", "max"))
+    name = w.random.choice(("fill", "copy", "add", "mul") + ("sub", "max") * (first.type.element != "i1"))
     inputs = (
         [w.like(first.type.scalar)] if name == "fill" else [first] if name == "copy" else [first, w.like(first.type)]
     )
     _structured(w, name, inputs, first if name == "fill" else _output(w, first.type, inputs, False))
+
+
+def accumulating_loop(w: Writer) -> None:
+    """Updates one place in every trip, which is worth keeping in a register unless the rest of the body sees it."""
+    target = w.any("memref")
+    type = Type("vector", target.type.element, (min(target.type.shape[-1], w.random.choice((1, 2, 4))),))
+    place, padding = f"{target}[{listed([w.constant(INDEX, 0)] * target.type.rank)}]", w.like(type.scalar)
+    bounds = f"{w.fresh(INDEX)} = {w.number(0)} to {w.number(w.random.randint(1, 3))} step {w.number(1)}"
+    with w.region(f"scf.for {bounds} {{"):
+        value = w.op(f"vector.transfer_read {place}, {padding} {{in_bounds = [true]}} : {target.type}, {type}", type)
+        w.write(1 if len(w.scopes) < 3 else 0)
+        w.line(f"vector.transfer_write {arithmetic(w, value)}, {place} {{in_bounds = [true]}} : {type}, {target.type}")
 
 
 def pack(w: Writer) -> None:
@@ -398,6 +413,8 @@ _SHAPED: list[Statement] = [
 ]
 _SHAPED += [create_tensor, copy]
 _LINALG: list[Statement] = [generic, generic, generic, contraction, contraction, rearrangement, named_elementwise, pack]
+_ON_VIEWS: list[Statement] = [generic, generic, contraction, rearrangement, named_elementwise, named_elementwise]
+_ON_VIEWS += [overlapping_views, accumulating_loop, write_element]
 _THEMES = [
     [elementwise],
     _SHAPED,
@@ -407,10 +424,14 @@ _THEMES = [
     _SHAPED + _CONTROL,
     _SHAPED + VECTOR_STATEMENTS,
     _CONTROL + 2 * (_SHAPED + _LINALG + VECTOR_STATEMENTS),
+    _ON_VIEWS,
 ]
 
 
 def write_program(seed: int) -> Program:
     """A function whose statements follow one theme, so that they feed each other."""
-    writer = Writer(seed, [*_THEMES[seed % len(_THEMES)], elementwise])
+    theme = _THEMES[seed % len(_THEMES)]
+    writer = Writer(seed, [*theme, elementwise], overlaps=theme is _ON_VIEWS)
+    if writer.overlaps:
+        overlapping_views(writer)
     return writer.program(writer.random.randint(2, 4))

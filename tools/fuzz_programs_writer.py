@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from random import Random
 from typing import NamedTuple
 
-INTEGERS, FLOATS = ("i8", "i16", "i32", "i64"), ("f32", "f64")
+INTEGERS, FLOATS = ("i8", "i16", "i32", "i64"), ("bf16", "f32", "f64")
 MAX_ELEMENTS, MAX_LANES = 1200, 24
 
 Shape = tuple[int, ...]
@@ -65,6 +65,10 @@ class Value(NamedTuple):
         return self.root or self.name
 
 
+def width_of(element: str) -> int:
+    return int(element.lstrip("bfi"))
+
+
 def listed(items: object) -> str:
     assert isinstance(items, list | tuple | range)
     return ", ".join(map(str, items))
@@ -85,15 +89,17 @@ class Program(NamedTuple):
 
 
 class Writer:
-    def __init__(self, seed: int, statements: Sequence[Callable[[Writer], object]]) -> None:
+    def __init__(self, seed: int, statements: Sequence[Callable[[Writer], object]], overlaps: bool = False) -> None:
+        """With `overlaps`, the operands of a linalg op are often memrefs that share memory."""
         self.random = random = Random(seed)
-        self.name, self.statements = f"program{seed}", statements
+        self.name, self.statements, self.overlaps = f"program{seed}", statements, overlaps
         # Few sizes and elements, so that the results of one op often fit the next.
         self.sizes = [random.choice((1, 2, 3, 4)), random.choice((2, 3, 4, 5, 6, 8))]
         self.sizes.append(random.choice((2, 4, 7, 8, 16, 17, 33, 70)))
-        self.elements = [random.choice((*INTEGERS, "i32", *FLOATS, "f32", "f32", "f32")) for _ in range(2)]
+        self.elements = [random.choice(("i1", *INTEGERS, "i32", *FLOATS, "bf16", "f32", "f32")) for _ in range(2)]
         self.dynamic_share = random.choice((0, 0, 0.3, 0.7))
         self.lines: list[str] = []
+        self.declarations: list[str] = []
         self.arguments: list[Value] = []
         self.scopes: list[list[Value]] = [[]]
         self.used: set[str] = set()
@@ -109,7 +115,7 @@ class Writer:
         self.line(f"return {typed(results)}")
         parameters = listed([f"{each}: {each.type}" for each in self.arguments])
         head = f"func.func @{self.name}({parameters}) -> ({listed([each.type for each in results])}) {{"
-        return Program(self.name, "\n".join([head, *self.lines, "}", ""]), self.arguments)
+        return Program(self.name, "\n".join([*self.declarations, head, *self.lines, "}", ""]), self.arguments)
 
     def _returnable(self, value: Value) -> Value:
         if value.type.kind != "vector":
@@ -128,6 +134,12 @@ class Writer:
 
     def line(self, text: str) -> None:
         self.lines.append("  " * len(self.scopes) + text)
+
+    def declare(self, head: str, tail: str) -> str:
+        """Writes a symbol beside the function, and gives its name."""
+        name = f"@{self.name}_{len(self.declarations)}"
+        self.declarations.append(f"{head} {name}{tail}")
+        return name
 
     def fresh(self, type: Type, bounds: tuple[int, int] | None = None, root: str | None = None) -> Value:
         self.count += 1
@@ -183,7 +195,8 @@ class Writer:
 
         def fits(value: Value) -> bool:
             type = value.type
-            is_usable = type.element not in ("index", "i1") and (kind == "scalar" or type.rank)
+            is_number = type.element != "index" and (type.element != "i1" or "i1" in self.elements)
+            is_usable = is_number and (kind == "scalar" or type.rank)
             return bool(is_usable) and type.kind == kind and rank in (None, type.rank)
 
         return self.known(fits) or self.new(
@@ -191,7 +204,7 @@ class Writer:
         )
 
     def tensor_or_memref(self, rank: int | None = None) -> Value:
-        return self.any("memref" if self.chance(0.3) else "tensor", rank)
+        return self.any("memref" if self.overlaps or self.chance(0.3) else "tensor", rank)
 
     def like(self, type: Type, apart_from: Sequence[Value] = ()) -> Value:
         """A value of that kind, element and run-time shape. A memref shares no memory with those `apart_from`."""
@@ -208,8 +221,8 @@ class Writer:
 
     def new(self, type: Type) -> Value:
         type = type.shaped(type.shape)
-        if type.element == "i1":
-            return self.comparison(type.of(self.element()))
+        if type.element == "i1" and type.kind != "memref" and (compared := self.element()) != "i1":
+            return self.comparison(type.of(compared))
         if type.element == "index":
             return self.index(8)
         if type.kind != "memref" and math.prod(type.shape) <= MAX_LANES and self.chance(0.3):
@@ -231,7 +244,9 @@ class Writer:
     def literal(self, element: str) -> str:
         if element in FLOATS:
             return self.random.choice(("0.0", "-0.0", "1.0", "1.0", "-1.0", "2.0", "0.5", "3.0"))
-        least = -(1 << int(element[1:]) - 1)
+        if element == "i1":
+            return self.random.choice("01")
+        least = -(1 << width_of(element) - 1)
         return str(self.random.choice((0, 0, 1, 1, -1, -1, 2, 3, 4, 7, -5, least, -least - 1)))
 
     def constant(self, type: Type, number: int | None = None) -> Value:
