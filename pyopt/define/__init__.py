@@ -38,7 +38,15 @@ from pyopt.define.fields import (
     Successor,
     Successors,
 )
-from pyopt.define.interfaces import Branch, DestinationStyle, KnowsResultSizes, LoopLike, ViewLike
+from pyopt.define.interfaces import (
+    Branch,
+    DestinationStyle,
+    KnowsResultSizes,
+    LoopLike,
+    NamesGlobal,
+    SelectLike,
+    ViewLike,
+)
 from pyopt.define.kinds import (
     ANY_ATTR,
     BOOL_ATTR,
@@ -65,10 +73,12 @@ from pyopt.define.kinds import (
     TypeOf,
 )
 from pyopt.define.op import Op
+from pyopt.define.region_branch import KnownInteger, RegionBranch, RegionSuccessor, RepeatsBody, RunsOneRegion
 from pyopt.define.registry import DialectAttr, DialectType
 from pyopt.define.traits import (
     Commutative,
     ConstantLike,
+    DistinctObjects,
     Elementwise,
     HasParent,
     IsolatedFromAbove,
@@ -124,6 +134,7 @@ __all__ = [
     "DestinationStyle",
     "DialectAttr",
     "DialectType",
+    "DistinctObjects",
     "Elementwise",
     "Enum",
     "EnumAttr",
@@ -135,8 +146,10 @@ __all__ = [
     "IntEnum",
     "IsolatedFromAbove",
     "Kind",
+    "KnownInteger",
     "KnowsResultSizes",
     "LoopLike",
+    "NamesGlobal",
     "Op",
     "Operand",
     "Operands",
@@ -146,9 +159,14 @@ __all__ = [
     "Property",
     "Pure",
     "RecursiveEffects",
+    "RegionBranch",
+    "RegionSuccessor",
     "Regions",
+    "RepeatsBody",
     "Result",
     "Results",
+    "RunsOneRegion",
+    "SelectLike",
     "Successor",
     "Successors",
     "Symbol",

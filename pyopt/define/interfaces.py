@@ -54,6 +54,22 @@ class ViewLike(Op):
         return self.operands[0]
 
 
+class SelectLike(Op):
+    """Its result is one of several operands. MLIR: SelectLikeOpInterface."""
+
+    def choice_span(self) -> range:
+        """The positions of those in `operands`: by default all after the condition."""
+        return range(1, len(self.operands))
+
+
+class NamesGlobal(Op):
+    """Its result refers to the memory of a symbol, which no other symbol shares."""
+
+    @property
+    def global_symbol(self) -> str:
+        raise NotImplementedError
+
+
 class DestinationStyle(Op):
     """Updates its *init* operands: a memref in place, and a tensor by giving the updated one as a result."""
 

@@ -39,6 +39,10 @@ class ConstantLike(Pure):
         return self.attrs["value"]
 
 
+class DistinctObjects(Op):
+    """Gives back its operands, with the promise that the memory of no two of them overlaps."""
+
+
 class Terminator(Op):
     """Ends a block."""
 

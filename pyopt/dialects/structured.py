@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Self
 
-from pyopt.define import AnyRegion, LoopLike, RecursiveEffects, Results
+from pyopt.define import AnyRegion, LoopLike, RecursiveEffects, RegionSuccessor, RepeatsBody, Results, RunsOneRegion
 from pyopt.ir import Block, Operation, Region, Type, Value
 from pyopt.syntax import Argument, Node, Parser, Printer
 
@@ -48,7 +48,7 @@ def require_types(op: Operation, what: str, found: Sequence[Value], other: str, 
             raise op.error(f"{what} #{at} has type '{value.type}', but {other} #{at} has type '{target.type}'")
 
 
-class CountedLoop(LoopLike, RecursiveEffects):
+class CountedLoop(LoopLike, RepeatsBody, RecursiveEffects):
     """Its body takes the counter and the carried values, and yields the next ones. The last are its results."""
 
     @property
@@ -75,6 +75,9 @@ class CountedLoop(LoopLike, RecursiveEffects):
     def induction_variables(self) -> Sequence[Value]:
         return self.loop_body.args[:1]
 
+    def successor_inputs(self, target: RegionSuccessor) -> Sequence[Value]:
+        return self.results if target is None else self.iter_args
+
     def verify_regions(self) -> None:
         require_types(self, "region iter_arg", self.iter_args, "result", self.results)
         require_types(self, "yielded value", self.yielded, "result", self.results)
@@ -90,7 +93,14 @@ class CountedLoop(LoopLike, RecursiveEffects):
         return printer.region(self.loop_body, arguments=False, terminator=bool(self.results))
 
 
-class Conditional(RecursiveEffects):
+class ParallelLoop(LoopLike, RepeatsBody, RecursiveEffects):
+    """Its trips hand nothing to one another. The op itself makes its results from what they give."""
+
+    def successor_inputs(self, target: RegionSuccessor) -> Sequence[Value]:
+        return ()
+
+
+class Conditional(RunsOneRegion, RecursiveEffects):
     """Runs one of two regions, and gives what that yields. Without results, the second may be empty."""
 
     outputs = Results()

@@ -28,6 +28,8 @@ class EncloseKernels(Pass, name="schedule-enclose-kernels"):
             for nest in nests if len(nests) >= self.least else ():
                 if nest.results or PROLOGUE in nest.attrs or EPILOGUE in nest.attrs:
                     continue
+                if self.settings.threads > 1 and any(map(scf.is_parallel_loop, nest.ancestors())):
+                    continue  # A call would keep the threads from sharing the loop out.
                 if not any(_UNIT in outer.attrs for outer in nest.ancestors()):
                     _enclose(nest)
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from pyopt.ir import Operation
+from pyopt.dialects import linalg
+from pyopt.ir import UNIT, Operation
 from pyopt.passes import Pass
+from pyopt.schedule.overlap import FROM_TENSORS
 
 
 def _run_steps(outer: Pass, op: Operation, steps: str) -> None:
@@ -17,6 +19,9 @@ class ScheduleTensors(Pass, name="schedule-tensors"):
         if any(each.dialect == "linalg" and each.results and each.regions for each in op.walk()):
             self.run_pipeline(op, "linalg-generalize")
             _run_steps(self, op, "fuse-producers own-inits fuse-rows update-in-place")
+            for each in op.find(linalg.StructuredOp):
+                if each.results:
+                    each.attrs[FROM_TENSORS] = UNIT
 
 
 class ScheduleBuffers(Pass, name="schedule-buffers"):

@@ -59,7 +59,8 @@ func.func @tail(%a: memref<?xf32>, %b: memref<?xf32>) {
 
 // Each element depends on the one written just before.
 // CHECK-LABEL: @overlap_stays
-// CHECK: linalg.copy
+// CHECK: } else {
+// CHECK-NEXT: linalg.generic
 func.func @overlap_stays(%a: memref<65xf32>) {
   %from = memref.subview %a[0] [64] [1] : memref<65xf32> to memref<64xf32, strided<[1]>>
   %to = memref.subview %a[1] [64] [1] : memref<65xf32> to memref<64xf32, strided<[1], offset: 1>>

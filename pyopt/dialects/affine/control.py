@@ -15,11 +15,9 @@ from pyopt.define import (
     Body,
     HasParent,
     Int,
-    LoopLike,
     Operands,
     Property,
     Pure,
-    RecursiveEffects,
     Results,
     Terminator,
 )
@@ -28,6 +26,7 @@ from pyopt.dialects.arith import ATOMIC_RMW_KIND, ATOMIC_RMW_KINDS
 from pyopt.dialects.structured import (
     Conditional,
     CountedLoop,
+    ParallelLoop,
     arrow_types,
     assigned_arguments,
     assigned_values,
@@ -214,7 +213,7 @@ def _can_reduce(kind: str, type: Type) -> bool:
     return isinstance(type, IntegerType) and (kind[:3] not in ("min", "max") or type.signedness == kind[-1])
 
 
-class AffineParallelOp(LoopLike, RecursiveEffects, HasAffineOperands, name="affine.parallel"):
+class AffineParallelOp(ParallelLoop, HasAffineOperands, name="affine.parallel"):
     """Runs its body for each point of a grid, in any order, and reduces what the trips yield to its results."""
 
     map_operands = Operands(INDEX)

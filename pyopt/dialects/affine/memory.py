@@ -151,6 +151,10 @@ class AffinePrefetchOp(AccessOp, name="affine.prefetch"):
 
     rule = "_affine_prefetch"
 
+    def effects(self) -> Sequence[Effect]:
+        """It counts as a write, because an op that only reads and has no result is dead."""
+        return [Effect(WRITE, self.memref)]
+
     @classmethod
     def parse(cls, node: Node, parser: Parser) -> Self:
         access, intent, locality, cache = node.children[:4]

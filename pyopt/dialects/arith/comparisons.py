@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.define import I1, Elementwise, IntEnum, Operand, Property, Result, like
+from pyopt.define import I1, Elementwise, IntEnum, Operand, Property, Result, SelectLike, like
 from pyopt.dialects.arith.flags import FAST_MATH_FORMAT, HasFastMath
 from pyopt.dialects.arith.floats import FLOAT_LIKE
 from pyopt.dialects.arith.integers import INTEGER_LIKE, same_shape_of_i1
@@ -74,7 +74,7 @@ class CmpFOp(HasFastMath, Elementwise, name="arith.cmpf"):
         return relation_holds(predicate, order, 0)
 
 
-class SelectOp(ScalarOp, Elementwise, name="arith.select"):
+class SelectOp(ScalarOp, Elementwise, SelectLike, name="arith.select"):
     """One of two values, chosen as a whole by an `i1` or element by element by a vector or tensor of them."""
 
     condition = Operand(like(I1))

@@ -19,6 +19,8 @@ from pyopt.define import (
     Property,
     Pure,
     RecursiveEffects,
+    RegionSuccessor,
+    RepeatsBody,
     Result,
     Terminator,
     ViewLike,
@@ -220,7 +222,7 @@ class TerminatorOp(Terminator, HasParent, Pure, name="linalg.terminator"):
     parents = ("linalg.for",)
 
 
-class ForOp(LoopLike, RecursiveEffects, name="linalg.for"):
+class ForOp(LoopLike, RepeatsBody, RecursiveEffects, name="linalg.for"):
     """Counts from the lower bound up to, but without, the upper one."""
 
     lower_bound = Operand(INDEX)
@@ -233,6 +235,9 @@ class ForOp(LoopLike, RecursiveEffects, name="linalg.for"):
 
     def induction_variables(self) -> Sequence[Value]:
         return self.body.args
+
+    def successor_inputs(self, target: RegionSuccessor) -> Sequence[Value]:
+        return ()
 
     def verify(self) -> None:
         _verify_step(self, self.step)

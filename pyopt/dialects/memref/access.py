@@ -111,6 +111,10 @@ class PrefetchOp(Access, name="memref.prefetch"):
 
     rule = "_memref_prefetch"
 
+    def effects(self) -> Sequence[Effect]:
+        """It counts as a write, because an op that only reads and has no result is dead."""
+        return [Effect(WRITE, self.memref)]
+
     @classmethod
     def parse(cls, node: Node, parser: Parser) -> Self:
         access, direction, locality, cache, *_, type = node.children

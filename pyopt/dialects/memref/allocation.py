@@ -15,6 +15,7 @@ from pyopt.define import (
     Flag,
     HasParent,
     Int,
+    NamesGlobal,
     Op,
     Operand,
     Operands,
@@ -25,6 +26,7 @@ from pyopt.define import (
     RecursiveEffects,
     Result,
     Results,
+    RunsOneRegion,
     Symbol,
     Terminator,
     TypeOf,
@@ -165,7 +167,7 @@ class AllocaScopeReturnOp(Terminator, HasParent, Pure, name="memref.alloca_scope
     parents = ("memref.alloca_scope",)
 
 
-class AllocaScopeOp(RecursiveEffects, name="memref.alloca_scope"):
+class AllocaScopeOp(RunsOneRegion, RecursiveEffects, name="memref.alloca_scope"):
     """Runs its body once, and then frees what that allocated on the stack."""
 
     outputs = Results()
@@ -234,13 +236,17 @@ class GlobalOp(Symbol, name="memref.global"):
             raise self.error(f"initial value should be a unit or elements attribute, but got {value}")
 
 
-class GetGlobalOp(Pure, name="memref.get_global"):
+class GetGlobalOp(Pure, NamesGlobal, name="memref.get_global"):
     """The memory of a `memref.global`."""
 
     global_name = Property(FLAT_SYMBOL, key="name")
     result = Result(MEMREF.where("statically shaped memref", lambda type: getattr(type, "is_static", False)))
 
     format = "$global_name `:` type($result) attr-dict"
+
+    @property
+    def global_symbol(self) -> str:
+        return self.global_name
 
     def verify_symbols(self, symbols: Symbols) -> None:
         found = symbols.lookup(self, self.global_name)

@@ -2,7 +2,18 @@
 
 from __future__ import annotations
 
-from pyopt.define import ANY_MEMREF, MEMREF, Operand, Operands, Property, Pure, Result, Results, ViewLike
+from pyopt.define import (
+    ANY_MEMREF,
+    MEMREF,
+    DistinctObjects,
+    Operand,
+    Operands,
+    Property,
+    Pure,
+    Result,
+    Results,
+    ViewLike,
+)
 from pyopt.dialects.memref.allocation import Alignment
 from pyopt.dialects.shaped.layouts import find_strides, forgets, may_equal
 from pyopt.dialects.shaped.sizes import Named, may_have_same_shape
@@ -97,7 +108,7 @@ class AssumeAlignmentOp(Pure, ViewLike, Named, name="memref.assume_alignment"):
     result_name = "assume_align"
 
 
-class DistinctObjectsOp(Pure, name="memref.distinct_objects"):
+class DistinctObjectsOp(Pure, DistinctObjects, name="memref.distinct_objects"):
     """The same memrefs, with the promise that no two of them overlap."""
 
     inputs = Operands(MEMREF)

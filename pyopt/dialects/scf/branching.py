@@ -13,17 +13,20 @@ from pyopt.define import (
     Body,
     Flag,
     HasParent,
+    KnownInteger,
     Operand,
     Operands,
     Property,
     Pure,
     RecursiveEffects,
     Regions,
+    RegionSuccessor,
     Results,
+    RunsOneRegion,
     Terminator,
 )
 from pyopt.dialects.structured import Conditional, arrow_types, require_types
-from pyopt.ir import Block, Type, Value, i1, index
+from pyopt.ir import Block, Operation, Region, Type, Value, i1, index
 from pyopt.ir.affine import fits_index
 from pyopt.syntax import Node, Parser, Printer
 
@@ -50,6 +53,11 @@ class IfOp(Conditional, name="scf.if"):
         """With empty blocks, which the caller fills and ends with a `YieldOp`."""
         return cls(condition, types=types, then_region=Block(), else_region=Block() if with_else or types else None)
 
+    def feasible_successors(self, sender: Operation, known: KnownInteger) -> Sequence[RegionSuccessor]:
+        successors = self.region_successors(sender)
+        condition = known(self.condition) if sender is self else None
+        return successors if condition is None else [successors[0 if condition else 1]]
+
     @classmethod
     def parse(cls, node: Node, parser: Parser) -> IfOp:
         return cls.parse_branches(node, [parser.value(node.children[0], i1)], node.attrs)
@@ -59,7 +67,7 @@ class IfOp(Conditional, name="scf.if"):
         return f" {printer.value(self.condition)}{types} {self.spell_branches(printer)}{printer.dictionary(self)}"
 
 
-class ExecuteRegionOp(RecursiveEffects, name="scf.execute_region"):
+class ExecuteRegionOp(RunsOneRegion, RecursiveEffects, name="scf.execute_region"):
     """Runs its region once. That may have many blocks, even where the region around may not."""
 
     no_inline = Flag()
@@ -71,6 +79,9 @@ class ExecuteRegionOp(RecursiveEffects, name="scf.execute_region"):
     @property
     def yields(self) -> list[YieldOp]:
         return [block.last for block in self.region.blocks if isinstance(block.last, YieldOp)]
+
+    def region_exits(self, region: Region) -> list[Operation]:
+        return [*self.yields]
 
     def verify(self) -> None:
         if not self.region.blocks:
@@ -92,7 +103,7 @@ class ExecuteRegionOp(RecursiveEffects, name="scf.execute_region"):
         return f"{head} {printer.region(self.region)}{printer.dictionary(self, ('no_inline',))}"
 
 
-class IndexSwitchOp(RecursiveEffects, name="scf.index_switch"):
+class IndexSwitchOp(RunsOneRegion, RecursiveEffects, name="scf.index_switch"):
     """Runs the region of the case that equals its operand, or the default one."""
 
     arg = Operand(INDEX)
@@ -106,6 +117,10 @@ class IndexSwitchOp(RecursiveEffects, name="scf.index_switch"):
 
     def block_for(self, number: int) -> Block:
         return self.regions[self.cases.index(number) + 1 if number in self.cases else 0].entry
+
+    def feasible_successors(self, sender: Operation, known: KnownInteger) -> Sequence[RegionSuccessor]:
+        number = known(self.arg) if sender is self else None
+        return self.region_successors(sender) if number is None else [self.block_for(number).parent]
 
     def verify(self) -> None:
         if len(self.cases) != len(self.case_regions):

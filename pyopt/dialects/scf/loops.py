@@ -10,11 +10,14 @@ from pyopt.define import (
     Body,
     Flag,
     HasParent,
+    KnownInteger,
     LoopLike,
     Operand,
     Operands,
     Pure,
     RecursiveEffects,
+    RegionBranch,
+    RegionSuccessor,
     Results,
     Terminator,
 )
@@ -27,7 +30,7 @@ from pyopt.dialects.structured import (
     require_types,
     spell_assignments,
 )
-from pyopt.ir import Block, IntegerAttr, Mixed, Type, Value, index
+from pyopt.ir import Block, IntegerAttr, Mixed, Operation, Type, Value, index
 from pyopt.syntax import Argument, Node, Parser, Printer
 
 
@@ -132,7 +135,7 @@ class ConditionOp(Terminator, HasParent, Pure, name="scf.condition"):
     parents = ("scf.while",)
 
 
-class WhileOp(LoopLike, RecursiveEffects, name="scf.while"):
+class WhileOp(LoopLike, RegionBranch, RecursiveEffects, name="scf.while"):
     """Runs its two regions in turn, until the condition that ends the first is false."""
 
     inits = Operands()
@@ -155,6 +158,14 @@ class WhileOp(LoopLike, RecursiveEffects, name="scf.while"):
     @property
     def yielded(self) -> list[Value]:
         return self.after.terminator.operands
+
+    def region_successors(self, sender: Operation) -> Sequence[RegionSuccessor]:
+        return [self.regions[1], None] if sender is self.condition_op else [self.regions[0]]
+
+    def feasible_successors(self, sender: Operation, known: KnownInteger) -> Sequence[RegionSuccessor]:
+        successors = self.region_successors(sender)
+        condition = known(self.condition_op.condition) if sender is self.condition_op else None
+        return successors if condition is None else [successors[0 if condition else 1]]
 
     def verify_regions(self) -> None:
         if not isinstance(self.before.last, ConditionOp):

@@ -13,7 +13,6 @@ from pyopt.define import (
     Body,
     DestinationStyle,
     HasParent,
-    LoopLike,
     Operand,
     Operands,
     OptionalProperty,
@@ -27,6 +26,7 @@ from pyopt.define import (
 from pyopt.define.layout import SEGMENTS
 from pyopt.dialects.mixed import dynamic_part, join_mixed, known, static_part, verify_mixed
 from pyopt.dialects.structured import (
+    ParallelLoop,
     arrow_types,
     assigned_arguments,
     assigned_values,
@@ -106,7 +106,7 @@ class ReduceOp(Terminator, HasParent, RecursiveEffects, name="scf.reduce"):
         return f"{values} {', '.join([printer.region(region) for region in self.regions])}{printer.dictionary(self)}"
 
 
-class ParallelOp(LoopLike, RecursiveEffects, name="scf.parallel"):
+class ParallelOp(ParallelLoop, name="scf.parallel"):
     """Runs its body for each point of a grid, and reduces what the trips give to its results."""
 
     lower_bound = Operands(INDEX)
@@ -200,7 +200,7 @@ class InParallelOp(Terminator, HasParent, Pure, name="scf.forall.in_parallel"):
         return f" {printer.region(self.body, arguments=False)}{printer.dictionary(self)}"
 
 
-class ForallOp(LoopLike, DestinationStyle, RecursiveEffects, name="scf.forall"):
+class ForallOp(ParallelLoop, DestinationStyle, name="scf.forall"):
     """Runs its body for each point of a grid. The trips write parts of shared tensors, which are its results."""
 
     dynamic_lower_bound = Operands(INDEX)

@@ -1,13 +1,12 @@
 """Moves vector transfers and broadcasts out of loops.
 
-As in MLIR, memrefs that are not views of one another are taken not to overlap, and the lanes of a transfer that lie
-out of bounds not to affect the others.
+As in MLIR, two arguments of a function are taken not to overlap, and the lanes of a transfer that lie out of bounds
+not to affect the others.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
+from pyopt.analysis.alias import AliasAnalysis
 from pyopt.define import ViewLike
 from pyopt.dialects import affine, memref, scf, vector
 from pyopt.dialects.structured import CountedLoop
@@ -37,18 +36,17 @@ def _are_apart(a: vector.TransferOp, b: vector.TransferOp) -> bool:
     return False
 
 
-def _aliases(base: Value) -> Iterator[Value]:
-    """The memref that `base` is a view of, and all the views of that."""
-    pending = [memref.underlying(base)]
-    while pending:
-        yield (value := pending.pop())
-        pending += [user.results[0] for user in value.uses if isinstance(user, ViewLike) and user.view_source is value]
+class _Accesses:
+    """Finds the ops in a loop that may touch some memory. Ops only ever leave loops, so one search of each will do."""
 
+    def __init__(self, root: Operation) -> None:
+        self.aliases = AliasAnalysis(root, distinct_arguments=True)
+        self.found: dict[tuple[Operation, Value], list[Operation]] = {}
 
-def _users_in(loop: Operation, base: Value) -> list[Operation]:
-    """The ops in the loop that may touch the memory."""
-    users = (user for alias in _aliases(base) for user in alias.uses if not isinstance(user, ViewLike))
-    return [user for user in users if loop.contains(user) and not isinstance(user, memref.DimOp)]
+    def within(self, loop: Operation, base: Value) -> list[Operation]:
+        if (loop, base) not in self.found:
+            self.found[loop, base] = [op for op in loop.walk() if self.aliases.may_access(op, base)]
+        return [op for op in self.found[loop, base] if loop.contains(op)]
 
 
 def _is_invariant(op: Operation, loop: Operation, but: Value | None = None) -> bool:
@@ -105,7 +103,7 @@ def _depends_on(later: Operation, earlier: Operation) -> bool:
     return later in seen
 
 
-def _hoist_up_to_a_pair(root: Operation, needs_trip: bool) -> bool:
+def _hoist_up_to_a_pair(root: Operation, needs_trip: bool, accesses: _Accesses) -> bool:
     """Moves reads out of one loop each, until one has a write to take along. Gives whether there was one."""
     for read in root.find(vector.TransferReadOp):
         loop = read.parent_op
@@ -113,7 +111,7 @@ def _hoist_up_to_a_pair(root: Operation, needs_trip: bool) -> bool:
             continue
         if needs_trip and not _runs_once_at_least(loop):
             continue
-        users = _users_in(loop, read.base)
+        users = accesses.within(loop, read.base)
         if all(isinstance(user, vector.TransferReadOp) for user in users):
             read.move_before(loop)
         elif _hoist_pair(read, loop, users):
@@ -127,7 +125,8 @@ def hoist_transfers(root: Operation, needs_trip: bool = False) -> None:
     With `needs_trip`, only out of loops that are known to run.
     """
     hoist_all_invariants(root)
-    while _hoist_up_to_a_pair(root, needs_trip):
+    accesses = _Accesses(root)
+    while _hoist_up_to_a_pair(root, needs_trip, accesses):
         hoist_all_invariants(root)
 
 
