@@ -16,8 +16,9 @@ from pyopt.ir import Error, Operation
 from pyopt.ir.diagnostics import Diagnostic, InternalError, handling_reports
 from pyopt.ir.locations import Source
 from pyopt.passes import Pass, Settings
+from pyopt.passes.anchors import steps_on
 from pyopt.passes.base import UsageError
-from pyopt.passes.manager import Observer, PassManager, unwrap
+from pyopt.passes.manager import Observer, PassManager
 from pyopt.passes.observers import IRDumper, Timer
 from pyopt.passes.pipeline import Nest, make_pass, parse_pipeline, spell_pipeline
 from pyopt.passes.plugin_ops import needs_plugin_lowering
@@ -167,10 +168,11 @@ class Driver:
             self.read_options = self.read_options._replace(older_syntax="quiet")
         if arguments.verify_roundtrip:
             self._check_round_trip(module)
-        steps = unwrap(self.steps, module.name)
+        steps = steps_on(module, self.steps)
         if arguments.dump_pass_pipeline:
             print(
-                f"Pass Manager with {len(steps)} passes:\n{spell_pipeline(Nest(module.name, steps))}\n", file=sys.stderr
+                f"Pass Manager with {len(steps)} passes:\n{spell_pipeline(Nest(module.name, [*steps]))}\n",
+                file=sys.stderr,
             )
         with self.manager.as_default():
             self.manager.run(module, steps)

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import sys
+import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
 from pyopt.define.registry import vet
 from pyopt.ir import Operation
+from pyopt.ir.diagnostics import Diagnostic
 from pyopt.ir.records import NamedTuple
 
 if TYPE_CHECKING:
+    from pyopt.ir.locations import Origin
     from pyopt.passes.manager import PassManager
 
 T = TypeVar("T")
@@ -17,6 +21,22 @@ T = TypeVar("T")
 
 class UsageError(ValueError):
     """A pass, an option or a pipeline is not written as it must be."""
+
+
+class UsageWarning(UserWarning):
+    """Something that was asked for has no effect."""
+
+    def __init__(self, message: str, loc: Origin | None = None) -> None:
+        self.diagnostic = Diagnostic(message, loc, "warning")
+        super().__init__(str(self.diagnostic) if loc else message)
+
+
+def warn_unused(message: str, loc: Origin | None = None) -> None:
+    """This is about the request and not the IR, so `-verify-diagnostics` does not see it."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("pyopt."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(UsageWarning(message, loc), stacklevel=level)
 
 
 class Settings(NamedTuple):
@@ -109,6 +129,10 @@ class Pass:
     def settings(self) -> Settings:
         return self.manager.settings
 
+    def can_schedule_on(self, kind: type[Operation]) -> bool:
+        """Whether the pass can do its job on such an op. A pipeline that asks for more is refused."""
+        return True
+
     def run(self, op: Operation) -> None:
         """Changes what is inside `op`, usually a module. Raises a located `Error` for input that it cannot take."""
         raise NotImplementedError
@@ -116,3 +140,10 @@ class Pass:
     def run_pipeline(self, op: Operation, pipeline: str) -> None:
         """Runs other passes as steps of this one. Each is verified, printed and timed like any other."""
         self.manager.run_text(op, pipeline)
+
+
+class ModulePass(Pass):
+    """A pass whose work is on the symbols of a module, so that on one function it would do nothing."""
+
+    def can_schedule_on(self, kind: type[Operation]) -> bool:
+        return kind.is_symbol_table

@@ -8,8 +8,9 @@ from contextvars import ContextVar
 
 from pyopt.ir import Error, Operation, verify
 from pyopt.ir.diagnostics import InternalError
-from pyopt.passes.base import Pass, Settings, UsageError
-from pyopt.passes.pipeline import Nest, parse_pipeline
+from pyopt.passes.anchors import children, steps_on, warn_of_idle
+from pyopt.passes.base import Pass, Settings, UsageError, UsageWarning
+from pyopt.passes.pipeline import ANY, Step, parse_pipeline
 
 
 class Observer:
@@ -41,18 +42,26 @@ class PassManager:
             _default.reset(token)
 
     def run_text(self, op: Operation, pipeline: str) -> None:
-        self.run(op, unwrap(parse_pipeline(pipeline), op.name))
+        self.run(op, steps_on(op, parse_pipeline(pipeline)))
 
-    def run(self, op: Operation, steps: Sequence[Pass | Nest]) -> None:
+    def run(self, op: Operation, steps: Sequence[Step]) -> None:
+        ran: set[int] = set()
+        self._run_steps(op, steps, ran)
+        warn_of_idle(op, steps, ran)
+
+    def _run_steps(self, op: Operation, steps: Sequence[Step], ran: set[int]) -> None:
         for step in steps:
             if isinstance(step, Pass):
-                self._run_pass(op, step)
+                if step.can_schedule_on(type(op)):  # Only under `any` can it fail to.
+                    ran.add(id(step))
+                    self._run_pass(op, step)
                 continue
-            for inner in [inner for region in op.regions for block in region.blocks for inner in block]:
+            for inner in children(op):
                 if inner.name == step.anchor and not inner.is_isolated:
                     raise inner.error("cannot have passes run on it, as it is not isolated from above")
-                if inner.is_isolated and step.anchor in (inner.name, "any"):
-                    self.run(inner, step.steps)
+                if inner.is_isolated and step.anchor in (inner.name, ANY):
+                    ran.add(id(step))
+                    self._run_steps(inner, step.steps, ran)
 
     def _run_pass(self, op: Operation, step: Pass) -> None:
         step.manager = self
@@ -65,7 +74,7 @@ class PassManager:
         except Exception as fault:
             for observer in reversed(self.observers):
                 observer.failed(step, op)
-            if isinstance(fault, Error | InternalError | UsageError | BrokenPipeError):
+            if isinstance(fault, Error | InternalError | UsageError | UsageWarning | BrokenPipeError):
                 raise
             raise InternalError(f"in pass '{step.name}': {type(fault).__name__}: {fault}") from fault
         for observer in reversed(self.observers):
@@ -73,13 +82,6 @@ class PassManager:
 
 
 _default: ContextVar[PassManager | None] = ContextVar("default_manager", default=None)
-
-
-def unwrap(steps: list[Pass | Nest], anchor: str) -> list[Pass | Nest]:
-    """The steps without the name of the op that they run on, which `-pass-pipeline` wraps them in."""
-    if len(steps) == 1 and isinstance(steps[0], Nest) and steps[0].anchor in (anchor, "any"):
-        return steps[0].steps
-    return steps
 
 
 def _verify_after(step: Pass, op: Operation) -> None:

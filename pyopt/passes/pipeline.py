@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.records import NamedTuple
-from pyopt.passes.base import Pass, UsageError
+from pyopt.passes.base import InertOption, Pass, UsageError, warn_unused
 from pyopt.passes.catalog import find_pass, pass_names
+
+ANY = "any"
+"""The anchor of every op that is isolated from above."""
 
 _BRACED = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"
 _STEP = rf"\s*([\w.-]+)\s*({_BRACED})?\s*"
@@ -18,7 +22,10 @@ class Nest(NamedTuple):
     """Steps to run on each op named `anchor` (or `any`) directly inside the current one."""
 
     anchor: str
-    steps: list[Pass | Nest]
+    steps: list[Step]
+
+
+Step = Pass | Nest
 
 
 def make_pass(name: str, options: str = "") -> Pass:
@@ -26,21 +33,25 @@ def make_pass(name: str, options: str = "") -> Pass:
     kind = find_pass(name)
     if kind is None:
         raise UsageError(f"'{name}' is not a registered pass{suggestion(name, pass_names())}")
-    values = {}
+    values: dict[str, Any] = {}
     for match in re.finditer(_OPTION, options) if options else ():
         key, text = match.groups()
         if key not in kind.options:
             raise UsageError(f"pass '{name}' has no option '{key}'{suggestion(key, kind.options)}")
         if text and len(text) > 1 and text[0] + text[-1] in ("{}", '""', "''"):
             text = text[1:-1]
+        option = kind.options[key]
         try:
-            values[kind.options[key].name] = kind.options[key].parse(text)
+            value = option.parse(text)
         except ValueError as expected:
             raise UsageError(f"option '{key}' of pass '{name}' takes {expected}, not '{text or ''}'") from None
+        values[option.name] = values.get(option.name, ()) + value if isinstance(value, tuple) else value
+        if isinstance(option, InertOption) and value not in option.harmless:
+            warn_unused(f"option '{key}={spell_option(value)}' of pass '{name}' has no effect: {option.reason}")
     return kind(**values)
 
 
-def spell_pipeline(step: Pass | Nest, indent: str = "") -> str:
+def spell_pipeline(step: Step, indent: str = "") -> str:
     """With every option, a step to a line."""
     if isinstance(step, Nest):
         inner = ",\n".join(spell_pipeline(each, indent + "  ") for each in step.steps)
@@ -57,8 +68,8 @@ def spell_option(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def parse_pipeline(text: str) -> list[Pass | Nest]:
-    levels: list[list[Pass | Nest]] = [[]]
+def parse_pipeline(text: str) -> list[Step]:
+    levels: list[list[Step]] = [[]]
     rest = text.strip()
     while rest:
         if rest[0] == ")" and len(levels) > 1:

@@ -9,7 +9,7 @@ from pyopt.define import AnyRegion, Op
 from pyopt.dialects import arith, cf, scf
 from pyopt.dialects.cf import Target
 from pyopt.ir import Block, Builder, Operation, Region, Value, i64
-from pyopt.passes.base import Option, Pass
+from pyopt.passes.base import InertOption, Pass
 from pyopt.passes.scf.forall_to_for import forall_to_for, parallel_to_for
 from pyopt.rewrite import Rewriter
 
@@ -17,7 +17,7 @@ from pyopt.rewrite import Rewriter
 class ConvertScfToCf(Pass, name="convert-scf-to-cf"):
     """Lower structured loops and conditionals to blocks and branches."""
 
-    allow_pattern_rollback = Option(True, "Has no effect; accepted as MLIR accepts it")
+    allow_pattern_rollback = InertOption(True, "no rewrite is ever undone", harmless=(True, False))
 
     def run(self, op: Operation) -> None:
         for inner in op.walk()[1:]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.dialects import func
 from pyopt.ir import UNIT, Operation
-from pyopt.passes.base import Option, Pass, UsageError
+from pyopt.passes.base import InertOption, ModulePass, Option, Pass, UsageError
 from pyopt.passes.to_llvm.conversion import PASS_OF_DIALECT, Options, convert
 
 
@@ -20,8 +20,6 @@ class ConversionPass(Pass):
         if self.index_bitwidth not in (0, 64):
             raise UsageError(f"-{self.name}: only an index of 64 bits is supported")
         dialects = {dialect for dialect, name in PASS_OF_DIALECT.items() if name == self.name}
-        if not op.is_symbol_table:
-            dialects.discard("func")  # A call cannot change without its callee.
         convert(op, dialects, self.conversion_options())
 
 
@@ -44,14 +42,14 @@ class IndexToLLVM(ConversionPass, name="convert-index-to-llvm"):
 class MathToLLVM(ConversionPass, name="convert-math-to-llvm"):
     """Convert the math dialect to LLVM intrinsics, or to calls of libm where there are none."""
 
-    approximate_log1p = Option(True, "Has no effect: log1p is always exact")
+    approximate_log1p = InertOption(True, "log1p is always exact", harmless=(True, False))
 
 
 class UBToLLVM(ConversionPass, name="convert-ub-to-llvm"):
     """Convert the ub dialect to the llvm dialect."""
 
 
-class FuncToLLVM(ConversionPass, name="convert-func-to-llvm"):
+class FuncToLLVM(ConversionPass, ModulePass, name="convert-func-to-llvm"):
     """Convert functions, calls and returns to the llvm dialect."""
 
     use_bare_ptr_memref_call_conv = Option(False, "Pass each memref, which must be static, as one pointer")

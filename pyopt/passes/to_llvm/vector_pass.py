@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from pyopt.ir import Operation
-from pyopt.passes.base import Option
+from pyopt.passes.base import InertOption, Option
 from pyopt.passes.to_llvm.conversion import Options, convert
 from pyopt.passes.to_llvm.passes import ConversionPass
 from pyopt.passes.vector.contract import lower_contraction
 from pyopt.passes.vector.contract_strategies import STRATEGIES
 from pyopt.passes.vector.lower import lower_to_rows
 
+_NO_TARGET_DIALECTS = "LLVM chooses the instructions, by --cpu and --features"
 _TRANSPOSES = {
     "planes": "planes",
     "eltwise": "eltwise",
@@ -25,14 +26,14 @@ class VectorToLLVM(ConversionPass, name="convert-vector-to-llvm"):
     reassociate_fp_reductions = Option(False, "Let LLVM reorder float sums and products")
     vector_contract_lowering = Option("dot", "What a contraction becomes", tuple(STRATEGIES))
     vector_transpose_lowering = Option("planes", "What a transpose becomes", tuple(_TRANSPOSES))
-    force_32bit_vector_indices = Option(True, "Has no effect: masks use 32 bits and are right for any bound")
-    use_vector_alignment = Option(False, "Has no effect: an access assumes only its element's alignment")
-    enable_x86vector = Option(False, "Has no effect")
-    enable_amx = Option(False, "Has no effect")
-    enable_arm_neon = Option(False, "Has no effect")
-    enable_arm_sve = Option(False, "Has no effect")
-    enable_arm_i8mm = Option(False, "Has no effect")
-    enable_arm_bf16 = Option(False, "Has no effect")
+    force_32bit_vector_indices = InertOption(True, "masks use 32 bits and are right for any bound")
+    use_vector_alignment = InertOption(False, "an access assumes only its element's alignment")
+    enable_x86vector = InertOption(False, _NO_TARGET_DIALECTS)
+    enable_amx = InertOption(False, _NO_TARGET_DIALECTS)
+    enable_arm_neon = InertOption(False, _NO_TARGET_DIALECTS)
+    enable_arm_sve = InertOption(False, _NO_TARGET_DIALECTS)
+    enable_arm_i8mm = InertOption(False, _NO_TARGET_DIALECTS)
+    enable_arm_bf16 = InertOption(False, _NO_TARGET_DIALECTS)
 
     def conversion_options(self) -> Options:
         return Options(reassociate_reductions=self.reassociate_fp_reductions)

@@ -12,6 +12,7 @@ from pyopt.ir.diagnostics import report
 from pyopt.passes.linalg.refusal import Refusal, refuse
 from pyopt.passes.linalg.tile_loops import TILEABLE
 from pyopt.passes.transform.state import Payload, State, interprets
+from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
 
 _INTERFACES: dict[str, tuple[type, ...]] = {
     "LinalgOp": (linalg.StructuredOp,),
@@ -190,7 +191,8 @@ def annotate(op: transform.AnnotateOp, state: State) -> None:
 def print_payload(op: transform.PrintOp, state: State) -> None:
     print(f"[[[ IR printer: {f'{op.title} ' if op.title else ''}{'' if op.target else 'top-level '}]]]")
     for target in state.ops(op.target) if op.target else [state.root]:
-        print(str(target).rstrip("\n"), flush=True)
+        options = printable_options(target, PrintOptions(local_scope=op.use_local_scope))
+        print("".join(print_chunks(target, options)).rstrip("\n"), flush=True)
 
 
 @interprets(transform.VerifyOp)

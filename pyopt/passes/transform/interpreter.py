@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.dialects import transform
 from pyopt.ir import Error, Operation, StringAttr
-from pyopt.passes.base import Option, Pass
+from pyopt.passes.base import InertOption, Option, Pass
 from pyopt.passes.transform import handles, patterns, structured  # noqa: F401 (they say how each step is run)
 from pyopt.passes.transform.control import call
 from pyopt.passes.transform.state import State
@@ -15,7 +15,7 @@ class TransformInterpreter(Pass, name="transform-interpreter"):
 
     entry_point = Option("__transform_main", "The named sequence to start at")
     debug_payload_root_tag = Option("", "Run on the op with this transform.target_tag, and not on the module")
-    disable_expensive_checks = Option(False, "Accepted as in MLIR; handles are always checked")
+    disable_expensive_checks = InertOption(False, "handles are always checked")
 
     def run(self, op: Operation) -> None:
         entry = next((each for each in op.find(transform.NamedSequenceOp) if each.sym_name == self.entry_point), None)

@@ -10,6 +10,7 @@ from pyopt.dialects import affine, linalg, memref, scf, tensor, transform
 from pyopt.dialects.transform.base import parameter_position
 from pyopt.ir import ArrayAttr, Attribute, Error, FloatAttr, IntegerAttr, Operation, StringAttr
 from pyopt.ir.effects import erase_dead_ops
+from pyopt.passes.anchors import require_schedulable
 from pyopt.passes.base import UsageError
 from pyopt.passes.general.cse import eliminate_common_subexpressions
 from pyopt.passes.general.licm import hoist_invariants
@@ -20,6 +21,7 @@ from pyopt.passes.linalg.slices import BUBBLE_UP_SLICES, SLICES_INTO_TRANSFERS, 
 from pyopt.passes.pipeline import make_pass
 from pyopt.passes.transform.contractions import REDUCTION_TO_CONTRACT, contract_of_extensions, sink_rearrangement
 from pyopt.passes.transform.control import require_outside
+from pyopt.passes.transform.inert import warn_of_unused_attributes
 from pyopt.passes.transform.state import Payload, State, interprets
 from pyopt.passes.vector import broadcast, mask, mask_creation, outerproduct, scan, shape_cast, slices, unroll
 from pyopt.passes.vector.contract import lower_contraction
@@ -136,7 +138,9 @@ def _targets(op: transform.TransformOp, state: State) -> list[Operation]:
 
 @interprets(transform.ApplyPatternsOp)
 def apply_patterns(op: transform.ApplyPatternsOp, state: State) -> None:
-    sets = op.patterns.walk()
+    sets = [named for named in op.patterns.walk() if isinstance(named, transform.PatternsOp)]
+    for named in sets:
+        warn_of_unused_attributes(named)
     patterns = [each for named in sets for each in _patterns_of(named)]
     canonicalize = any(named.name == "transform.apply_patterns.canonicalization" for named in sets)
     options = GreedyOptions(max_iterations=op.max_iterations, max_rewrites=op.max_num_rewrites)
@@ -183,6 +187,8 @@ def apply_pass(op: transform.ApplyRegisteredPassOp, state: State) -> list[Payloa
     targets = _targets(op, state)
     try:
         step = make_pass(op.pass_name, options)
+        for target in targets:
+            require_schedulable(type(target), [step])
     except UsageError as error:
         raise Error(str(error)) from None
     for target in targets:

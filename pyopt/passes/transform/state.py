@@ -12,6 +12,7 @@ from pyopt.ir import Attribute, Block, Error, IntegerAttr, Mixed, Operation, Sym
 from pyopt.ir.builder import OpT
 from pyopt.passes.linalg.refusal import Refusal, refuse
 from pyopt.passes.manager import PassManager
+from pyopt.passes.transform.inert import warn_of_unused_attributes
 from pyopt.rewrite import Rewriter
 
 Payload = Sequence[Entity]
@@ -146,6 +147,7 @@ class State:
         if meaning is None or not isinstance(step, TransformOp):
             raise step.error("cannot be run as a step of a script")
         self._require_usable(step)
+        warn_of_unused_attributes(step)
         doomed = self._invalidated_by(step)
         results: Sequence[Payload] = [[] for _ in step.results]
         try:
