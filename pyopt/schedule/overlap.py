@@ -20,6 +20,8 @@ FROM_TENSORS = "schedule.from_tensors"
 
 _MOST_VIEWS = 8
 """How far back along a chain of views to look for a layout that is known to be injective."""
+_SELECTING_VIEWS = memref.SubViewOp, memref.CastOp, memref.TransposeOp, memref.ExpandShapeOp, memref.CollapseShapeOp
+"""They show no element of their source twice, unless by a step of 0."""
 
 
 class Doubts(NamedTuple):
@@ -87,7 +89,7 @@ def _is_injective(view: Value) -> bool:
         if isinstance(view.type, MemRefType) and _has_injective_layout(view.type):
             return True
         op = view.op
-        if not isinstance(op, memref.SubViewOp | memref.CastOp | memref.TransposeOp | memref.ExpandShapeOp):
+        if not isinstance(op, _SELECTING_VIEWS):
             break
         if isinstance(op, memref.SubViewOp) and not all(isinstance(step, int) and step for step in op.mixed_strides):
             break
