@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
-from contextlib import ExitStack, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 import pyopt
 from pyopt.cli import files, reporting
 from pyopt.cli.options import Arguments
+from pyopt.cli.streams import silence
 from pyopt.cli.tracing import Tracer
+from pyopt.cli.unused import PassLog, warn_of_unused_flags
 from pyopt.ir import Error, Operation
 from pyopt.ir.diagnostics import Diagnostic, InternalError, handling_reports
 from pyopt.ir.locations import Source
@@ -20,7 +22,7 @@ from pyopt.passes.anchors import steps_on
 from pyopt.passes.base import UsageError
 from pyopt.passes.manager import Observer, PassManager
 from pyopt.passes.observers import IRDumper, Timer
-from pyopt.passes.pipeline import Nest, make_pass, parse_pipeline, spell_pipeline
+from pyopt.passes.pipeline import Nest, Step, make_pass, parse_pipeline, spell_pipeline
 from pyopt.passes.plugin_ops import needs_plugin_lowering
 from pyopt.passes.progress import Progress
 from pyopt.reading import ReadOptions, read_module
@@ -32,9 +34,21 @@ if TYPE_CHECKING:
     from pyopt.interpreter.checking.observer import PassChecker
 
 
+_OUTPUT_NOT_WRITTEN = 141
+"""As a shell reports a broken pipe. It is no failure otherwise, but here it has kept a file from being written."""
+
+
+def exit_status(stop: SystemExit) -> int:
+    """As Python would make it, which shows a message on the way."""
+    if isinstance(stop.code, int | None):
+        return (stop.code or 0) & 0xFF
+    reporting.show(Error(str(stop.code)))
+    return 1
+
+
 class Driver:
     def __init__(self, arguments: Arguments) -> None:
-        self.arguments = arguments
+        self.arguments, self.status = arguments, 0
         if arguments.passes and arguments.pass_pipeline is not None:
             raise UsageError("'-pass-pipeline' cannot be used with individual pass options")
         if (arguments.run or arguments.interpret) and arguments.emit != "mlir":
@@ -44,7 +58,14 @@ class Driver:
                 raise UsageError(f"'--emit={arguments.emit}' cannot be used with '-split-input-file'")
             if arguments.output == "-" and sys.stdout.isatty():
                 raise UsageError(f"'--emit={arguments.emit}' gives binary data; name a file with '-o'")
-        self.steps: list[Pass | Nest] = [make_pass(*each) for each in arguments.passes]
+        if (
+            arguments.emit != "mlir"
+            and os.path.isfile(arguments.file)
+            and files.is_same_file(arguments.file, arguments.output)
+        ):
+            raise UsageError(f"'--emit={arguments.emit}' would replace the input; name another file with '-o'")
+        warn_of_unused_flags(arguments)
+        self.steps: list[Step] = [make_pass(*each) for each in arguments.passes]
         self.steps += parse_pipeline(arguments.pass_pipeline or "")
         self.settings = Settings(**{name: getattr(arguments, name) for name in Settings._fields})
         self.read_options = ReadOptions(arguments.allow_unregistered_dialect, not arguments.no_implicit_module)
@@ -59,7 +80,8 @@ class Driver:
             elide_above=arguments.mlir_elide_elementsattrs_if_larger,
             unique_names=arguments.mlir_print_unique_ssa_ids,
         )
-        self.timer = Timer()
+        self.timer, self.log = Timer(), PassLog()
+        self.dumped: list[type[Pass]] = []
         self.tracer = Tracer(sys.stderr) if arguments.trace_patterns else None
         self.recorder: Recorder | None = None
         watchers = [*self._dumpers(), *filter(None, [self.tracer])]
@@ -68,7 +90,7 @@ class Driver:
             watchers = [Progress.shown]
         self.checker = self._checker() if arguments.check_passes else None
         watchers = [*filter(None, [self.checker]), *watchers]  # First in, so it raises after the others are done.
-        self.manager = PassManager(self.settings, [*watchers, self.timer], arguments.verify_each)
+        self.manager = PassManager(self.settings, [*watchers, self.log, self.timer], arguments.verify_each)
 
     def _checker(self) -> PassChecker:
         from pyopt.interpreter.checking.observer import CheckOptions, PassChecker  # It loads NumPy.
@@ -88,13 +110,38 @@ class Driver:
         arguments = self.arguments
         before = chosen(arguments.mlir_print_ir_before_all, arguments.mlir_print_ir_before)
         after = chosen(arguments.mlir_print_ir_after_all, arguments.mlir_print_ir_after)
+        self.dumped += before + after
         changes, failures = arguments.mlir_print_ir_after_change, arguments.mlir_print_ir_after_failure
         if changes and not after:
             after = [Pass]
         return [IRDumper(spell, sys.stderr, before, after, changes, failures)] if before or after or failures else []
 
-    def run(self) -> bool:
-        """Whether all went well."""
+    def run(self) -> int:
+        """The exit status: that of the first piece of the input that fails."""
+        arguments = self.arguments
+        if arguments.file == "-" and os.isatty(0):
+            print("(reading MLIR from the terminal; ctrl-d ends it, ctrl-c aborts)", file=sys.stderr)
+        output = files.Output("-" if arguments.run or arguments.interpret else arguments.output)
+        with ExitStack() as cleanup:
+            if output.path != "-" or arguments.report or arguments.emit == "shared":
+                from pyopt.cli.termination import unwinding_on_signals  # Only a run that makes files needs it.
+
+                cleanup.enter_context(unwinding_on_signals())
+            whole = files.read_source(arguments.file)
+            cleanup.enter_context(output.opened())
+            try:
+                with self._watching():
+                    self._process_all(whole, output)
+                sys.stdout.flush()
+            except BrokenPipeError:
+                silence(1)
+                return self.status or (_OUTPUT_NOT_WRITTEN if output.draft else 0)
+            if not self.status:
+                output.commit()
+        return self.status
+
+    @contextmanager
+    def _watching(self) -> Iterator[None]:
         with ExitStack() as watching:
             if self.tracer:
                 watching.enter_context(listening(self.tracer.fired))
@@ -105,30 +152,23 @@ class Driver:
                 *others, timer = self.manager.observers
                 self.manager.observers = [*others, self.recorder, timer]
                 watching.enter_context(report.writing_report(self.recorder, self.arguments))
-            return self._process_all()
+            yield
 
-    def _process_all(self) -> bool:
+    def _process_all(self, whole: Source, output: files.Output) -> None:
         arguments = self.arguments
-        if arguments.file == "-" and sys.stdin is not None and sys.stdin.isatty():
-            print("(reading MLIR from the terminal; ctrl-d ends it, ctrl-c aborts)", file=sys.stderr)
-        whole = files.read_source(arguments.file)
         sources = files.split_source(whole, arguments.split_input_file) if arguments.split_input_file else [whole]
-        output = files.Output(arguments.output)
-        try:
-            succeeded = True
-            for number, source in enumerate(sources):
-                if number:
-                    output.write_text([arguments.output_split_marker, "\n"])
-                succeeded &= self._process_reporting(source, whole, output)
-            if succeeded and not (arguments.run or arguments.interpret):
-                output.commit()
-        finally:
-            output.discard()
-        if self.checker and succeeded:
-            print(self.checker.summary(), file=sys.stderr)
+        for number, source in enumerate(sources):
+            if number:
+                output.write_text([arguments.output_split_marker, "\n"])
+            if not self._process_reporting(source, whole, output):
+                self.status = self.status or 1
+        if not self.status:
+            if not arguments.verify_diagnostics:  # An error that was expected has cut the passes short.
+                self.log.warn_of_unused_flags(arguments, self.dumped)
+            if self.checker:
+                print(self.checker.summary(), file=sys.stderr)
         if arguments.mlir_timing:
             sys.stderr.write(self.timer.report())
-        return succeeded
 
     def _process_reporting(self, source: Source, whole: Source, output: files.Output) -> bool:
         mode = self.arguments.verify_diagnostics
@@ -136,7 +176,8 @@ class Driver:
         handle = emitted.append if mode else lambda diagnostic: reporting.show(diagnostic, whole)
         try:
             with handling_reports(handle), self.recorder.recording(source) if self.recorder else nullcontext():
-                succeeded = self._process(source, output)
+                self._process(source, output)
+            succeeded = True
         except Error as error:
             handle(error)
             succeeded = False
@@ -147,6 +188,8 @@ class Driver:
                 return False
             if isinstance(fault, OSError | UsageError):
                 raise
+            if isinstance(fault.__cause__, OSError):  # A pass could not print.
+                raise fault.__cause__ from None
             reporting.show_internal_error(fault, self.arguments.traceback)
             return False
         if not mode:
@@ -158,7 +201,7 @@ class Driver:
             reporting.show(fault_found, whole)
         return not faults
 
-    def _process(self, source: Source, output: files.Output) -> bool:
+    def _process(self, source: Source, output: files.Output) -> None:
         arguments = self.arguments
         with self.timer.stage("Parser"):
             module, resources, was_upgraded = read_module(source, self.read_options)
@@ -176,33 +219,44 @@ class Driver:
             )
         with self.manager.as_default():
             self.manager.run(module, steps)
-            if arguments.interpret:
-                from pyopt.interpreter.run import interpret  # It loads NumPy.
-
-                output.stream.flush()
-                with self.timer.stage("Interpret"):
-                    interpret(module, arguments.entry, arguments.vscale or 1, arguments.max_steps)
-                return True
-            if (arguments.run or arguments.emit != "mlir") and needs_plugin_lowering(module):
+            if (
+                not arguments.interpret
+                and (arguments.run or arguments.emit != "mlir")
+                and needs_plugin_lowering(module)
+            ):
                 self.manager.run_text(module, "lower-plugin-ops")  # Before the back end reads the signatures.
-            if arguments.run:
-                from pyopt.backend.run import run  # The back end loads LLVM.
-
-                output.stream.flush()
-                libraries = [path for paths in arguments.shared_libs for path in paths.split(",") if path]
-                with self.timer.stage("Compile and run"):
-                    return run(module, arguments.entry, libraries, self.settings) == 0
+            if arguments.run or arguments.interpret:
+                status = self._execute(module)
+                self.status = self.status or status
+                return
             if arguments.emit != "mlir":
                 from pyopt.backend.emit import emit
 
                 with self.timer.stage("Compile"):
-                    output.stream.write(emit(module, arguments.emit, self.settings))
-                return True
+                    output.write([emit(module, arguments.emit, self.settings)])
+                return
         with self.timer.stage("Output"):
             options = self.print_options if arguments.verify_each else printable_options(module, self.print_options)
             output.write_text(print_chunks(module, options, resources))
             output.write_text("" if options.local_scope else "\n")
-        return True
+
+    def _execute(self, module: Operation) -> int:
+        """The program's exit status."""
+        arguments = self.arguments
+        try:
+            if arguments.interpret:
+                from pyopt.interpreter.run import interpret  # It loads NumPy.
+
+                with self.timer.stage("Interpret"):
+                    interpret(module, arguments.entry, arguments.vscale or 1, arguments.max_steps)
+                return 0
+            from pyopt.backend.run import run  # The back end loads LLVM.
+
+            libraries = [path for paths in arguments.shared_libs for path in paths.split(",") if path]
+            with self.timer.stage("Compile and run"):
+                return run(module, arguments.entry, libraries, self.settings)
+        except SystemExit as stop:
+            return exit_status(stop)
 
     def _check_round_trip(self, module: Operation) -> None:
         def generic(op: Operation) -> str:

@@ -1,16 +1,16 @@
-"""The `pyopt` command. It exits with 0, with 1 after a diagnostic, or with 2 for a wrong command line."""
+"""The `pyopt` command. It exits with 0, 1 after a diagnostic, 2 for a wrong command line, or as the program does."""
 
 from __future__ import annotations
 
 import gc
-import io
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
 from pyopt.cli import options, reporting
-from pyopt.cli.driver import Driver
+from pyopt.cli.driver import Driver, exit_status
+from pyopt.cli.streams import prepare_streams, silence
 from pyopt.define.registry import DIALECTS
 from pyopt.ir import Error
 from pyopt.passes.base import UsageError
@@ -20,12 +20,10 @@ from pyopt.plugins.loading import PLUGIN_PACKAGES
 
 def main() -> None:
     gc.disable()  # IR is all cycles and lives to the end, so collecting would only cost time.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    prepare_streams()
     status = run_command(sys.argv[1:])
     if status == 0 and _needs_no_shutdown():
-        for stream in filter(None, (sys.stdout, sys.stderr)):
+        for stream in (sys.stdout, sys.stderr):
             with suppress(OSError, ValueError):  # `run_command` has dealt with a closed pipe.
                 stream.flush()
         os._exit(0)
@@ -40,12 +38,20 @@ def _needs_no_shutdown() -> bool:
 
 
 def run_command(words: Sequence[str]) -> int:
+    try:
+        with reporting.showing_usage_warnings():
+            return _run_reporting(words)
+    except OSError:  # Not even the message about a fault could be written.
+        return 1
+
+
+def _run_reporting(words: Sequence[str]) -> int:
     wants_traceback = any(word.lstrip("-") == "traceback" for word in words)
     try:
         status = _dispatch(options.parse_arguments(words))
         sys.stdout.flush()
     except SystemExit as stop:
-        return int(stop.code or 0)
+        return exit_status(stop)
     except UsageError as fault:
         reporting.show(Error(str(fault)))
         return 2
@@ -60,11 +66,10 @@ def run_command(words: Sequence[str]) -> int:
         reporting.show(Error("out of memory"))
         return 1
     except OSError as fault:
-        # Python would try to write the rest once more on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        silence(1)
         if isinstance(fault, BrokenPipeError):
             return 0
-        reporting.show(Error(f"{fault.filename or 'cannot write the output'}: {fault.strerror}"))
+        reporting.show(Error(f"{fault.filename or 'cannot write the output'}: {fault.strerror or fault}"))
         return 1
     except Exception as fault:
         reporting.show_internal_error(fault, wants_traceback)
@@ -88,5 +93,5 @@ def _dispatch(arguments: options.Arguments) -> int:
 
         print(whole_grammar(), end="")
     else:
-        return 0 if Driver(arguments).run() else 1
+        return Driver(arguments).run()
     return 0

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from pyopt.ir.diagnostics import Error, suggestion
-from pyopt.passes.base import PASSES, UsageError
+from pyopt.passes.base import PASSES, UsageError, warn_unused
 from pyopt.passes.catalog import pass_names
 from pyopt.plugins import load_installed, load_plugin
 from pyopt.version import __version__
@@ -138,6 +138,8 @@ PARAMETERS = [
 ]
 _BY_NAME = {name.lstrip("-"): each for each in PARAMETERS for name in each.spellings}
 _IMPLIED_VALUES = {"split-input-file": DEFAULT_MARKER, "verify-diagnostics": "all"}
+_NOT_OVERRIDDEN = ("output", "pass_pipeline", "emit", "entry", "features", "report")
+"""Whoever repeats one of these most likely wants both values."""
 
 VERSION = f"pyopt {__version__}, which follows MLIR 22.1"
 
@@ -226,9 +228,12 @@ def _sort_words(words: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]
         elif option.metavar is None:
             if value.lower() not in ("", "1", "true", "0", "false"):
                 raise UsageError(f"'{dashed}' takes true or false, not '{value}'")
+            plain = [each for each in plain if each not in (dashed, option.negation or dashed)]  # The last one counts.
             plain += option.negation.split() if value.lower() in ("0", "false") else [dashed]
         elif name in _IMPLIED_VALUES:
             plain += [dashed, value or _IMPLIED_VALUES[name]]
         else:
+            if option.attribute in _NOT_OVERRIDDEN and not set(option.spellings).isdisjoint(plain):
+                warn_unused(f"'{dashed}' is given more than once, and only the last one counts")
             plain += [dashed, value] if has_value else [dashed, *islice(rest, 1)]
     return passes, plain

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from pyopt.ir.diagnostics import Diagnostic, InternalError
 from pyopt.ir.locations import Source, SourceOffset
+from pyopt.passes.base import UsageWarning
 from pyopt.plugins.loading import PLUGIN_PACKAGES
 
 _COLOURS = {"error": "red", "warning": "magenta", "remark": "blue", "note": "cyan"}
@@ -22,6 +26,24 @@ def show(diagnostic: Diagnostic, source: Source | None = None) -> None:
     colour = False if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else None
     for each in (diagnostic, *diagnostic.notes):
         click.echo(_render(each, source, click.style), err=True, color=colour)
+
+
+@contextmanager
+def showing_usage_warnings() -> Iterator[None]:
+    """Shows each once, as a diagnostic, however Python's own warnings are set."""
+    shown: set[str] = set()
+    show_other = warnings.showwarning
+
+    def show_warning(message: Warning | str, *rest: Any, **named: Any) -> None:
+        if not isinstance(message, UsageWarning):
+            show_other(message, *rest, **named)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            show(message.diagnostic)
+
+    with warnings.catch_warnings(action="always", category=UsageWarning):
+        warnings.showwarning = show_warning
+        yield
 
 
 def _render(diagnostic: Diagnostic, source: Source | None, style: Callable[..., str]) -> str:

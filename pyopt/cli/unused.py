@@ -1,0 +1,63 @@
+"""Warnings for flags that have no effect in the company that they are given in."""
+
+from __future__ import annotations
+
+from pyopt.cli.options import PARAMETERS, Arguments
+from pyopt.ir import Operation
+from pyopt.passes.base import Pass, warn_unused
+from pyopt.passes.manager import Observer
+
+_PRINTING = (
+    "mlir_print_op_generic mlir_print_debuginfo mlir_print_local_scope mlir_print_unique_ssa_ids "
+    "mlir_elide_elementsattrs_if_larger"
+)
+_TUNING_PASSES = ("lower-vectors", "fix-vscale", "math-vector-polynomials", "outline-parallel-loops", "schedule-")
+"""How the names of the passes start that ask what to compile for, besides `convert-to-llvm`."""
+
+
+def _warn_of(arguments: Arguments, attributes: str, reason: str) -> None:
+    for each in PARAMETERS:
+        if each.attribute in attributes.split() and getattr(arguments, each.attribute) != each.default:
+            warn_unused(f"'{each.spellings[0]}' has no effect {reason}")
+
+
+def warn_of_unused_flags(arguments: Arguments) -> None:
+    """Those that the command line alone shows to be unused."""
+    executes = arguments.run or arguments.interpret
+    dumps = any(value for name, value in vars(arguments).items() if name.startswith("mlir_print_ir_"))
+    prints = dumps or arguments.report or not (executes or arguments.emit != "mlir")
+    for is_used, attributes, reason in (
+        (executes, "entry entry_point_result", "without '--run' or '--interpret'"),
+        (not executes, "output", "when the program is run: it prints to standard output"),
+        (not arguments.interpret, "run shared_libs", "with '--interpret'"),
+        (executes, "shared_libs", "without '--run'"),
+        (arguments.check_passes, "check_trials check_seed", "without '--check-passes'"),
+        (arguments.check_passes or arguments.interpret, "max_steps", "without '--interpret' or '--check-passes'"),
+        (arguments.split_input_file, "output_split_marker", "without '--split-input-file'"),
+        (prints, _PRINTING, "when no MLIR is printed"),
+    ):
+        if not is_used:
+            _warn_of(arguments, attributes, reason)
+
+
+class PassLog(Observer):
+    """Finds the flags that only a pass could have used, since passes and scripts may run other passes."""
+
+    def __init__(self) -> None:
+        self.kinds: set[type[Pass]] = set()
+
+    def before(self, step: Pass, op: Operation) -> None:
+        self.kinds.add(type(step))
+
+    def warn_of_unused_flags(self, arguments: Arguments, dumped: list[type[Pass]]) -> None:
+        for kind in dumped:
+            if kind is not Pass and not any(issubclass(each, kind) for each in self.kinds):
+                warn_unused(f"no IR was printed for pass '{kind.name}', as it did not run")
+        names = {kind.name for kind in self.kinds}
+        lowers = "convert-to-llvm" in names and not arguments.match_upstream
+        if arguments.run or arguments.emit != "mlir" or lowers or any(n.startswith(_TUNING_PASSES) for n in names):
+            return
+        reason = "unless code is compiled, as by '--run', '--emit' or '-convert-to-llvm'"
+        _warn_of(arguments, "optimization target cpu features threads", reason)
+        if not arguments.interpret:  # The interpreter is always exact, and checks everything.
+            _warn_of(arguments, "exact_floats runtime_checks" + " vscale" * (not arguments.check_passes), reason)
