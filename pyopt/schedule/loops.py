@@ -25,6 +25,8 @@ _STREAMS = 8
 _FAR_BYTES = 1024
 _COSTLY = 12
 """The ops that a function of the math dialect counts for."""
+_ORDERED_KINDS = frozenset(("add", "mul", "maxnumf", "minnumf"))
+"""The reductions of floats whose bits depend on the order. The last two may pick either of +0 and -0."""
 
 
 class VectorizeLoops(Pass, name="schedule-vectorize-loops"):
@@ -33,15 +35,16 @@ class VectorizeLoops(Pass, name="schedule-vectorize-loops"):
     def run(self, op: Operation) -> None:
         for each in op.find(linalg.GenericOp):
             if any([each.attrs.pop(mark, None) for mark in (MAIN, PROLOGUE, EPILOGUE)]):  # noqa: C419
-                _Nest(each, Target.of(self.settings)).emit()
+                _Nest(each, Target.of(self.settings), self.settings.exact_floats).emit()
 
 
 class _Nest:
-    def __init__(self, op: linalg.GenericOp, target: Target) -> None:
+    def __init__(self, op: linalg.GenericOp, target: Target, exact_floats: bool) -> None:
         self.op, self.builder = op, Builder(op)
         self.extents = extents_of(self.builder, op)
         self.kinds = [reduction_kind(op, at) for at in range(len(op.outputs))]
-        if target.has_fma:
+        self.may_reorder = all(self.kinds) and (not exact_floats or _ORDERED_KINDS.isdisjoint(self.float_kinds()))
+        if target.has_fma and not exact_floats:
             fuse_multiply_adds(op)
         self.buffers = {
             at: (operand, map)
@@ -51,6 +54,9 @@ class _Nest:
         self.lanes = target.vector_bits // max(bit_width(operand.type) for operand, _ in self.buffers.values())
         cost = sum(_COSTLY if each.dialect == "math" and len(each.operands) < 3 else 1 for each in op.body)
         self.unroll = 4 if cost <= 8 else 2 if cost <= 32 else 1
+
+    def float_kinds(self) -> list[str | None]:
+        return [kind for kind, value in zip(self.kinds, self.op.yielded) if isinstance(value.type, FloatType)]
 
     def strided(self, loop: int) -> list[int]:
         """The operands that a loop moves through by more than one element."""
@@ -70,7 +76,7 @@ class _Nest:
         across = next((loop for loop in reversed(op.reduction_loops) if not self.strided(loop)), None)
         if (
             across is not None
-            and all(self.kinds)
+            and self.may_reorder
             and (along is None or self.strided(along) or (self.is_short(along) and not self.is_short(across)))
         ):
             self.reduce_along(across)

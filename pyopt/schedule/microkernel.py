@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cache
 
-from pyopt.dialects import linalg, memref, vector
-from pyopt.ir import AffineMap, Builder, Mixed, Operation, Value, VectorType, bit_width
+from pyopt.dialects import arith, linalg, memref, vector
+from pyopt.ir import AffineMap, Builder, FloatType, Mixed, Operation, Value, VectorType, bit_width
 from pyopt.passes import Pass
 from pyopt.passes.scf import control
 from pyopt.schedule import building
@@ -26,18 +26,19 @@ class VectorizeContractions(Pass, name="schedule-vectorize-contractions"):
 
     def run(self, op: Operation) -> None:
         for kernel, plan in planned_kernels(op):
-            _Block(kernel, plan).emit()
+            _Block(kernel, plan, self.settings.exact_floats).emit()
             kernel.erase()
 
 
 class _Block:
-    def __init__(self, kernel: Kernel, plan: Plan) -> None:
+    def __init__(self, kernel: Kernel, plan: Plan, exact_floats: bool) -> None:
         self.kernel, self.main, self.plan = kernel, kernel.main, plan
         self.builder = Builder(kernel.last)
         self.extents = extents_of(self.builder, self.main)
         self.n = len(self.main.parallel_loops) - 1
         self.m = self.n - 1
         self.element = self.main.outputs[0].memref_type.element
+        self.rounds_products = exact_floats and isinstance(self.element, FloatType)
 
     def emit(self) -> None:
         builder, plan, width = self.builder, self.plan, self.extents[self.n]
@@ -142,24 +143,31 @@ class _Block:
 
         @cache
         def element(row: int) -> Value:
-            return self.along_k(here.at({self.m: row_starts[row]}).read(left, left_map))
+            return self.factor(here, here.at({self.m: row_starts[row]}).read(left, left_map))
 
         @cache
         def column(at: int) -> Value:
             if not plan.packs_columns:
-                return self.along_k(here.moved(self.n, at * plan.lanes).read(right, right_map))
+                return self.factor(here, here.moved(self.n, at * plan.lanes).read(right, right_map))
             subscripts = [panel, *(here.point[loop] for loop in self.main.reduction_loops), at * plan.lanes]
-            return self.along_k(builder(vector.LoadOp(right, building.values(builder, subscripts), type=sums[0].type)))
+            loaded = builder(vector.LoadOp(right, building.values(builder, subscripts), type=sums[0].type))
+            return self.factor(here, loaded)
 
         # The shorter side of the tile stays in registers while the longer one passes through a single register.
         places = [(row, at) for at in range(len(sums) // rows) for row in range(rows)]
         updated = list(sums)
         for row, at in sorted(places) if rows * rows > len(sums) else places:
-            product = vector.ContractionOp.build(element(row), column(at), sums[at * rows + row], _MAPS, _ITERATORS)
-            updated[at * rows + row] = builder(product)
+            updated[at * rows + row] = self.multiply_add(element(row), column(at), sums[at * rows + row])
         return updated
 
-    def along_k(self, value: Value) -> Value:
-        """With a leading dimension of size 1, for the one step of the reduction."""
+    def multiply_add(self, left: Value, right: Value, sum: Value) -> Value:
+        if self.rounds_products:
+            return self.builder(arith.AddFOp(sum, self.builder(arith.MulFOp(left, right))))
+        return self.builder(vector.ContractionOp.build(left, right, sum, _MAPS, _ITERATORS))
+
+    def factor(self, here: Lanes, value: Value) -> Value:
+        """As `multiply_add` takes it. For a contraction, with a dimension of size 1 for the step of the reduction."""
+        if self.rounds_products:
+            return here.spread(value)
         shape = value.type.shape if isinstance(value.type, VectorType) else ()
         return self.builder(vector.BroadcastOp(value, type=VectorType((1, *shape), self.element)))

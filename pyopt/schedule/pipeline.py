@@ -5,6 +5,7 @@ from __future__ import annotations
 from pyopt.dialects import linalg
 from pyopt.ir import UNIT, Operation
 from pyopt.passes import Pass
+from pyopt.passes.arith.fastmath import drop_fastmath
 from pyopt.schedule.overlap import FROM_TENSORS
 
 
@@ -29,6 +30,8 @@ class ScheduleBuffers(Pass, name="schedule-buffers"):
 
     def run(self, op: Operation) -> None:
         if any(each.dialect == "linalg" for each in op.walk()):
+            if self.settings.exact_floats:
+                drop_fastmath(op)
             _run_steps(self, op, "select-kernels enclose-kernels simplify-views plan-contractions distribute")
             _run_steps(self, op, "tile-contractions pack-contractions outline-kernels")
             _run_steps(self, op, "vectorize-contractions vectorize-loops hoist-scratch")

@@ -10,7 +10,7 @@ import math
 from typing import NamedTuple
 
 from pyopt.dialects import arith, linalg, scf
-from pyopt.ir import DYNAMIC, Builder, DenseArray, Operation, bit_width, i64
+from pyopt.ir import DYNAMIC, Builder, DenseArray, FloatType, Operation, bit_width, i64
 from pyopt.passes import Pass
 from pyopt.passes.linalg.tiling import tile_of
 from pyopt.passes.target import Target
@@ -68,12 +68,14 @@ class PlanContractions(Pass, name="schedule-plan-contractions"):
 
     def run(self, op: Operation) -> None:
         for kernel in kernels_in(op):
-            if oriented := _orient(kernel):
+            is_exact = self.settings.exact_floats and isinstance(kernel.main.yielded[0].type, FloatType)
+            if oriented := _orient(kernel, is_exact):
                 _bypass_for_one_row(Kernel.around(oriented))
-                oriented.attrs[PLAN] = DenseArray(i64, tuple(map(int, _plan(oriented, Target.of(self.settings)))))
+                plan = _plan(oriented, Target.of(self.settings), is_exact)
+                oriented.attrs[PLAN] = DenseArray(i64, tuple(map(int, plan)))
 
 
-def _orient(kernel: Kernel) -> linalg.GenericOp | None:
+def _orient(kernel: Kernel, is_exact: bool) -> linalg.GenericOp | None:
     """Puts the inputs and loops in the planned order, if the kernel reuses both inputs as a matmul does."""
     op = kernel.main
     roles = linalg.match_contraction(op)
@@ -82,7 +84,7 @@ def _orient(kernel: Kernel) -> linalg.GenericOp | None:
     n = unit_loop(op.outputs[0], op.output_maps[0])
     if n is None or n in roles.batch:
         return None
-    if _is_few_dot_products(op, roles):
+    if not is_exact and _is_few_dot_products(op, roles):  # Vectors along k would split the sums.
         return None
     row_loops, column_loops = roles.m, roles.n
     if n in roles.m:
@@ -135,7 +137,7 @@ def _sizes(op: linalg.GenericOp) -> list[int]:
     return [_LARGE if size == DYNAMIC else size for size in op.known_loop_ranges]
 
 
-def _plan(op: linalg.GenericOp, target: Target) -> Plan:
+def _plan(op: linalg.GenericOp, target: Target, is_exact: bool) -> Plan:
     product = linalg.match_product(op.body)
     assert product is not None
     parallel, sizes = len(op.parallel_loops), _sizes(op)
@@ -144,7 +146,7 @@ def _plan(op: linalg.GenericOp, target: Target) -> Plan:
     all_rows = math.prod(sizes[loop] for loop in range(parallel) if loop in op.input_maps[1].unused_dims)
     element = bit_width(product.add.result.type) // 8
     lanes = target.vector_bits // 8 // element
-    rows, vectors = _register_tile(m, n, lanes, target)
+    rows, vectors = _register_tile(m, n, lanes, target.vector_registers, target.has_fma and not is_exact)
     columns = vectors * lanes
 
     row_unit, column_unit = (unit_loop(value, map) for value, map in zip(op.inputs, op.input_maps))
@@ -181,7 +183,7 @@ def _balanced(size: int, most: int, multiple: int) -> int:
     return -(-size // (blocks * multiple)) * multiple
 
 
-def _register_tile(m: int, n: int, lanes: int, target: Target) -> tuple[int, int]:
+def _register_tile(m: int, n: int, lanes: int, registers: int, is_fused: bool) -> tuple[int, int]:
     """The rows and vectors that cover an m by n output in the fewest cycles for each step of the reduction."""
 
     def cycles(rows: int, vectors: int) -> float:
@@ -194,11 +196,11 @@ def _register_tile(m: int, n: int, lanes: int, target: Target) -> tuple[int, int
         rows, vectors = tile
         return -(-n // (vectors * lanes)) * (m // rows * cycles(rows, vectors) + cycles(m % rows, vectors))
 
-    spare = 1 if target.has_fma else 2  # For the broadcast element, and for a product that is not fused.
+    spare = 1 if is_fused else 2  # For the broadcast element, and for a product that is not fused.
     tiles = [
         (rows, vectors)
         for vectors in range(1, 7)
         for rows in range(1, min(m, 12) + 1)
-        if (rows + 1) * vectors + spare <= target.vector_registers
+        if (rows + 1) * vectors + spare <= registers
     ]
     return min(tiles, key=total)

@@ -143,6 +143,8 @@ class VectorPolynomials(Pass, name="math-vector-polynomials"):
     """Expand exp, log, tanh and erf on vectors of f16, bf16, f32 and f64 into inline polynomials."""
 
     def run(self, op: Operation) -> None:
+        if self.settings.exact_floats:
+            return  # Their last bits differ from those of libm.
         for each in op.walk():
             expand = _EXPANSIONS.get(type(each))
             if expand is None or not isinstance(shape := each.result.type, VectorType) or not each.block.parent_op:
