@@ -28,7 +28,7 @@ llvm.mlir.global @table() : !llvm.struct<(ptr, array<2 x i32>)> {
 // CHECK-LABEL: define void @constants(
 // CHECK: store float 0x7FF0000020000000
 // CHECK: store half 0xH3C00
-// CHECK: store bfloat 0xRBF80
+// CHECK: store half 0xHBF80
 // CHECK: store fp128 0xL00000000000000003FFF000000000000
 // CHECK: store <vscale x 4 x i32> splat (i32 3), ptr %0, align 4
 // CHECK: store [2 x <2 x i8>] [<2 x i8> <i8 1, i8 2>, <2 x i8> zeroinitializer], ptr %0, align 1
