@@ -5,7 +5,7 @@ from pyopt.collector import PausedCollector as _PausedCollector
 
 with _PausedCollector():
     _module_finder.install()
-    from pyopt.api import apply_patterns, jit, parse, parse_attribute, parse_type, print_ir, run_passes, verify
+    from pyopt import api as _api
 
 from pyopt.define import (
     ANY,
@@ -82,9 +82,20 @@ from pyopt.ir import (
 from pyopt.ir.diagnostics import InternalError
 from pyopt.passes import Option, Pass
 from pyopt.passes.plugin_ops import lowers
-from pyopt.plugins import load_plugin
+from pyopt.plugins import load_plugin as _load_plugin
+from pyopt.preloading import for_any_thread as _for_any_thread
 from pyopt.rewrite import Pattern, Rewriter, canonicalizes, folds, pattern
 from pyopt.version import __version__
+
+apply_patterns = _for_any_thread(_api.apply_patterns)
+jit = _for_any_thread(_api.jit, "backend")
+parse = _for_any_thread(_api.parse)
+parse_attribute = _for_any_thread(_api.parse_attribute)
+parse_type = _for_any_thread(_api.parse_type)
+print_ir = _for_any_thread(_api.print_ir)
+run_passes = _for_any_thread(_api.run_passes)
+verify = _for_any_thread(_api.verify)
+load_plugin = _for_any_thread(_load_plugin)
 
 __all__ = [
     "ANY",

@@ -58,6 +58,12 @@ class AliasAnalysis:
             return False
         return any(self._may_meet(one, other) for one in flow.origins[a] for other in flow.origins[b])
 
+    def share_origin(self, a: Value, b: Value) -> bool:
+        """Whether some allocation, global or argument is seen to reach both. Unknown memory does not count."""
+        flow = self._flow
+        shared = flow.origins.get(a, _ANYWHERE) & flow.origins.get(b, _ANYWHERE)
+        return flow.underlying.get(a, a) is flow.underlying.get(b, b) or bool(shared - _ANYWHERE)
+
     def may_access(self, op: Operation, memref: Value) -> bool:
         """Whether the op, apart from those in its regions, may read, write or free memory that `memref` refers to.
 

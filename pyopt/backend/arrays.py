@@ -4,7 +4,7 @@ import ctypes
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, reduce
 from importlib import import_module
 from typing import Any
 
@@ -65,24 +65,36 @@ def row_major(shape: Sequence[int]) -> list[int]:
     return strides[::-1]
 
 
+def bits_of(array: Array) -> Array:
+    """A view with one more dimension, for the bytes of each element. A NaN then equals itself."""
+    return array[..., None].view(np.uint8)
+
+
+def overlaps_itself(array: Array) -> bool:
+    """Whether two elements share memory, as with a stride of 0."""
+    axes = sorted((abs(stride), size) for stride, size in zip(array.strides, array.shape) if size > 1)
+    reach = array.itemsize
+    for stride, size in axes if array.size else ():
+        if stride < reach:
+            if not axes[0][0]:
+                return True
+            starts = reduce(np.add.outer, (np.arange(count) * step for step, count in axes))
+            return bool(np.diff(np.sort(starts, axis=None)).min() < array.itemsize)
+        reach += stride * (size - 1)
+    return False
+
+
 class Call:
     """The arrays of one call: it keeps them alive, and knows which memory the results may share."""
 
-    __slots__ = ("copies", "descriptors", "owners")
+    __slots__ = ("descriptors", "owners", "tensors")
 
     def __init__(self) -> None:
         self.owners: dict[int, object] = {}
         """By `allocated` pointer."""
-        self.copies: dict[tuple[int, Type], tuple[Array, Array]] = {}
-        """The memref arguments that had to be rearranged, each with its copy."""
+        self.tensors: set[int] = set()
+        """The `allocated` pointers of tensor arguments, which no result may let the caller write to."""
         self.descriptors: list[object] = []
-
-    def copy_back(self) -> None:
-        for original, copy in self.copies.values():
-            if original.flags.writeable:
-                original[...] = copy
-            elif original.tobytes() != copy.tobytes():
-                raise ValueError("wrote to a memref argument whose array is read-only; the array is unchanged")
 
 
 class ArrayPassing:
@@ -92,21 +104,22 @@ class ArrayPassing:
         self.type, self.dtype, self.layout = type, dtype, layout
         self.shape = type.shape if isinstance(type, ShapedType) else None
         self.is_tensor = is_tensor(type)
+        self.has_dynamic_strides = layout is not None and DYNAMIC in layout[0]
 
-    def encode(self, value: object, call: Call) -> Sequence[int]:
-        array = self._checked(value)
+    def accepts(self, array: Array) -> bool:
+        """Whether a checked array can be passed as it is."""
         flags = array.flags
-        usable = flags.aligned and (self.is_tensor or flags.writeable)
-        strides = self._strides(array, flags.c_contiguous) if usable else None
-        if strides is None:
-            key = id(value), self.type  # One copy serves an array that is passed twice.
-            original, array = array, call.copies[key][1] if key in call.copies else self._rearranged(array)
-            if not self.is_tensor:
-                call.copies[key] = original, array
-            strides = self._strides(array, True)
-            assert strides is not None
-        data = bridge.data_address(array)
+        if not (flags.aligned and (self.is_tensor or flags.writeable)):
+            return False
+        return flags.c_contiguous if self.layout is None else self._strides(array) is not None
+
+    def encode(self, array: Array, call: Call) -> Sequence[int]:
+        """For an array that it `accepts`."""
+        strides, data = self._strides(array), bridge.data_address(array)
+        assert strides is not None
         call.owners[data] = array
+        if self.is_tensor:
+            call.tensors.add(data)
         offset = self.layout[1] if self.layout and self.layout[1] != DYNAMIC else 0
         descriptor = [data, data - offset * self.dtype.itemsize, offset, *array.shape, *strides]
         if self.shape is not None:
@@ -114,7 +127,7 @@ class ArrayPassing:
         call.descriptors.append(ranked := (ctypes.c_int64 * len(descriptor))(*descriptor))
         return array.ndim, ctypes.addressof(ranked)
 
-    def _checked(self, value: object) -> Array:
+    def checked(self, value: object) -> Array:
         if not isinstance(value, np.ndarray):
             # A list has no dtype to check, but scalars of NumPy and the tensors of other libraries do.
             if not hasattr(value, "__array__"):
@@ -130,10 +143,10 @@ class ArrayPassing:
             raise ValueError(f"must have shape ({wanted}) for {self.type}, not {value.shape}")
         return value
 
-    def _strides(self, array: Array, is_contiguous: bool) -> Sequence[int] | None:
+    def _strides(self, array: Array) -> Sequence[int] | None:
         """The strides in elements, if the type's layout allows those of the array."""
         if self.layout is None:
-            return row_major(array.shape) if is_contiguous else None
+            return row_major(array.shape)
         strides = []
         for wanted, size, in_bytes in zip(self.layout[0], array.shape, array.strides):
             stride, rest = divmod(in_bytes, self.dtype.itemsize)
@@ -142,7 +155,7 @@ class ArrayPassing:
             strides.append(stride if wanted == DYNAMIC else wanted)
         return strides
 
-    def _rearranged(self, array: Array) -> Array:
+    def rearranged(self, array: Array) -> Array:
         """A copy in the type's layout."""
         if self.layout is None:
             return np.array(array, order="C")
@@ -158,6 +171,8 @@ class ArrayPassing:
             array.shape, array.dtype, np.empty(span, array.dtype), start * array.itemsize, in_bytes
         )
         copy[...] = array
+        if overlaps_itself(copy) and not np.array_equal(bits_of(copy), bits_of(array)):
+            raise ValueError(f"has an array with different values where the elements of {self.type} overlap")
         return copy
 
     def decode(self, words: Sequence[int], call: Call, library: object) -> Array:
@@ -177,4 +192,4 @@ class ArrayPassing:
         array = bridge.view(self.dtype, shape, [stride * size for stride in strides], aligned + offset * size, owner)
         if owner is library:  # It may be a constant, in memory that cannot be written.
             array.flags.writeable = False
-        return array
+        return array.copy() if allocated in call.tensors else array

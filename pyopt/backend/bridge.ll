@@ -7,8 +7,8 @@
 %Head = type { ptr, ptr, i64 }                       ; allocated, aligned and offset of a memref; its sizes follow
 
 ; A plan describes a function. Its arguments' slots follow it, and then those of its results.
-%Plan = type { ptr, i64, i64, i64 }                  ; entry, words, arguments, results
-%Slot = type { ptr, i64, i64, ptr }                  ; dtype, required flags, rank, sizes (< 0: any)
+%Plan = type { ptr, i64, i64, i64, i64 }             ; entry, words, arguments, results, mixes tensors and memrefs
+%Slot = type { ptr, i64, i64, ptr, i64 }             ; dtype, required flags, rank, sizes (< 0: any), bytes an element
 ; The slot of a number has its Python type, a rank of -1, and the least and greatest integer in place of sizes.
 
 declare void @free(ptr)
@@ -21,6 +21,7 @@ declare ptr @PyBool_FromLong(i64)
 declare ptr @PyFloat_FromDouble(double)
 declare double @PyFloat_AsDouble(ptr)
 declare void @PyErr_SetObject(ptr, ptr)
+declare ptr @Py_BuildValue(ptr, ...)
 declare ptr @PyTuple_New(i64)
 declare i32 @PyTuple_SetItem(ptr, i64, ptr)
 declare ptr @PyCapsule_New(ptr, ptr, ptr)
@@ -36,6 +37,7 @@ declare i32 @PyArray_SetBaseObject(ptr, ptr)
 @NotImplemented = external global i8
 @GaveUp = external global i8
 @header_size = external global i8
+@five_numbers = private constant [8 x i8] c"(LLLLL)\00"
 
 ; Writes a number of the slot's type and range. Returns the word after it, or null if it does not fit.
 define internal ptr @unbox(ptr %object, ptr %type, %Slot %slot, ptr %word) {
@@ -157,6 +159,91 @@ unfit:
   ret ptr null
 }
 
+; The first byte of argument number `at`, which fits its slot, and the byte after its last. A number has none.
+define internal [2 x i64] @extent(ptr %objects, ptr %slots, i64 %at) {
+entry:
+  %slot_address = getelementptr %Slot, ptr %slots, i64 %at
+  %slot = load %Slot, ptr %slot_address
+  %rank = extractvalue %Slot %slot, 2
+  %is_number = icmp slt i64 %rank, 0
+  br i1 %is_number, label %number, label %start
+number:
+  ret [2 x i64] zeroinitializer
+start:
+  %object_address = getelementptr ptr, ptr %objects, i64 %at
+  %object = load ptr, ptr %object_address
+  %fields = getelementptr i8, ptr %object, i64 ptrtoint (ptr @header_size to i64)
+  %array = load %Array, ptr %fields
+  %sizes = extractvalue %Array %array, 2
+  %element_bytes = extractvalue %Slot %slot, 4
+  br label %test
+test:
+  %axis = phi i64 [ 0, %start ], [ %next_axis, %dimension ]
+  %bytes = phi i64 [ %element_bytes, %start ], [ %more_bytes, %dimension ]
+  %finished = icmp eq i64 %axis, %rank
+  br i1 %finished, label %done, label %dimension
+dimension:
+  %size_address = getelementptr i64, ptr %sizes, i64 %axis
+  %size = load i64, ptr %size_address
+  %more_bytes = mul i64 %bytes, %size
+  %next_axis = add i64 %axis, 1
+  br label %test
+done:
+  %data = extractvalue %Array %array, 0
+  %first = ptrtoint ptr %data to i64
+  %end = add i64 %first, %bytes
+  %extent.0 = insertvalue [2 x i64] poison, i64 %first, 0
+  %extent.1 = insertvalue [2 x i64] %extent.0, i64 %end, 1
+  ret [2 x i64] %extent.1
+}
+
+define internal i1 @is_written(ptr %slots, i64 %at) {
+  %flags_address = getelementptr %Slot, ptr %slots, i64 %at, i32 1
+  %flags = load i64, ptr %flags_address
+  %writeable = and i64 %flags, 1024
+  %is_written = icmp ne i64 %writeable, 0
+  ret i1 %is_written
+}
+
+; Whether writing to some memref argument could change a tensor argument.
+define internal i1 @tensor_overlaps_memref(ptr %objects, ptr %slots, i64 %count) {
+entry:
+  br label %next_memref
+next_memref:
+  %memrefs_left = phi i64 [ %count, %entry ], [ %i, %memref ], [ %i, %next_tensor ]
+  %no_memref_left = icmp eq i64 %memrefs_left, 0
+  br i1 %no_memref_left, label %apart, label %memref
+memref:
+  %i = sub i64 %memrefs_left, 1
+  %is_memref = call i1 @is_written(ptr %slots, i64 %i)
+  br i1 %is_memref, label %measure, label %next_memref
+measure:
+  %written = call [2 x i64] @extent(ptr %objects, ptr %slots, i64 %i)
+  %written_first = extractvalue [2 x i64] %written, 0
+  %written_end = extractvalue [2 x i64] %written, 1
+  br label %next_tensor
+next_tensor:
+  %tensors_left = phi i64 [ %count, %measure ], [ %j, %tensor ], [ %j, %compare ]
+  %no_tensor_left = icmp eq i64 %tensors_left, 0
+  br i1 %no_tensor_left, label %next_memref, label %tensor
+tensor:
+  %j = sub i64 %tensors_left, 1
+  %is_other_memref = call i1 @is_written(ptr %slots, i64 %j)
+  br i1 %is_other_memref, label %next_tensor, label %compare
+compare:
+  %read = call [2 x i64] @extent(ptr %objects, ptr %slots, i64 %j)
+  %read_first = extractvalue [2 x i64] %read, 0
+  %read_end = extractvalue [2 x i64] %read, 1
+  %starts_before = icmp ult i64 %read_first, %written_end
+  %ends_after = icmp ult i64 %written_first, %read_end
+  %overlaps = and i1 %starts_before, %ends_after
+  br i1 %overlaps, label %overlap, label %next_tensor
+overlap:
+  ret i1 true
+apart:
+  ret i1 false
+}
+
 define internal void @release(ptr %capsule) {
   %memory = call ptr @PyCapsule_GetPointer(ptr %capsule, ptr null)
   call void @free(ptr %memory)
@@ -223,7 +310,7 @@ fail:
 }
 
 ; A built-in function whose `self` is the address of a plan. It returns None, a result or a tuple of results, or
-; NotImplemented if the arguments do not fit. If the function fails, it raises GaveUp(site).
+; NotImplemented if the arguments do not fit. If the function fails, it raises GaveUp(site, *numbers).
 define ptr @call(ptr %self, ptr %objects, i64 %count) {
 entry:
   %plan_address = call ptr @PyLong_AsVoidPtr(ptr %self)
@@ -241,7 +328,7 @@ next_argument:
   %cursor = phi ptr [ %words, %entry ], [ %described, %argument ]
   %slot = getelementptr %Slot, ptr %slots, i64 %i
   %all_described = icmp eq i64 %i, %arguments
-  br i1 %all_described, label %run, label %argument
+  br i1 %all_described, label %described_all, label %argument
 argument:
   %object_address = getelementptr ptr, ptr %objects, i64 %i
   %object = load ptr, ptr %object_address
@@ -249,6 +336,13 @@ argument:
   %next_i = add i64 %i, 1
   %unfit = icmp eq ptr %described, null
   br i1 %unfit, label %refuse, label %next_argument
+described_all:
+  %mixes = extractvalue %Plan %plan, 4
+  %is_mixed = icmp ne i64 %mixes, 0
+  br i1 %is_mixed, label %compare, label %run
+compare:
+  %overlaps = call i1 @tensor_overlaps_memref(ptr %objects, ptr %slots, i64 %arguments)
+  br i1 %overlaps, label %refuse, label %run
 run:
   %thread = call ptr @PyEval_SaveThread()
   %site = call i64 %function(ptr %words)
@@ -256,9 +350,14 @@ run:
   %failed = icmp ne i64 %site, 0
   br i1 %failed, label %raise, label %answer
 raise:
-  %number = call ptr @PyLong_FromLong(i64 %site)
-  call void @PyErr_SetObject(ptr @GaveUp, ptr %number)
-  call void @Py_DecRef(ptr %number)
+  %numbers = load [4 x i64], ptr %words
+  %a = extractvalue [4 x i64] %numbers, 0
+  %b = extractvalue [4 x i64] %numbers, 1
+  %c = extractvalue [4 x i64] %numbers, 2
+  %d = extractvalue [4 x i64] %numbers, 3
+  %report = call ptr (ptr, ...) @Py_BuildValue(ptr @five_numbers, i64 %site, i64 %a, i64 %b, i64 %c, i64 %d)
+  call void @PyErr_SetObject(ptr @GaveUp, ptr %report)
+  call void @Py_DecRef(ptr %report)
   ret ptr null
 refuse:
   call void @Py_IncRef(ptr @NotImplemented)

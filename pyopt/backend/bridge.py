@@ -25,6 +25,7 @@ _PYTHON_API = (
     *("Py_IncRef", "Py_DecRef", "PyLong_FromLong", "PyLong_AsVoidPtr", "PyTuple_New", "PyTuple_SetItem"),
     *("PyCapsule_New", "PyCapsule_GetPointer", "PyEval_SaveThread", "PyEval_RestoreThread"),
     *("PyLong_AsLongAndOverflow", "PyBool_FromLong", "PyFloat_FromDouble", "PyFloat_AsDouble", "PyErr_SetObject"),
+    "Py_BuildValue",
 )
 
 
@@ -45,7 +46,7 @@ class NumberSlot(NamedTuple):
 
 
 class GaveUp(Exception):
-    """The compiled function failed, at the site whose number is the argument."""
+    """The compiled function failed, with the number of the site and those of its report as the arguments."""
 
 
 class _MethodDefinition(ctypes.Structure):
@@ -106,11 +107,13 @@ Slot = ArraySlot | NumberSlot
 class QuickCall:
     """A built-in function for the common case: Python's numbers and contiguous arrays in, numbers and new arrays out.
 
-    `function` returns NotImplemented if the arguments are not exactly right, and raises `GaveUp` if the call fails.
+    `function` returns NotImplemented if the arguments are not exactly right, or if a tensor overlaps a memref. It
+    raises `GaveUp` if the call fails.
     """
 
     def __init__(self, entry: int, word_count: int, arguments: Sequence[Slot], results: Sequence[Slot]) -> None:
-        plan = [entry, word_count, len(arguments), len(results)]
+        is_mixed = len({slot.is_written for slot in arguments if isinstance(slot, ArraySlot)}) > 1
+        plan = [entry, word_count, len(arguments), len(results), is_mixed]
         self._referenced: list[object] = []
         for slot in (*arguments, *results):
             if isinstance(slot, NumberSlot):
@@ -120,7 +123,7 @@ class QuickCall:
                 head, numbers = [id(slot.dtype), flags, len(slot.shape)], list(slot.shape)
             stored = (c_int64 * len(numbers))(*numbers)
             self._referenced += slot, stored
-            plan += [*head, ctypes.addressof(stored)]
+            plan += [*head, ctypes.addressof(stored), slot.dtype.itemsize if isinstance(slot, ArraySlot) else 0]
         self._plan = (c_int64 * len(plan))(*plan)
         create = ctypes.PYFUNCTYPE(py_object, c_void_p, py_object, c_void_p)(("PyCFunction_NewEx", ctypes.pythonapi))
         self.function: Callable[..., Any] = create(ctypes.byref(_bridge().method), ctypes.addressof(self._plan), None)

@@ -10,6 +10,7 @@ from typing import Literal
 
 import llvmlite.binding as llvm
 
+from pyopt.backend.unit import START
 from pyopt.ir.diagnostics import Error
 from pyopt.ir.locations import Origin
 from pyopt.passes.isolation import isolated
@@ -25,6 +26,8 @@ _OPTIONS = (
     "-expand-fp-convert-bits=64",
 )
 _MANY_BLOCKS = 600
+_MUCH_DATA = 1 << 30
+"""With more bytes of globals than this, code does not count on reaching them with 32-bit offsets."""
 
 
 def generate(text: str, product: Product, target: Target, level: int, loc: Origin | None = None) -> bytes:
@@ -42,7 +45,7 @@ def generate(text: str, product: Product, target: Target, level: int, loc: Origi
 def describe_end(status: int) -> str:
     """How a child process ended, as the rest of a sentence."""
     if status >= 0:
-        return f"exited with status {status}"
+        return f"exited with status {status}" if status else "ended without a result"
     return f"was ended by {signal.Signals(-status).name} ({(signal.strsignal(-status) or '').lower()})"
 
 
@@ -53,15 +56,19 @@ def _generate(text: str, product: Product, target: Target, level: int) -> bytes 
     llvm.initialize_native_asmparser()
     for option in _OPTIONS:
         llvm.set_option("pyopt", option)
-    machine = llvm.Target.from_triple(target.triple).create_target_machine(
-        target.cpu, target.features, opt=level, reloc="pic", codemodel="small", abiname=target.abi
-    )
+    machine = _machine(target, level, "pic", "small")
     try:
         module = llvm.parse_assembly(f'source_filename = "pyopt"\ntarget datalayout = "{machine.target_data}"\n{text}')
         module.verify()  # Invalid IR can hang the optimizer.
     except RuntimeError as error:
         return str(error).removeprefix("LLVM IR parsing error")
     module.name = "pyopt"
+    if _data_bytes(module, machine) > _MUCH_DATA:
+        if any(function.name == START for function in module.functions):
+            # The JIT's linker may put the data between the code and its literals, so every address takes 64 bits.
+            machine = _machine(target, level, "static", "large")
+        elif target.architecture == "x86_64":
+            machine = _machine(target, level, "pic", "medium")
     tuning = llvm.create_pipeline_tuning_options(speed_level=level)
     tuning.loop_vectorization = tuning.slp_vectorization = level >= 2
     builder = llvm.create_pass_builder(machine, tuning)
@@ -71,6 +78,19 @@ def _generate(text: str, product: Product, target: Target, level: int) -> bytes 
     if product == "obj":
         return bytes(machine.emit_object(module))
     return str(machine.emit_assembly(module) if product == "asm" else module).encode("utf-8", "surrogateescape")
+
+
+def _machine(target: Target, level: int, relocation: str, code_model: str) -> llvm.TargetMachine:
+    return llvm.Target.from_triple(target.triple).create_target_machine(
+        target.cpu, target.features, opt=level, reloc=relocation, codemodel=code_model, abiname=target.abi
+    )
+
+
+def _data_bytes(module: llvm.ModuleRef, machine: llvm.TargetMachine) -> int:
+    layout = machine.target_data
+    return sum(
+        layout.get_abi_size(each.global_value_type) for each in module.global_variables if not each.is_declaration
+    )
 
 
 def _keep_functions_small(module: llvm.ModuleRef, builder: llvm.PassBuilder) -> None:

@@ -2,7 +2,7 @@
 
 An entry reads the arguments from an array of 64-bit words and writes the results after them. A struct takes the
 words of its members, an integer is sign-extended to whole words, and a float is a double. It returns 0, or the number
-of the place at which the program gave up.
+of the place at which the program gave up. A quiet entry then leaves the numbers of the report in the first words.
 """
 
 import ctypes
@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from pyopt.backend import runtime
 from pyopt.backend.codegen import generate
+from pyopt.backend.failures import QUIET_REPORTS, TRACKED_ALLOCATOR, Failure, find_failures, keeps_memory_to_itself
 from pyopt.backend.loader import defines, process, require_runnable
 from pyopt.backend.lowering import lower
 from pyopt.backend.spelling import type_text
-from pyopt.backend.translate import Translator
+from pyopt.backend.translate import Hosting, Translator
 from pyopt.dialects.llvm import LLVMArrayType, LLVMFuncOp, LLVMPointerType, LLVMStructType
 from pyopt.ir.diagnostics import Error, suggestion
 from pyopt.ir.interned import Type
@@ -31,8 +32,12 @@ class Compiled(NamedTuple):
     code: bytes
     entries: dict[str, str]
     """The symbol of each function's entry."""
-    failures: list[Error]
+    sites: list[Failure]
     """What it means when an entry returns 1, 2, ..."""
+
+    @property
+    def failures(self) -> list[Error]:
+        return [site.summary() for site in self.sites]
 
 
 def compile_entries(
@@ -41,12 +46,23 @@ def compile_entries(
     settings: Settings,
     libraries: Sequence[ctypes.CDLL] = (),
     exports: Sequence[str] = (),
+    is_quiet: bool = False,
 ) -> Compiled:
-    """Lowers `module` and compiles the named functions for this process. `exports` come from the run-time library."""
+    """Lowers `module` and compiles the named functions for this process. `exports` come from the run-time library.
+
+    A quiet function leaves it to its caller to report a failure, and frees its buffers for the process to go on.
+    """
     target = Target.of(settings)
     require_runnable(target)
+    stand_ins = QUIET_REPORTS | (TRACKED_ALLOCATOR if keeps_memory_to_itself(module) else {}) if is_quiet else {}
     lower(module, settings)
-    translator = Translator(module, target, lambda name: any(defines(library, name) for library in libraries))
+    failures = find_failures(module, silence=is_quiet)
+    if failures:
+        stand_ins["pyopt_parallel_for"] = "pyopt.guarded_parallel_for"
+    else:
+        stand_ins.clear()
+    hosting = Hosting(lambda name: any(defines(library, name) for library in libraries), list(failures), stand_ins)
+    translator = Translator(module, target, hosting)
     table = Symbols().table(module)
     functions = {name: op for name in names if isinstance(op := table.get(name), LLVMFuncOp)}
     callees = [translator.symbol(function) for function in functions.values()]
@@ -59,15 +75,16 @@ def compile_entries(
     prints = any(
         name.startswith(("print", "put", "_mlir_ciface_print")) for name in (*unit.from_runtime, *unit.externals)
     )
+    is_guarded = bool(translator.reached_sites)
     entries = {name: f"pyopt.entry.{at}" for at, name in enumerate(functions)}
     for (name, function), callee in zip(functions.items(), callees):
-        unit.entities[entries[name]] = _entry(entries[name], function, callee, bool(translator.failures), prints)
-    unit.from_runtime += [*exports, *["pyopt.guard"] * bool(translator.failures), *["fflush"] * prints]
+        unit.entities[entries[name]] = _entry(entries[name], function, callee, is_guarded, is_quiet, prints)
+    unit.from_runtime += [*exports, *["pyopt.guard"] * is_guarded, *["fflush"] * prints]
     code = generate(unit.text(for_jit=True), "obj", target, settings.optimization, module.loc)
-    return Compiled(code, entries, translator.failures)
+    return Compiled(code, entries, list(failures.values()))
 
 
-def _entry(name: str, function: LLVMFuncOp, callee: str, is_guarded: bool, flushes: bool) -> str:
+def _entry(name: str, function: LLVMFuncOp, callee: str, is_guarded: bool, is_quiet: bool, flushes: bool) -> str:
     words = _Words()
     arguments = ", ".join([f"{type_text(type)} {words.read(type)}" for type in function.function_type.inputs])
     call = f"call {function.calling_convention} {type_text(function.function_type)} {callee}({arguments}) noinline"
@@ -78,7 +95,8 @@ def _entry(name: str, function: LLVMFuncOp, callee: str, is_guarded: bool, flush
     body = "".join(f"  {line}\n" for line in words.lines)
     run = f"call void @{name}.unpack(ptr %words)\n  %site = add i32 0, 0"
     if is_guarded:
-        run = f"%site = call i32 @pyopt.guard(ptr @{name}.unpack, ptr %words)"
+        numbers = "%words" if is_quiet else "null"
+        run = f"%site = call i32 @pyopt.guard(ptr @{name}.unpack, ptr %words, ptr {numbers}, ptr null)"
     flush = "\n  call i32 @fflush(ptr null)" * flushes
     return f"""define internal void @{name}.unpack(ptr %words) #0 {{
 {body}  ret void

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from pyopt.backend.bfloat import is_bfloat
 from pyopt.backend.bfloat_loops import loop_for
 from pyopt.backend.expansions import expand
+from pyopt.backend.extension import extension_marks, handed_over, received
 from pyopt.backend.spelling import Untranslatable, scalar_text, type_text
 from pyopt.backend.unit import global_name, quote
 from pyopt.define import Op
@@ -258,18 +259,26 @@ def _call(op: llvm.CallOp, operands: Operands) -> str:
     translator, convention = operands.translator, op.calling_convention
     if site := translator.failure(op):
         return f"call {_result(op)} @pyopt.fail(i32 {site})"
+    attrs = [each.as_dict() for each in op.arg_attrs or ()] + [{}] * len(op.arguments)
     if op.callee is None:
         callee = operands.names[op.operands[0]]
     else:
         function = translator.lookup(op, op.callee)
         assert isinstance(function, llvm.LLVMFuncOp)
         callee, convention = translator.symbol(function, op), function.calling_convention
+        for at in range(len(function.argument_types)):
+            attrs[at] = extension_marks(function.argument_attrs(at)) | attrs[at]
+    target = translator.unit.target
+    arguments = [
+        operands.typed(value, parameter_attributes(handed_over(value.type, own, target)))
+        for value, own in zip(op.arguments, attrs)
+    ]
     tail = "" if op.tail_call_kind == "none" else f"{op.tail_call_kind} "
-    returns = parameter_attributes(op.res_attrs[0].as_dict()) if op.res_attrs else ""
+    returns = parameter_attributes(received(op.result.type, op.res_attrs[0].as_dict(), target)) if op.res_attrs else ""
     head = f"{tail}call{_fastmath(op)}{f' {convention}' * (convention != 'ccc')}{returns}"
     type = type_text(op.var_callee_type) if op.var_callee_type else _result(op)
     inlining = " noinline" * op.no_inline + " alwaysinline" * op.always_inline
-    return f"{head} {type} {callee}({', '.join(operands.arguments(op.arguments, op.arg_attrs))}){inlining}"
+    return f"{head} {type} {callee}({', '.join(arguments)}){inlining}"
 
 
 @_instruction.register

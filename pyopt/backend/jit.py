@@ -1,37 +1,68 @@
 """Compiles a module into this process, as functions of NumPy arrays."""
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from ctypes import c_char, sizeof
 from typing import Any
 
 from pyopt.backend import scalars
-from pyopt.backend.agreements import agreements
 from pyopt.backend.arrays import ArrayPassing, ArrayType, Call, dtype_of
 from pyopt.backend.bridge import ArraySlot, GaveUp, NumberSlot, QuickCall, Slot
 from pyopt.backend.entries import Entry, compile_entries
+from pyopt.backend.failures import Failure
 from pyopt.backend.loader import Library, open_libraries
-from pyopt.backend.signatures import Signature, signatures
+from pyopt.backend.sharing import Argument, Sharing
+from pyopt.backend.signatures import BARE_POINTERS, Signature, signatures
+from pyopt.backend.uses import memref_uses
 from pyopt.dialects.llvm import is_compatible
+from pyopt.dialects.runtime import MOST_NUMBERS
 from pyopt.dialects.shaped.layouts import find_strides
-from pyopt.ir.diagnostics import Error, suggestion
+from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.interned import Type
 from pyopt.ir.operation import Operation
+from pyopt.ir.symbols import Symbols, references
 from pyopt.ir.types import FloatType, IntegerLikeType, MemRefType, i1
 from pyopt.passes.base import Settings
+
+_REPORT = struct.Struct(f"{MOST_NUMBERS}q")
 
 
 def jit(module: Operation, settings: Settings, shared_libs: Sequence[str] = ()) -> "CompiledModule":
     """Compiles the public functions of `module`, which is left as it is."""
     public = {name: signature for name, signature in signatures(module).items() if signature.is_public}
-    compiled = compile_entries(module.clone(), list(public), settings, open_libraries(shared_libs))
+    own = module.clone()
+    symbols = _take_descriptors(own, public)
+    settings = settings._replace(runtime_checks=True)
+    compiled = compile_entries(own, list(symbols.values()), settings, open_libraries(shared_libs), is_quiet=True)
     library = Library(compiled.code, compiled.entries.values())
+    reorders = settings.optimization >= 2 and any(op.dialect == "linalg" for op in module.walk())
     return CompiledModule(
         {
-            name: CompiledFunction(public[name], library, library.address(entry), compiled.failures)
-            for name, entry in compiled.entries.items()
+            name: CompiledFunction(public[name], library, library.address(entry), compiled.sites, reorders)
+            for name, symbol in symbols.items()
+            if (entry := compiled.entries.get(symbol))
         }
     )
+
+
+def _take_descriptors(module: Operation, names: Iterable[str]) -> dict[str, str]:
+    """Gives the symbol to call for each name: a function without `llvm.bareptr`.
+
+    A bare pointer does not tell who owns a result. So only a function whose address is taken, which foreign code may
+    call, keeps that convention, and Python calls a twin of it.
+    """
+    symbols, called = Symbols(), {name: name for name in names}
+    bare = {name: each.op for name, each in signatures(module).items() if each.takes_bare_pointers}
+    others = [op for op in module.walk() if op.name != "func.call"] if bare else []
+    taken = {reference.root for op in others for reference in references(op)}
+    for name, function in bare.items():
+        if name in taken:
+            if name not in called:
+                continue
+            function = function.clone()
+            called[name] = symbols.insert(module, function)
+        del function.attrs[BARE_POINTERS]
+    return called
 
 
 class CompiledModule:
@@ -59,17 +90,19 @@ class CompiledModule:
 class CompiledFunction:
     """Takes arrays and numbers, and returns None, one result or a tuple. Other threads run while it does."""
 
-    def __init__(self, signature: Signature, library: Library, entry: int, failures: list[Error]) -> None:
+    def __init__(
+        self, signature: Signature, library: Library, entry: int, failures: list[Failure], reorders: bool
+    ) -> None:
         self.__name__, self.__doc__ = signature.name, str(signature)
-        self._agreements = agreements(signature.op.regions[0].entry)
-        self._library, self._entry, self._failures = library, Entry(entry), failures
+        self._library, self._entry, self._failures, self._reorders = library, Entry(entry), failures, reorders
         self._arguments = [(type, _passing(type)) for type in signature.inputs]
+        self._uses = memref_uses(signature.op.regions[0].entry)
         self._results = [(type, _passing(type), scalars.word_count(type)) for type in signature.results]
         passings = [*self._arguments, *((type, passing) for type, passing, _ in self._results)]
         self._unsupported = next((type for type, passing in passings if not (passing or scalars.is_scalar(type))), None)
         self._packer = struct.Struct(f"{sum(map(scalars.word_count, signature.inputs))}q")
         self._unpacker = struct.Struct(f"{sum(count for _, _, count in self._results)}q")
-        self._words = c_char * (self._packer.size + self._unpacker.size)
+        self._words = c_char * max(self._packer.size + self._unpacker.size, _REPORT.size)
 
         inputs = [slot for type in signature.inputs if (slot := _slot(type))]
         # A returned memref may share memory, and the bridge reads every integer as signed.
@@ -85,8 +118,6 @@ class CompiledFunction:
         return f"<compiled function {self.__doc__}>"
 
     def __call__(self, *values: Any) -> Any:
-        if self._agreements:
-            self._compare_sizes(values)
         if self._quick is not None:
             try:
                 result = self._quick.function(*values)
@@ -95,53 +126,56 @@ class CompiledFunction:
             if result is not NotImplemented:
                 return result
         call, words = Call(), self._words()
-        self._packer.pack_into(words, 0, *self._encode(values, call))
+        arguments = self._checked(values)
+        try:
+            sharing = Sharing([each for each in arguments if isinstance(each, Argument)], self._reorders)
+        except ValueError as error:
+            raise ValueError(f"{self.__name__}() {error}") from None
+        encoded: list[int] = []
+        for each in arguments:
+            encoded += each.passing.encode(each.passed, call) if isinstance(each, Argument) else each
+        self._packer.pack_into(words, 0, *encoded)
         if site := self._entry(words):
-            raise self._failure(site)
-        results = self._decode(self._unpacker.unpack_from(words, self._packer.size), call)
-        if call.copies:
-            try:
-                call.copy_back()
-            except ValueError as error:
-                raise ValueError(f"{self.__name__}() {error}") from None
+            raise self._failure(site, *_REPORT.unpack_from(words))
+        results = self._decode(self._unpacker.unpack_from(words, self._packer.size), call, sharing)
+        try:
+            sharing.copy_back()
+        except ValueError as error:
+            raise ValueError(f"{self.__name__}() {error}") from None
         return results[0] if len(results) == 1 else tuple(results) or None
 
-    def _compare_sizes(self, values: Sequence[object]) -> None:
-        for agreement in self._agreements:
-            try:
-                complaint = agreement.complaint(values)
-            except (AttributeError, IndexError):  # An argument is wrong in itself, which `_encode` reports.
-                continue
-            if complaint:
-                self._encode(values, Call())
-                raise ValueError(f"in {self.__name__}(), {complaint}")
-
-    def _encode(self, values: Sequence[object], call: Call) -> list[int]:
+    def _checked(self, values: Sequence[object]) -> list[Argument | Sequence[int]]:
+        """Each array as an `Argument`, and each number as its words."""
         if self._unsupported is not None:
             raise TypeError(
                 f"{self.__name__}() cannot be called from Python, which has no value for {self._unsupported}"
             )
         if len(values) != (count := len(self._arguments)):
             raise TypeError(f"{self.__name__}() takes {count} argument{'s' * (count != 1)}, not {len(values)}")
-        words: list[int] = []
+        arguments: list[Argument | Sequence[int]] = []
         for at, (type, passing) in enumerate(self._arguments):
             try:
-                words += passing.encode(values[at], call) if passing else scalars.encode(values[at], type)
+                if passing:
+                    arguments.append(Argument(at + 1, passing, self._uses[at], passing.checked(values[at])))
+                else:
+                    arguments.append(scalars.encode(values[at], type))
             except (TypeError, ValueError) as error:
                 raise error.__class__(f"argument {at + 1} of {self.__name__}() {error}") from None
-        return words
+        return arguments
 
-    def _decode(self, words: Sequence[int], call: Call) -> list[object]:
+    def _decode(self, words: Sequence[int], call: Call, sharing: Sharing) -> list[object]:
         results: list[object] = []
         start = 0
         for type, passing, count in self._results:
             own, start = words[start : start + count], start + count
-            results.append(passing.decode(own, call, self._library) if passing else scalars.decode(own, type))
+            if passing:
+                results.append(sharing.original_of(passing.decode(own, call, self._library)))
+            else:
+                results.append(scalars.decode(own, type))
         return results
 
-    def _failure(self, site: int) -> Error:
-        failure = self._failures[site - 1]
-        return Error(failure.message, failure.loc)
+    def _failure(self, site: int, *numbers: int) -> Exception:
+        return self._failures[site - 1].exception(self.__name__, numbers)
 
 
 def _slot(type: Type) -> Slot | None:

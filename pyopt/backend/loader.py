@@ -10,11 +10,15 @@ from functools import cache
 
 import llvmlite.binding as llvm
 
+from pyopt.backend.features import lacking_features
 from pyopt.backend.unit import START, STOP
 from pyopt.ir.diagnostics import Error
+from pyopt.ir.locks import held_across_fork
 from pyopt.passes.target import Target
 
 _serial_numbers = itertools.count()
+
+_llvm_lock = held_across_fork(llvm.ffi.lib._lock._lock)  # llvmlite takes it for each call.
 
 
 @cache
@@ -46,15 +50,16 @@ def require_runnable(target: Target) -> None:
     """Raises unless this machine can run code for `target`."""
     if not target.is_host:
         raise Error(f"cannot run code for '{target.triple}' on this machine; use --emit=obj")
-    if lacking := target.extensions - Target.resolve().extensions:
-        raise Error(f"cannot run code for CPU '{target.cpu}': this machine lacks {', '.join(sorted(lacking))}")
+    if lacking := lacking_features(target, Target.resolve()):
+        raise Error(f"cannot run code for CPU '{target.cpu}': this machine lacks {', '.join(lacking)}")
 
 
 @cache
 def _linker() -> llvm.LLJIT:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    return llvm.create_lljit_compiler()
+    # JITLink maps an object in one piece. The older linker puts each section anywhere, and aborts if that is too far.
+    return llvm.create_lljit_compiler(use_jit_link=True)
 
 
 @cache
@@ -69,13 +74,15 @@ class Library:
 
     def __init__(self, code: bytes, exports: Iterable[str], imports: Mapping[str, int] | None = None) -> None:
         builder = llvm.JITLibraryBuilder().add_object_img(code).add_current_process()
-        builder.import_symbol("pyopt.failure.key", ctypes.addressof(_failure_key()))
+        with _llvm_lock:  # Or two threads might each make one.
+            linker, failure_key = _linker(), _failure_key()
+        builder.import_symbol("pyopt.failure.key", ctypes.addressof(failure_key))
         for name, address in (imports or {}).items():
             builder.import_symbol(name, address)
         for name in (*exports, START, STOP):
             builder.export_symbol(name)
         try:
-            self._tracker = builder.link(_linker(), f"pyopt{next(_serial_numbers)}")
+            self._tracker = builder.link(linker, f"pyopt{next(_serial_numbers)}")
         except RuntimeError as error:
             raise Error(f"cannot load the compiled code: {error}") from None
         _call(self._tracker[START])

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from pyopt.dialects.llvm import LLVMFunctionType
-from pyopt.ir.attributes import TypeAttr
+from pyopt.dialects.functions import FunctionLike
+from pyopt.dialects.llvm import LLVMFuncOp
 from pyopt.ir.interned import Type
 from pyopt.ir.operation import Operation
-from pyopt.ir.symbols import symbol_name, visibility
 from pyopt.ir.types import FunctionType
+
+BARE_POINTERS = "llvm.bareptr"
 
 
 class Signature(NamedTuple):
@@ -18,7 +19,11 @@ class Signature(NamedTuple):
     results: tuple[Type, ...]
     is_public: bool
     has_c_interface: bool
-    op: Operation
+    op: FunctionLike
+
+    @property
+    def takes_bare_pointers(self) -> bool:
+        return BARE_POINTERS in self.op.attrs
 
     def __str__(self) -> str:
         return f"@{self.name}{FunctionType(self.inputs, self.results)}"
@@ -28,13 +33,9 @@ def signatures(module: Operation) -> dict[str, Signature]:
     """Those of the functions that have a body, by name."""
     found = {}
     for op in module.regions[0].entry:
-        name, attr = symbol_name(op), op.attrs.get("function_type")
-        if name is None or not isinstance(attr, TypeAttr) or not op.regions or not op.regions[0].blocks:
-            continue
-        is_public = visibility(op) == "public" and not getattr(op, "is_local", False)
-        if isinstance(attr.type, FunctionType):
-            wrapped = "llvm.emit_c_interface" in op.attrs
-            found[name] = Signature(name, attr.type.inputs, attr.type.results, is_public, wrapped, op)
-        elif isinstance(attr.type, LLVMFunctionType):
-            found[name] = Signature(name, attr.type.inputs, attr.type.results, is_public, False, op)
+        if isinstance(op, FunctionLike) and not op.is_declaration:
+            is_public = op.is_public and not getattr(op, "is_local", False)
+            wrapped = "llvm.emit_c_interface" in op.attrs and not isinstance(op, LLVMFuncOp)
+            inputs, results = tuple(op.argument_types), tuple(op.return_types)
+            found[op.sym_name] = Signature(op.sym_name, inputs, results, is_public, wrapped, op)
     return found

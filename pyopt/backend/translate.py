@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from pyopt.backend import runtime
 from pyopt.backend.loader import defines, process
@@ -11,7 +12,7 @@ from pyopt.backend.translate_functions import function_text
 from pyopt.backend.translate_globals import global_text
 from pyopt.backend.unit import Unit, global_name
 from pyopt.dialects import llvm
-from pyopt.ir import DenseElements, Error, Operation, StringAttr, Symbols
+from pyopt.ir import Operation, Symbols
 from pyopt.passes.target import Target
 
 
@@ -33,24 +34,30 @@ def _top_level(module: Operation) -> Iterator[Operation]:
         yield from _top_level(op) if op.name == "builtin.module" else (op,)
 
 
+class Hosting(NamedTuple):
+    """For code that runs in this process: nothing is exported, and a failure returns to the caller."""
+
+    overrides: Callable[[str], bool]
+    """Tells which names a library that the user gave defines, in place of the run-time library."""
+    aborts: Sequence[Operation]
+    """The calls that return to the caller instead, as sites 1, 2, ..."""
+    stand_ins: Mapping[str, str]
+    """The functions of the run-time library to call in place of some that the module declares."""
+
+
 class Translator:
-    """With `overrides`, the code is for this process: nothing is exported, and a failure returns to the caller.
-
-    `overrides` tells which names a library that the user gave defines, in place of the run-time library.
-    """
-
-    def __init__(self, module: Operation, target: Target, overrides: Callable[[str], bool] | None = None) -> None:
+    def __init__(self, module: Operation, target: Target, hosting: Hosting | None = None) -> None:
         self.unit = Unit(target)
-        self.is_hosted = overrides is not None
-        self.failures: list[Error] = []
-        self._overrides = overrides or (lambda name: False)
+        self.is_hosted = hosting is not None
+        self.reached_sites: set[int] = set()
+        self._overrides, aborts, self._stand_ins = hosting or Hosting(lambda name: False, (), {})
+        self._sites = {call: site for site, call in enumerate(aborts, 1)}
         self._symbols = Symbols()
         self._names: dict[Operation, str] = {}
         self._pending: list[llvm.Linked] = []
         ops = list(_top_level(module))
         linked = [op for op in ops if isinstance(op, llvm.Linked)]
         self._reserved = {op.sym_name for op in linked if op.is_declaration or not self.is_internal(op)}
-        self._can_fail = self.is_hosted and "abort" in self._reserved
         for op in ops:
             if isinstance(op, llvm.Structors):
                 table = self.unit.constructors if isinstance(op, llvm.GlobalCtorsOp) else self.unit.destructors
@@ -78,8 +85,7 @@ class Translator:
     def _enter(self, op: llvm.Linked, user: Operation) -> str:
         name = op.sym_name
         if op.is_declaration:
-            if name == "pyopt_parallel_for" and self._can_fail:
-                name = "pyopt.guarded_parallel_for"
+            name = self._stand_ins.get(name, name)
             if runtime.provides(name) and not self._overrides(name):
                 self.unit.from_runtime.append(name)
                 return name
@@ -100,33 +106,11 @@ class Translator:
 
     def failure(self, call: llvm.CallOp) -> int | None:
         """If the call ends the program and need not end the process, the number that stands for it."""
-        if not (self._can_fail and call.callee == "abort" and self.lookup(call, "abort").is_declaration):
-            return None
-        message = self._last_words(call)
-        self.failures.append(
-            Error("the program called 'abort'" if message is None else f"assertion failed: {message}", call.loc)
-        )
-        self.unit.from_runtime.append("pyopt.fail")
-        return len(self.failures)
-
-    def _last_words(self, abort: Operation) -> str | None:
-        """The constant string that is printed just before a call of `abort`, as for `cf.assert`."""
-        printing = abort.prev
-        if (
-            not isinstance(printing, llvm.CallOp)
-            or printing.callee not in ("puts", "printString")
-            or not printing.operands
-        ):
-            return None
-        address = printing.operands[0].op
-        while isinstance(address, llvm.GEPOp):
-            address = address.base.op
-        if not isinstance(address, llvm.AddressOfOp):
-            return None
-        value = self.lookup(address, address.global_name).attrs.get("value")
-        if isinstance(value, DenseElements):
-            return value.data.decode(errors="replace").rstrip("\0\n")
-        return value.text.rstrip("\0\n") if isinstance(value, StringAttr) else None
+        site = self._sites.get(call)
+        if site:
+            self.reached_sites.add(site)
+            self.unit.from_runtime.append("pyopt.fail")
+        return site
 
     def finish(self) -> Unit:
         for op in self._pending:  # It grows on the way.

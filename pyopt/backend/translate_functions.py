@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from pyopt.backend.extension import handed_over, received
 from pyopt.backend.instructions import Operands, instruction_text, parameter_attributes
 from pyopt.backend.spelling import Untranslatable, scalar_text, type_text
 from pyopt.backend.translate_globals import literal_text
 from pyopt.backend.unit import quote
 from pyopt.define import Branch
 from pyopt.dialects import llvm
-from pyopt.ir import ArrayAttr, Block, Operation, StringAttr, Value, i1
+from pyopt.ir import ArrayAttr, Block, Operation, StringAttr, Value
 from pyopt.ir.dominance import reverse_postorder
 
 if TYPE_CHECKING:
@@ -31,15 +32,13 @@ _PLAIN_ATTRIBUTES = (
 def function_text(op: llvm.LLVMFuncOp, name: str, translator: Translator) -> str:
     _require_fixed_vectors(type_text(op.function_type), translator)
     body = None if op.is_declaration else _Body(op, translator)
-    parameters = []
+    target, parameters = translator.unit.target, []
+    for_parameter, for_result = (received, handed_over) if body else (handed_over, received)
     for at, type in enumerate(op.argument_types):
-        # C takes a bool to have no other bits set.
-        attributes = parameter_attributes(op.argument_attrs(at)) or " zeroext" * (type is i1 and body is None)
+        attributes = parameter_attributes(for_parameter(type, op.argument_attrs(at), target))
         parameters.append(type_text(type) + attributes + (f" {body.names[op.entry.args[at]]}" if body else ""))
     result = op.function_type.result
-    returns = parameter_attributes(op.result_attrs(0) if op.return_types else {}) or " zeroext" * (
-        result is i1 and bool(body)
-    )
+    returns = parameter_attributes(for_result(result, op.result_attrs(0) if op.return_types else {}, target))
     convention = f" {op.calling_convention}" * (op.calling_convention != "ccc")
     head = f"{translator.linkage(op).strip()}{convention}{returns} {type_text(result)}".lstrip()
     signature = f"{head} {name}({', '.join(parameters + ['...'] * op.function_type.is_vararg)})"

@@ -70,10 +70,10 @@ def global_text(op: llvm.GlobalOp, name: str, translator: Translator) -> str:
         elif numbers.data.strip(b"\0"):
             value = "c" + quote_bytes(numbers.data * (size // len(numbers.data)))
         is_constant &= not is_huge_splat
-        if size > _FAR_AWAY and translator.unit.target.architecture == "x86_64":
+        if size > _FAR_AWAY and translator.unit.target.architecture == "x86_64" and not translator.is_hosted:
             suffix += ', code_model "large"'
     words = [
-        translator.linkage(op).strip() or "external" * op.is_declaration,
+        _linkage(op, translator),
         "thread_local" * op.thread_local,
         op.unnamed_addr.replace("none", ""),
         f"addrspace({op.addr_space})" * bool(op.addr_space),
@@ -83,6 +83,12 @@ def global_text(op: llvm.GlobalOp, name: str, translator: Translator) -> str:
         value,
     ]
     return f"{name} = {' '.join(filter(None, words))}{suffix}{f', align {alignment}' if alignment else ''}"
+
+
+def _linkage(op: llvm.GlobalOp, translator: Translator) -> str:
+    if op.is_declaration and translator.is_hosted:  # Whatever it claims, a library's data may be far from this code.
+        return "extern_weak" if op.linkage == "extern_weak" else "external"
+    return translator.linkage(op).strip() or "external" * op.is_declaration
 
 
 def _numbers(op: llvm.GlobalOp) -> DenseElements | None:

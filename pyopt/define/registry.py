@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar, Self
 
@@ -164,8 +163,13 @@ OPAQUE_PROPERTIES = ""
 """The key in an unregistered op's `attrs` for what stood between `<` and `>`. No attribute can have this name."""
 
 
-@cache
+_UNREGISTERED: dict[str, type[Operation]] = {}
+
+
 def unregistered_op(name: str) -> type[Operation]:
     """The class of an op that nothing is known about, so that it may do anything."""
-    facts = {"is_registered": False, "has_graph_regions": True, "needs_terminators": False}
-    return type("UnregisteredOp", (Operation,), {"__slots__": (), "name": name, "dialect": dialect_of(name), **facts})
+    if name not in _UNREGISTERED:
+        facts = {"is_registered": False, "has_graph_regions": True, "needs_terminators": False}
+        members = {"__slots__": (), "name": name, "dialect": dialect_of(name), **facts}
+        _UNREGISTERED.setdefault(name, type("UnregisteredOp", (Operation,), members))  # Another thread may be first.
+    return _UNREGISTERED[name]

@@ -11,6 +11,8 @@ _OWN_CONSTANTS = ("arith", "index", "func", "llvm")
 DIALECTS.update(
     {name: Dialect(name, f"{__name__}.{name}", name if name in _OWN_CONSTANTS else None) for name in _NAMES}
 )
-DIALECTS.update({name: Dialect(name, f"{__name__}.{name}", is_partial=True) for name in ("complex", "ml_program")})
+DIALECTS.update(
+    {name: Dialect(name, f"{__name__}.{name}", is_partial=True) for name in ("complex", "ml_program", "runtime")}
+)
 DIALECTS["bufferization"] = DIALECTS["bufferization"]._replace(annotations=f"{__name__}.bufferization.annotations")
 DEFAULT_CONSTANTS.append("arith")

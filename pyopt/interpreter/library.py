@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import sys
 import time
@@ -126,6 +127,6 @@ def _count_differences(views: Sequence[MemRef], element: Type, tolerance: str | 
         if not isinstance(type, FloatType) or tolerance is None:
             return a != b
         x, y = type.format.decode(a), type.format.decode(b)
-        return not abs(x - y) <= abs(y) * float(tolerance)
+        return x != y and not (math.isfinite(y) and abs(x - y) <= abs(y) * float(tolerance))
 
     return sum(differs(a, b, element) for a, b in zip(actual.flat, expected.flat))

@@ -8,11 +8,10 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
 from math import gcd
-from typing import Literal, Self, TypeGuard
+from typing import Literal, TypeGuard
 
-from pyopt.ir.interned import Interned
+from pyopt.ir.interned import Interned, derived
 
 Kind = Literal["+", "*", "mod", "floordiv", "ceildiv"]
 Namer = Callable[[int], str]
@@ -87,11 +86,11 @@ class AffineExpr(Interned):
                 seen.add(expr)
                 yield expr
 
-    @cached_property
+    @derived
     def dims(self) -> frozenset[int]:
         return frozenset(expr.position for expr in self.walk() if isinstance(expr, Dim))
 
-    @cached_property
+    @derived
     def symbols(self) -> frozenset[int]:
         return frozenset(expr.position for expr in self.walk() if isinstance(expr, Symbol))
 
@@ -164,12 +163,8 @@ class Symbol(AffineExpr):
 class Const(AffineExpr):
     value: int
 
-    def __new__(cls, value: int) -> Self:
-        self: Self | None = cls._instances.get((value,))
-        if self is None:
-            self = super().__new__(cls, int(value))
-            self.largest_known_divisor = abs(self.value)
-        return self
+    def _derive(self) -> None:
+        self.largest_known_divisor = abs(self.value)
 
     def spell(self, dim_name: Namer = "d{}".format, symbol_name: Namer = "s{}".format) -> str:
         return str(self.value)
@@ -182,17 +177,14 @@ class Binary(AffineExpr):
     lhs: AffineExpr
     rhs: AffineExpr
 
-    def __new__(cls, kind: Kind, lhs: AffineExpr, rhs: AffineExpr) -> Self:
-        self: Self | None = cls._instances.get((kind, lhs, rhs))
-        if self is None:
-            self = super().__new__(cls, kind, lhs, rhs)
-            self.depth = max(lhs.depth, rhs.depth) + 1
-            self.size = lhs.size + rhs.size + 1
-            self.is_symbolic = lhs.is_symbolic and rhs.is_symbolic
-            linear = kind == "+" or isinstance(rhs, Const) or (kind == "*" and isinstance(lhs, Const))
-            self.is_pure_affine = linear and lhs.is_pure_affine and rhs.is_pure_affine
-            self.largest_known_divisor = _known_divisor(kind, lhs, rhs)
-        return self
+    def _derive(self) -> None:
+        kind, lhs, rhs = self.kind, self.lhs, self.rhs
+        self.depth = max(lhs.depth, rhs.depth) + 1
+        self.size = lhs.size + rhs.size + 1
+        self.is_symbolic = lhs.is_symbolic and rhs.is_symbolic
+        linear = kind == "+" or isinstance(rhs, Const) or (kind == "*" and isinstance(lhs, Const))
+        self.is_pure_affine = linear and lhs.is_pure_affine and rhs.is_pure_affine
+        self.largest_known_divisor = _known_divisor(kind, lhs, rhs)
 
     def spell(self, dim_name: Namer = "d{}".format, symbol_name: Namer = "s{}".format) -> str:
         def tight(expr: AffineExpr) -> str:

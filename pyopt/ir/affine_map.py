@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cached_property
 from typing import ClassVar, TypeVar
 
 from pyopt.ir.affine import AffineExpr, Const, Dim, Symbol
-from pyopt.ir.interned import Attribute, Speller
+from pyopt.ir.interned import Attribute, Speller, derived
 
 T = TypeVar("T")
 
@@ -45,7 +44,7 @@ class AffineMap(Attribute):
     def constant(cls, value: int) -> AffineMap:
         return cls(0, 0, (Const(value),))
 
-    @cached_property
+    @derived
     def body(self) -> str:
         return f"{spell_inputs(self.num_dims, self.num_symbols)} -> ({', '.join(map(str, self.results))})"
 
@@ -56,26 +55,26 @@ class AffineMap(Attribute):
     def num_inputs(self) -> int:
         return self.num_dims + self.num_symbols
 
-    @cached_property
+    @derived
     def dim_positions(self) -> tuple[int | None, ...]:
         """For each result, its position if it is a plain dimension."""
         return tuple(result.position if isinstance(result, Dim) else None for result in self.results)
 
-    @cached_property
+    @derived
     def is_identity(self) -> bool:
         """Whether the results are the dimensions in order. Unused symbols do not count."""
         return self.dim_positions == tuple(range(self.num_dims))
 
-    @cached_property
+    @derived
     def is_minor_identity(self) -> bool:
         last = range(self.num_dims - len(self.results), self.num_dims)
         return not self.num_symbols and self.dim_positions == tuple(last)
 
-    @cached_property
+    @derived
     def is_permutation(self) -> bool:
         return len(self.results) == self.num_dims and self._picks_distinct_dims(self.results)
 
-    @cached_property
+    @derived
     def is_projected_permutation(self) -> bool:
         """Whether the results are distinct dimensions, and there are no symbols."""
         return not self.num_symbols and self._picks_distinct_dims(self.results)
@@ -94,11 +93,11 @@ class AffineMap(Attribute):
         """Whether every result is a constant."""
         return all(isinstance(result, Const) for result in self.results)
 
-    @cached_property
+    @derived
     def unused_dims(self) -> frozenset[int]:
         return frozenset(range(self.num_dims)).difference(*(result.dims for result in self.results))
 
-    @cached_property
+    @derived
     def unused_symbols(self) -> frozenset[int]:
         return frozenset(range(self.num_symbols)).difference(*(result.symbols for result in self.results))
 

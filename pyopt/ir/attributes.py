@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Self
 
 from pyopt.ir.float_text import spell_float
 from pyopt.ir.interned import Attribute, Speller, Type
@@ -98,11 +98,10 @@ class FloatAttr(TypedAttr):
     bits: int
     type: FloatType
 
-    @classmethod
-    def normalize(cls, bits: int, type: FloatType) -> tuple[Any, ...]:
-        if isinstance(bits, float):
+    def __new__(cls, bits: int, type: FloatType) -> Self:
+        if isinstance(bits, float):  # Before the table is asked, where 1.0 would find the bit pattern 1.
             raise TypeError("FloatAttr takes a bit pattern; FloatAttr.of(number, type) takes a number")
-        return bits, type
+        return super().__new__(cls, bits, type)
 
     @classmethod
     def of(cls, value: float, type: Type) -> FloatAttr:

@@ -2,8 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, MutableMapping
-from typing import Any, ClassVar, Self, dataclass_transform
+import struct
+from collections.abc import Callable, Hashable
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, cast, dataclass_transform
+
+from pyopt.ir.locks import new_lock
+
+T = TypeVar("T")
+Fields = tuple[Any, ...]
+
+
+class Table(Protocol):
+    """The instances of a class, by their fields. Of two threads that call `setdefault`, only one may store."""
+
+    def get(self, fields: Fields, /) -> Any: ...
+    def setdefault(self, fields: Fields, instance: Any, /) -> Any: ...
+
+
+class _ExactTable:
+    """For fields that may hold any number. Python takes `0.0` for `-0.0`, and `1` for `1.0` and `True`."""
+
+    def __init__(self) -> None:
+        self._instances: dict[Hashable, Any] = {}
+
+    def get(self, fields: Fields, /) -> Any:
+        return self._instances.get(_exact(fields))
+
+    def setdefault(self, fields: Fields, instance: Any, /) -> Any:
+        with _storing:  # The fields may compare by Python code, during which another thread can run.
+            return self._instances.setdefault(_exact(fields), instance)
+
+
+_storing = new_lock()
+
+
+def _exact(value: Any) -> Hashable:
+    if isinstance(value, tuple):
+        return tuple(map(_exact, value))
+    if isinstance(value, frozenset):
+        return frozenset(map(_exact, value))
+    if isinstance(value, bool):
+        return bool, value
+    if hasattr(value, "imag") and not hasattr(value, "__index__"):  # A float or a complex number, NumPy's too.
+        return float, struct.pack("dd", value.real, value.imag), value if value == value else None
+    key: Hashable = value
+    return key
+
+
+def _plain(value: Any) -> Any:
+    """An `int` for a number that equals one, such as `True` or `2.0`, which would else be what later callers get."""
+    if isinstance(value, tuple):
+        return value if {int}.issuperset(map(type, value)) else tuple(map(_plain, value))
+    return int(value) if hasattr(value, "imag") and value % 1 == 0 else value
 
 
 @dataclass_transform(eq_default=False)
@@ -15,12 +65,19 @@ class Interned:
 
     __slots__ = ()
     field_names: ClassVar[tuple[str, ...]] = ()
-    _instances: ClassVar[MutableMapping[tuple[Any, ...], Any]]
+    _integer_fields: ClassVar[tuple[str, ...]] = ()
+    _instances: ClassVar[Table]
 
     def __init_subclass__(cls) -> None:
         own = [name for name, hint in cls.__annotations__.items() if "ClassVar" not in str(hint)]
         cls.field_names += tuple(name for name in own if name not in cls.field_names)
-        cls._instances = {}
+        if cls.__module__.startswith("pyopt."):  # These hold floats as bit patterns, so a plain dict will do.
+            cls._integer_fields += tuple(
+                name for name in own if cls.__annotations__[name] in ("int", "tuple[int, ...]")
+            )
+            cls._instances = {}
+        else:
+            cls._instances = _ExactTable()
 
     def __new__(cls, *values: Any, **named: Any) -> Self:
         if named or len(values) < len(cls.field_names):
@@ -32,10 +89,19 @@ class Interned:
             normal = cls.normalize(*values)
             self = cls._instances.get(normal)
             if self is None:
-                self = cls._instances[normal] = object.__new__(cls)
-                vars(self).update(zip(cls.field_names, normal))
-            cls._instances[values] = self
+                new = object.__new__(cls)
+                fields = vars(new)
+                fields.update(zip(cls.field_names, normal))
+                for name in cls._integer_fields:
+                    if type(fields[name]) is not int:
+                        fields[name] = _plain(fields[name])
+                new._derive()
+                self = cast(Self, cls._instances.setdefault(normal, new))  # Only now can another thread see it.
+            cls._instances.setdefault(values, self)
         return self
+
+    def _derive(self) -> None:
+        """Sets what follows from the fields of a new instance."""
 
     @classmethod
     def normalize(cls, *values: Any, **_: Any) -> tuple[Any, ...]:
@@ -47,6 +113,19 @@ class Interned:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), tuple(getattr(self, name) for name in self.field_names)
+
+
+class derived(Generic[T]):
+    """As `functools.cached_property`, without the lock that it has in Python 3.11, which a fork could leave held."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: object, kind: type | None = None) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value: T = vars(instance).setdefault(self.compute.__name__, self.compute(instance))
+        return value
 
 
 class Spelled(Interned):

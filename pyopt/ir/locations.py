@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable
-from functools import cached_property
 
 from pyopt.ir.attributes import quote
-from pyopt.ir.interned import Attribute, Speller
+from pyopt.ir.interned import Attribute, Speller, derived
 
 
 class Source:
@@ -17,7 +16,7 @@ class Source:
     def __init__(self, text: str, name: str = "<string>", first_line: int = 1) -> None:
         self.text, self.name, self.first_line = text, name, first_line
 
-    @cached_property
+    @derived
     def line_starts(self) -> list[int]:
         return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
 

@@ -51,15 +51,16 @@ class RuleSet(Generic[FunctionT]):
 
     def add(self, rule: Rule[FunctionT]) -> None:
         self.rules.append(rule)
-        self._by_class.clear()
+        self._by_class = {}  # A new one, so that a thread which has not seen the rule files its list in the old.
 
     def for_class(self, kind: type[Operation]) -> list[Rule[FunctionT]]:
         rules = self._by_class.get(kind)
         if rules is None:
             load_rewrites(kind.dialect)
+            by_class = self._by_class
             matches = {kind.name, *kind.__mro__}
             matching = [rule for rule in self.rules if not matches.isdisjoint(rule.roots)]
-            rules = self._by_class[kind] = sorted(matching, key=lambda rule: -rule.benefit)
+            rules = by_class[kind] = sorted(matching, key=lambda rule: -rule.benefit)
         return rules
 
 

@@ -94,7 +94,7 @@ def load_table(syntax: Syntax) -> Any:
         table = build_table(syntax)
         with suppress(OSError):
             os.makedirs(os.path.dirname(path), exist_ok=True)
-            with open(f"{path}.{os.getpid()}", "wb") as file:
+            with open(f"{path}.{os.getpid()}.{id(table)}", "wb") as file:
                 file.write(seal(table))
             os.replace(file.name, path)
     return table

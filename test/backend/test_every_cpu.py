@@ -110,12 +110,20 @@ def conversions():
             wide = FORMATS[source]
             powers = (format.min_exponent - 1, format.min_exponent, 0, format.max_exponent)
             ties = [
-                wide.encode(sign * 2.0**power * (1 + odd / 2**format.precision)) if wide.width < 128 or power < 1000 else 1
+                wide.encode(sign * 2.0**power * (1 + odd / 2**format.precision))
+                if wide.width < 128 or power < 1000
+                else 1
                 for power in powers
                 for odd in (1, 2, 3, 2**format.precision - 1)
                 for sign in (1, -1)
             ]
-            numbers = [*(tie + step for tie in ties for step in (-1, 0, 1)), 1, wide.largest(), wide.infinity(), wide.nan]
+            numbers = [
+                *(tie + step for tie in ties for step in (-1, 0, 1)),
+                1,
+                wide.largest(),
+                wide.infinity(),
+                wide.nan,
+            ]
             yield "truncf", source, wide.width, target, numbers, [wide.convert(n, format)[0] for n in numbers]
 
 
@@ -127,7 +135,9 @@ def check_conversions(cases, cpu, level):
         data = np.frombuffer(b"".join(number.to_bytes(width // 8, "little") for number in padded), np.uint8)
         calls.append(Call(f"case{at}", [data, np.zeros(len(padded), np.uint64)]))
     wrong = []
-    for ((op, source, _, target, numbers, wanted), lanes), (_, found) in zip(cases, run_or_skip(text, calls, cpu, level)):
+    for ((op, source, _, target, numbers, wanted), lanes), (_, found) in zip(
+        cases, run_or_skip(text, calls, cpu, level)
+    ):
         is_nan = FORMATS[target].is_nan
         wrong += [
             (op, source, target, lanes, hex(number), hex(bits), hex(right))
@@ -152,8 +162,6 @@ def test_vector_programs(cpu):
     makers += [rearrangements.transpose, rearrangements.multi_reduction, rearrangements.create_mask]
     cases = [make(random) for make in makers]
     text = "".join(case.function(f"case{at}") for at, case in enumerate(cases))
-    calls = [
-        Call(f"case{at}", [*case.inputs.values(), np.zeros_like(case.expected)]) for at, case in enumerate(cases)
-    ]
+    calls = [Call(f"case{at}", [*case.inputs.values(), np.zeros_like(case.expected)]) for at, case in enumerate(cases)]
     for case, (*_, result) in zip(cases, run_or_skip(text, calls, cpu, random.choice([0, 3]))):
         np.testing.assert_array_equal(result.view(case.expected.dtype), case.expected, case.function("failing"))

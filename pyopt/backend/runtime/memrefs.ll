@@ -224,12 +224,17 @@ define internal i64 @pyopt.bytes_differ(ptr %a, ptr %b, i64 %bytes) {
   ret i64 %count
 }
 
+; An infinity matches only itself, and a NaN matches nothing.
 define internal i64 @pyopt.floats_differ(double %a, double %b, double %relative_error) {
   %difference = fsub double %a, %b
   %error = call double @llvm.fabs.f64(double %difference)
   %magnitude = call double @llvm.fabs.f64(double %b)
   %allowed = fmul double %magnitude, %relative_error
-  %differ = fcmp ugt double %error, %allowed
+  %is_near = fcmp ole double %error, %allowed
+  %is_finite = fcmp one double %magnitude, 0x7FF0000000000000
+  %is_unequal = fcmp une double %a, %b
+  %is_tolerated = and i1 %is_near, %is_finite
+  %differ = select i1 %is_tolerated, i1 false, i1 %is_unequal
   %count = zext i1 %differ to i64
   ret i64 %count
 }

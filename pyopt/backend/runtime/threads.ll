@@ -99,6 +99,28 @@ refused:
   ret i1 false
 }
 
+; Starts a worker with as much stack as the main thread may have, or as a new thread gets if that is more.
+; Where the main thread's is unlimited, that is 1 GiB. Only the pages that are touched cost memory.
+define internal i32 @pyopt.pool.start(ptr %thread, ptr %argument) noinline {
+  %attributes = alloca [128 x i8], align 16
+  %limits = alloca { i64, i64 }
+  %size = alloca i64
+  store i64 0, ptr %limits
+  call i32 @getrlimit(i32 3, ptr %limits) ; RLIMIT_STACK
+  %limit = load i64, ptr %limits
+  %is_unlimited = icmp uge i64 %limit, 9223372036854775807
+  %main = select i1 %is_unlimited, i64 1073741824, i64 %limit
+  call i32 @pthread_attr_init(ptr %attributes)
+  call i32 @pthread_attr_getstacksize(ptr %attributes, ptr %size)
+  %usual = load i64, ptr %size
+  %is_less = icmp ult i64 %usual, %main
+  %wanted = select i1 %is_less, i64 %main, i64 %usual
+  call i32 @pthread_attr_setstacksize(ptr %attributes, i64 %wanted)
+  %status = call i32 @pthread_create(ptr %thread, ptr %attributes, ptr @pyopt.pool.work, ptr %argument)
+  call i32 @pthread_attr_destroy(ptr %attributes)
+  ret i32 %status
+}
+
 ; Starts workers until there are `wanted`, or the system allows no more. Returns how many to use.
 define internal i64 @pyopt.pool.grow(i64 %wanted) {
 entry:
@@ -115,7 +137,7 @@ prepare:
 start:
   %thread = getelementptr i64, ptr @pyopt.pool.threads, i64 %started
   %argument = inttoptr i64 %started to ptr
-  %thread_status = call i32 @pthread_create(ptr %thread, ptr null, ptr @pyopt.pool.work, ptr %argument)
+  %thread_status = call i32 @pyopt.pool.start(ptr %thread, ptr %argument)
   %running = icmp eq i32 %thread_status, 0
   br i1 %running, label %count, label %done
 count:

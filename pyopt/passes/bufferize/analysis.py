@@ -13,9 +13,9 @@ from collections.abc import Callable, Collection, Sequence
 from pyopt.dialects import arith, bufferization, cf, func, scf, tensor
 from pyopt.dialects.structured import CountedLoop
 from pyopt.dialects.tensor.slices import SliceInsertion
-from pyopt.ir import FALSE, Block, Operation, Region, TensorType, Value, is_tensor
+from pyopt.ir import FALSE, Block, Operation, Region, TensorType, Value, is_memref, is_tensor
 from pyopt.passes.bufferize import uses
-from pyopt.passes.bufferize.conventions import Conventions
+from pyopt.passes.bufferize.conventions import CALLS, Conventions
 from pyopt.passes.bufferize.flow import Passing, entering, exits, positions, runs_one_region
 from pyopt.passes.bufferize.options import Options
 from pyopt.passes.bufferize.places import READ_ONLY, Access, Place, Storage, Window
@@ -24,6 +24,10 @@ from pyopt.passes.bufferize.timeline import Timeline
 _FOREVER = sys.maxsize
 _MOST_BYSTANDERS = 128
 """Past this many harmless accesses to one buffer, a write takes a copy, which keeps the analysis linear."""
+
+
+def _read_only() -> Place:
+    return Place(Storage(is_borrowed=True), READ_ONLY)
 
 
 class Plan:
@@ -69,7 +73,7 @@ class Analysis:
     def _reads(self, op: Operation, at: int) -> bool:
         if not self.is_known(op):
             return True
-        if isinstance(op, func.CallOp):
+        if isinstance(op, CALLS):
             return at not in self.conventions.at_call(op).unread
         return not ((at == 0 and op in self.unread_views) or uses.overwrites(op, at))
 
@@ -99,7 +103,7 @@ class Analysis:
 
     def _place(self, value: Value) -> Place:
         if value not in self.places:
-            self.places[value] = Place(Storage(is_borrowed=True), READ_ONLY)
+            self.places[value] = _read_only()
         return self.places[value]
 
     def _fresh(self) -> Place:
@@ -220,7 +224,7 @@ class Analysis:
                 self._define(op.results[at], Place.any_of(yielded or [self._fresh()]))
         elif isinstance(op, arith.SelectOp):
             self._define(op.result, Place.any_of([self._place(value) for value in op.operands[1:]]))
-        elif isinstance(op, func.CallOp):
+        elif isinstance(op, CALLS):
             self._call(op)
         elif isinstance(op, cf.BranchOp):
             self._pass_on(Passing(op))
@@ -229,7 +233,7 @@ class Analysis:
         elif isinstance(op, bufferization.ToTensorOp):
             self._define(op.result, self._borrowed(op))
         elif isinstance(op, arith.ConstantOp):
-            self._define(op.result, Place(Storage(is_borrowed=True), READ_ONLY))
+            self._define(op.result, _read_only())
         else:
             for at in positions(op.results, is_tensor):
                 self._define(op.results[at], self._fresh())
@@ -344,13 +348,21 @@ class Analysis:
 
     # Functions
 
-    def _call(self, op: func.CallOp) -> None:
+    def _call(self, op: Operation) -> None:
         convention = self.conventions.at_call(op)
         passed = {
             at: self._write(op, at) if at in convention.written else self._place(op.operands[at])
             for at in positions(op.operands, is_tensor)
         }
-        for at in positions(op.results, is_tensor):
+        results = positions(op.results, is_tensor)
+        # In a whole program, a foreign result that is not a new buffer is found out at run time, and copied.
+        if results and convention.is_foreign and not self.options.whole_program:
+            lent = [_read_only() for _ in positions(op.operands, is_memref)]
+            anywhere = Place.any_of([self._fresh(), *passed.values(), *lent])
+            for at in results:
+                self._define(op.results[at], Place(anywhere.storage, anywhere.born))
+            return
+        for at in results:
             self._define(
                 op.results[at], passed[convention.returned[at]] if at in convention.returned else self._fresh()
             )

@@ -84,6 +84,8 @@ class BufferBuilder(Rewriter):
     def allocate_like(self, buffer: Value, space: Attribute | None = None) -> Value:
         if isinstance(buffer.type, MemRefType):
             return self.allocate(buffer.type, memref.sizes_of(self, buffer), space)
+        if isinstance((ranked := without_casts(buffer)).type, MemRefType):
+            return self.cast(self.allocate_like(ranked, space), buffer_type(buffer.type, True, space))
         rank = self(memref.RankOp(buffer))
         shape = self.allocate(MemRefType((DYNAMIC,), index), [rank])
         zero, one = arith.constant(self, 0), arith.constant(self, 1)
@@ -128,8 +130,10 @@ class BufferBuilder(Rewriter):
         return self.copy(buffer, self._allocate_strided(type, memref.sizes_of(self, buffer)))
 
     def clone_buffer(self, buffer: Value, type: Type) -> Value:
-        """As `clone_as`, for when nothing will free `owned` later: the copy is the only allocation that is left."""
+        """As `clone_as`, but the copy is the only allocation that is left, and it does not join `owned`."""
+        owned, self.owned = self.owned, set()
         clone = self.clone_as(buffer, type)
+        self.owned = owned
         if isinstance(reshape := without_casts(clone).op, memref.ReshapeOp):
             self.insert(memref.DeallocOp(reshape.shape))
         return clone

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 from pyopt.dialects import bufferization, cf, func, linalg, memref, vector
 from pyopt.dialects.memref.casts import memory_space
-from pyopt.ir import Block, Error, MemRefType, Operation, ShapedType, StridedLayout, Type, Value, is_tensor
+from pyopt.dialects.shaped.sizes import may_have_same_shape
+from pyopt.ir import DYNAMIC, Block, Error, MemRefType, Operation, ShapedType, StridedLayout, Type, Value, is_tensor
 from pyopt.ir.dominance import reverse_postorder
 from pyopt.passes.bufferize.analysis import Analysis, Plan
 from pyopt.passes.bufferize.buffers import BufferBuilder, buffer_type, without_casts
@@ -176,7 +177,17 @@ class Converter(BufferBuilder):
             return self(memref.CastOp(buffer, type=buffer_type(type, is_row_major, space)))
         if have.layout is not None and not isinstance(have.layout, StridedLayout):
             have = have.replace_fields(layout=StridedLayout(*memref.strides_and_offset(have)))
+        if not may_have_same_shape(have, type):  # A path of casts that cannot run still needs valid code.
+            buffer = self.cast(buffer, have.with_shape([DYNAMIC] * have.rank))
         return self.cast(buffer, have.with_shape(type.shape))
+
+    def row_major(self, buffer: Value) -> Value:
+        """Only in a whole program is an unranked buffer known to be that."""
+        if isinstance(buffer.type, MemRefType) or self.options.whole_program:
+            return super().row_major(buffer)
+        if isinstance((ranked := without_casts(buffer)).type, MemRefType):
+            return self.cast(super().row_major(ranked), buffer.type)
+        return self.clone_as(buffer, buffer.type)
 
     def postpone(self, tensor: Value, recipe: Callable[[], Value]) -> None:
         """The buffer is made by `recipe` when it is first used, so that it takes memory no sooner."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pyopt.define import Branch, ViewLike
 from pyopt.dialects import bufferization, func, memref
 from pyopt.ir import FREE, Operation, Value, is_memref
-from pyopt.passes.base import Option, Pass
+from pyopt.passes.base import InertOption, Pass
 from pyopt.passes.bufferize.buffer_ops import lower_buffer_ops
 from pyopt.passes.bufferize.flow import exits, runs_one_region
 from pyopt.passes.bufferize.ownership import free_buffers
@@ -76,7 +76,7 @@ def _unfreed_buffers(function: func.FuncOp) -> set[Value]:
 class BufferDeallocation(Pass, name="buffer-deallocation-pipeline"):
     """Free each buffer after its last use. A function never frees its arguments, and its caller frees its results."""
 
-    private_function_dynamic_ownership = Option(False, "Has no effect: private functions are treated as public ones")
+    private_function_dynamic_ownership = InertOption(False, "private functions are treated as public ones")
 
     def run(self, op: Operation) -> None:
         for function in op.find(func.FuncOp):

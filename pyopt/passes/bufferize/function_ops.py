@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import TypeVar
 
-from pyopt.dialects import func
+from pyopt.dialects import arith, func, scf
 from pyopt.dialects.structured import set_results
-from pyopt.ir import DictAttr, FunctionType, Operation, Type, Value, is_tensor
+from pyopt.ir import DictAttr, FunctionType, Operation, Type, Value, is_memref, is_tensor
 from pyopt.ir.values import BlockArgument
 from pyopt.passes.bufferize.buffers import buffer_type
+from pyopt.passes.bufferize.conventions import CALLS
 from pyopt.passes.bufferize.converter import Converter, converts
+from pyopt.passes.bufferize.flags import same_allocation
 from pyopt.passes.bufferize.flow import exits, positions
 from pyopt.passes.bufferize.options import IDENTITY, INFERRED, Options
 
@@ -28,14 +31,15 @@ def boundary_type(type: Type, options: Options) -> Type:
 
 def _result_type(b: Converter, function: func.FuncOp | None, at: int, type: Type) -> Type:
     """A buffer that the function's own body allocates is known to be row-major."""
-    is_seen = function is not None and not function.is_declaration and function not in b.conventions.fixed
-    is_new = is_seen and is_tensor(type) and at not in b.conventions.of(function).returned
+    if function is None or function.is_declaration or function in b.conventions.fixed:
+        return boundary_type(type, b.options)
+    is_new = is_tensor(type) and at not in b.conventions.of(function).returned
     return buffer_type(type) if is_new and b.options.function_layout == INFERRED else boundary_type(type, b.options)
 
 
 def _kept_results(b: Converter, function: func.FuncOp | None, count: int) -> list[int]:
     """In a whole program, a result that is left in an argument's buffer is not returned."""
-    returned = b.conventions.of(function).returned if b.options.whole_program else {}
+    returned = b.conventions.of(function).returned if function and b.options.whole_program else {}
     return [at for at in range(count) if at not in returned]
 
 
@@ -74,10 +78,10 @@ def _passed(b: Converter, op: Operation, at: int, type: Type) -> Value:
     return b.coerce(b.operand(op, at), type) if is_tensor(op.operands[at].type) else op.operands[at]
 
 
-@converts(func.CallOp, func.CallIndirectOp)
+@converts(*CALLS)
 def convert_call(op: func.CallOp | func.CallIndirectOp, b: Converter) -> None:
     callee = b.conventions.callee(op)
-    convention = b.conventions.of(callee)
+    convention = b.conventions.at_call(op)
     buffers = b.operands(op)
     passed = list(buffers)
     for at in positions(op.operands, is_tensor):
@@ -88,16 +92,30 @@ def convert_call(op: func.CallOp | func.CallIndirectOp, b: Converter) -> None:
         if not b.fits(buffers[at], passed[at].type):
             b.copy(passed[at], buffers[at])
     results = list(op.results)
+    known = [value for value in (*passed, *results) if is_memref(value.type)]
     for at in positions(results, is_tensor):
         old, results[at] = results[at], Value(_result_type(b, callee, at, results[at].type))
         if at in convention.returned:
-            b.buffers[old] = buffers[convention.returned[at]]
-        else:
-            b.buffers[old] = results[at]
-            b.owned.add(results[at])
+            b.define(old, buffers[convention.returned[at]])
+            continue
+        is_doubted = convention.is_foreign and b.options.whole_program and known
+        b.buffers[old] = _unshared(b, results[at], known) if is_doubted else results[at]
+        b.owned.add(b.buffers[old])
+        known.append(results[at])
     kept = _kept_results(b, callee, len(results))
     set_results(op, [results[at] for at in kept])
     op.res_attrs = _only(op.res_attrs, kept)
+
+
+def _unshared(b: Converter, buffer: Value, others: Sequence[Value]) -> Value:
+    """The buffer, or a copy of it if it turns out to be a view of one of the others."""
+    matches = [same_allocation(b, buffer, other) for other in others]
+    choice = b.insert(scf.IfOp.build(reduce(lambda x, y: b(arith.OrIOp(x, y)), matches), [buffer.type]))
+    with b.at(choice.then_block):
+        b.insert(scf.YieldOp([b.clone_buffer(buffer, buffer.type)]))
+    with b.at(choice.else_region.entry):
+        b.insert(scf.YieldOp([buffer]))
+    return choice.result
 
 
 def retype_function_values(root: Operation, options: Options) -> None:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from pyopt.dialects import func
 from pyopt.ir import Operation
-from pyopt.passes.base import Option, Pass
+from pyopt.passes.base import InertOption, Option, Pass
 from pyopt.passes.bufferize import control_ops, function_ops, seam_ops, tensor_ops  # noqa: F401 (they register)
 from pyopt.passes.bufferize.buffer_ops import lower_buffer_ops
 from pyopt.passes.bufferize.conventions import Conventions
 from pyopt.passes.bufferize.converter import Converter
 from pyopt.passes.bufferize.empty_tensors import eliminate_empty_tensors
 from pyopt.passes.bufferize.flow import rejoin_edges
+from pyopt.passes.bufferize.globals import lower_tensor_globals
+from pyopt.passes.bufferize.later_writes import refuse_later_writes
 from pyopt.passes.bufferize.options import DYNAMIC_LAYOUT, INFERRED, LAYOUTS, WHOLE_PROGRAM, Options
 from pyopt.passes.bufferize.ownership import free_buffers
 from pyopt.passes.bufferize.preparation import prepare
@@ -41,9 +43,9 @@ class OneShotBufferize(Pass, name="one-shot-bufferize"):
     copy_before_write = Option(False, "Copy a buffer before every write")
     no_analysis_func_filter = Option((), "Copy before every write in these functions")
     buffer_alignment = Option(64, "The alignment of new buffers, in bytes")
-    allow_return_allocs_from_loops = Option(False, "Has no effect: a loop may always yield a new buffer")
-    check_parallel_regions = Option(True, "Has no effect: parallel regions are always checked")
-    analysis_heuristic = Option("bottom-up", "Has no effect: ops are analyzed in order")
+    allow_return_allocs_from_loops = InertOption(False, "a loop may always yield a new buffer", (False, True))
+    check_parallel_regions = InertOption(True, "parallel regions are always checked")
+    analysis_heuristic = InertOption("bottom-up", "ops are analyzed in order", ("bottom-up", "top-down"))
 
     def run(self, op: Operation) -> None:
         if self.buffer_alignment < 0 or self.buffer_alignment.bit_count() > 1:
@@ -58,6 +60,8 @@ class OneShotBufferize(Pass, name="one-shot-bufferize"):
             dialects=self.dialect_filter,
             alignment=self.buffer_alignment,
         )
+        if op.is_symbol_table and "ml_program" in (self.dialect_filter or ["ml_program"]):
+            lower_tensor_globals(op)
         bufferize(op, options)
 
 
@@ -67,6 +71,7 @@ class BufferizeProgram(Pass, name="bufferize-program"):
     def run(self, op: Operation) -> None:
         if not op.is_symbol_table:
             raise op.error("is not a module, and bufferize-program changes functions together with their calls")
+        refuse_later_writes(op)
         eliminate_empty_tensors(op)
         converter = bufferize(op, WHOLE_PROGRAM)
         for function, results in converter.owned_results.items():

@@ -161,7 +161,7 @@ class _Planner:
         results = [result for result in op.results if is_memref(result.type)]
         if isinstance(op, CountedLoop | scf.WhileOp) and (results or positions(op.inits, is_memref)):
             self._loop(op, held)
-        elif results and runs_one_region(op):
+        elif results and runs_one_region(op) and results[0] not in self.owned:
             self._choice(op, held)
         else:
             for region in op.regions:

@@ -60,10 +60,7 @@ def convert_to_buffer(op: bufferization.ToBufferOp, b: Converter) -> None:
     if isinstance(type, MemRefType) and not memref.is_strided(type):
         raise op.error(f"cannot be bufferized, since the layout of '{type}' is not strided")
     if b.options.whole_program and _is_taken_over(op.buffer, b.conventions):
-        source = b.buffer(op.tensor)
-        owned, b.owned = b.owned, set()
-        b.replace(op, b.clone_buffer(source, type))
-        b.owned = owned
+        b.replace(op, b.clone_buffer(b.buffer(op.tensor), type))
     else:
         b.replace(op, b.coerce(b.operand(op, 0), type))
 

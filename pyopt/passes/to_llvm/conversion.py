@@ -28,6 +28,7 @@ PASS_OF_DIALECT = {
     "index": "convert-index-to-llvm",
     "math": "convert-math-to-llvm",
     "memref": "finalize-memref-to-llvm",
+    "runtime": "convert-cf-to-llvm",
     "ub": "convert-ub-to-llvm",
     "vector": "convert-vector-to-llvm",
 }
@@ -49,6 +50,7 @@ class Options(NamedTuple):
     aligned_alloc: bool = False
     generic_allocator: bool = False
     reassociate_reductions: bool = False
+    check_allocations: bool = False
 
 
 def lowers(*kinds: type[Operation]) -> Callable[[LoweringT], LoweringT]:

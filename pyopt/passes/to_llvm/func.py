@@ -7,15 +7,18 @@ A memref argument is passed field by field, and several results are returned as 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from pyopt.dialects import func, llvm
 from pyopt.ir import (
     DYNAMIC,
     TRUE,
+    UNIT,
     Attribute,
     Block,
     DictAttr,
     FunctionType,
+    IntegerType,
     MemRefType,
     Operation,
     Region,
@@ -110,7 +113,7 @@ def lower_function(op: func.FuncOp, b: Converter) -> None:
         linkage=linkage,
         no_inline=op.no_inline,
         arg_attrs=_argument_attrs(op, bare),
-        res_attrs=op.res_attrs if len(op.return_types) == 1 else None,
+        res_attrs=_result_attrs(op),
         body=op.body.take(),
         attrs=attrs,
     )
@@ -127,8 +130,21 @@ def _argument_attrs(op: func.FuncOp, bare: bool) -> list[DictAttr] | None:
     attrs: list[dict[str, Attribute]] = []
     for at, type in enumerate(op.argument_types):
         count = len(_passed_types(type, bare))
-        attrs += [op.argument_attrs(at)] if count == 1 else [{}] * count
+        attrs += [_with_extension(type, op.argument_attrs(at))] if count == 1 else [{}] * count
     return [DictAttr.of(each) for each in attrs] if any(attrs) else None
+
+
+def _result_attrs(op: func.FuncOp) -> list[DictAttr] | None:
+    attrs = _with_extension(op.return_types[0], op.result_attrs(0)) if len(op.return_types) == 1 else {}
+    return [DictAttr.of(attrs)] if attrs else None
+
+
+def _with_extension(type: Type, attrs: dict[str, Attribute]) -> dict[str, Attribute]:
+    """LLVM's integers have no sign, so an attribute must tell that C fills the register of this one with zeros."""
+    is_narrow_unsigned = isinstance(type, IntegerType) and type.signedness == "u" and type.width in (8, 16)
+    if is_narrow_unsigned and "llvm.signext" not in attrs:
+        return {**attrs, "llvm.zeroext": UNIT}
+    return attrs
 
 
 def _convert_parameters(entry: Block, b: Converter, bare: bool) -> None:
@@ -144,14 +160,23 @@ def _c_twin(function: llvm.LLVMFuncOp, type: FunctionType) -> llvm.LLVMFuncOp:
     """Its declaration. A struct is returned through a pointer that comes first."""
     result = function.function_type.result
     inputs = tuple(llvm.ptr if is_memref(each) else llvm_type(each) for each in type.inputs)
+    starts = accumulate((len(_passed_positions(each)) for each in type.inputs[:-1]), initial=0)
+    marks = [_extension_of(function.argument_attrs(start)) for start, _ in zip(starts, inputs)]
+    result_mark = _extension_of(function.result_attrs(0) if function.return_types else {})
     if isinstance(result, llvm.LLVMStructType):
-        result, inputs = llvm.void, (llvm.ptr, *inputs)
+        result, inputs, marks = llvm.void, (llvm.ptr, *inputs), [{}, *marks]
     return llvm.LLVMFuncOp(
         sym_name=C_PREFIX + function.sym_name,
         sym_visibility=function.sym_visibility,
         function_type=llvm.LLVMFunctionType(result, inputs),
+        arg_attrs=list(map(DictAttr.of, marks)) if any(marks) else None,
+        res_attrs=[DictAttr.of(result_mark)] if result_mark else None,
         attrs={C_INTERFACE: function.attrs[C_INTERFACE]},
     )
+
+
+def _extension_of(attrs: dict[str, Attribute]) -> dict[str, Attribute]:
+    return {key: attr for key, attr in attrs.items() if key in ("llvm.signext", "llvm.zeroext")}
 
 
 def _give_body(function: llvm.LLVMFuncOp) -> Block:
@@ -225,7 +250,9 @@ def lower_call(op: func.CallOp | func.CallIndirectOp, b: Converter) -> Lowered:
             arguments, callee=op.callee, var_callee_type=variadic, no_inline=op.no_inline, types=signature.results
         )
     else:
-        call = llvm.CallOp([b.value(op.callee), *arguments], types=signature.results)
+        marks = [_with_extension(each, {}) for each in type.inputs for _ in _passed_types(each, bare)]
+        arg_attrs = list(map(DictAttr.of, marks)) if any(marks) else None
+        call = llvm.CallOp([b.value(op.callee), *arguments], arg_attrs=arg_attrs, types=signature.results)
     b.insert(call)
     results: list[Converted] = []
     for at, each in enumerate(type.results):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import product
+from math import prod
 
 from pyopt.dialects import llvm, memref
 from pyopt.dialects.shaped.layouts import stride_terms
@@ -31,10 +32,13 @@ from pyopt.ir.resources import dense_form
 from pyopt.passes.to_llvm import unranked
 from pyopt.passes.to_llvm.conversion import Converter, Lowered, lowers
 from pyopt.passes.to_llvm.descriptor import ALLOCATED, Descriptor, row_major_strides
+from pyopt.passes.to_llvm.runtime import REPORT_ALLOCATION, stop_unless
 from pyopt.passes.to_llvm.stack import can_share_slot, dissolve, enclose_in_stack_mark
 from pyopt.passes.to_llvm.types import Unconvertible, layout_of, llvm_type, pointer_into
 
 _MALLOC_ALIGNMENT = 16
+_TOO_LARGE = 1 << 62
+"""No allocation of this many bytes succeeds, and an alignment can still be added to it."""
 
 NOT_ALLOCATED = 0xDEADBEEF
 """Stands where a global's descriptor would have the pointer to free."""
@@ -78,9 +82,24 @@ def _alignment(type: MemRefType, asked: int | None) -> int:
     return 1 << (max(asked or 1, natural) - 1).bit_length()
 
 
-def _allocate(b: Converter, type: MemRefType, count: Mixed, asked: int | None) -> tuple[Value, Value]:
-    """The pointer to free and the aligned one."""
-    size, alignment = b.size_in_bytes(llvm_type(type.element), count), _alignment(type, asked)
+def _bounded_product(b: Converter, factors: Sequence[Mixed]) -> Mixed:
+    """At most `_TOO_LARGE`, which is also what a negative factor gives."""
+    total: Mixed = min(prod(each % (1 << 64) for each in factors if isinstance(each, int)), _TOO_LARGE)
+    for factor in factors:
+        if isinstance(factor, Value):
+            wide = b(llvm.UMulWithOverflowOp(b.index(total), factor))
+            total = b.select(b.extract(wide, 1), b.constant(_TOO_LARGE), b.extract(wide, 0))
+    return b.binary(llvm.UMinOp, total, _TOO_LARGE) if isinstance(total, Value) else total
+
+
+def _allocate(b: Converter, type: MemRefType, factors: Sequence[Mixed], asked: int | None) -> tuple[Value, Value]:
+    """The pointer to free and the aligned one, for as many elements as the product of `factors`."""
+    element, alignment = llvm_type(type.element), _alignment(type, asked)
+    is_checked = b.options.check_allocations and b.can_branch
+    if is_checked:
+        size = _bounded_product(b, [*factors, b.size_in_bytes(element)])
+    else:
+        size = b.size_in_bytes(element, b.product(factors))
     prefix = "_mlir_memref_to_llvm_" if b.options.generic_allocator else ""
     if b.options.aligned_alloc:
         alignment = max(alignment, _MALLOC_ALIGNMENT)
@@ -93,6 +112,9 @@ def _allocate(b: Converter, type: MemRefType, count: Mixed, asked: int | None) -
         if slack:
             negated = b.binary(llvm.SubOp, b.constant(0), b(llvm.PtrToIntOp(allocated, type=i64)))
             aligned = b.offset(allocated, i8, b.binary(llvm.AndOp, negated, alignment - 1))
+    if is_checked:
+        succeeded = b.compare("ne", allocated, b.zero(llvm.ptr))
+        stop_unless(b, succeeded, REPORT_ALLOCATION, f"cannot allocate {{}} bytes or more for {type}", [b.index(size)])
     return b.cast_pointer(allocated, pointer_into(type)), b.cast_pointer(aligned, pointer_into(type))
 
 
@@ -104,7 +126,8 @@ def _free(b: Converter, pointer: Value) -> None:
 def lower_alloc(op: memref.AllocOp, b: Converter) -> Lowered:
     type, sizes = op.memref.memref_type, [b.mixed(size) for size in op.mixed_sizes]
     offset, strides, count = _layout(op, b, sizes)
-    return Descriptor.of(type, *_allocate(b, type, count, op.alignment), offset, sizes, strides)
+    factors = sizes if type.layout is None else [count]
+    return Descriptor.of(type, *_allocate(b, type, factors, op.alignment), offset, sizes, strides)
 
 
 @lowers(memref.DeallocOp)
@@ -117,16 +140,20 @@ def lower_dealloc(op: memref.DeallocOp, b: Converter) -> None:
 
 @lowers(memref.ReallocOp)
 def lower_realloc(op: memref.ReallocOp, b: Converter) -> Lowered:
-    """Memory that is large enough is kept."""
+    """Memory that is large enough, and aligned as asked, is kept."""
     b.require_branches()
     type, old = op.result.memref_type, b.memref(op.source)
     size = b.mixed(op.dynamic_result_size or type.shape[0])
     grow, done = Block(), Block([old.allocated.type, old.aligned.type])
     is_enough = b.compare("ule", b.index(size), b.index(old.sizes[0]))
+    if op.alignment:
+        misalignment = b.binary(llvm.AndOp, b(llvm.PtrToIntOp(old.aligned, type=i64)), op.alignment - 1)
+        is_enough = b.binary(llvm.AndOp, is_enough, b.compare("eq", misalignment, 0))
     b.insert(llvm.CondBrOp(is_enough, [old.allocated, old.aligned], true_dest=done, false_dest=grow))
     b.start(grow)
-    allocated, aligned = _allocate(b, type, size, op.alignment)
-    kept = b.index(b.size_in_bytes(old.element, old.sizes[0]))
+    allocated, aligned = _allocate(b, type, [size], op.alignment)
+    count = b.binary(llvm.UMinOp, b.index(size), b.index(old.sizes[0])) if op.alignment else old.sizes[0]
+    kept = b.index(b.size_in_bytes(old.element, count))
     b.insert(llvm.MemcpyOp(aligned, old.aligned, kept, is_volatile=False))
     _free(b, old.allocated)
     b.insert(llvm.BrOp([allocated, aligned], dest=done))
@@ -170,12 +197,12 @@ def lower_global(op: memref.GlobalOp, b: Converter) -> None:
         global_type=storage,
         value=value,
         constant=op.constant,
-        linkage="external" if op.is_public or op.initial_value is None else "private",
+        linkage="external" if op.is_public else "private",
         alignment=op.alignment,
         addr_space=pointer_into(type).address_space,
     )
     b.insert(variable)
-    if value is None and op.initial_value is not None:
+    if value is None and (op.initial_value is not None or not op.is_public):
         _initialize_to_zero(variable, storage, b)
 
 

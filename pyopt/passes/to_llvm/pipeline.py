@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pyopt.define import DialectType
 from pyopt.dialects.functions import FunctionLike
 from pyopt.ir import AffineMap, MemRefType, Operation, UnrankedMemRefType, VectorType, is_tensor
-from pyopt.passes.base import Option, Pass, Settings
+from pyopt.passes.base import InertOption, Option, Pass, Settings, UsageError
 from pyopt.passes.plugin_ops import needs_plugin_lowering
 from pyopt.passes.to_llvm.casts import reconcile_casts, require_lowered
 from pyopt.passes.to_llvm.conversion import PASS_OF_DIALECT, Options, convert
@@ -34,6 +34,8 @@ def _from_level(level: int) -> Callable[[Settings], bool]:
 STEPS = (
     Step("lower-ml-program", ("ml_program",)),
     Step("linalg-lower-views", (VIEWS, "linalg.slice", "linalg.for")),
+    # Before anything that takes sizes to agree.
+    Step("insert-runtime-checks", (TENSORS, "memref", "linalg"), lambda settings: settings.runtime_checks),
     Step("convert-elementwise-to-linalg", (ARITHMETIC_ON_TENSORS,)),
     Step("linalg-decompose", ("linalg", "tensor")),
     Step("canonicalize", (HIGH_LEVEL,), _from_level(1)),
@@ -56,13 +58,16 @@ STEPS = (
 class ConvertToLLVM(Pass, name="convert-to-llvm"):
     """Lower everything to the llvm dialect, tensors and loops included, at the chosen -O level."""
 
-    filter_dialects = Option((), "Convert only these dialects, with no other step")
+    filter_dialects = Option[tuple[str, ...]]((), "Convert only these dialects, with no other step")
     use_bare_ptr_memref_call_conv = Option(False, "Pass each memref, which must be static, as one pointer")
-    dynamic = Option(False, "Has no effect")
+    dynamic = InertOption(False, "no op configures its own conversion", harmless=(False, True))
 
     def run(self, op: Operation) -> None:
-        options = Options(bare_pointers=self.use_bare_ptr_memref_call_conv)
-        dialects = set(self.filter_dialects or PASS_OF_DIALECT) & PASS_OF_DIALECT.keys()
+        options = Options(self.use_bare_ptr_memref_call_conv, check_allocations=self.settings.runtime_checks)
+        for name in self.filter_dialects:
+            if name not in PASS_OF_DIALECT:
+                raise UsageError(f"-{self.name}: filter-dialects takes {', '.join(PASS_OF_DIALECT)}, not '{name}'")
+        dialects = set(self.filter_dialects or PASS_OF_DIALECT)
         if not op.is_symbol_table:
             dialects.discard("func")  # A call cannot change without its callee.
         if self.settings.match_upstream or self.filter_dialects or not op.is_symbol_table:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from pyopt.dialects import bufferization, memref, ml_program
 from pyopt.dialects.ml_program.ops import ExternAttr, GlobalAccess
 from pyopt.ir import (
@@ -27,25 +29,45 @@ class LowerMLProgram(Pass, name="lower-ml-program"):
     """Make a `memref.global` of each `ml_program.global` that is used, and erase the others."""
 
     def run(self, op: Operation) -> None:
-        symbols = Symbols()
-        accesses = [(each, _global_of(each, symbols)) for each in op.find(GlobalAccess)]
-        used = {variable for _, variable in accesses}
-        for access, variable in accesses:
+        used = _lower_accesses(op, lambda variable: True)
+        for variable in op.find(ml_program.GlobalOp):
+            _lower_global(variable) if variable in used else variable.erase()
+
+
+def lower_tensor_globals(root: Operation) -> None:
+    """Leaves the globals of other types, and those that no buffer could hold."""
+
+    def is_wanted(variable: ml_program.GlobalOp) -> bool:
+        return isinstance(variable.global_type, TensorType) and variable.global_type.is_static
+
+    _lower_accesses(root, is_wanted)
+    for variable in filter(is_wanted, root.find(ml_program.GlobalOp)):
+        _lower_global(variable)
+
+
+def _lower_accesses(root: Operation, is_wanted: Callable[[ml_program.GlobalOp], bool]) -> set[ml_program.GlobalOp]:
+    """Gives the globals that they used."""
+    symbols, used = Symbols(), set()
+    for access in root.find(GlobalAccess):
+        if is_wanted(variable := _global_of(access, symbols)):
             if symbols.lookup(access, variable.sym_name) is not variable:
                 raise access.error("cannot be lowered: its global is in another module")
             _lower_access(access, variable)
-        for variable in op.find(ml_program.GlobalOp):
-            if variable in used:
-                Builder(variable).insert(
-                    memref.GlobalOp(
-                        sym_name=variable.sym_name,
-                        sym_visibility=variable.sym_visibility,
-                        global_type=_storage(variable),
-                        initial_value=_initial_value(variable),
-                        constant=not variable.is_mutable,
-                    )
-                )
-            variable.erase()
+            used.add(variable)
+    return used
+
+
+def _lower_global(variable: ml_program.GlobalOp) -> None:
+    Builder(variable).insert(
+        memref.GlobalOp(
+            sym_name=variable.sym_name,
+            sym_visibility=variable.sym_visibility,
+            global_type=_storage(variable),
+            initial_value=_initial_value(variable),
+            constant=not variable.is_mutable,
+        )
+    )
+    variable.erase()
 
 
 def _global_of(access: GlobalAccess, symbols: Symbols) -> ml_program.GlobalOp:
