@@ -1,7 +1,8 @@
 """Refuses a `to_tensor` whose buffer is written while the tensor is still needed.
 
 Some front ends mean the elements at the time of the op, and others those at the time of each use. MLIR refuses every
-`to_tensor` without `restrict`. pyopt takes the ones for which both readings agree.
+`to_tensor` without `restrict`. pyopt takes the ones for which both readings agree, and those whose buffer is freed
+before the last use, which can only mean the first.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ from bisect import bisect
 
 from pyopt.analysis.alias import AliasAnalysis
 from pyopt.dialects import bufferization, func
-from pyopt.ir import WRITE, Operation, Symbols, Value, is_memref
+from pyopt.ir import FREE, WRITE, Operation, Symbols, Value, is_memref
 from pyopt.passes.bufferize import uses
 from pyopt.passes.bufferize.conventions import is_library_reader
 from pyopt.passes.bufferize.timeline import Timeline
@@ -33,12 +34,18 @@ def _check(function: func.FuncOp, loose: list[bufferization.ToTensorOp], writes:
         now = timeline.end[op]
         readers = [user for user in _readers(op.result) if user in timeline.end]
         until = max((timeline.needed_until(user, now) for user in readers), default=now)
+        if any(now < timeline.end.get(user, until) < until and _frees(user, op.buffer) for user in op.buffer.uses):
+            continue
         for writer in writers[bisect(times, now) : bisect(times, until - 1)]:
             if any(aliases.share_origin(buffer, op.buffer) for buffer in writes.of(writer)):
                 raise op.error(
                     "gives a tensor that is still used after its buffer is written; move it after the writes, or copy "
                     "the tensor with 'bufferization.alloc_tensor' before them"
                 ).note("the buffer is written here", writer.loc)
+
+
+def _frees(op: Operation, buffer: Value) -> bool:
+    return (FREE, buffer) in (op.effects() or ())
 
 
 def _readers(tensor: Value) -> list[Operation]:
