@@ -12,6 +12,7 @@ from pyopt.passes.base import InertOption, Option, Pass, Settings, UsageError
 from pyopt.passes.plugin_ops import needs_plugin_lowering
 from pyopt.passes.to_llvm.casts import reconcile_casts, require_lowered
 from pyopt.passes.to_llvm.conversion import PASS_OF_DIALECT, Options, convert
+from pyopt.passes.vector.limits import is_too_large
 
 # What a module may contain, besides dialects and ops by name.
 TENSORS, ARITHMETIC_ON_TENSORS, UNRANKED = "tensor values", "arithmetic on tensors", "unranked memrefs"
@@ -113,7 +114,7 @@ def _contents(root: Operation) -> Iterator[str]:
         yield UNRANKED
     if any(op.dialect == "vector" and not _prints_scalar(op) for op in ops):
         yield VECTOR_WORK
-    if any(isinstance(type, VectorType) and type.is_scalable for type in types):
+    if any(isinstance(type, VectorType) and (type.is_scalable or is_too_large(type)) for type in types):
         yield VECTOR_WORK
 
 

@@ -27,6 +27,7 @@ from pyopt.passes.vector import (
     transpose,
     unroll,
 )
+from pyopt.passes.vector.limits import refuse_large_vectors
 from pyopt.passes.vector.scalable import fix_vscale, uses_scalable_vectors
 from pyopt.rewrite import Pattern, Rewriter, apply_once
 from pyopt.rewrite.constants import hoist_constants
@@ -82,6 +83,7 @@ class LowerVectors(Pass, name="lower-vectors"):
     """Lower all of the vector dialect on memrefs to the 1-D ops that -convert-vector-to-llvm has instructions for."""
 
     def run(self, op: Operation) -> None:
+        refuse_large_vectors(op)
         settings = self.settings
         if uses_scalable_vectors(op) and not Target.of(settings).has_scalable_vectors:
             fix_vscale(op, settings.vscale or 1)
