@@ -19,7 +19,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
-from fuzz_programs_cpus import CPUS, Bits, Call, bits_dtype, run
+from fuzz_programs_cpus import CPUS, Bits, Call, EmulatorFault, bits_dtype, run
 from fuzz_programs_ops import write_program
 from fuzz_programs_writer import FLOATS, Program
 
@@ -200,6 +200,8 @@ def compare(cases: Sequence[Case], *stages: Stage) -> list[Finding]:
     def work() -> list[Finding] | str:
         try:
             return list(_compare(cases, stages))
+        except EmulatorFault:
+            return [] if len(cases) <= 1 else "the emulator fails"
         except Exception as fault:
             return f"{type(fault).__name__}: {fault}"
 

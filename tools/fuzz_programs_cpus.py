@@ -52,6 +52,10 @@ CPUS = {
 }
 
 
+class EmulatorFault(Exception):
+    """qemu itself gave up, so nothing is known of the program."""
+
+
 class Call(NamedTuple):
     function: str
     arguments: Sequence[Bits]
@@ -80,7 +84,11 @@ def run(module: Operation, calls: Sequence[Call], cpu: Cpu, settings: Settings) 
         source.write_text(f"{_PRELUDE}int main(void) {{\n{body}\n}}\n")
         linked.write_bytes(code)
         subprocess.run([*compiler, source, linked, "-lm", "-o", program], check=True)
-        output = io.BytesIO(subprocess.run([*emulator, program], check=True, stdout=subprocess.PIPE).stdout)
+        done = subprocess.run([*emulator, program], capture_output=True)
+    if b"decode_save_opc: Assertion" in done.stderr:
+        raise EmulatorFault("this qemu aborts on RISC-V's vector conversions that round toward zero")
+    done.check_returncode()
+    output = io.BytesIO(done.stdout)
     return [[_read(output, type) for type in (*results, *inputs)] for inputs, results in signatures]
 
 

@@ -1,8 +1,9 @@
 """Gives functions one signature that Python can call, `i64 entry(ptr words)`, and loads them.
 
 An entry reads the arguments from an array of 64-bit words and writes the results after them. A struct takes the
-words of its members, an integer is sign-extended to whole words, and a float is a double. It returns 0, or the number
-of the place at which the program gave up. A quiet entry then leaves the numbers of the report in the first words.
+words of its members, an integer is sign-extended to whole words, and a float other than bf16 is a double. It returns 0,
+or the number of the place at which the program gave up. A quiet entry then leaves the numbers of the report in the
+first words.
 """
 
 import ctypes
@@ -21,7 +22,7 @@ from pyopt.ir.diagnostics import Error, suggestion
 from pyopt.ir.interned import Type
 from pyopt.ir.operation import Operation
 from pyopt.ir.symbols import Symbols
-from pyopt.ir.types import FloatType, IntegerType, f64
+from pyopt.ir.types import FloatType, IntegerType, bf16, f64, i16
 from pyopt.passes.base import Settings
 from pyopt.passes.target import Target
 
@@ -150,13 +151,17 @@ class _Words:
         address = self.compute(f"getelementptr i64, ptr %words, i64 {self.position}")
         count = -(-leaf.width // 64) if isinstance(leaf, IntegerType) else 1
         self.position += count
-        if isinstance(leaf, IntegerType):
+        if isinstance(leaf, IntegerType) or leaf is bf16:
             return address, IntegerType(64 * count)
         return address, f64 if isinstance(leaf, FloatType) else leaf
 
     def convert(self, value: str, source: Type, target: Type) -> str:
         if source is target:
             return value
+        if source is bf16:
+            return self.convert(self.compute(f"bitcast {type_text(bf16)} {value} to i16"), i16, target)
+        if target is bf16:
+            return self.compute(f"bitcast i16 {self.convert(value, source, i16)} to {type_text(bf16)}")
         assert isinstance(source, IntegerType | FloatType) and isinstance(target, IntegerType | FloatType)
         narrow, widen = ("trunc", "sext") if isinstance(source, IntegerType) else ("fptrunc", "fpext")
         cast = narrow if target.width < source.width else widen

@@ -9,7 +9,20 @@ from pyopt.backend.bfloat import is_bfloat
 from pyopt.define import Op
 from pyopt.dialects import llvm
 from pyopt.dialects.llvm import vectors
-from pyopt.ir import Block, Operation, Value, VectorType, bit_width, element_type, f16, f32, i8, with_element
+from pyopt.ir import (
+    Block,
+    FloatType,
+    IntegerType,
+    Operation,
+    Value,
+    VectorType,
+    bit_width,
+    element_type,
+    f16,
+    f32,
+    i8,
+    with_element,
+)
 from pyopt.passes.to_llvm.builder import LLVMBuilder
 from pyopt.passes.to_llvm.rounding import integer_to_odd, truncate_to_odd
 
@@ -54,6 +67,8 @@ def _expansion_of(op: Operation) -> Expansion | None:
         return _ON_PARTS_OF_BYTES[type(op)]
     if isinstance(op, (llvm.FPTruncOp, *_FROM_INTEGERS)) and element_type(target) is f16 and bit_width(source) > 64:
         return _wide_to_half
+    if isinstance(op, _FROM_INTEGERS) and bit_width(source) > max(_finite_bits(target), 64):
+        return _from_clamped_integer
     return None
 
 
@@ -91,3 +106,20 @@ def _wide_to_half(op: Op, b: LLVMBuilder, value: Value) -> Value:
     else:
         single = integer_to_odd(b, value, f32, signed=isinstance(op, llvm.SIToFPOp))
     return b(llvm.FPTruncOp(single, type=op.result.type))
+
+
+def _finite_bits(type: Type) -> int:
+    """The width of the largest integer that these floats hold."""
+    element = element_type(type)
+    assert isinstance(element, FloatType)
+    return element.format.max_exponent + 1
+
+
+def _from_clamped_integer(op: Op, b: LLVMBuilder, value: Value) -> Value:
+    """LLVM lets the exponent of a huge integer wrap around. The largest one that is kept rounds up to infinity."""
+    is_signed, width = isinstance(op, llvm.SIToFPOp), _finite_bits(op.result.type)
+    size = b(llvm.AbsOp(value, is_int_min_poison=False)) if is_signed else value
+    size = b.binary(llvm.UMinOp, size, (1 << width) - 1)
+    narrow = b.resize(size, with_element(size.type, IntegerType(width)), signed=False)
+    result = b(llvm.UIToFPOp(narrow, type=op.result.type))
+    return b.select(b.compare("slt", value, 0), b(llvm.FNegOp(result)), result) if is_signed else result

@@ -14,14 +14,13 @@ from pyopt.backend.loader import Library, open_libraries
 from pyopt.backend.sharing import Argument, Sharing
 from pyopt.backend.signatures import BARE_POINTERS, Signature, signatures
 from pyopt.backend.uses import memref_uses
-from pyopt.dialects.llvm import is_compatible
 from pyopt.dialects.runtime import MOST_NUMBERS
 from pyopt.dialects.shaped.layouts import find_strides
 from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.interned import Type
 from pyopt.ir.operation import Operation
 from pyopt.ir.symbols import Symbols, references
-from pyopt.ir.types import FloatType, IntegerLikeType, MemRefType, i1
+from pyopt.ir.types import IntegerLikeType, MemRefType, i1
 from pyopt.passes.base import Settings
 
 _REPORT = struct.Struct(f"{MOST_NUMBERS}q")
@@ -183,7 +182,7 @@ def _slot(type: Type) -> Slot | None:
     if isinstance(type, IntegerLikeType) and 0 < type.bits <= 64:
         least, greatest = scalars.bounds(type)
         return NumberSlot(bool if type is i1 else int, least, min(greatest, 2**63 - 1))
-    if isinstance(type, FloatType) and is_compatible(type):
+    if scalars.travels_as_double(type):
         return NumberSlot(float)
     passing = _passing(type)
     if passing is None or passing.shape is None or passing.layout:

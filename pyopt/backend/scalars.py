@@ -32,6 +32,11 @@ def is_scalar(type: Type) -> bool:
     return isinstance(type, IntegerLikeType | FloatType | LLVMPointerType)
 
 
+def travels_as_double(type: Type) -> bool:
+    """A float of any other format travels as its bits, since LLVM does not convert it."""
+    return isinstance(type, FloatType) and type.name in FLOAT_NAMES and type.name != "bf16"
+
+
 def word_count(type: Type) -> int:
     """The words that a value takes once it is lowered."""
     if isinstance(type, IntegerLikeType):
@@ -56,7 +61,7 @@ def encode(value: Any, type: Type) -> Sequence[int]:
         if isinstance(type, ComplexType):
             return [*encode(complex(value).real, type.element), *encode(complex(value).imag, type.element)]
         words: tuple[int] = _WORD.unpack(_DOUBLE.pack(float(value)))
-        return words if type.name in FLOAT_NAMES else [type.format.encode(float(value))]
+        return words if travels_as_double(type) else [type.format.encode(float(value))]
     integer = type if isinstance(type, IntegerLikeType) else i64
     try:
         number = int(value) if _kind(value) == "b" else operator.index(value)
@@ -87,7 +92,7 @@ def _is_number(value: Any, may_be_complex: bool) -> bool:
 
 def decode(words: Sequence[int], type: Type) -> Scalar:
     if isinstance(type, FloatType):
-        if type.name not in FLOAT_NAMES:  # Lowered to an integer that holds the bits.
+        if not travels_as_double(type):
             return type.format.decode(words[0] % (1 << type.width))
         return float(_DOUBLE.unpack(_WORD.pack(words[0]))[0])
     if isinstance(type, ComplexType):

@@ -19,7 +19,8 @@ from pyopt.passes.plugin_ops import LOWERINGS
 ROOT = Path(__file__).parents[2]
 LINES = Path(__file__).with_name("promised.txt").read_text().splitlines()
 OP_LINES = [line for line in LINES if " has " in line]
-PROMISED = dict(re.match(r"([\w.]+)(.*)", line).groups() for line in LINES if " has " not in line)
+PROMISES = [re.match(r"([\w.]+)(.*)", line).groups() for line in LINES if " has " not in line]
+PROMISED = {path for path, _ in PROMISES}
 TEXT = "func.func @f(%a: i32, %b: f32) -> i32 {\n  %0 = arith.addi %a, %a : i32\n  return %0 : i32\n}"
 
 
@@ -36,17 +37,17 @@ def declared(kind, name):
     assert hasattr(kind, name) or name in kind.__annotations__, f"{kind} has no {name}"
 
 
-@pytest.mark.parametrize("path", PROMISED)
-def test_a_promised_name_takes_what_it_took(path):
+@pytest.mark.parametrize(("path", "parameters"), PROMISES)
+def test_a_promised_name_takes_what_it_took(path, parameters):
     found = resolve(path)
-    if not PROMISED[path]:
+    if not parameters:
         return
     if hasattr(found, "field_names"):
-        promised = PROMISED[path][1:-1].split(", ")
+        promised = parameters[1:-1].split(", ")
         assert list(found.field_names[: len(promised)]) == promised
         assert all(hasattr(found, name) for name in found.field_names[len(promised) :])
         return
-    promised = inspect.signature(eval(f"lambda {PROMISED[path][1:-1]}: 0", vars(pyopt))).parameters
+    promised = inspect.signature(eval(f"lambda {parameters[1:-1]}: 0", vars(pyopt))).parameters
     actual = {name: each for name, each in inspect.signature(found).parameters.items() if name != "self"}
     positional = [name for name, each in promised.items() if each.kind is each.POSITIONAL_OR_KEYWORD]
     assert list(actual)[: len(positional)] == positional

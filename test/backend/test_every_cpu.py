@@ -16,7 +16,7 @@ from pyopt.passes.base import Settings
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tools"))
 from fuzz_programs import Stage, case_of, compare, load_everything
-from fuzz_programs_cpus import CPUS, Call, run
+from fuzz_programs_cpus import CPUS, Call, EmulatorFault, run
 from fuzz_programs_ops import write_program
 from fuzz_programs_writer import Program, Type, Value
 
@@ -24,7 +24,10 @@ every_cpu = pytest.mark.parametrize("cpu", CPUS)
 
 
 def run_or_skip(text, calls, cpu, level):
-    found = run(pyopt.parse(text), calls, CPUS[cpu], Settings(level))
+    try:
+        found = run(pyopt.parse(text), calls, CPUS[cpu], Settings(level))
+    except EmulatorFault as fault:
+        pytest.skip(str(fault))
     if found is None:
         pytest.skip(f"it compiles, and nothing here runs code for {cpu}")
     return found
@@ -106,6 +109,8 @@ def conversions():
             yield "uitofp", f"i{width}", width, target, numbers, [format.from_int(n) for n in numbers]
             signed = [format.from_int(n - (n >> width - 1 << width)) for n in numbers]
             yield "sitofp", f"i{width}", width, target, numbers, signed
+        if target == "f8E8M0FNU":  # `truncf` keeps the exponent, and does not round.
+            continue
         for source in (each for each in ("f32", "f64", "f128") if FORMATS[each].width > format.width):
             wide = FORMATS[source]
             powers = (format.min_exponent - 1, format.min_exponent, 0, format.max_exponent)

@@ -66,7 +66,7 @@ def test_the_status_is_that_of_the_first_program_to_fail(way):
 
 @needs_full_device
 @pytest.mark.parametrize(
-    "words", ["", "--help", "--version", "--list-passes", "--emit=header", "-transform-interpreter -o out"]
+    "words", ["", "--help", "--version", "--list-passes", "--emit=llvm", "-transform-interpreter -o out"]
 )
 def test_a_full_standard_output_is_an_error(words, folder):
     status, _, errors = shell(f"{words} > /dev/full", PRINTING_SCRIPT if "transform" in words else PROGRAM)

@@ -7,7 +7,7 @@ import pytest
 import pyopt
 from pyopt import Block, Op, Region, Value
 
-DIALECTS = sorted(path for path in (Path(__file__).parents[1] / "dialects").iterdir() if path.is_dir())
+DIALECTS = sorted(path for path in (Path(__file__).parents[1] / "dialects").iterdir() if any(path.glob("*.mlir")))
 
 
 def bare_signature(op):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects import memref, vector
 from pyopt.ir import Builder, MemRefType, Operation, Value, VectorType
-from pyopt.passes.base import Option, Pass
+from pyopt.passes.base import InertOption, Option, Pass
 from pyopt.passes.vector.building import (
     Position,
     both,
@@ -149,7 +149,7 @@ class ConvertVectorToScf(Pass, name="convert-vector-to-scf"):
     full_unroll = Option(False, "Unroll the loops over a transfer's leading dimensions")
     target_rank = Option(1, "The rank of the transfers that are left")
     lower_tensors = Option(False, "Lower transfers on tensors too")
-    lower_scalable = Option(False, "Accepted as in MLIR; scalable rows are always lowered")
+    lower_scalable = InertOption(False, "scalable rows are always lowered", harmless=(False, True))
 
     def run(self, op: Operation) -> None:
         apply_greedily(op, [*LOWER_MASKED_TRANSFERS, *TRANSFER_PERMUTATION_PATTERNS])
