@@ -14,6 +14,7 @@ from pyopt.ir import (
     FloatType,
     IntegerType,
     Operation,
+    Type,
     Value,
     VectorType,
     bit_width,
