@@ -2,7 +2,7 @@
 
 from pyopt.rewrite.greedy import GreedyOptions, apply_greedily, apply_once
 from pyopt.rewrite.rewriter import Rewriter
-from pyopt.rewrite.rules import Folded, Pattern, canonicalizes, folds, pattern
+from pyopt.rewrite.rules import Folded, Pattern, canonicalizes, folds, pattern, patterns
 
 __all__ = [
     "Folded",
@@ -14,4 +14,5 @@ __all__ = [
     "canonicalizes",
     "folds",
     "pattern",
+    "patterns",
 ]

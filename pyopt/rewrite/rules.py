@@ -107,3 +107,8 @@ def pattern(*roots: type | str, benefit: int = 1) -> Callable[[Callable[[Any, Re
     """Makes `function(op, rewriter)` a pattern, for a pass to put in a list."""
     require_classes(roots)
     return lambda function: Rule(roots, function, benefit)
+
+
+def patterns(roots: type | tuple[type, ...], *functions: Callable[[Any, Rewriter], bool]) -> list[Pattern]:
+    """Lends canonicalizations to a pass, which tries them in this order. MLIR: `getCanonicalizationPatterns`."""
+    return [Rule(roots if isinstance(roots, tuple) else (roots,), function) for function in functions]

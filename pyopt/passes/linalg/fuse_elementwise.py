@@ -5,15 +5,17 @@ from __future__ import annotations
 import math
 from itertools import product
 
-from pyopt.dialects import affine, arith, tensor
+from pyopt.dialects import arith
+from pyopt.dialects.affine.rewrites import APPLY_PATTERNS
 from pyopt.dialects.linalg import GenericOp, Relayout, StructuredOp
-from pyopt.dialects.linalg.rewrites import casts, copies, packing
+from pyopt.dialects.linalg.rewrites import CAST_PATTERNS, copies, packing
+from pyopt.dialects.tensor.rewrites import RESHAPE_PATTERNS
 from pyopt.ir import DenseElements, Operation
 from pyopt.ir.dense import storage_bytes
 from pyopt.passes.linalg.expansion import RESHAPE_MOVES
 from pyopt.passes.linalg.fusion import can_fuse_elementwise, elementwise_fusion, fuse_elementwise
 from pyopt.passes.linalg.operands import OPERAND_CLEANUPS, drop_needless_inputs
-from pyopt.passes.linalg.patterns import GreedyPass, canonicalizations, declared_in
+from pyopt.passes.linalg.patterns import GreedyPass
 from pyopt.rewrite import Rewriter, pattern
 
 __all__ = ["FuseElementwiseOps", "can_fuse_elementwise", "fuse_elementwise", "transpose_constant"]
@@ -42,13 +44,8 @@ class FuseElementwiseOps(GreedyPass, name="linalg-fuse-elementwise-ops"):
     """Fuse elementwise linalg.generic ops on tensors into their consumers."""
 
     def run(self, op: Operation) -> None:
-        reshapes = canonicalizations(affine.AffineApplyOp, tensor.ExpandShapeOp, tensor.CollapseShapeOp)
-        simplifications = [
-            pattern(GenericOp)(copies.plain_copy),
-            *declared_in(casts),
-            pattern(Relayout)(packing.of_casts),
-        ]
+        simplifications = [pattern(GenericOp)(copies.plain_copy), *CAST_PATTERNS, pattern(Relayout)(packing.of_casts)]
         self.rewrite(op, [*OPERAND_CLEANUPS, *simplifications], top_down=True)
         # From the end of each chain, so that no body is copied twice.
         fusions = [drop_needless_inputs, elementwise_fusion(), *OPERAND_CLEANUPS, *RESHAPE_MOVES]
-        self.rewrite(op, [*fusions, *reshapes, *simplifications, transpose_constant])
+        self.rewrite(op, [*fusions, *APPLY_PATTERNS, *RESHAPE_PATTERNS, *simplifications, transpose_constant])

@@ -10,10 +10,10 @@ from pyopt.dialects import affine, scf, tensor
 from pyopt.dialects.mixed import known
 from pyopt.dialects.shaped.casting import cast_to
 from pyopt.dialects.structured import CountedLoop
+from pyopt.dialects.tensor.rewrites import EXTRACT_SLICE_PATTERNS
 from pyopt.ir import DYNAMIC, Operation, Value
 from pyopt.ir.effects import has_no_effects, is_dead
 from pyopt.passes.linalg.bounds import Bounds
-from pyopt.passes.linalg.patterns import canonicalizations
 from pyopt.passes.linalg.refusal import refuse
 from pyopt.passes.linalg.slices import BUBBLE_UP_SLICES, slice_of_slice
 from pyopt.passes.linalg.tile_loops import TILEABLE, Tiled, tiler_for, with_destinations
@@ -70,7 +70,7 @@ class _SliceSimplifier(Rewriter):
 
     def __init__(self) -> None:
         super().__init__()
-        self.patterns = [*canonicalizations(tensor.ExtractSliceOp), slice_of_slice, *BUBBLE_UP_SLICES]
+        self.patterns = [*EXTRACT_SLICE_PATTERNS, slice_of_slice, *BUBBLE_UP_SLICES]
         self.seen: dict[Operation, None] = {}
         self.pending: list[Operation] = []
 

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects import affine, arith, memref, scf, tensor
+from pyopt.dialects import affine, arith, memref, scf
+from pyopt.dialects.affine.rewrites import APPLY_PATTERNS
 from pyopt.dialects.linalg import MemRefLike, StructuredOp, is_buffer
+from pyopt.dialects.memref.rewrites import MEMREF_DIM_PATTERNS
+from pyopt.dialects.tensor.rewrites import TENSOR_DIM_PATTERNS
 from pyopt.ir import AffineMap, Builder, Operation, Value
-from pyopt.passes.linalg.patterns import GreedyPass, canonicalizations
+from pyopt.passes.linalg.patterns import GreedyPass
 from pyopt.rewrite import Rewriter, pattern
 
 
@@ -75,6 +78,4 @@ class ConvertLinalgToLoops(GreedyPass, name="convert-linalg-to-loops"):
     """Lower linalg ops on buffers to scf.for loops."""
 
     def run(self, op: Operation) -> None:
-        cleanups = canonicalizations(memref.DimOp, tensor.DimOp, affine.AffineApplyOp)
-        # MLIR counts that one among the patterns of `tensor.empty`.
-        self.rewrite(op, [structured_to_loops, *(rule for rule in cleanups if rule.name != "dim_of_empty")])
+        self.rewrite(op, [structured_to_loops, *MEMREF_DIM_PATTERNS, *TENSOR_DIM_PATTERNS, *APPLY_PATTERNS])

@@ -6,18 +6,19 @@ from collections.abc import Collection, Sequence
 
 from pyopt.dialects import memref, tensor
 from pyopt.dialects.linalg import GenericOp, shape_of
-from pyopt.dialects.linalg.rewrites import fills
+from pyopt.dialects.linalg.rewrites import FILL_PATTERNS
 from pyopt.dialects.linalg.rewrites.unit_loops import droppable, maps_without, renumber_indices
 from pyopt.dialects.linalg.structured import shapes_fit
 from pyopt.dialects.mixed import known
 from pyopt.dialects.shaped.casting import cast_to
 from pyopt.dialects.shaped.reshapes import expanded_sizes
 from pyopt.dialects.shaped.slices import Box, without
+from pyopt.dialects.tensor.rewrites import EMPTY_PATTERNS, RESHAPE_PATTERNS
 from pyopt.ir import Builder, MemRefType, Operation, ShapedType, TensorType, Type, Value
 from pyopt.ir.affine import Const
 from pyopt.passes.base import Option
 from pyopt.passes.linalg.operands import empty_like, insert_inputs, overwrites
-from pyopt.passes.linalg.patterns import GreedyPass, canonicalizations, declared_in
+from pyopt.passes.linalg.patterns import GreedyPass
 from pyopt.passes.linalg.sizes import SIZE_RESOLUTIONS
 from pyopt.rewrite import Rewriter, pattern
 
@@ -176,7 +177,7 @@ class FoldUnitExtentDims(GreedyPass, name="linalg-fold-unit-extent-dims"):
         cleanups = [outputs_to_inputs]
         if not self.use_rank_reducing_slices:
             cleanups += reduce_extracted_rank, reduce_inserted_rank
-        cleanups += declared_in(fills)
+        cleanups += FILL_PATTERNS
         if not self.use_rank_reducing_slices:
-            cleanups += canonicalizations(tensor.CollapseShapeOp, tensor.ExpandShapeOp)
-        self.rewrite(op, [*cleanups, *canonicalizations(tensor.EmptyOp), *SIZE_RESOLUTIONS])
+            cleanups += RESHAPE_PATTERNS
+        self.rewrite(op, [*cleanups, *EMPTY_PATTERNS, *SIZE_RESOLUTIONS])

@@ -6,7 +6,18 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from pyopt.define import LoopLike
-from pyopt.dialects import affine, linalg, memref, scf, tensor, transform
+from pyopt.dialects import transform
+from pyopt.dialects.affine.rewrites import APPLY_PATTERNS, EXTREMUM_PATTERNS
+from pyopt.dialects.linalg.rewrites import TILE_PATTERNS
+from pyopt.dialects.memref.rewrites import VIEW_PATTERNS
+from pyopt.dialects.scf.rewrites import LOOP_PATTERNS
+from pyopt.dialects.tensor.rewrites import (
+    CAST_PATTERNS,
+    EMPTY_PATTERNS,
+    EXTRACT_SLICE_PATTERNS,
+    INSERT_SLICE_PATTERNS,
+    PAD_PATTERNS,
+)
 from pyopt.dialects.transform.base import parameter_position
 from pyopt.ir import ArrayAttr, Attribute, Error, FloatAttr, IntegerAttr, Operation, StringAttr
 from pyopt.ir.effects import erase_dead_ops
@@ -15,7 +26,6 @@ from pyopt.passes.base import UsageError
 from pyopt.passes.general.cse import eliminate_common_subexpressions
 from pyopt.passes.general.licm import hoist_invariants
 from pyopt.passes.linalg.operands import drop_needless_inputs
-from pyopt.passes.linalg.patterns import canonicalizations
 from pyopt.passes.linalg.refusal import refuse
 from pyopt.passes.linalg.slices import BUBBLE_UP_SLICES, SLICES_INTO_TRANSFERS, slice_of_slice
 from pyopt.passes.pipeline import make_pass
@@ -35,10 +45,14 @@ from pyopt.rewrite.rules import CANONICALIZATIONS, RuleSet
 
 Rewrite = Callable[[Any, Rewriter], bool]
 
-
+_TILING_CANONICALIZATIONS = [
+    *APPLY_PATTERNS, *EXTREMUM_PATTERNS, *VIEW_PATTERNS, *LOOP_PATTERNS, *CAST_PATTERNS, *EMPTY_PATTERNS,
+    *EXTRACT_SLICE_PATTERNS, *INSERT_SLICE_PATTERNS, *PAD_PATTERNS, *TILE_PATTERNS,
+]  # fmt: skip
 _PLAIN_SETS: dict[str, Sequence[Pattern]] = {
     "canonicalization": [],
     "linalg.erase_unnecessary_inputs": [drop_needless_inputs],
+    "linalg.tiling_canonicalization": _TILING_CANONICALIZATIONS,
     "tensor.bubble_up_extract_slice": BUBBLE_UP_SLICES,
     "tensor.fold_tensor_subset_ops_into_vector_transfers": SLICES_INTO_TRANSFERS,
     "tensor.merge_consecutive_insert_extract_slice": [slice_of_slice],
@@ -60,11 +74,6 @@ _PLAIN_SETS: dict[str, Sequence[Pattern]] = {
     "vector.unroll_from_elements": unroll.UNROLL_FROM_ELEMENTS,
     "vector.unroll_to_elements": unroll.UNROLL_TO_ELEMENTS,
 }
-_TILING_OPS = (
-    affine.AffineApplyOp, affine.AffineForOp, affine.AffineMinOp, affine.AffineMaxOp, memref.SubViewOp, memref.ViewOp,
-    scf.ForOp, scf.ParallelOp, tensor.CastOp, tensor.EmptyOp, tensor.ExtractSliceOp, tensor.InsertSliceOp, tensor.PadOp,
-    linalg.GenericOp, linalg.FillOp, linalg.CopyOp, linalg.MatmulOp, linalg.BatchMatmulOp,
-)  # fmt: skip
 
 
 def _patterns_of(op: Operation) -> Sequence[Pattern]:
@@ -78,8 +87,7 @@ def _patterns_of(op: Operation) -> Sequence[Pattern]:
         return lower_transfer(op.max_transfer_rank)
     if isinstance(op, transform.ApplyTransferToScfPatternsOp):
         return transfer_to_scf(max(op.max_transfer_rank, 1), op.full_unroll)
-    name = op.name.removeprefix("transform.apply_patterns.")
-    return canonicalizations(*_TILING_OPS) if name == "linalg.tiling_canonicalization" else _PLAIN_SETS[name]
+    return _PLAIN_SETS[op.name.removeprefix("transform.apply_patterns.")]
 
 
 class _Tracking(RuleSet[Rewrite]):

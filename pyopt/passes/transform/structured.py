@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from pyopt.dialects import affine, arith, linalg, scf, transform, vector
 from pyopt.dialects.mixed import known
+from pyopt.dialects.vector.rewrites import TRANSFER_PATTERNS
 from pyopt.ir import Error, Mixed, Operation, Value
 from pyopt.ir.dominance import Dominance
 from pyopt.passes.linalg.generalize import generalize
@@ -13,7 +14,6 @@ from pyopt.passes.linalg.hoisting import hoist_broadcasts, hoist_transfers
 from pyopt.passes.linalg.interchange import interchange
 from pyopt.passes.linalg.packing import lower_pack, lower_unpack, pack_loops
 from pyopt.passes.linalg.padding import PaddingOptions, pad_operands
-from pyopt.passes.linalg.patterns import canonicalizations
 from pyopt.passes.linalg.refusal import Refusal, refuse
 from pyopt.passes.linalg.slices import SLICES_INTO_TRANSFERS
 from pyopt.passes.linalg.specialize import specialize
@@ -214,7 +214,7 @@ def vectorize_children(op: transform.VectorizeChildrenAndApplyPatternsOp, state:
         vectorize_copy,
         step_to_constant,
         sink_rearrangement,
-        *canonicalizations(vector.TransferReadOp, vector.TransferWriteOp),
+        *TRANSFER_PATTERNS,
         *SLICES_INTO_TRANSFERS,
         *TRANSFER_PERMUTATION_PATTERNS * (not op.disable_transfer_permutation_map_lowering_patterns),
         *REDUCTION_TO_CONTRACT * (not op.disable_multi_reduction_to_contract_patterns),
