@@ -1,188 +1,23 @@
-"""pyopt reads, optimizes, compiles and runs MLIR. docs/python-api.md says what is public; all else may change."""
+"""pyopt reads, optimizes, compiles and runs MLIR. docs/python-api.md says what is public; all else may change.
 
-from pyopt import module_finder as _module_finder
-from pyopt.collector import PausedCollector as _PausedCollector
+The names come from `pyopt.api` when one is first used, so that the command can start without them.
+"""
 
-with _PausedCollector():
-    _module_finder.install()
-    from pyopt import api as _api
+from typing import TYPE_CHECKING
 
-from pyopt.define import (
-    ANY,
-    ANY_ATTR,
-    BOOL_ATTR,
-    DENSE_I64,
-    FLAT_SYMBOL,
-    FLOAT,
-    I64_ATTR,
-    INDEX,
-    INTEGER,
-    MEMREF,
-    STRING_ATTR,
-    TENSOR,
-    TYPE_ATTR,
-    TYPED_ATTR,
-    VECTOR,
-    Attr,
-    Body,
-    Commutative,
-    ConstantLike,
-    Constraint,
-    DialectAttr,
-    DialectType,
-    Flag,
-    IsolatedFromAbove,
-    Op,
-    Operand,
-    Operands,
-    OptionalOperand,
-    OptionalProperty,
-    Property,
-    Pure,
-    RecursiveEffects,
-    Result,
-    Results,
-    Terminator,
-    exactly,
-    instance_of,
-)
-from pyopt.ir import (
-    DYNAMIC,
-    ArrayAttr,
-    Attribute,
-    Block,
-    Builder,
-    DenseElements,
-    Error,
-    FloatAttr,
-    FloatType,
-    FunctionType,
-    IntegerAttr,
-    IntegerType,
-    MemRefType,
-    Operation,
-    Region,
-    StringAttr,
-    TensorType,
-    Type,
-    TypeAttr,
-    Value,
-    VectorType,
-    bf16,
-    f16,
-    f32,
-    f64,
-    i1,
-    i8,
-    i16,
-    i32,
-    i64,
-    index,
-)
-from pyopt.ir.diagnostics import InternalError
-from pyopt.passes import Option, Pass
-from pyopt.passes.plugin_ops import lowers
-from pyopt.plugins import load_plugin as _load_plugin
-from pyopt.preloading import for_any_thread as _for_any_thread
-from pyopt.rewrite import Pattern, Rewriter, canonicalizes, folds, pattern
-from pyopt.version import __version__
+if TYPE_CHECKING:
+    from pyopt.api import *  # noqa: F403
+    from pyopt.api import __version__ as __version__
+else:
 
-apply_patterns = _for_any_thread(_api.apply_patterns)
-jit = _for_any_thread(_api.jit, "backend")
-parse = _for_any_thread(_api.parse)
-parse_attribute = _for_any_thread(_api.parse_attribute)
-parse_type = _for_any_thread(_api.parse_type)
-print_ir = _for_any_thread(_api.print_ir)
-run_passes = _for_any_thread(_api.run_passes)
-verify = _for_any_thread(_api.verify)
-load_plugin = _for_any_thread(_load_plugin)
+    def __getattr__(name):
+        from pyopt.support.loading import LazyModule
 
-__all__ = [
-    "ANY",
-    "ANY_ATTR",
-    "BOOL_ATTR",
-    "DENSE_I64",
-    "DYNAMIC",
-    "FLAT_SYMBOL",
-    "FLOAT",
-    "I64_ATTR",
-    "INDEX",
-    "INTEGER",
-    "MEMREF",
-    "STRING_ATTR",
-    "TENSOR",
-    "TYPED_ATTR",
-    "TYPE_ATTR",
-    "VECTOR",
-    "ArrayAttr",
-    "Attr",
-    "Attribute",
-    "Block",
-    "Body",
-    "Builder",
-    "Commutative",
-    "ConstantLike",
-    "Constraint",
-    "DenseElements",
-    "DialectAttr",
-    "DialectType",
-    "Error",
-    "Flag",
-    "FloatAttr",
-    "FloatType",
-    "FunctionType",
-    "IntegerAttr",
-    "IntegerType",
-    "InternalError",
-    "IsolatedFromAbove",
-    "MemRefType",
-    "Op",
-    "Operand",
-    "Operands",
-    "Operation",
-    "Option",
-    "OptionalOperand",
-    "OptionalProperty",
-    "Pass",
-    "Pattern",
-    "Property",
-    "Pure",
-    "RecursiveEffects",
-    "Region",
-    "Result",
-    "Results",
-    "Rewriter",
-    "StringAttr",
-    "TensorType",
-    "Terminator",
-    "Type",
-    "TypeAttr",
-    "Value",
-    "VectorType",
-    "__version__",
-    "apply_patterns",
-    "bf16",
-    "canonicalizes",
-    "exactly",
-    "f16",
-    "f32",
-    "f64",
-    "folds",
-    "i1",
-    "i8",
-    "i16",
-    "i32",
-    "i64",
-    "index",
-    "instance_of",
-    "jit",
-    "load_plugin",
-    "lowers",
-    "parse",
-    "parse_attribute",
-    "parse_type",
-    "pattern",
-    "print_ir",
-    "run_passes",
-    "verify",
-]
+        api = LazyModule("pyopt.api", __name__).load()
+        globals().update({each: getattr(api, each) for each in api.__all__}, __all__=api.__all__)
+        if name not in globals():
+            raise AttributeError(f"module 'pyopt' has no attribute '{name}'")
+        return globals()[name]
+
+    def __dir__():
+        return sorted({*__getattr__("__all__"), *globals()})

@@ -1,3 +1,3 @@
-from pyopt.cli.main import main
+from pyopt.cli.start import main
 
 main()

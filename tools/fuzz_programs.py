@@ -24,7 +24,7 @@ from fuzz_programs_ops import write_program
 from fuzz_programs_writer import FLOATS, Program
 
 import pyopt
-from pyopt.dialects.functions import FunctionLike
+from pyopt.dialects.common.functions import FunctionLike
 from pyopt.interpreter import Datum, Limits, NotInterpretableError
 from pyopt.interpreter.checking.inputs import Trial, edge_values
 from pyopt.interpreter.checking.judge import CheckOptions, Counterexample, Judge
@@ -33,8 +33,8 @@ from pyopt.interpreter.data import as_array, scalar_type, scalar_width
 from pyopt.ir import FloatType, Operation, Type, bf16, i1, is_tensor
 from pyopt.ir.symbols import Symbols
 from pyopt.passes.base import Settings
-from pyopt.passes.isolation import isolated
 from pyopt.passes.manager import PassManager
+from pyopt.support.isolation import isolated
 
 _OPTIONS = CheckOptions(limits=Limits(steps=300_000, elements=1 << 20))
 

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyopt.backend.emit import emit
-from pyopt.dialects.functions import FunctionLike
+from pyopt.dialects.common.functions import FunctionLike
 from pyopt.interpreter.data import scalar_type, scalar_width
 from pyopt.ir import UNIT, FloatType, Operation, ShapedType, Type, i1
 from pyopt.passes.base import Settings

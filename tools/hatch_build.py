@@ -14,6 +14,7 @@ class GrammarHook(BuildHookInterface):
         if version == "editable":
             return
         sys.path.insert(0, self.root)
+        import pyopt.dialects  # noqa: F401 (it registers them)
         from pyopt.older.inventory import older_syntaxes
         from pyopt.syntax.inventory import all_syntaxes
         from pyopt.syntax.table_builder import build_table

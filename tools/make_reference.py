@@ -12,8 +12,8 @@ from typing import Any
 import pyopt.dialects  # noqa: F401 (it names the dialects)
 from pyopt.define import Op, registry
 from pyopt.define.fields import MANY, OPTIONAL, Field, Stored
-from pyopt.passes.catalog import find_pass, pass_names
 from pyopt.passes.pipeline import spell_option
+from pyopt.passes.registry import find_pass, pass_names
 
 DOCS = Path(__file__).parents[1] / "docs"
 TEXT_ONLY = ("llvm", "transform")

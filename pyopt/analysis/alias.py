@@ -13,8 +13,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pyopt.define import Branch, DestinationStyle, DistinctObjects, NamesGlobal, RegionBranch, SelectLike, ViewLike
-from pyopt.dialects.functions import FunctionLike
-from pyopt.dialects.shaped.sizes import Dim, Rank
+from pyopt.dialects.common.functions import FunctionLike
+from pyopt.dialects.common.shaped.sizes import Dim, Rank
 from pyopt.ir import ALLOCATE, Operation, Value, is_memref, is_tensor
 
 _MOST_ORIGINS = 8

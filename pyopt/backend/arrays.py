@@ -4,8 +4,8 @@ import ctypes
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache, reduce
-from importlib import import_module
+from functools import reduce
+from importlib import import_module  # noqa: TID251 (for a package that may be missing)
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,7 @@ from pyopt.ir.types import (
     is_tensor,
     spell_size,
 )
+from pyopt.support.caching import remembered
 
 ArrayType = TensorType | MemRefType | UnrankedType
 
@@ -45,7 +46,7 @@ _DTYPES: dict[Type, str] = {
 _NOT_ALLOCATED = 0xDEADBEEF  # The `allocated` pointer of a global.
 
 
-@cache
+@remembered
 def dtype_of(element: Type) -> np.dtype[Any] | None:
     if element is bf16:
         with suppress(ImportError):

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pyopt.conversion.to_llvm.builder import LLVMBuilder
+from pyopt.conversion.to_llvm.rounding import integer_to_odd, sum_to_odd, truncate_to_odd
 from pyopt.define import Op
 from pyopt.dialects import llvm
 from pyopt.ir import Operation, Type, Value, bf16, element_type, f32, f64, i16, i32, with_element
-from pyopt.passes.to_llvm.builder import LLVMBuilder
-from pyopt.passes.to_llvm.rounding import integer_to_odd, sum_to_odd, truncate_to_odd
 
 _SIGN, _QUIET = 0x8000, 0x40
 # A NaN from one of these is the default one or an operand, so its low half is zero and rounding cannot carry into it.

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from functools import cache
-
 from pyopt.backend.bfloat import is_bfloat
 from pyopt.dialects import llvm
 from pyopt.dialects.llvm import vectors
 from pyopt.ir import Operation, VectorType, bit_width, i1
 from pyopt.ir.locations import Source
-from pyopt.reading import ReadOptions, read_module
+from pyopt.older.reading import ReadOptions, read_module
+from pyopt.support.caching import remembered
 
 # For each reduction, its step and the number that changes nothing.
 _SUM, _PRODUCT = ("llvm.fadd", "-0.0"), ("llvm.fmul", "1.0")
@@ -108,7 +107,7 @@ def _update(op: llvm.AtomicRMWOp) -> str:
     )
 
 
-@cache
+@remembered
 def _function(text: str) -> llvm.LLVMFuncOp:
     (function,) = read_module(Source(text, "<pyopt>"), ReadOptions()).module.find(llvm.LLVMFuncOp)
     return function

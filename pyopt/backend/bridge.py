@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from ctypes import c_int64, c_void_p, py_object
 from functools import cache
-from importlib import import_module
+from importlib import import_module  # noqa: TID251 (for a module of NumPy)
 from typing import Any, NamedTuple
 
 import numpy as np

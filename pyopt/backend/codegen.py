@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import signal
 import tempfile
 from functools import partial
 from typing import Literal
@@ -13,7 +12,7 @@ import llvmlite.binding as llvm
 from pyopt.backend.unit import START
 from pyopt.ir.diagnostics import Error
 from pyopt.ir.locations import Origin
-from pyopt.passes.isolation import isolated
+from pyopt.passes.child import describe_end, in_child
 from pyopt.passes.progress import showing
 from pyopt.passes.target import Target
 
@@ -33,20 +32,13 @@ _MUCH_DATA = 1 << 30
 def generate(text: str, product: Product, target: Target, level: int, loc: Origin | None = None) -> bytes:
     """Verifies, optimizes and compiles. If LLVM gives up, that is an error at `loc`, and this process lives on."""
     with showing("generating machine code"):
-        outcome = isolated(partial(_generate, text, product, target, level))
+        outcome = in_child(partial(_generate, text, product, target, level))
     if isinstance(outcome.value, bytes):
         return outcome.value
     lines = (outcome.value or outcome.errors).strip().splitlines()
     reason = "; ".join(line.strip()[:300] for line in lines[:3]) or f"it {describe_end(outcome.status)}"
     reason = re.sub(r"^(?:LLVM ERROR|error): |^\S+: /\S+/", "", reason)
     raise Error(f"LLVM cannot compile this module for '{target.triple}' ({target.cpu}): {reason}", loc)
-
-
-def describe_end(status: int) -> str:
-    """How a child process ended, as the rest of a sentence."""
-    if status >= 0:
-        return f"exited with status {status}" if status else "ended without a result"
-    return f"was ended by {signal.Signals(-status).name} ({(signal.strsignal(-status) or '').lower()})"
 
 
 def _generate(text: str, product: Product, target: Target, level: int) -> bytes | str:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 from pyopt.backend import bfloat
 from pyopt.backend.bfloat import is_bfloat
+from pyopt.conversion.to_llvm.builder import LLVMBuilder
+from pyopt.conversion.to_llvm.rounding import integer_to_odd, truncate_to_odd
 from pyopt.define import Op
 from pyopt.dialects import llvm
 from pyopt.dialects.llvm import vectors
@@ -24,8 +26,6 @@ from pyopt.ir import (
     i8,
     with_element,
 )
-from pyopt.passes.to_llvm.builder import LLVMBuilder
-from pyopt.passes.to_llvm.rounding import integer_to_odd, truncate_to_odd
 
 Expansion = Callable[..., Value]
 """`function(op, builder, *operands)` gives what stands for the op's result."""

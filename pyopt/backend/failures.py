@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from pyopt.backend import runtime
+from pyopt.conversion.to_llvm.runtime import REPORT_ALLOCATION, REPORT_CHECK
 from pyopt.dialects import llvm
-from pyopt.dialects.functions import FunctionLike
+from pyopt.dialects.common.functions import FunctionLike
 from pyopt.ir import DenseElements, Error, Operation, StringAttr, Symbols, Value, element_type, is_memref, is_tensor
 from pyopt.ir.locations import Origin
 from pyopt.ir.symbols import symbol_name
-from pyopt.passes.to_llvm.runtime import REPORT_ALLOCATION, REPORT_CHECK
 
 _PRINTERS = ("puts", "printString")
 _RAISED: dict[str | None, type[Exception]] = {REPORT_CHECK: ValueError, REPORT_ALLOCATION: MemoryError}

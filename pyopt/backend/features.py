@@ -6,7 +6,7 @@ from functools import cache, partial
 import llvmlite.binding as llvm
 
 from pyopt.ir.diagnostics import Error
-from pyopt.passes.isolation import isolated
+from pyopt.passes.child import in_child
 from pyopt.passes.target import Target
 
 # LLVM never chooses these instructions by itself, and virtual machines often hide them from a CPU that has them.
@@ -27,7 +27,7 @@ def lacking_features(target: Target, host: Target) -> list[str]:
         return []
     reported = re.findall(r"[-+]([^,]+)", host.features)  # The system tells of absent ones too.
     names = {*reported, *_UNREPORTED.get(host.architecture, ()), *target.extensions}.difference(_FOR_SYSTEMS)
-    outcome = isolated(partial(_compare, target, host, sorted(names)))
+    outcome = in_child(partial(_compare, target, host, sorted(names)))
     if outcome.value is None:
         raise Error(f"cannot tell whether this machine runs code for CPU '{target.cpu}': {outcome.errors.strip()}")
     return outcome.value

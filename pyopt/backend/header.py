@@ -6,8 +6,8 @@ from collections.abc import Container
 from pyopt.backend.c_names import why_taken
 from pyopt.backend.extension import ZERO_EXTENDED
 from pyopt.backend.signatures import Signature, signatures
+from pyopt.dialects.common.shaped.layouts import find_strides
 from pyopt.dialects.llvm import LLVMPointerType
-from pyopt.dialects.shaped.layouts import find_strides
 from pyopt.ir.diagnostics import report
 from pyopt.ir.interned import Type
 from pyopt.ir.operation import Operation

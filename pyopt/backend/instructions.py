@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import singledispatch
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from pyopt.backend.bfloat import is_bfloat
 from pyopt.backend.bfloat_loops import loop_for
@@ -12,7 +11,7 @@ from pyopt.backend.expansions import expand
 from pyopt.backend.extension import extension_marks, handed_over, received
 from pyopt.backend.spelling import Untranslatable, scalar_text, type_text
 from pyopt.backend.unit import global_name, quote
-from pyopt.define import Op
+from pyopt.define import Op, OpTable
 from pyopt.dialects import llvm
 from pyopt.ir import (
     FALSE,
@@ -113,9 +112,7 @@ def _result(op: Operation) -> str:
     return type_text(op.results[0].type) if op.results else "void"
 
 
-@singledispatch
-def _instruction(op: Operation, operands: Operands) -> str:
-    raise Untranslatable("cannot stand inside a function")
+INSTRUCTIONS: OpTable[Callable[[Any, Operands], str]] = OpTable()
 
 
 def instruction_text(op: Operation, operands: Operands) -> str:
@@ -128,7 +125,9 @@ def instruction_text(op: Operation, operands: Operands) -> str:
         for step in block:
             operands.operation(step)
         return _copy(result, operands)
-    return _instruction.dispatch(type(op))(op, operands)
+    if instruction := INSTRUCTIONS.find(type(op)):
+        return instruction(op, operands)
+    raise Untranslatable("cannot stand inside a function")
 
 
 def _copy(value: Value, operands: Operands) -> str:
@@ -138,13 +137,15 @@ def _copy(value: Value, operands: Operands) -> str:
 # Arithmetic
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.BinaryOp)
 def _binary(op: llvm.BinaryOp, operands: Operands) -> str:
     lhs, rhs = op.operands
     return f"{_opcode(op)} {operands.typed(lhs)}, {operands.names[rhs]}"
 
 
-@_instruction.register
+@INSTRUCTIONS.register(
+    llvm.FNegOp, llvm.FreezeOp, llvm.SelectOp, llvm.ExtractElementOp, llvm.InsertElementOp, llvm.UnreachableOp
+)
 def _plain(
     op: llvm.FNegOp | llvm.FreezeOp | llvm.SelectOp | llvm.ExtractElementOp | llvm.InsertElementOp | llvm.UnreachableOp,
     operands: Operands,
@@ -152,12 +153,12 @@ def _plain(
     return f"{_opcode(op)} {operands.listed(op.operands)}"
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.CompareOp)
 def _compare(op: llvm.CompareOp, operands: Operands) -> str:
     return f"{_opcode(op)} {op.predicate.lstrip('_')} {operands.typed(op.lhs)}, {operands.names[op.rhs]}"
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.CastOp)
 def _cast(op: llvm.CastOp, operands: Operands) -> str:
     is_idle = isinstance(op, llvm.AddrSpaceCastOp) and op.arg.type is op.result.type
     return f"{'bitcast' if is_idle else _opcode(op)} {operands.typed(op.arg)} to {_result(op)}"
@@ -166,14 +167,14 @@ def _cast(op: llvm.CastOp, operands: Operands) -> str:
 # Aggregates and vectors
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.ExtractValueOp, llvm.InsertValueOp)
 def _member(op: llvm.ExtractValueOp | llvm.InsertValueOp, operands: Operands) -> str:
     if not op.position:
         return _copy(op.operands[-1], operands)
     return f"{op.name.removeprefix('llvm.')} {operands.listed(op.operands)}, {', '.join(map(str, op.position))}"
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.ShuffleVectorOp)
 def _shuffle(op: llvm.ShuffleVectorOp, operands: Operands) -> str:
     lanes = ", ".join(["i32 poison" if lane < 0 else f"i32 {lane}" for lane in op.mask]) if any(op.mask) else ""
     type = type_text(op.result.vector_type.with_element(i32))
@@ -201,7 +202,7 @@ def _ordering(scope: str | None, *orderings: str) -> str:
     return (f" syncscope({quote(scope)})" if scope else "") + "".join(f" {ordering}" for ordering in orderings)
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.AllocaOp)
 def _alloca(op: llvm.AllocaOp, operands: Operands) -> str:
     type = op.result.type
     space = (
@@ -210,13 +211,13 @@ def _alloca(op: llvm.AllocaOp, operands: Operands) -> str:
     return f"alloca {type_text(op.elem_type)}, {operands.typed(op.array_size)}{_align(op.alignment)}{space}"
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.GEPOp)
 def _address(op: llvm.GEPOp, operands: Operands) -> str:
     indices = "".join([f", {operands.typed(at)}" if isinstance(at, Value) else f", i32 {at}" for at in op.indices])
     return f"getelementptr{_words(op.no_wrap_flags)} {type_text(op.elem_type)}, {operands.typed(op.base)}{indices}"
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.LoadOp, llvm.StoreOp)
 def _access(op: llvm.LoadOp | llvm.StoreOp, operands: Operands) -> str:
     if isinstance(op, llvm.LoadOp):
         opcode, type, text = "load", op.result.type, f"{_result(op)}, {operands.typed(op.addr)}"
@@ -228,20 +229,20 @@ def _access(op: llvm.LoadOp | llvm.StoreOp, operands: Operands) -> str:
     return f"{opcode}{' volatile' * op.volatile} {text}{_align(op.alignment or _element_alignment(type))}{hint}"
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.AtomicRMWOp)
 def _update(op: llvm.AtomicRMWOp, operands: Operands) -> str:
     head = f"atomicrmw{' volatile' * op.volatile} {op.bin_op.lstrip('_')}"
     return f"{head} {operands.listed(op.operands)}{_ordering(op.syncscope, op.ordering)}{_align(op.alignment)}"
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.AtomicCmpXchgOp)
 def _exchange(op: llvm.AtomicCmpXchgOp, operands: Operands) -> str:
     head = f"cmpxchg{' weak' * op.weak}{' volatile' * op.volatile}"
     ordering = _ordering(op.syncscope, op.success_ordering, op.failure_ordering)
     return f"{head} {operands.listed(op.operands)}{ordering}{_align(op.alignment)}"
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.FenceOp)
 def _fence(op: llvm.FenceOp, operands: Operands) -> str:
     return f"fence{_ordering(op.syncscope, op.ordering)}"
 
@@ -249,12 +250,12 @@ def _fence(op: llvm.FenceOp, operands: Operands) -> str:
 # Calls
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.ReturnOp)
 def _return(op: llvm.ReturnOp, operands: Operands) -> str:
     return f"ret {operands.listed(op.operands) or 'void'}"
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.CallOp)
 def _call(op: llvm.CallOp, operands: Operands) -> str:
     translator, convention = operands.translator, op.calling_convention
     if site := translator.failure(op):
@@ -281,7 +282,7 @@ def _call(op: llvm.CallOp, operands: Operands) -> str:
     return f"{head} {type} {callee}({', '.join(arguments)}){inlining}"
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.InlineAsmOp)
 def _assembly(op: llvm.InlineAsmOp, operands: Operands) -> str:
     flags = (
         " sideeffect" * op.has_side_effects
@@ -299,7 +300,7 @@ def _intrinsic_call(op: Operation, arguments: Iterable[str], name: str | None = 
     return f"call{_fastmath(op)} {_result(op)} {callee}({', '.join(arguments)})"
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.CallIntrinsicOp)
 def _named_intrinsic(op: llvm.CallIntrinsicOp, operands: Operands) -> str:
     target = operands.translator.unit.target
     if _INTRINSIC_FAMILIES.get(op.intrin.split(".")[1], target.architecture) != target.architecture:
@@ -325,7 +326,7 @@ def _native_text(type: Type) -> str:
     return type_text(with_element(type, f16)).replace("half", "bfloat")
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.IntrinsicOp)
 def _intrinsic(op: llvm.IntrinsicOp, operands: Operands) -> str:
     arguments = operands.arguments(op.operands, getattr(op, "arg_attrs", None))
     for key in op.immediates:
@@ -335,7 +336,7 @@ def _intrinsic(op: llvm.IntrinsicOp, operands: Operands) -> str:
     return _intrinsic_call(op, arguments)
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.MaskedAccess)
 def _masked(op: llvm.MaskedAccess, operands: Operands) -> str:
     address = op.operands[0 if op.results else 1]
     alignment = f" align {op.alignment or 1}"
@@ -343,13 +344,13 @@ def _masked(op: llvm.MaskedAccess, operands: Operands) -> str:
     return _intrinsic_call(op, arguments + [f"{_result(op)} poison"] * (3 - len(arguments)))
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.AssumeOp)
 def _assume(op: llvm.AssumeOp, operands: Operands) -> str:
     bundles = ", ".join(f"{quote(tag)}({operands.listed(values)})" for tag, values in op.bundles)
     return _intrinsic_call(op, [operands.typed(op.cond)]) + (bundles and f" [ {bundles} ]")
 
 
-@_instruction.register
+@INSTRUCTIONS.register(llvm.ConstrainedFPTruncOp)
 def _rounded(op: llvm.ConstrainedFPTruncOp, operands: Operands) -> str:
     modes = f'metadata !"round.{op.roundingmode}"', f'metadata !"fpexcept.{op.exception_behavior}"'
     return _intrinsic_call(op, [operands.typed(op.arg), *modes])

@@ -14,8 +14,8 @@ from pyopt.backend.loader import Library, open_libraries
 from pyopt.backend.sharing import Argument, Sharing
 from pyopt.backend.signatures import BARE_POINTERS, Signature, signatures
 from pyopt.backend.uses import memref_uses
+from pyopt.dialects.common.shaped.layouts import find_strides
 from pyopt.dialects.runtime import MOST_NUMBERS
-from pyopt.dialects.shaped.layouts import find_strides
 from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.interned import Type
 from pyopt.ir.operation import Operation

@@ -13,8 +13,8 @@ import llvmlite.binding as llvm
 from pyopt.backend.features import lacking_features
 from pyopt.backend.unit import START, STOP
 from pyopt.ir.diagnostics import Error
-from pyopt.ir.locks import held_across_fork
 from pyopt.passes.target import Target
+from pyopt.support.locks import held_across_fork
 
 _serial_numbers = itertools.count()
 

@@ -9,7 +9,6 @@ from functools import partial
 from typing import NamedTuple
 
 from pyopt.backend import scalars
-from pyopt.backend.codegen import describe_end
 from pyopt.backend.entries import Entry, compile_entries
 from pyopt.backend.loader import Library, defines, open_libraries, process
 from pyopt.backend.signatures import Signature, signatures
@@ -17,7 +16,8 @@ from pyopt.ir.diagnostics import Error, suggestion
 from pyopt.ir.interned import Type
 from pyopt.ir.operation import Operation
 from pyopt.passes.base import Settings
-from pyopt.passes.isolation import isolated, reply
+from pyopt.passes.child import describe_end, in_child
+from pyopt.support.isolation import reply
 
 _STACK_BYTES = 1 << 30  # Programs keep large buffers on the stack. Only the pages that are touched cost memory.
 _CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGABRT, signal.SIGTRAP)
@@ -48,7 +48,7 @@ def run(module: Operation, entry: str, shared_libs: Sequence[str], settings: Set
     if signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:  # It is inherited, and would discard the exit status.
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     work = partial(_execute, compiled.code, compiled.entries[entry], signature.results, list(shared_libs))
-    ending, status, _ = isolated(work, capture_errors=False)
+    ending, status, _ = in_child(work, capture_errors=False)
     if status == -signal.SIGPIPE:
         raise BrokenPipeError
     if status < 0:

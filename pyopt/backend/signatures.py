@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pyopt.dialects.functions import FunctionLike
+from pyopt.dialects.common.functions import FunctionLike
 from pyopt.dialects.llvm import LLVMFuncOp
 from pyopt.ir.interned import Type
 from pyopt.ir.operation import Operation

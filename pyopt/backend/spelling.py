@@ -1,7 +1,6 @@
 """Types and constants in LLVM IR's syntax."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from pyopt.backend.unit import quote_bytes
 from pyopt.dialects.llvm import LLVMArrayType, LLVMFunctionType, LLVMPointerType, LLVMStructType, LLVMVoidType
@@ -12,6 +11,7 @@ from pyopt.ir.floats import F64
 from pyopt.ir.interned import Attribute, Type
 from pyopt.ir.resources import dense_form
 from pyopt.ir.types import FloatType, IntegerType, VectorType, bf16, f16, f32, f64, i1, i16
+from pyopt.support.caching import remembered
 
 _FLOATS = {"f16": "half", "f32": "float", "f64": "double", "f80": "x86_fp80", "f128": "fp128"}
 _FLOAT_PREFIXES = {"f16": "H", "f80": "K"}
@@ -29,7 +29,7 @@ def carrier(type: Type) -> Type:
     return f16 if type is bf16 else type
 
 
-@cache
+@remembered
 def type_text(type: Type) -> str:
     type = carrier(type)
     if isinstance(type, IntegerType) and not type.signedness and 0 < type.width <= 1 << 23:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pyopt.define import DestinationStyle, ViewLike
+from pyopt.dialects.common.shaped.sizes import Dim, Rank
 from pyopt.dialects.memref import Allocation, underlying
-from pyopt.dialects.shaped.sizes import Dim, Rank
 from pyopt.ir import READ, Block, Operation, Value, is_memref, is_tensor
 from pyopt.ir.effects import all_effects
 

@@ -14,18 +14,18 @@ from pyopt.cli.options import Arguments
 from pyopt.cli.streams import silence
 from pyopt.cli.tracing import Tracer
 from pyopt.cli.unused import PassLog, warn_of_unused_flags
+from pyopt.conversion.plugin_ops import needs_plugin_lowering
 from pyopt.ir import Error, Operation
 from pyopt.ir.diagnostics import Diagnostic, InternalError, handling_reports
 from pyopt.ir.locations import Source
+from pyopt.older.reading import ReadOptions, read_module
 from pyopt.passes import Pass, Settings
 from pyopt.passes.anchors import steps_on
 from pyopt.passes.base import UsageError
-from pyopt.passes.manager import Observer, PassManager
-from pyopt.passes.observers import IRDumper, Timer
+from pyopt.passes.instrumentation import IRDumper, Timer
+from pyopt.passes.manager import PassInstrumentation, PassManager
 from pyopt.passes.pipeline import Nest, Step, make_pass, parse_pipeline, spell_pipeline
-from pyopt.passes.plugin_ops import needs_plugin_lowering
 from pyopt.passes.progress import Progress
-from pyopt.reading import ReadOptions, read_module
 from pyopt.rewrite.listeners import listening
 from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
 
@@ -100,7 +100,7 @@ class Driver:
         vscale = arguments.vscale or usual.vscale
         return PassChecker(CheckOptions(arguments.check_trials, arguments.check_seed, vscale, limits))
 
-    def _dumpers(self) -> list[Observer]:
+    def _dumpers(self) -> list[PassInstrumentation]:
         def chosen(every: bool, lists: Sequence[str]) -> list[type[Pass]]:
             return [Pass] if every else [type(make_pass(name)) for names in lists for name in names.split(",")]
 

@@ -2,44 +2,24 @@
 
 from __future__ import annotations
 
-import gc
-import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 
 from pyopt.cli import options, reporting
 from pyopt.cli.driver import Driver, exit_status
-from pyopt.cli.streams import prepare_streams, silence
+from pyopt.cli.streams import silence
 from pyopt.define.registry import DIALECTS
 from pyopt.ir import Error
+from pyopt.ir.limits import DEEP_RECURSION
 from pyopt.passes.base import UsageError
+from pyopt.pipelines.catalog import register_builtin_passes
 from pyopt.plugins import load_installed
-from pyopt.plugins.loading import PLUGIN_PACKAGES
-
-
-def main() -> None:
-    gc.disable()  # IR is all cycles and lives to the end, so collecting would only cost time.
-    prepare_streams()
-    status = run_command(sys.argv[1:])
-    if status == 0 and _needs_no_shutdown():
-        for stream in (sys.stdout, sys.stderr):
-            with suppress(OSError, ValueError):  # `run_command` has dealt with a closed pipe.
-                stream.flush()
-        os._exit(0)
-    gc.freeze()
-    sys.exit(status)
-
-
-def _needs_no_shutdown() -> bool:
-    """Whether nothing is left to run or to write out, so that taking Python apart would only cost time."""
-    is_watched = sys.gettrace() or sys.getprofile() or sys.flags.inspect
-    return not (is_watched or PLUGIN_PACKAGES or sys.modules.keys() & {"atexit", "threading", "ctypes"})
 
 
 def run_command(words: Sequence[str]) -> int:
+    register_builtin_passes()
     try:
-        with reporting.showing_usage_warnings():
+        with DEEP_RECURSION, reporting.showing_usage_warnings():
             return _run_reporting(words)
     except OSError:  # Not even the message about a fault could be written.
         return 1
@@ -78,14 +58,18 @@ def _run_reporting(words: Sequence[str]) -> int:
 
 
 def _dispatch(arguments: options.Arguments) -> int:
-    if arguments.show_dialects or arguments.list_passes or arguments.print_grammar:
+    if arguments.help or arguments.show_dialects or arguments.list_passes or arguments.print_grammar:
         load_installed()
-    if arguments.version:
+    if arguments.help:
+        from pyopt.cli.help import help_text  # Importing click takes as long as a small run.
+
+        print(help_text(), end="")
+    elif arguments.version:
         print(options.VERSION)
     elif arguments.show_dialects:
         print(f"Available Dialects: {','.join(sorted(DIALECTS))}")
     elif arguments.list_passes:
-        from pyopt.cli.command import list_passes
+        from pyopt.cli.help import list_passes
 
         print(list_passes(), end="")
     elif arguments.print_grammar:

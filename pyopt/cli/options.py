@@ -1,23 +1,22 @@
-"""The command line: its options, and how the passes are taken out of it and one dash is made two."""
+"""The command line: its options, and how it is read. One dash is the same as two, and any pass is an option too."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import islice, takewhile
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from types import SimpleNamespace
-from typing import Any
 
 from pyopt.ir.diagnostics import Error, suggestion
 from pyopt.passes.base import PASSES, UsageError, warn_unused
-from pyopt.passes.catalog import pass_names
+from pyopt.passes.registry import pass_names
 from pyopt.plugins import load_installed, load_plugin
-from pyopt.version import __version__
+from pyopt.support.version import __version__
 
 DEFAULT_MARKER = "// -----"
 
 
 class Parameter:
-    """An option. `names` are as click takes them; one without a `metavar` is a flag."""
+    """An option. `names` are its spellings, and perhaps that of its attribute. One without a `metavar` is a flag."""
 
     def __init__(
         self,
@@ -34,19 +33,24 @@ class Parameter:
         self.names, self.metavar, self.help = names.split(), metavar, help
         self.default, self.choices, self.bounds = () if multiple else default, choices, bounds
         self.multiple, self.hidden = multiple, hidden
-        self.spellings = [name.partition("/")[0] for name in self.names if name[0] == "-"]
-        self.negation = names.partition("/")[2]
+        self.spellings = [name for name in self.names if name[0] == "-"]
         named = [name for name in self.names if name[0] != "-"] or [max(self.spellings, key=len)]
         self.attribute = named[0].lstrip("-").replace("-", "_")
 
-    def convert(self, text: str) -> object:
-        """The value that a word stands for. None unless it is plainly valid."""
+    def convert(self, name: str, text: str) -> object:
+        """The value that a word stands for."""
+        if self.choices and text not in self.choices:
+            raise UsageError(f"invalid value for '{name}': '{text}' is not one of {', '.join(self.choices)}")
         if self.bounds is None:
-            return text if not self.choices or text in self.choices else None
-        if not (text.isascii() and text.isdigit() and len(text) < 20):
-            return None
-        least, most = self.bounds
-        return int(text) if least <= int(text) and (most is None or int(text) <= most) else None
+            return text
+        try:
+            number, (least, most) = int(text), self.bounds
+        except ValueError:
+            raise UsageError(f"invalid value for '{name}': '{text}' is not a whole number") from None
+        if number < least or (most is not None and number > most):
+            limits = f"from {least} on" if most is None else f"from {least} to {most}"
+            raise UsageError(f"invalid value for '{name}': {number} is not in the range {limits}")
+        return number
 
 
 def _flag(name: str, help: str, default: bool = False) -> Parameter:
@@ -126,7 +130,9 @@ PARAMETERS = [
     Parameter("--report", "FILE.html", "Write a page with the IR after each pass, the diff, op counts and time."),
     _flag("mlir-timing", "Report the time that each pass took."),
     _flag("dump-pass-pipeline", "Print the pipeline before running it."),
-    _flag("verify-each/--no-verify-each", "Verify after each pass (the default).", default=True),
+    _flag(
+        "verify-each", "Verify after each pass. That is the default, which -verify-each=false turns off.", default=True
+    ),
     _flag("verify-roundtrip", "Check that printing and reading the input again changes nothing."),
     _flag("mlir-disable-threading", "Accepted as mlir-opt has it; passes always run on one thread."),
     _flag("traceback", "Show Python's traceback for an internal error."),
@@ -135,6 +141,7 @@ PARAMETERS = [
     _flag("list-passes", "List the passes and their options, and stop."),
     _flag("print-grammar", "Print the whole grammar for Lark, and stop."),
     _flag("version", "Print the version, and stop."),
+    Parameter("-h --help", None, "Show this message, and stop.", default=False),
 ]
 _BY_NAME = {name.lstrip("-"): each for each in PARAMETERS for name in each.spellings}
 _IMPLIED_VALUES = {"split-input-file": DEFAULT_MARKER, "verify-diagnostics": "all"}
@@ -150,13 +157,56 @@ class Arguments(SimpleNamespace):
 
 def parse_arguments(words: Sequence[str]) -> Arguments:
     _load_plugins(words)
-    passes, plain = _sort_words(words)
-    values = read_plainly(plain)
-    if values is None:
-        from pyopt.cli.command import read_with_click  # Importing click takes as long as a small run.
+    arguments = Arguments(passes=[], **{each.attribute: each.default for each in PARAMETERS})
+    files: list[str] = []
+    given: set[Parameter] = set()
+    passes = set(pass_names())
+    rest = iter(words)
+    for word in rest:
+        name, has_value, value = word.lstrip("-").partition("=")
+        if name[:1] == "O" and name[1:].isdecimal():
+            name, has_value, value = "O", "=", name[1:]
+        if word == "--":
+            files += rest
+        elif word == "-" or not word.startswith("-"):
+            files.append(word)
+        elif option := _BY_NAME.get(name):
+            if option in given and option.attribute in _NOT_OVERRIDDEN:
+                warn_unused(f"'{_dashed(name)}' is given more than once, and only the last one counts")
+            given.add(option)
+            new = _value_of(option, name, value if has_value else None, rest)
+            setattr(arguments, option.attribute, (*vars(arguments)[option.attribute], new) if option.multiple else new)
+        elif name in passes or name in (passes := _with_installed_passes()):
+            arguments.passes.append((name, value))
+        else:
+            advice = suggestion(name, [*_BY_NAME, *sorted(passes)])
+            raise UsageError(f"unknown pass or option '{word.partition('=')[0]}'{advice}")
+    if len(files) > 1 and not arguments.help:
+        raise UsageError(f"only one input file can be given, but there are '{files[0]}' and '{files[1]}'")
+    arguments.file = files[0] if files else "-"
+    return arguments
 
-        values = read_with_click(plain)
-    return Arguments(passes=passes, **values)
+
+def _dashed(name: str) -> str:
+    return f"-{name}" if len(name) == 1 else f"--{name}"
+
+
+def _with_installed_passes() -> set[str]:
+    load_installed()
+    return set(pass_names())
+
+
+def _value_of(option: Parameter, name: str, text: str | None, rest: Iterator[str]) -> object:
+    """`text` is what stood after `=`. An option that needs a value and has none there takes the next word."""
+    if option.metavar is None:
+        if (text or "1").lower() not in ("1", "true", "0", "false"):
+            raise UsageError(f"'{_dashed(name)}' takes true or false, not '{text}'")
+        return (text or "1").lower() in ("1", "true")
+    if name in _IMPLIED_VALUES:
+        text = text or _IMPLIED_VALUES[name]
+    if text is None and (text := next(rest, None)) is None:
+        raise UsageError(f"option '{_dashed(name)}' requires an argument")
+    return option.convert(_dashed(name), text)
 
 
 def _load_plugins(words: Sequence[str]) -> None:
@@ -168,72 +218,7 @@ def _load_plugins(words: Sequence[str]) -> None:
             if not (path := value if has_value else next(rest, "")):
                 raise UsageError(f"'--{name}' needs the name of a Python file")
             load_plugin(path)
-    for name in PASSES.keys() & {*_BY_NAME, "h", "help"}:
+    for name in PASSES.keys() & _BY_NAME.keys():
         from pyopt.plugins.faults import line_of
 
         raise Error(f"the name '{name}' is already taken by an option of pyopt", line_of(PASSES[name]))
-
-
-def read_plainly(words: Sequence[str]) -> dict[str, Any] | None:
-    """What click would make of words that are plainly valid. None leaves them, and all complaints, to click."""
-    values: dict[str, Any] = {each.attribute: each.default for each in PARAMETERS}
-    rest = iter(words)
-    for word in rest:
-        if (word == "-" or not word.startswith("-")) and "file" not in values:
-            values["file"] = word
-            continue
-        name, attached = ("-O", word[2:]) if word.startswith("-O") else (word, "")
-        option = _BY_NAME.get(name.lstrip("-"))
-        if option is None or name not in option.spellings:
-            return None
-        if option.metavar is None:
-            values[option.attribute] = True
-            continue
-        text = attached or next(rest, None)
-        if text is None or (value := option.convert(text)) is None:
-            return None
-        values[option.attribute] = (*values[option.attribute], value) if option.multiple else value
-    return {"file": "-", **values}
-
-
-def _is_level(name: str) -> bool:
-    return name[:1] == "O" and name[1:].isdecimal()
-
-
-def _sort_words(words: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]:
-    """The passes, and the other words as click wants them."""
-    passes: list[tuple[str, str]] = []
-    plain: list[str] = []
-    known_passes = pass_names()
-    rest = iter(words)
-    for word in rest:
-        name, has_value, value = word.lstrip("-").partition("=")
-        option = _BY_NAME.get(name)
-        if word.startswith("-") and option is None and name not in known_passes and not _is_level(name) and name:
-            load_installed()
-            known_passes = pass_names()
-        dashed = f"-{name}" if len(name) == 1 else f"--{name}"
-        if word == "--":
-            plain += [word, *rest]
-        elif word == "-" or not word.startswith("-"):
-            plain.append(word)
-        elif name in known_passes:
-            passes.append((name, value))
-        elif name in ("h", "help") or _is_level(name):
-            plain.append("--help" if name[0] == "h" else f"-{name}")
-        elif option is None:
-            raise UsageError(
-                f"unknown pass or option '{word.partition('=')[0]}'{suggestion(name, [*_BY_NAME, *known_passes])}"
-            )
-        elif option.metavar is None:
-            if value.lower() not in ("", "1", "true", "0", "false"):
-                raise UsageError(f"'{dashed}' takes true or false, not '{value}'")
-            plain = [each for each in plain if each not in (dashed, option.negation or dashed)]  # The last one counts.
-            plain += option.negation.split() if value.lower() in ("0", "false") else [dashed]
-        elif name in _IMPLIED_VALUES:
-            plain += [dashed, value or _IMPLIED_VALUES[name]]
-        else:
-            if option.attribute in _NOT_OVERRIDDEN and not set(option.spellings).isdisjoint(plain):
-                warn_unused(f"'{dashed}' is given more than once, and only the last one counts")
-            plain += [dashed, value] if has_value else [dashed, *islice(rest, 1)]
-    return passes, plain

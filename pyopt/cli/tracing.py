@@ -7,12 +7,12 @@ from typing import Any, TextIO
 from pyopt.cli.reporting import printable
 from pyopt.ir import Operation
 from pyopt.passes.base import Pass
-from pyopt.passes.manager import Observer
+from pyopt.passes.manager import PassInstrumentation
 from pyopt.rewrite.listeners import RuleKind
 from pyopt.rewrite.rules import Rule
 
 
-class Tracer(Observer):
+class Tracer(PassInstrumentation):
     def __init__(self, stream: TextIO) -> None:
         self.stream = stream
         self.running: list[str] = []

@@ -5,14 +5,12 @@ from __future__ import annotations
 from pyopt.cli.options import PARAMETERS, Arguments
 from pyopt.ir import Operation
 from pyopt.passes.base import Pass, warn_unused
-from pyopt.passes.manager import Observer
+from pyopt.passes.manager import PassInstrumentation
 
 _PRINTING = (
     "mlir_print_op_generic mlir_print_debuginfo mlir_print_local_scope mlir_print_unique_ssa_ids "
     "mlir_elide_elementsattrs_if_larger"
 )
-_TUNING_PASSES = ("lower-vectors", "fix-vscale", "math-vector-polynomials", "outline-parallel-loops", "schedule-")
-"""How the names of the passes start that ask what to compile for, besides `convert-to-llvm`."""
 
 
 def _warn_of(arguments: Arguments, attributes: str, reason: str) -> None:
@@ -40,7 +38,7 @@ def warn_of_unused_flags(arguments: Arguments) -> None:
             _warn_of(arguments, attributes, reason)
 
 
-class PassLog(Observer):
+class PassLog(PassInstrumentation):
     """Finds the flags that only a pass could have used, since passes and scripts may run other passes."""
 
     def __init__(self) -> None:
@@ -53,9 +51,10 @@ class PassLog(Observer):
         for kind in dumped:
             if kind is not Pass and not any(issubclass(each, kind) for each in self.kinds):
                 warn_unused(f"no IR was printed for pass '{kind.name}', as it did not run")
-        names = {kind.name for kind in self.kinds}
-        lowers = "convert-to-llvm" in names and not arguments.match_upstream
-        if arguments.run or arguments.emit != "mlir" or lowers or any(n.startswith(_TUNING_PASSES) for n in names):
+        tuning = {kind.name for kind in self.kinds if kind.reads_target}
+        if arguments.match_upstream:
+            tuning.discard("convert-to-llvm")
+        if arguments.run or arguments.emit != "mlir" or tuning:
             return
         reason = "unless code is compiled, as by '--run', '--emit' or '-convert-to-llvm'"
         _warn_of(arguments, "optimization target cpu features threads", reason)

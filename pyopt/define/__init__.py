@@ -38,15 +38,17 @@ from pyopt.define.fields import (
     Successor,
     Successors,
 )
-from pyopt.define.interfaces import (
-    Branch,
-    DestinationStyle,
-    KnowsResultSizes,
-    LoopLike,
-    NamesGlobal,
-    SelectLike,
-    ViewLike,
+from pyopt.define.interfaces.control_flow import Branch, LoopLike, SelectLike
+from pyopt.define.interfaces.destinations import DestinationStyle
+from pyopt.define.interfaces.region_branch import (
+    KnownInteger,
+    RegionBranch,
+    RegionSuccessor,
+    RepeatsBody,
+    RunsOneRegion,
 )
+from pyopt.define.interfaces.shapes import KnowsResultSizes
+from pyopt.define.interfaces.views import NamesGlobal, ViewLike
 from pyopt.define.kinds import (
     ANY_ATTR,
     BOOL_ATTR,
@@ -73,7 +75,7 @@ from pyopt.define.kinds import (
     TypeOf,
 )
 from pyopt.define.op import Op
-from pyopt.define.region_branch import KnownInteger, RegionBranch, RegionSuccessor, RepeatsBody, RunsOneRegion
+from pyopt.define.op_table import OpTable
 from pyopt.define.registry import DialectAttr, DialectType
 from pyopt.define.traits import (
     Commutative,
@@ -151,6 +153,7 @@ __all__ = [
     "LoopLike",
     "NamesGlobal",
     "Op",
+    "OpTable",
     "Operand",
     "Operands",
     "OptionalOperand",

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from pyopt import ir
+import pyopt.ir as ir
 from pyopt.ir import Type
+
+_MOST_REMEMBERED = 1 << 14
 
 
 class Constraint:
@@ -19,6 +21,8 @@ class Constraint:
         if type not in self.accepted:
             if not self.test(type):
                 return False
+            if len(self.accepted) > _MOST_REMEMBERED:
+                self.accepted.clear()
             self.accepted.add(type)
         return True
 

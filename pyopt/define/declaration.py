@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from pyopt.define.fields import MANY, ONE, AnyRegion, Body, Field, Result, Stored, Typed
 from pyopt.define.layout import SEGMENTS, Layout
 from pyopt.ir import Attribute, Error, Operation, Origin, Type, TypedAttr
-from pyopt.ir.records import NamedTuple
 
 
 class Relation(NamedTuple):

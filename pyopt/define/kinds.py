@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from pyopt import ir
+import pyopt.ir as ir
 from pyopt.ir import ArrayAttr, Attribute, DenseArray, IntegerAttr, Speller, StringAttr, SymbolRef, Type, TypeAttr
 from pyopt.ir.attributes import spell_name
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from importlib import import_module
-from typing import TYPE_CHECKING, ClassVar, Self
+from functools import cache
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from pyopt.ir import Attribute, Operation, Type
-from pyopt.ir.records import NamedTuple
+from pyopt.support.loading import LazyModule
 
 if TYPE_CHECKING:
     from pyopt.define.op import Op
@@ -15,15 +15,24 @@ if TYPE_CHECKING:
 
 
 class Dialect(NamedTuple):
+    """All that is known of a dialect before it is loaded. MLIR: Dialect, and its entry in the DialectRegistry.
+
+    Everything else goes by its name: what a pass knows of its ops is in a module of that name, found by an `OpTable`.
+    """
+
     name: str
-    module: str | None = None
-    """The package that declares its ops. Its submodule `rewrites`, if any, has the folds and canonicalizations."""
-    constants: str | None = None
-    """The dialect whose `materialize_constant` makes ops of the attributes that its folds give."""
+    package: LazyModule | None = None
+    """Declares its ops. The submodule `rewrites`, if any, has the folds and canonicalizations."""
+    lowered_by: str | None = None
+    """The pass that takes its ops to the llvm dialect, or a step toward it."""
+    makes_constants: bool = False
+    """Whether the package's `materialize_constant` makes ops of the attributes that its folds give."""
+    lends_constants: bool = False
+    """Whether that also serves the dialects that make none."""
     is_partial: bool = False
     """Whether only some of its ops are declared, so that the others count as unregistered."""
-    annotations: str | None = None
-    """The module whose `check_annotation` and `check_argument_annotation` verify its attributes on any op."""
+    checks_annotations: bool = False
+    """Whether its submodule `annotations` verifies attributes like `name.key` on any op."""
 
 
 DIALECTS: dict[str, Dialect] = {}
@@ -109,8 +118,8 @@ def load_dialect(name: str) -> bool:
     if name not in DIALECTS:
         look_further()
     dialect = DIALECTS.get(name)
-    if dialect and dialect.module:
-        import_module(dialect.module)
+    if dialect and dialect.package:
+        dialect.package.load()
     return dialect is not None
 
 
@@ -134,30 +143,35 @@ def all_ops() -> dict[str, type[Op]]:
 
 def _call_hook(dialect: str, hook: str, *arguments: str) -> None:
     """Loads a dialect. One with many ops may declare them on demand, through such functions of its package."""
-    module = DIALECTS[dialect].module if dialect in DIALECTS else None
-    if module and (function := vars(import_module(module)).get(hook)):
+    package = DIALECTS[dialect].package if dialect in DIALECTS else None
+    if package and (function := vars(package.load()).get(hook)):
         function(*arguments)
 
 
 def check_annotations(op: Operation, attrs: Mapping[str, Attribute], hook: str = "check_annotation") -> None:
     """Has each attribute with a name like `dialect.key` checked by that dialect."""
     for key, attr in attrs.items():
-        if "." in key and (dialect := DIALECTS.get(dialect_of(key))) and dialect.annotations:
-            vars(import_module(dialect.annotations))[hook](op, key, attr)
+        if "." in key and (dialect := DIALECTS.get(dialect_of(key))) and dialect.checks_annotations and dialect.package:
+            vars(dialect.package.load_child("annotations"))[hook](op, key, attr)
 
 
-def materialize_constant(dialect: str, value: Attribute, type: Type) -> Operation | None:
-    """A constant op of the kind that `dialect` uses, if it has one for this value."""
+def materialize_constant(dialect: str | None, value: Attribute, type: Type) -> Operation | None:
+    """A constant op of the kind that `dialect` uses, if it has one for this value. None stands for no dialect."""
     if isinstance(type, DialectType) and (own := CONSTANT_OPS.get(dialect_of(type.type_name))):
         return own.create((), (type,), {"value": value})
-    maker = DIALECTS[DIALECTS[dialect].constants or DEFAULT_CONSTANTS[0]]
-    assert maker.module is not None
-    make: Callable[[Attribute, Type], Operation | None] = import_module(maker.module).materialize_constant
-    return make(value, type)
+    asked = DIALECTS.get(dialect or "")
+    for maker in [asked] if asked and asked.makes_constants else _lenders():
+        assert maker.package is not None
+        made: Operation | None = maker.package.load().materialize_constant(value, type)
+        if made:
+            return made
+    return None
 
 
-DEFAULT_CONSTANTS: list[str] = []
-"""The one dialect that makes constants for those that name none."""
+@cache
+def _lenders() -> list[Dialect]:
+    return [each for each in DIALECTS.values() if each.lends_constants]
+
 
 OPAQUE_PROPERTIES = ""
 """The key in an unregistered op's `attrs` for what stood between `<` and `>`. No attribute can have this name."""

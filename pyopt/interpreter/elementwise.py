@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from pyopt.dialects.arith.scalar import ScalarOp
 from pyopt.interpreter.data import Array, Datum, Undefined, as_array, require
 from pyopt.interpreter.machine import Machine
 from pyopt.ir import FloatType, Type, Value, element_type, f32, f64
+from pyopt.support.caching import remembered
 
 _NUMPY_FUNCTIONS: dict[type, Any] = {
     arith.AddFOp: np.add,
@@ -96,7 +96,7 @@ def same_shapes(operands: Sequence[Datum]) -> None:
     require(len(shapes) <= 1, "the operands differ in shape")
 
 
-@cache
+@remembered
 def _stand_in(name: str, operand: Type, count: int, result: Type) -> ScalarOp:
     kind = find_op(name)
     assert kind is not None and issubclass(kind, ScalarOp)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from pyopt.define import OpTable
 from pyopt.dialects.arith.scalar import UndefinedBehaviorError
 from pyopt.interpreter.console import Console
 from pyopt.interpreter.data import (
@@ -43,32 +43,19 @@ from pyopt.ir import (
 )
 from pyopt.ir.attributes import to_signed
 from pyopt.ir.symbols import Symbols
+from pyopt.support.loading import LazyModule
+from pyopt.support.recursion import RecursionRoom
 
 Semantics = Callable[[Any, "Machine"], Any]
 SemanticsT = TypeVar("SemanticsT", bound=Semantics)
 
-_MODULES_OF = {
-    "affine": "affine",
-    "bufferization": "bufferization",
-    "builtin": "control",
-    "cf": "control",
-    "complex": "complex",
-    "func": "control",
-    "linalg": "linalg linalg_views",
-    "memref": "memref memref_views shapes",
-    "ml_program": "ml_program",
-    "scf": "scf",
-    "tensor": "tensor shapes",
-    "vector": "vector vector_memory vector_reductions",
-}
-_declared: dict[type, Semantics] = {}
-_found: dict[type, Semantics | None] = {}
+SEMANTICS: OpTable[Semantics] = OpTable(LazyModule("pyopt.interpreter.ops", __name__))
 
 _ARRAY_TYPES = frozenset((VectorType, TensorType))
 _ELEMENTS_PER_STEP = 8
 _STEPS_PER_AGGREGATE = 4  # So that a step takes about the same time, whatever the ops.
 _MAX_CALL_DEPTH = 5000
-_FRAMES = 200_000
+_DEEP_CALLS = RecursionRoom(200_000)
 
 
 def interprets(*kinds: type) -> Callable[[SemanticsT], SemanticsT]:
@@ -76,20 +63,7 @@ def interprets(*kinds: type) -> Callable[[SemanticsT], SemanticsT]:
 
     It gives the datum of the op's result, or a list if there may be several. It may raise `UndefinedBehaviorError`.
     """
-
-    def register(function: SemanticsT) -> SemanticsT:
-        _declared.update(dict.fromkeys(kinds, function))
-        _found.clear()
-        return function
-
-    return register
-
-
-def semantics_of(kind: type[Operation]) -> Semantics | None:
-    for name in ("scalars", *_MODULES_OF.get(getattr(kind, "dialect", ""), "").split()):
-        import_module(f"pyopt.interpreter.ops.{name}")
-    _found[kind] = next((_declared[base] for base in kind.__mro__ if base in _declared), None)
-    return _found[kind]
+    return SEMANTICS.register(*kinds)
 
 
 class ProgramError(Error):
@@ -243,20 +217,18 @@ class Machine:
 
     def call(self, function: Operation, arguments: Sequence[Datum] = ()) -> list[Datum]:
         """Runs a function that has a body, and gives its results."""
-        outer, frames = self.values, sys.getrecursionlimit()
+        if self._depth >= _MAX_CALL_DEPTH:
+            raise LimitError(f"calls are nested more than {_MAX_CALL_DEPTH} deep", self.op.loc)
         if not self._depth:
             self.op = function
-            sys.setrecursionlimit(max(frames, _FRAMES))
-        elif self._depth >= _MAX_CALL_DEPTH:
-            raise LimitError(f"calls are nested more than {_MAX_CALL_DEPTH} deep", self.op.loc)
-        self.values = {}
+        outer, self.values = self.values, {}
         self._depth += 1
         try:
-            return self.run_scope(function, function.regions[0], arguments)
+            with _DEEP_CALLS:
+                return self.run_scope(function, function.regions[0], arguments)
         finally:
             self.values = outer
             self._depth -= 1
-            sys.setrecursionlimit(frames)
 
     def run_scope(self, owner: Operation, body: Region | Block, arguments: Sequence[Datum] = ()) -> list[Datum]:
         """As `run`, and then releases the stack memory that the body has allocated."""
@@ -275,7 +247,7 @@ class Machine:
         while op is not None:
             self.op = running = op
             self.spend(0)
-            semantics = _found[type(op)] if type(op) in _found else semantics_of(type(op))
+            semantics = SEMANTICS.find(type(op))
             if semantics is None:
                 if not op.is_terminator or op.successors:
                     raise self.cannot("has no semantics")

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from pyopt.interpreter.machine import semantics_of
+from pyopt.conversion.plugin_ops import LOWERINGS, lower_plugin_ops, needs_plugin_lowering
+from pyopt.interpreter.machine import SEMANTICS
 from pyopt.ir import Operation
-from pyopt.passes.plugin_ops import LOWERINGS, lower_plugin_ops, needs_plugin_lowering
 
 
 def interpretable(root: Operation) -> Operation:
     """The op itself, or a copy with all plugins' ops lowered if one of them needs that."""
     if needs_plugin_lowering(root):
         kinds = {type(op) for op in root.walk()}
-        if any(LOWERINGS.for_class(kind) and not semantics_of(kind) for kind in kinds):
+        if any(LOWERINGS.for_class(kind) and not SEMANTICS.find(kind) for kind in kinds):
             lower_plugin_ops(root := root.clone())
     return root

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from pyopt.dialects.arith.scalar import UndefinedBehaviorError
-from pyopt.dialects.functions import FunctionLike
+from pyopt.dialects.common.functions import FunctionLike
 from pyopt.interpreter.console import Console
 from pyopt.interpreter.data import defined, is_number
 from pyopt.interpreter.library import print_number

@@ -162,16 +162,28 @@ class Block:
         return found
 
     def collect(self, found: list[Operation], children_first: bool) -> None:
+        """Appends every op inside. It does not recurse, as callers outside pyopt have Python's usual limit."""
         op = self.first
-        while op is not None:
-            if not children_first:
-                found.append(op)
-            for region in op.regions:
-                for block in region.blocks:
-                    block.collect(found, children_first)
-            if children_first:
-                found.append(op)
-            op = op.next
+        pending: list[tuple[Operation | None, Operation | None]] = []  # An op that ends, and the one to go on with.
+        while True:
+            while op is not None:
+                if not op.regions:
+                    found.append(op)
+                    op = op.next
+                    continue
+                if not children_first:
+                    found.append(op)
+                pending.append((op if children_first else None, op.next))
+                if len(op.regions) == 1 and len(blocks := op.regions[0].blocks) == 1:
+                    op = blocks[0].first
+                else:
+                    pending += [(None, block.first) for region in op.regions[::-1] for block in region.blocks[::-1]]
+                    op = None
+            if not pending:
+                return
+            ended, op = pending.pop()
+            if ended is not None:
+                found.append(ended)
 
     def erase(self) -> None:
         """Erases the ops, and takes the block out of its region."""

@@ -5,11 +5,9 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterable, Sequence
 from typing import Any
-from weakref import WeakValueDictionary
 
 from pyopt.ir.attributes import ArrayAttr, TypedAttr, quote, raw_bits, scalar_attr, spell_scalar, wrap_integer
-from pyopt.ir.interned import Attribute, Fields, Speller, Type
-from pyopt.ir.locks import new_lock
+from pyopt.ir.interned import Attribute, Speller, Type
 from pyopt.ir.types import ComplexType, IntegerLikeType, ShapedType, bit_width, i1
 
 HEX_ABOVE = 100
@@ -122,22 +120,7 @@ class DenseElements(ElementsAttr):
         return _bracket(texts, self.type.shape)
 
 
-class _WeakTable:
-    """Weights are too large to outlive their last use."""
-
-    def __init__(self) -> None:
-        self._instances: WeakValueDictionary[Fields, Any] = WeakValueDictionary()
-        self._storing = new_lock()
-
-    def get(self, fields: Fields, /) -> Any:
-        return self._instances.get(fields)
-
-    def setdefault(self, fields: Fields, instance: Any, /) -> Any:
-        with self._storing:
-            return self._instances.setdefault(fields, instance)
-
-
-DenseElements._instances = _WeakTable()
+DenseElements._instances.capacity = 0  # Weights are too large to outlive their last use.
 
 
 class DenseStrings(ElementsAttr):

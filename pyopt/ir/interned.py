@@ -3,34 +3,51 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable, Hashable
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, cast, dataclass_transform
+from collections.abc import Callable, Hashable, MutableMapping
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast, dataclass_transform
 
-from pyopt.ir.locks import new_lock
+from pyopt.ir.limits import DEEP_RECURSION
+from pyopt.support.locks import new_lock
 
 T = TypeVar("T")
 Fields = tuple[Any, ...]
 
 
-class Table(Protocol):
-    """The instances of a class, by their fields. Of two threads that call `setdefault`, only one may store."""
+class Table(dict[Any, Any]):
+    """The instances of a class, by their fields. It keeps the recent ones alive, and the others only while in use."""
 
-    def get(self, fields: Fields, /) -> Any: ...
-    def setdefault(self, fields: Fields, instance: Any, /) -> Any: ...
-
-
-class _ExactTable:
-    """For fields that may hold any number. Python takes `0.0` for `-0.0`, and `1` for `1.0` and `True`."""
+    capacity = 1 << 16
 
     def __init__(self) -> None:
-        self._instances: dict[Hashable, Any] = {}
+        self._older: MutableMapping[Any, Any] = {}
 
-    def get(self, fields: Fields, /) -> Any:
-        return self._instances.get(_exact(fields))
+    def store(self, fields: Any, new: Any) -> Any:
+        """The one instance that has these fields: `new`, unless there is another."""
+        with _storing:
+            found = super().get(fields)
+            if found is None:
+                found = self[fields] = self._older.get(fields, new)
+                if len(self) > self.capacity:
+                    self._age()
+            return found
 
-    def setdefault(self, fields: Fields, instance: Any, /) -> Any:
-        with _storing:  # The fields may compare by Python code, during which another thread can run.
-            return self._instances.setdefault(_exact(fields), instance)
+    def _age(self) -> None:
+        from weakref import WeakValueDictionary  # Few runs get this far.
+
+        if isinstance(self._older, dict):
+            self._older = WeakValueDictionary()
+        self._older.update(self)
+        self.clear()
+
+
+class _ExactTable(Table):
+    """For fields that may hold any number. Python takes `0.0` for `-0.0`, and `1` for `1.0` and `True`."""
+
+    def get(self, fields: Any, default: Any = None, /) -> Any:
+        return super().get(_exact(fields), default)
+
+    def store(self, fields: Any, new: Any) -> Any:
+        return super().store(_exact(fields), new)
 
 
 _storing = new_lock()
@@ -71,11 +88,13 @@ class Interned:
     def __init_subclass__(cls) -> None:
         own = [name for name, hint in cls.__annotations__.items() if "ClassVar" not in str(hint)]
         cls.field_names += tuple(name for name in own if name not in cls.field_names)
-        if cls.__module__.startswith("pyopt."):  # These hold floats as bit patterns, so a plain dict will do.
+        if cls.__module__.startswith(
+            "pyopt."
+        ):  # These hold floats as bit patterns, so equal fields are the same fields.
             cls._integer_fields += tuple(
                 name for name in own if cls.__annotations__[name] in ("int", "tuple[int, ...]")
             )
-            cls._instances = {}
+            cls._instances = Table()
         else:
             cls._instances = _ExactTable()
 
@@ -96,8 +115,9 @@ class Interned:
                     if type(fields[name]) is not int:
                         fields[name] = _plain(fields[name])
                 new._derive()
-                self = cast(Self, cls._instances.setdefault(normal, new))  # Only now can another thread see it.
-            cls._instances.setdefault(values, self)
+                self = cast(Self, cls._instances.store(normal, new))  # Only now can another thread see it.
+            if normal is not values and normal != values:
+                cls._instances.store(values, self)
         return self
 
     def _derive(self) -> None:
@@ -143,13 +163,18 @@ class Spelled(Interned):
         raise NotImplementedError
 
     def __str__(self) -> str:
-        return self.spell(str)
+        with DEEP_RECURSION:
+            return self.spell(_in_full)
 
     def __repr__(self) -> str:
         return str(self)
 
 
 Speller = Callable[[Spelled], str]
+
+
+def _in_full(part: object) -> str:
+    return part.spell(_in_full) if isinstance(part, Spelled) else str(part)
 
 
 class Type(Spelled):

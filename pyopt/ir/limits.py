@@ -1,6 +1,6 @@
 """How deep the input may nest. Code may recurse over nesting, because the parser refuses anything deeper."""
 
-import sys
+from pyopt.support.recursion import RecursionRoom
 
 MAX_REGION_DEPTH = 1_200
 MAX_NESTING = 256
@@ -10,7 +10,5 @@ MAX_ALIAS_TEXT = 2**26
 
 _FRAMES_PER_REGION = 25
 
-
-def allow_deep_recursion() -> None:
-    """Makes room for any walk over input within the limits."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_REGION * MAX_REGION_DEPTH))
+DEEP_RECURSION = RecursionRoom(_FRAMES_PER_REGION * MAX_REGION_DEPTH)
+"""Enough for any walk over input within the limits. Every way into pyopt takes it."""

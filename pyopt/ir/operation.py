@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, repeat
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, overload
 
 from pyopt.ir.blocks import Block, Region
 from pyopt.ir.diagnostics import Error
 from pyopt.ir.interned import Attribute, Type
+from pyopt.ir.limits import DEEP_RECURSION
 from pyopt.ir.locations import UNKNOWN, Origin
-from pyopt.ir.records import NamedTuple
 from pyopt.ir.values import Value
 
 if TYPE_CHECKING:
@@ -298,7 +298,10 @@ class Operation:
         """A deep copy in no block. `mapping` replaces operands, and learns the copy of each value defined."""
         mapping = {} if mapping is None else mapping
         operands = [mapping.get(value, value) for value in self.operands]
-        regions = [region.clone(mapping) for region in self.regions]
+        regions: list[Region] = []
+        if self.regions:
+            with DEEP_RECURSION:
+                regions = [region.clone(mapping) for region in self.regions]
         copy = self.create(operands, self.result_types, dict(self.attrs), regions, self.successors, self.loc)
         mapping.update(zip(self.results, copy.results))
         return copy

@@ -11,12 +11,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
-from importlib import import_module
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
-from pyopt.define import Op
+from pyopt.define import Op, registry
 from pyopt.ir import Builder, Error, Operation
 from pyopt.rewrite import Rewriter
+from pyopt.support.loading import LazyModule
 from pyopt.syntax import Node, Parser
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., bool])
@@ -109,17 +109,16 @@ def fails_only_own_rules(op: Op) -> bool:
     return has_sound_fields(op) and not passes(op.check)
 
 
-MODULES = {
-    "": "memory control", "memref": "memory", "bufferization": "memory", "tensor": "tensors", "vector": "vectors",
-    "linalg": "linalg named generic",
-    "llvm": "llvm", "builtin": "control", "func": "control", "scf": "control", "affine": "control",
-    "transform": "transform",
-}  # fmt: skip
-"""For each dialect, the modules in `ops` that have its older spellings. Ops without a prefix count as dialect ''."""
+SPELLINGS = LazyModule("pyopt.older.ops", __name__)
 
 
 @cache
 def load_spellings(dialect: str) -> None:
-    if dialect in MODULES:
-        for module in MODULES[dialect].split():
-            import_module(f"pyopt.older.ops.{module}")
+    SPELLINGS.load_child(dialect or "std")
+
+
+def todays_op(name: str) -> type[Op]:
+    """By name, so that a file without loops does not load their dialect."""
+    kind = registry.find_op(name)
+    assert kind is not None
+    return kind

@@ -8,8 +8,7 @@ from pyopt.syntax.grammar import Syntax
 
 
 def older_syntaxes() -> list[Syntax]:
-    for dialect in catalog.MODULES:
-        catalog.load_spellings(dialect)
+    catalog.SPELLINGS.load_all()
     ops = [custom_syntax(kind) for kinds in catalog.OLDER_OPS.values() for kind in kinds]
     others = [each.syntax for each in (*spellings.TYPES, *spellings.ATTRIBUTES, *spellings.DIALECT_ATTRIBUTES)]
     return list(dict.fromkeys([spellings.FILE, *others, *filter(None, ops)]))

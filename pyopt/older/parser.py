@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from pyopt.define import Op, registry
@@ -15,6 +14,7 @@ from pyopt.older.names import REMOVED, RENAMED
 from pyopt.older.properties import modernize_properties, renamed_keys
 from pyopt.older.spellings import Spelling, older_syntax
 from pyopt.rewrite import Rewriter
+from pyopt.support.caching import remembered
 from pyopt.syntax import Node, Parser, Token, lexer, reads
 from pyopt.syntax.formats import compile_format
 from pyopt.syntax.grammar import Syntax
@@ -38,7 +38,7 @@ def _prefix(name: str) -> str:
     return name.partition(".")[0] if "." in name else ""
 
 
-@cache
+@remembered
 def _meanings(name: str) -> list[type[Op]]:
     """Today's op of this name, its older forms, and then those of the ops that it was renamed to."""
     catalog.load_spellings(_prefix(name))

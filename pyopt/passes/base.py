@@ -5,12 +5,11 @@ from __future__ import annotations
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, overload
 
 from pyopt.define.registry import vet
 from pyopt.ir import Operation
 from pyopt.ir.diagnostics import Diagnostic
-from pyopt.ir.records import NamedTuple
 
 if TYPE_CHECKING:
     from pyopt.ir.locations import Origin
@@ -111,6 +110,10 @@ class Pass:
     name: ClassVar[str]
     options: ClassVar[dict[str, Option[Any]]] = {}
     """By the name that the command line uses."""
+    reads_target: ClassVar[bool] = False
+    """Whether it asks the settings what to compile for, or how well."""
+    rounds_differently: ClassVar[bool] = False
+    """Whether it may reorder or fuse float operations, which `--check-passes` then allows."""
 
     def __init_subclass__(cls, name: str | None = None, aliases: Sequence[str] = ()) -> None:
         own = {key.replace("_", "-"): value for key, value in vars(cls).items() if isinstance(value, Option)}
@@ -147,3 +150,10 @@ class ModulePass(Pass):
 
     def can_schedule_on(self, kind: type[Operation]) -> bool:
         return kind.is_symbol_table
+
+
+class TuningPass(Pass):
+    """A step of what -O2 and -O3 do for a target."""
+
+    reads_target = True
+    rounds_differently = True

@@ -13,7 +13,7 @@ from pyopt.passes.base import Pass, Settings, UsageError, UsageWarning
 from pyopt.passes.pipeline import ANY, Step, parse_pipeline
 
 
-class Observer:
+class PassInstrumentation:
     """Is told of each pass that runs, the steps of a larger pass included."""
 
     def before(self, step: Pass, op: Operation) -> None:
@@ -28,7 +28,7 @@ class Observer:
 
 class PassManager:
     def __init__(
-        self, settings: Settings | None = None, observers: Sequence[Observer] = (), verify_each: bool = True
+        self, settings: Settings | None = None, observers: Sequence[PassInstrumentation] = (), verify_each: bool = True
     ) -> None:
         self.settings, self.observers, self.verify_each = settings or Settings(), observers, verify_each
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from pyopt.ir.diagnostics import suggestion
-from pyopt.ir.records import NamedTuple
 from pyopt.passes.base import InertOption, Pass, UsageError, warn_unused
-from pyopt.passes.catalog import find_pass, pass_names
+from pyopt.passes.registry import find_pass, pass_names
 
 ANY = "any"
 """The anchor of every op that is isolated from above."""

@@ -9,12 +9,12 @@ from typing import ClassVar, TextIO
 
 from pyopt.ir import Operation
 from pyopt.passes.base import Pass
-from pyopt.passes.manager import Observer
+from pyopt.passes.manager import PassInstrumentation
 
 QUIET_SECONDS = 1.0
 
 
-class Progress(Observer):
+class Progress(PassInstrumentation):
     shown: ClassVar[Progress | None] = None
     """The command's, which the back end's stages report to as well."""
 

@@ -157,12 +157,12 @@ def _abi(triple: str) -> str:
 
 def _probe(triple: str, cpu: str, features: str) -> str:
     """The assembly of `_PROBE`. It tells what any CPU that LLVM knows can do, so that no table of CPUs is needed."""
-    from pyopt.passes.isolation import isolated
+    from pyopt.passes.child import in_child
 
-    outcome = isolated(partial(_compile_probe, triple, cpu, features))
+    outcome = in_child(partial(_compile_probe, triple, cpu, features))
     if outcome.value is not None and not outcome.errors:
         return outcome.value
-    listing = isolated(partial(_compile_probe, triple, "help", "")).errors
+    listing = in_child(partial(_compile_probe, triple, "help", "")).errors
     cpus, _, all_features = listing.partition("Available features")
     for kind, given, text in (("CPU", [cpu], cpus), ("feature", re.findall(r"[-+]([^,]*)", features), all_features)):
         known = re.findall(r"^  (\S+) +- ", text, re.MULTILINE)

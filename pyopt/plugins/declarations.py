@@ -11,7 +11,7 @@ from pyopt.ir import Operation
 from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.interned import Spelled
 from pyopt.passes.base import PASSES, Pass
-from pyopt.passes.catalog import load_builtin_pass
+from pyopt.passes.registry import load_builtin_pass
 from pyopt.plugins.faults import DeclarationError
 from pyopt.plugins.loading import PLUGIN_PACKAGES
 from pyopt.syntax import format_elements as elements

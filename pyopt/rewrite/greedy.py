@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from pyopt.ir import Operation
 from pyopt.ir.effects import is_removable, lasting_effect_in
-from pyopt.ir.records import NamedTuple
 from pyopt.rewrite.constants import hoist_constants
 from pyopt.rewrite.listeners import fired
 from pyopt.rewrite.regions import erase_unreachable_blocks, simplify_region

@@ -8,13 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from importlib import import_module
-from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from pyopt.define.registry import DIALECTS
 from pyopt.ir import Attribute, Operation, Value
-from pyopt.ir.records import NamedTuple
 
 if TYPE_CHECKING:
     from pyopt.rewrite.rewriter import Rewriter
@@ -71,9 +68,8 @@ CANONICALIZATIONS: RuleSet[Callable[[Any, Rewriter], bool]] = RuleSet()
 @cache
 def load_rewrites(dialect: str) -> None:
     """Imports a dialect's folds and canonicalizations, which reading and printing do without."""
-    module = DIALECTS[dialect].module if dialect in DIALECTS else None
-    if module and hasattr(import_module(module), "__path__") and find_spec(f"{module}.rewrites"):
-        import_module(f"{module}.rewrites")
+    if dialect in DIALECTS and (package := DIALECTS[dialect].package):
+        package.load_child("rewrites")
 
 
 def require_classes(roots: tuple[object, ...]) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from pyopt.define import Op
 from pyopt.dialects import arith
-from pyopt.dialects.mixed import simplified
+from pyopt.dialects.common.mixed import simplified
 from pyopt.ir import Builder, Mixed, Value
 
 

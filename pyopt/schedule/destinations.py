@@ -5,9 +5,9 @@ from __future__ import annotations
 from pyopt.dialects import linalg, tensor
 from pyopt.ir import Builder, Operation, Value
 from pyopt.ir.effects import erase_dead_ops, has_no_effects
-from pyopt.passes import Pass
-from pyopt.passes.linalg.operands import erase_inputs
+from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
+from pyopt.transforms.linalg.operands import erase_inputs
 
 
 def is_fill(op: Operation | None) -> bool:
@@ -18,7 +18,7 @@ def is_fill(op: Operation | None) -> bool:
     return is_uniform and op.output_maps[0].is_permutation
 
 
-class OwnInits(Pass, name="schedule-own-inits"):
+class OwnInits(TuningPass, name="schedule-own-inits"):
     """Give each linalg op its own copy of an init that is empty or just filled, made right before it."""
 
     def run(self, op: Operation) -> None:
@@ -38,7 +38,7 @@ def _remade(init: Value, builder: Builder) -> Value:
     return init
 
 
-class UpdateInPlace(Pass, name="schedule-update-in-place"):
+class UpdateInPlace(TuningPass, name="schedule-update-in-place"):
     """Make an elementwise op overwrite an input that nothing else needs, so that a contraction can absorb it."""
 
     def run(self, op: Operation) -> None:

@@ -5,17 +5,17 @@ from __future__ import annotations
 from pyopt.dialects import arith, linalg
 from pyopt.ir import AffineMap, Operation
 from pyopt.ir.affine import Const, Dim
-from pyopt.passes import Pass
-from pyopt.passes.linalg.fusion import can_fuse_elementwise, fuse_elementwise
-from pyopt.passes.linalg.operands import drop_needless_inputs
+from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
+from pyopt.transforms.linalg.fusion import can_fuse_elementwise, fuse_elementwise
+from pyopt.transforms.linalg.operands import drop_needless_inputs
 
 _MOST_OPS = 128
 _MOST_OPERANDS = 12
 _WIDENING = (arith.ExtFOp, arith.ExtSIOp, arith.ExtUIOp, arith.SIToFPOp, arith.UIToFPOp)
 
 
-class FuseProducers(Pass, name="schedule-fuse-producers"):
+class FuseProducers(TuningPass, name="schedule-fuse-producers"):
     """Fuse elementwise producers into their consumers, and transposes and widening into contractions."""
 
     def run(self, op: Operation) -> None:

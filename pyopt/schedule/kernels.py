@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from pyopt.dialects import linalg, scf
 from pyopt.ir import DYNAMIC, UNIT, Builder, Mixed, Operation, Value
-from pyopt.passes.linalg.tiling import tile_of, tile_size
-from pyopt.passes.scf import control
 from pyopt.rewrite import Rewriter
 from pyopt.schedule import building
+from pyopt.transforms.linalg.tiling import tile_of, tile_size
+from pyopt.transforms.scf import control
 
 MAIN, PROLOGUE, EPILOGUE = "schedule.kernel", "schedule.prologue", "schedule.epilogue"
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from pyopt.dialects import arith, linalg, math, memref, vector
 from pyopt.ir import AffineMap, Builder, MemRefType, Mixed, Type, Value, VectorType, f32, f64, i1, index
-from pyopt.passes.linalg.vectorization import spread, vectorize_body
 from pyopt.rewrite import Rewriter
 from pyopt.schedule import building
 from pyopt.schedule.views import unit_loop
+from pyopt.transforms.linalg.vectorization import spread, vectorize_body
 
 
 class Lanes(NamedTuple):

@@ -7,16 +7,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 
 from pyopt.dialects import arith, linalg, memref, vector
-from pyopt.dialects.mixed import known
+from pyopt.dialects.common.mixed import known
 from pyopt.ir import DYNAMIC, Builder, FloatType, MemRefType, Mixed, Operation, Value, VectorType, bit_width
-from pyopt.passes import Pass
-from pyopt.passes.linalg.vectorization import reduction_kind
-from pyopt.passes.scf import control
+from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.schedule import building
 from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE, extents_of
 from pyopt.schedule.lanes import Lanes, fuse_multiply_adds
 from pyopt.schedule.views import unit_loop
+from pyopt.transforms.linalg.vectorization import reduction_kind
+from pyopt.transforms.scf import control
 
 _ROW_TILES = {1: ((6,), 2), 2: ((3, 4), 1)}
 """By the number of loops that share an input: how many results of each are summed together, in how many vectors."""
@@ -29,7 +29,7 @@ _ORDERED_KINDS = frozenset(("add", "mul", "maxnumf", "minnumf"))
 """The reductions of floats whose bits depend on the order. The last two may pick either of +0 and -0."""
 
 
-class VectorizeLoops(Pass, name="schedule-vectorize-loops"):
+class VectorizeLoops(TuningPass, name="schedule-vectorize-loops"):
     """Vectorize each remaining kernel along the loop in which its operands are contiguous."""
 
     def run(self, op: Operation) -> None:

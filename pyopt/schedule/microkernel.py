@@ -8,12 +8,12 @@ from functools import cache
 
 from pyopt.dialects import arith, linalg, memref, vector
 from pyopt.ir import AffineMap, Builder, FloatType, Mixed, Operation, Value, VectorType, bit_width
-from pyopt.passes import Pass
-from pyopt.passes.scf import control
+from pyopt.passes.base import TuningPass
 from pyopt.schedule import building
 from pyopt.schedule.kernels import Kernel, extents_of
 from pyopt.schedule.lanes import Lanes
 from pyopt.schedule.plan import Plan, planned_kernels
+from pyopt.transforms.scf import control
 
 _MAPS = [AffineMap.of_dims(2, loops) for loops in ((1,), (1, 0), (0,))]
 _ITERATORS = (linalg.PARALLEL, linalg.REDUCTION)
@@ -21,7 +21,7 @@ _UNROLL = 4
 _LINE_BITS = 512
 
 
-class VectorizeContractions(Pass, name="schedule-vectorize-contractions"):
+class VectorizeContractions(TuningPass, name="schedule-vectorize-contractions"):
     """Compute each block of a contraction in register tiles, with its fill and epilogue applied in registers."""
 
     def run(self, op: Operation) -> None:

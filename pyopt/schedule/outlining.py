@@ -10,14 +10,15 @@ from collections.abc import Hashable
 from pyopt.dialects import func, linalg, scf
 from pyopt.ir import UNIT, Block, Builder, FunctionType, Operation, Symbols, Value
 from pyopt.ir.symbols import nearest_table
-from pyopt.passes import Option, Pass
-from pyopt.passes.general.equivalence import structure_key
+from pyopt.passes import Option
+from pyopt.passes.base import TuningPass
 from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE, Kernel
+from pyopt.transforms.general.equivalence import structure_key
 
 _UNIT = "schedule.outline"
 
 
-class EncloseKernels(Pass, name="schedule-enclose-kernels"):
+class EncloseKernels(TuningPass, name="schedule-enclose-kernels"):
     """In a function of many linalg ops, put each kernel or loop over rows in a region, to be outlined."""
 
     least = Option(16, "The number of linalg ops from which a function counts as large")
@@ -50,7 +51,7 @@ def _enclose(nest: Operation) -> None:
     Builder(body, nest.loc).insert(scf.YieldOp())
 
 
-class OutlineKernels(Pass, name="schedule-outline-kernels"):
+class OutlineKernels(TuningPass, name="schedule-outline-kernels"):
     """Replace each enclosed kernel with a call, to a function that it shares with all kernels like it."""
 
     def run(self, op: Operation) -> None:

@@ -7,20 +7,20 @@ from collections.abc import Sequence
 from pyopt.dialects import arith, linalg, memref
 from pyopt.ir import UNIT, AffineMap, Builder, Mixed, Operation, Symbols, Value
 from pyopt.ir.affine import Dim
-from pyopt.passes import Pass
-from pyopt.passes.scf import control
+from pyopt.passes.base import TuningPass
 from pyopt.schedule import building
 from pyopt.schedule.kernels import MAIN, Kernel, extents_of, tile_kernel
 from pyopt.schedule.plan import Plan, planned_kernels
 from pyopt.schedule.views import Access
 from pyopt.schedule.weights import erase_unused_constants, prepacked
+from pyopt.transforms.scf import control
 
 _ALIGNMENT = 64
 _ROW_TILES = 16
 """How many register tiles of rows are packed at a time."""
 
 
-class TileContractions(Pass, name="schedule-tile-contractions"):
+class TileContractions(TuningPass, name="schedule-tile-contractions"):
     """Tile each planned contraction into blocks whose columns fit the cache."""
 
     def run(self, op: Operation) -> None:
@@ -30,7 +30,7 @@ class TileContractions(Pass, name="schedule-tile-contractions"):
             tile_kernel(kernel, {**dict.fromkeys(other_columns, 1), n: plan.width, n + 1: plan.depth})
 
 
-class PackContractions(Pass, name="schedule-pack-contractions"):
+class PackContractions(TuningPass, name="schedule-pack-contractions"):
     """Copy the operands of each block into panels, widening them on the way. Constants are packed at once."""
 
     def run(self, op: Operation) -> None:

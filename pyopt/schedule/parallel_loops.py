@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from contextlib import ExitStack
 
+from pyopt.conversion.to_llvm.types import Unconvertible, llvm_type
 from pyopt.dialects import arith, func, llvm, memref, scf
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.ir import Block, Builder, FunctionType, Mixed, Operation, Symbols, Type, Value, i64, index
 from pyopt.ir.effects import all_effects
 from pyopt.passes import Pass
-from pyopt.passes.scf import control
-from pyopt.passes.to_llvm.types import Unconvertible, llvm_type
 from pyopt.schedule import building
+from pyopt.transforms.scf import control
 
 _RUNNER = "pyopt_parallel_for"
 _RUNNER_TYPE = FunctionType((llvm.ptr, llvm.ptr, i64, i64), ())
@@ -20,6 +20,8 @@ _BODY_TYPE = FunctionType((llvm.ptr, i64, i64), ())
 
 class OutlineParallelLoops(Pass, name="outline-parallel-loops"):
     """Make a function of the body of each outermost parallel loop, and call it on `--threads` threads."""
+
+    reads_target = True
 
     def run(self, op: Operation) -> None:
         symbols = Symbols()

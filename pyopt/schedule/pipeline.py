@@ -5,15 +5,16 @@ from __future__ import annotations
 from pyopt.dialects import linalg
 from pyopt.ir import UNIT, Operation
 from pyopt.passes import Pass
-from pyopt.passes.arith.fastmath import drop_fastmath
+from pyopt.passes.base import TuningPass
 from pyopt.schedule.overlap import FROM_TENSORS
+from pyopt.transforms.arith.fastmath import drop_fastmath
 
 
 def _run_steps(outer: Pass, op: Operation, steps: str) -> None:
     outer.run_pipeline(op, ",".join(f"schedule-{step}" for step in steps.split()))
 
 
-class ScheduleTensors(Pass, name="schedule-tensors"):
+class ScheduleTensors(TuningPass, name="schedule-tensors"):
     """Fuse linalg ops on tensors, and choose where their results go, as -O2 and -O3 do."""
 
     def run(self, op: Operation) -> None:
@@ -25,7 +26,7 @@ class ScheduleTensors(Pass, name="schedule-tensors"):
                     each.attrs[FROM_TENSORS] = UNIT
 
 
-class ScheduleBuffers(Pass, name="schedule-buffers"):
+class ScheduleBuffers(TuningPass, name="schedule-buffers"):
     """Tile, pack and vectorize linalg ops on buffers for the target, as -O2 and -O3 do."""
 
     def run(self, op: Operation) -> None:

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from pyopt.dialects import arith, linalg, scf
 from pyopt.ir import DYNAMIC, Builder, DenseArray, FloatType, Operation, bit_width, i64
-from pyopt.passes import Pass
-from pyopt.passes.linalg.tiling import tile_of
+from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
 from pyopt.schedule import building
 from pyopt.schedule.kernels import Kernel, extents_of, kernels_in
 from pyopt.schedule.views import simplify_views, unit_loop
+from pyopt.transforms.linalg.tiling import tile_of
 
 PLAN = "schedule.plan"
 
@@ -63,7 +63,7 @@ def planned_kernels(root: Operation) -> list[tuple[Kernel, Plan]]:
     return [(kernel, plan) for kernel in kernels_in(root) if (plan := Plan.of(kernel.main))]
 
 
-class PlanContractions(Pass, name="schedule-plan-contractions"):
+class PlanContractions(TuningPass, name="schedule-plan-contractions"):
     """Order the loops of each matmul-like kernel, and choose its register tile, cache blocks and packing."""
 
     def run(self, op: Operation) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pyopt.define import Op
 from pyopt.dialects import arith, math
 from pyopt.ir import Builder, FloatType, IntegerType, Operation, Value, VectorType, f32
-from pyopt.passes import Pass
+from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
 from pyopt.schedule import coefficients
@@ -139,7 +139,7 @@ _EXPANSIONS: dict[type[Operation], Callable[[_Arithmetic, Value], Value]] = {
 }
 
 
-class VectorPolynomials(Pass, name="math-vector-polynomials"):
+class VectorPolynomials(TuningPass, name="math-vector-polynomials"):
     """Expand exp, log, tanh and erf on vectors of f16, bf16, f32 and f64 into inline polynomials."""
 
     def run(self, op: Operation) -> None:

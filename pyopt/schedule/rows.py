@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from pyopt.dialects import linalg, scf, tensor
 from pyopt.ir import UNIT, Mixed, Operation, Value
 from pyopt.ir.effects import has_no_effects
-from pyopt.passes import Pass
-from pyopt.passes.linalg.tiling import slice_of, tile_of
-from pyopt.passes.scf import control
+from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
+from pyopt.transforms.linalg.tiling import slice_of, tile_of
+from pyopt.transforms.scf import control
 
 _MOST_OPS = 32
 
 
-class FuseRows(Pass, name="schedule-fuse-rows"):
+class FuseRows(TuningPass, name="schedule-fuse-rows"):
     """Tile the reductions along rows and the elementwise ops around them into one loop over the rows."""
 
     def run(self, op: Operation) -> None:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from pyopt.dialects import memref, scf
 from pyopt.ir import Operation, Value
 from pyopt.ir.effects import can_run_anywhere
-from pyopt.passes import Pass
+from pyopt.passes.base import TuningPass
 
 
-class HoistScratch(Pass, name="schedule-hoist-scratch"):
+class HoistScratch(TuningPass, name="schedule-hoist-scratch"):
     """Move out of a sequential loop each buffer that an iteration allocates and frees, if its size stays the same."""
 
     def run(self, op: Operation) -> None:

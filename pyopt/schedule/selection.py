@@ -10,19 +10,19 @@ from pyopt.dialects import linalg, memref
 from pyopt.ir import DYNAMIC, UNIT, FloatType, MemRefType, Operation, Type, Value, bit_width
 from pyopt.ir.affine import Const, Dim
 from pyopt.ir.affine_simplify import linear_coefficients
-from pyopt.passes import Pass
-from pyopt.passes.linalg.generalize import generalize
-from pyopt.passes.linalg.operands import erase_inputs
-from pyopt.passes.linalg.vectorization import can_vectorize_body, is_lane_type
+from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE
 from pyopt.schedule.overlap import FROM_TENSORS, doubts_about, guard
+from pyopt.transforms.linalg.generalize import generalize
+from pyopt.transforms.linalg.operands import erase_inputs
+from pyopt.transforms.linalg.vectorization import can_vectorize_body, is_lane_type
 
 _LEAST_POINTS = 8
 """A smaller nest is left to LLVM, which unrolls it."""
 
 
-class SelectKernels(Pass, name="schedule-select-kernels"):
+class SelectKernels(TuningPass, name="schedule-select-kernels"):
     """Mark the linalg ops to tune, and the fill and the in-place update that each contraction absorbs."""
 
     def run(self, op: Operation) -> None:

@@ -6,11 +6,11 @@ import math
 
 from pyopt.dialects import linalg, scf
 from pyopt.ir import DYNAMIC, UNIT, Builder, Mixed, Operation
-from pyopt.passes import Pass
-from pyopt.passes.scf import control
+from pyopt.passes.base import TuningPass
 from pyopt.schedule import building
 from pyopt.schedule.kernels import Kernel, extents_of, kernels_in, tile_kernel
 from pyopt.schedule.plan import Plan
+from pyopt.transforms.scf import control
 
 _LEAST_POINTS = 1 << 17
 """Less work than this takes about as long as waking a thread."""
@@ -18,7 +18,7 @@ _GRAIN = 64
 """A share of any other kernel's loop that may be vectorized is a multiple of this, so that vectors fall alike."""
 
 
-class Distribute(Pass, name="schedule-distribute"):
+class Distribute(TuningPass, name="schedule-distribute"):
     """Split one parallel loop of each large kernel, and each loop over rows, into a share for each thread."""
 
     def run(self, op: Operation) -> None:

@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pyopt.dialects import arith, linalg, memref
-from pyopt.dialects.mixed import known
+from pyopt.dialects.common.mixed import known
 from pyopt.ir import DYNAMIC, AffineMap, Builder, MemRefType, Mixed, Operation, Value
 from pyopt.ir.affine_simplify import linear_coefficients
-from pyopt.passes import Pass
+from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule import building
 from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE, Kernel, extents_of, kernels_in
@@ -66,7 +66,7 @@ def unit_loop(value: Value, map: AffineMap) -> int | None:
     return map.dim_positions[-1] if map.results and memref.has_unit_inner_stride(value.memref_type) else None
 
 
-class SimplifyViews(Pass, name="schedule-simplify-views"):
+class SimplifyViews(TuningPass, name="schedule-simplify-views"):
     """Drop and merge the loops of kernels, and make their operands views that the loops index directly."""
 
     def run(self, op: Operation) -> None:

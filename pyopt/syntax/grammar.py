@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import re
 from functools import cache
-
-from pyopt.ir.records import NamedTuple
+from typing import NamedTuple
 
 LINKED_RULES = ("dictionary", "region", "type", "plain_type", "attribute")
 """Rules with tables of their own. Where one token could start several, the first listed wins."""

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyopt.define import Op, registry
 from pyopt.ir import UNKNOWN, Block, DictAttr, Error, Operation, Origin, Region, Type, Value
 from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.limits import MAX_REGION_DEPTH
 from pyopt.ir.locations import Source
-from pyopt.ir.records import NamedTuple
 from pyopt.syntax import lexer
 from pyopt.syntax.attribute_parser import AttributeParser
 from pyopt.syntax.formats import compile_format
@@ -20,7 +19,7 @@ from pyopt.syntax.lexer import Located, Node, Token
 from pyopt.syntax.machine import State, reads, start_state
 
 if TYPE_CHECKING:
-    from pyopt.syntax.repeats import NewStatement, Repeats
+    from pyopt.syntax.fast.repeats import NewStatement, Repeats
 
 Build = Callable[[Node, "Parser"], Operation]
 
@@ -84,7 +83,7 @@ class Parser(AttributeParser):
         self._argument_locations: dict[Token, Origin] = {}
         self._repeats: Repeats | None = None
         if self.uses_templates:
-            from pyopt.syntax import repeats  # A short text does not pay for it.
+            from pyopt.syntax.fast import repeats  # A short text does not pay for it.
 
             self._repeats = repeats.Repeats(self)
 

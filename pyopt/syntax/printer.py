@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from pyopt.define import Op
 from pyopt.define.layout import SEGMENTS
@@ -13,7 +13,6 @@ from pyopt.ir import Attribute, Block, Error, Operation, Region, Type, Value, ve
 from pyopt.ir.attributes import quote, spell_entries
 from pyopt.ir.interned import Spelled
 from pyopt.ir.operation import Signature, signature_of
-from pyopt.ir.records import NamedTuple
 from pyopt.ir.types import spell_results
 from pyopt.syntax.aliases import Spellings
 from pyopt.syntax.formats import compile_format

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyopt import ir
+import pyopt.ir as ir
 from pyopt.ir import Attribute, Type
 from pyopt.ir.attributes import scalar_attr, wrap_integer
 from pyopt.ir.float_text import parse_float

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeGuard
 
-from pyopt import ir
+import pyopt.ir as ir
 from pyopt.ir import Attribute, DenseElements, ElementsAttr, ShapedType, Type
 from pyopt.ir.dense import DenseStrings, scalar_part, storage_bytes, unpack_bits
 from pyopt.ir.resources import DenseResource, SparseElements

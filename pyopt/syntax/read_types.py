@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from pyopt import ir
+import pyopt.ir as ir
 from pyopt.define.registry import DialectAttr, DialectType
 from pyopt.ir import DYNAMIC, Attribute, Type
 from pyopt.ir.attributes import OpaqueAttr

@@ -12,9 +12,9 @@ import pytest
 
 import pyopt
 from pyopt import Builder, DenseElements, FloatAttr, IntegerAttr, Rewriter, TensorType, f32, i32
+from pyopt.conversion.plugin_ops import LOWERINGS
 from pyopt.define import registry
 from pyopt.dialects import arith, func, linalg, tensor
-from pyopt.passes.plugin_ops import LOWERINGS
 
 ROOT = Path(__file__).parents[2]
 LINES = Path(__file__).with_name("promised.txt").read_text().splitlines()
@@ -160,3 +160,21 @@ def test_settings_reach_the_passes():
 def test_importing_loads_nothing_heavy():
     code = "import pyopt, sys; print({'numpy', 'llvmlite', 'lark', 'inspect', 'importlib.metadata'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_the_host_is_left_alone():
+    code = """if True:
+        import gc, sys
+        state = lambda: (list(sys.meta_path), sys.getrecursionlimit(), gc.get_freeze_count(), gc.isenabled())
+        before = state()
+        import pyopt
+        depth = 1100
+        text = "func.func @f(%c: i1) {" + "scf.if %c {" * depth + "}" * depth + "return }"
+        module = pyopt.parse(text)
+        assert len(module.clone().walk()) == 3 + 2 * depth and str(module).count("scf.if") == depth
+        assert len(str(pyopt.parse_type("tuple<" * 250 + ">" * 250))) == 7 * 250
+        pyopt.jit(module).f(True)
+        assert state() == before, state()
+    """
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

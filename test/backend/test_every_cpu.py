@@ -7,8 +7,8 @@ from random import Random
 import numpy as np
 import pytest
 from backend.narrow_programs import bfloat_programs, mask_programs
-from passes.vector import test_rearrangements as rearrangements
-from passes.vector import test_transfers as transfers
+from transforms.vector import test_rearrangements as rearrangements
+from transforms.vector import test_transfers as transfers
 
 import pyopt
 from pyopt.ir.floats import FORMATS

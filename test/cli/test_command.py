@@ -154,7 +154,7 @@ def test_a_bad_cache_only_costs_time(tmp_path, damage):
 
 
 def test_help_lists_every_pass():
-    from pyopt.passes.catalog import pass_names
+    from pyopt.passes.registry import pass_names
 
     status, out, _ = run("-help")
     assert status == 0

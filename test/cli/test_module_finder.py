@@ -8,7 +8,7 @@ from importlib.util import cache_from_source, module_from_spec
 
 import pytest
 
-from pyopt.module_finder import OwnModuleFinder
+from pyopt.cli.module_finder import OwnModuleFinder
 
 
 def compiled(path, text):

@@ -14,8 +14,8 @@ from pyopt.define.registry import all_ops
 from pyopt.dialects import transform
 from pyopt.passes import InertOption
 from pyopt.passes.base import UsageWarning
-from pyopt.passes.catalog import find_pass, pass_names
-from pyopt.passes.transform.inert import HARMLESS, INERT
+from pyopt.passes.registry import find_pass, pass_names
+from pyopt.script.inert import HARMLESS, INERT
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -194,7 +194,7 @@ def test_every_option_is_read_or_inert():
 
 
 def test_every_property_of_a_step_is_read_or_inert():
-    sources = "\n".join(path.read_text() for path in Path(inspect.getfile(pyopt.passes.transform)).parent.glob("*.py"))
+    sources = "\n".join(path.read_text() for path in Path(inspect.getfile(pyopt.script)).parent.glob("*.py"))
     read = set(re.findall(r"\bop\.(\w+)", sources))
     unread = {
         (kind, field.key)

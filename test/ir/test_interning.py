@@ -1,4 +1,5 @@
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 from pyopt.ir import TensorType, f32
@@ -28,3 +29,12 @@ def test_threads_get_one_whole_object():
     finally:
         sys.setswitchinterval(interval)
     assert all(a is b and a.shape == (104729, n) for run in runs for n, (a, b) in enumerate(zip(run, runs[0])))
+
+
+def test_tables_do_not_grow_for_ever(monkeypatch):
+    monkeypatch.setattr(Scale._instances, "capacity", 100)
+    kept, dropped = Scale("kept"), weakref.ref(Scale("dropped"))
+    for number in range(1000):
+        Scale(number)
+    assert len(Scale._instances) <= 100 and dropped() is None
+    assert Scale("kept") is kept

@@ -10,9 +10,10 @@ import pyopt
 from pyopt.define import registry
 from pyopt.ir.diagnostics import handling_reports
 from pyopt.ir.locations import Source
-from pyopt.older import OlderParser, catalog
+from pyopt.older import catalog
 from pyopt.older.inventory import older_syntaxes
 from pyopt.older.names import REMOVED, RENAMED
+from pyopt.older.parser import OlderParser
 from pyopt.syntax.machine import start_state
 
 HERE = Path(__file__).parent

@@ -3,7 +3,7 @@
 import pytest
 
 import pyopt
-from pyopt.passes.catalog import find_pass, pass_names
+from pyopt.passes.registry import find_pass, pass_names
 
 
 def nested(depth):

@@ -9,7 +9,8 @@ import pytest
 
 import pyopt
 from pyopt.ir.locations import Source
-from pyopt.syntax import Parser, Printer, templates
+from pyopt.syntax import Parser, Printer
+from pyopt.syntax.fast import templates
 from pyopt.syntax.printer import PrintOptions, print_chunks
 
 STATEMENTS = [

@@ -15,7 +15,7 @@ from pyopt.ir.diagnostics import Diagnostic
 from pyopt.ir.locations import Source
 from pyopt.ir.symbols import symbol_name
 from pyopt.passes.base import Pass
-from pyopt.passes.manager import Observer
+from pyopt.passes.manager import PassInstrumentation
 from pyopt.passes.pipeline import spell_option
 from pyopt.plugins.faults import blame, describe
 from pyopt.rewrite.listeners import RuleKind, listening
@@ -47,7 +47,7 @@ class Step:
         self.error: str | None = None
 
 
-class Recorder(Observer):
+class Recorder(PassInstrumentation):
     def __init__(self, options: PrintOptions, is_verified: bool) -> None:
         if options.elide_above is None:
             options = options._replace(elide_above=_LARGEST_CONSTANT)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from pyopt.define import Op
 from pyopt.dialects.affine.roles import require_roles, roles_for
 from pyopt.ir import AffineExpr, AffineMap, IntegerSet, Operation, Symbols, Value, index
 from pyopt.ir.affine import Dim, Symbol
-from pyopt.ir.records import NamedTuple
 from pyopt.syntax import Node, Parser, Printer, Token
 from pyopt.syntax.read_affine import read_expr
 

@@ -23,7 +23,7 @@ from pyopt.define import (
 )
 from pyopt.dialects.affine.applied import Applied, HasAffineOperands, read_applied, read_results
 from pyopt.dialects.arith import ATOMIC_RMW_KIND, ATOMIC_RMW_KINDS
-from pyopt.dialects.structured import (
+from pyopt.dialects.common.structured import (
     Conditional,
     CountedLoop,
     ParallelLoop,

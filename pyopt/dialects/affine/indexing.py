@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 from pyopt.define import DENSE_I64, INDEX, MAP_ATTR, Kind, Operand, Operands, Property, Pure, Result, Results
 from pyopt.dialects.affine.applied import Applied, read_applied
 from pyopt.dialects.affine.roles import DIMENSION, roles_for
-from pyopt.dialects.mixed import dynamic_part, join_mixed, static_part, verify_mixed
+from pyopt.dialects.common.mixed import dynamic_part, join_mixed, static_part, verify_mixed
 from pyopt.ir import DYNAMIC, FALSE, TRUE, UNIT, Attribute, Mixed, Speller, Symbols, Value, index
 from pyopt.syntax import Node, Parser, Printer
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 from pyopt.define import BOOL_ATTR, INDEX, MAP_ATTR, MEMREF, VECTOR, Int, Op, Operand, Operands, Property, Result
 from pyopt.dialects.affine.applied import Applied, HasAffineOperands, read_results
 from pyopt.ir import READ, WRITE, AffineMap, Attribute, Effect, MemRefType, Type, Value, element_type, i32, index
-from pyopt.ir.records import NamedTuple
 from pyopt.syntax import Node, Parser, Printer
 
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from pyopt.dialects import arith, memref, tensor
 from pyopt.dialects.bufferization import AllocTensorOp, CloneOp, DeallocOp, ToBufferOp, ToTensorOp
-from pyopt.dialects.mixed import dynamic_part, join_mixed, static_part
-from pyopt.dialects.shaped.layouts import forgets
-from pyopt.dialects.shaped.slices import natural_constants
+from pyopt.dialects.common.mixed import dynamic_part, join_mixed, static_part
+from pyopt.dialects.common.shaped.layouts import forgets
+from pyopt.dialects.common.shaped.slices import natural_constants
 from pyopt.ir import DYNAMIC, FREE, MemRefType, Operation, TensorType, Value, i1
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 

@@ -22,8 +22,8 @@ from pyopt.define import (
     Result,
 )
 from pyopt.dialects import tensor
-from pyopt.dialects.mixed import join_mixed
-from pyopt.dialects.shaped.sizes import may_have_same_shape, verify_dynamic_sizes, verify_same_element
+from pyopt.dialects.common.mixed import join_mixed
+from pyopt.dialects.common.shaped.sizes import may_have_same_shape, verify_dynamic_sizes, verify_same_element
 from pyopt.ir import READ, WRITE, Builder, Effect, Mixed, ShapedType, TensorType, is_tensor
 
 

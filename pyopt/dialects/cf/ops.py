@@ -18,7 +18,7 @@ from pyopt.define import (
     Pure,
     Successor,
 )
-from pyopt.dialects.switches import Switch
+from pyopt.dialects.common.switches import Switch
 from pyopt.ir import (
     WRITE,
     Block,

@@ -22,7 +22,7 @@ from pyopt.define import (
     Terminator,
     instance_of,
 )
-from pyopt.dialects.functions import Function
+from pyopt.dialects.common.functions import Function
 from pyopt.ir import Attribute, FunctionType, Operation, SymbolRef, Symbols, Type
 from pyopt.syntax import Node, Parser, Printer
 

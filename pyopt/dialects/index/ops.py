@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 from typing import ClassVar
 
 from pyopt.define import (
@@ -24,6 +23,7 @@ from pyopt.define.registry import OPS
 from pyopt.dialects import arith
 from pyopt.dialects.arith import Scalar, ScalarOp
 from pyopt.ir import Attribute, IntegerAttr, Operation, Speller, Type, Value, i1, index
+from pyopt.support.caching import remembered
 
 
 class ConstantOp(ConstantLike, name="index.constant"):
@@ -67,7 +67,7 @@ class SizeOfOp(ScalarOp, name="index.sizeof"):
         return index.bits
 
 
-@cache
+@remembered
 def _detached(name: str, type: Type, predicate: str | None = None) -> ScalarOp:
     """An arith op that is in no block, to evaluate with."""
     kind, operands = OPS[name], (Value(type), Value(type))

@@ -1,7 +1,5 @@
 """The linalg dialect: loop nests over whole tensors and buffers, described by maps and a scalar body."""
 
-from importlib import import_module
-
 from pyopt.define.registry import OPS
 from pyopt.dialects.linalg.attributes import PARALLEL, REDUCTION, SIGNED, UNSIGNED
 from pyopt.dialects.linalg.composites import (
@@ -21,6 +19,7 @@ from pyopt.dialects.linalg.packing import PackOp, Relayout, UnPackOp, packed_sha
 from pyopt.dialects.linalg.primitives import BroadcastOp, MapOp, ReduceOp, TransposeOp
 from pyopt.dialects.linalg.structured import IndexOp, StructuredOp, YieldOp, tensor_types
 from pyopt.dialects.linalg.view_types import VIEW_OPS
+from pyopt.support.loading import LazyModule
 
 __all__ = [
     "PARALLEL",
@@ -70,22 +69,24 @@ __all__ = [
     "tensor_types",
 ]
 
+_VIEWS, _TABLE = (LazyModule(f"{__name__}.{name}", __name__) for name in ("views", "table"))
+
 
 def declare_op(name: str) -> None:
     if name in VIEW_OPS:
-        import_module(f"{__name__}.views")
+        _VIEWS.load()
     elif name not in OPS:
-        import_module(f"{__name__}.table").declare_op(name)
+        _TABLE.load().declare_op(name)
 
 
 def declare_all_ops() -> None:
-    import_module(f"{__name__}.views")
-    import_module(f"{__name__}.table").declare_all_ops()
+    _VIEWS.load()
+    _TABLE.load().declare_all_ops()
 
 
 def __getattr__(name: str) -> type[NamedOp]:
     """The classes of the ops in `table.py`, such as `AddOp` and `Conv2DNhwcHwcfOp`."""
-    kind: type[NamedOp] | None = import_module(f"{__name__}.table").class_named(name) if name.endswith("Op") else None
+    kind: type[NamedOp] | None = _TABLE.load().class_named(name) if name.endswith("Op") else None
     if kind is None:
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
     globals()[name] = kind

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import tensor
+from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.dialects.linalg.structured import StructuredOp, tensor_types
-from pyopt.dialects.shaped.casting import cast_to
 from pyopt.ir import Operation, Value
 from pyopt.rewrite import Rewriter
 

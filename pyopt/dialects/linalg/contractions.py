@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from pyopt.dialects.linalg.attributes import PARALLEL
 from pyopt.dialects.linalg.structured import StructuredOp
 from pyopt.ir import Block, Operation, Value
 from pyopt.ir.effects import has_no_effects
-from pyopt.ir.records import NamedTuple
 
 _ADDS_OF = {
     "arith.mulf": "arith.addf",

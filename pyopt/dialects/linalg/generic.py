@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 
 from pyopt.define import MAP_ATTR, STRING_ATTR, ArrayOf, Body, Enum, Operands, OptionalProperty, Property, Results
 from pyopt.define.layout import SEGMENTS
@@ -12,6 +11,7 @@ from pyopt.dialects.linalg.forms import read_operands, spell_operands
 from pyopt.dialects.linalg.operands import element_of
 from pyopt.dialects.linalg.structured import StructuredOp, YieldOp, tensor_types
 from pyopt.ir import AffineMap, ArrayAttr, Attribute, Block, Builder, DenseArray, DictAttr, Region, Value, i32
+from pyopt.support.caching import remembered
 from pyopt.syntax import Node, Parser, Printer
 
 MAPS = ArrayOf(MAP_ATTR)
@@ -88,7 +88,7 @@ class GenericOp(StructuredOp, name="linalg.generic"):
         return f"{text} {printer.region(self.regions[0])}{printer.arrow(self.result_types)}"
 
 
-@cache
+@remembered
 def _iterators_named(names: Attribute | None) -> Attribute | None:
     """The custom form writes iterator types as strings."""
     if not (isinstance(names, ArrayAttr) and _ITERATOR_NAMES.accepts(names)):
@@ -97,6 +97,6 @@ def _iterators_named(names: Attribute | None) -> Attribute | None:
     return _ITERATORS.wrap(kinds) if set(kinds) <= set(IteratorTypeAttr.cases) else None
 
 
-@cache
+@remembered
 def _names_of(iterators: ArrayAttr) -> Attribute:
     return _ITERATOR_NAMES.wrap(_ITERATORS.unwrap(iterators))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
-from functools import cache
 from typing import Any, ClassVar, Self
 
 from pyopt.define import Body, Operands, Results
@@ -14,6 +13,7 @@ from pyopt.dialects.linalg.operands import container, element_of, shape_of
 from pyopt.dialects.linalg.scalars import ScalarBuilder
 from pyopt.dialects.linalg.structured import Maps, StructuredOp, YieldOp, tensor_types
 from pyopt.ir import AffineMap, Attribute, Block, Error, Type, Value
+from pyopt.support.caching import remembered
 from pyopt.syntax import Node, Parser, Printer
 
 MEMOIZED_MAPS = "linalg.memoized_indexing_maps"
@@ -95,7 +95,7 @@ class NamedOp(StructuredOp):
         return shown + spell_operands(self, printer) + printer.arrow(self.result_types)
 
 
-@cache
+@remembered
 def pointwise_maps(types: tuple[Type, ...]) -> Maps:
     """The identity for each operand of the output's rank, and no subscripts for those of rank 0."""
     rank = len(shape_of(types[-1]))

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 
 from pyopt.define import DialectType
 from pyopt.ir import DYNAMIC, Builder, MemRefType, Mixed, TensorType, Type, Value
+from pyopt.support.caching import remembered
 
 
 class MemRefLike(DialectType):
@@ -25,7 +25,7 @@ class MemRefLike(DialectType):
         raise NotImplementedError
 
 
-@cache
+@remembered
 def container(type: Type) -> TensorType | MemRefType | None:
     """The ranked tensor or memref that a type is or stands for. Anything else, a vector too, is one element."""
     if isinstance(type, MemRefLike):

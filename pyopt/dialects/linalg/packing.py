@@ -18,8 +18,8 @@ from pyopt.define import (
     Pure,
     Result,
 )
+from pyopt.dialects.common.mixed import dynamic_part, join_mixed, known, static_part, verify_mixed
 from pyopt.dialects.linalg.operands import size_of
-from pyopt.dialects.mixed import dynamic_part, join_mixed, known, static_part, verify_mixed
 from pyopt.ir import DYNAMIC, Builder, Mixed, TensorType, Value, compatible_shapes
 from pyopt.ir.operation import Accessor
 

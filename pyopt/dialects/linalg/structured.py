@@ -36,6 +36,7 @@ from pyopt.ir import (
     i64,
 )
 from pyopt.ir.affine import Dim
+from pyopt.support.caching import remembered
 
 Maps = tuple[AffineMap, ...]
 
@@ -199,7 +200,7 @@ def tensor_types(outputs: Sequence[Value]) -> list[Type]:
     return [output.type for output in outputs if isinstance(output.type, TensorType)]
 
 
-@cache
+@remembered
 def loop_sources(maps: Maps) -> tuple[tuple[int, int], ...] | None:
     """See `StructuredOp.loop_sources`. None if the operands do not tell some loop's trip count."""
     sources: dict[int | None, tuple[int, int]] = {}
@@ -224,7 +225,7 @@ def shapes_fit(maps: Sequence[AffineMap], types: Sequence[Type]) -> bool:
     return _distinct_shapes_fit(tuple(dict.fromkeys(zip(maps, types))))
 
 
-@cache
+@remembered
 def _distinct_shapes_fit(operands: tuple[tuple[AffineMap, Type], ...]) -> bool:
     maps = tuple(map for map, _ in operands)
     return loop_sources(maps) is not None and not _bounds_fault(maps, [shape_of(type) for _, type in operands])

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cache
+from typing import NamedTuple
 
 from pyopt.dialects.linalg.attributes import PARALLEL, REDUCTION
 from pyopt.ir import AffineExpr, AffineMap
 from pyopt.ir.affine import Dim
-from pyopt.ir.records import NamedTuple
+from pyopt.support.caching import remembered
 
 
 class Subscripts(NamedTuple):
@@ -33,13 +33,13 @@ class Subscripts(NamedTuple):
         return _maps(self, strides, dilations)
 
 
-@cache
+@remembered
 def _iterators(subscripts: Subscripts) -> tuple[str, ...]:
     output = subscripts.operands.partition("->")[2]
     return tuple(PARALLEL if loop in output else REDUCTION for loop in subscripts.loops)
 
 
-@cache
+@remembered
 def _maps(subscripts: Subscripts, strides: tuple[int, ...], dilations: tuple[int, ...]) -> tuple[AffineMap, ...]:
     dims: dict[str, AffineExpr] = {loop: Dim(at) for at, loop in enumerate(subscripts.loops)}
     ones = (1,) * len(subscripts.windows)

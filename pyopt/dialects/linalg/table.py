@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from pyopt.define import Kind, OptionalProperty, registry
 from pyopt.dialects.linalg.attributes import UnaryFnAttr, arity
@@ -16,7 +16,6 @@ from pyopt.dialects.linalg.named import MEMOIZED_MAPS, NamedOp
 from pyopt.dialects.linalg.scalars import ScalarBuilder
 from pyopt.dialects.linalg.subscripts import Subscripts
 from pyopt.ir import AffineMap, Attribute, DenseElements, TensorType, Value, i64
-from pyopt.ir.records import NamedTuple
 
 
 class Row(NamedTuple):

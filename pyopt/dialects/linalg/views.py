@@ -27,10 +27,10 @@ from pyopt.define import (
     exactly,
 )
 from pyopt.define.constraints import instance_of
-from pyopt.dialects.functions import FunctionLike
+from pyopt.dialects.common.functions import FunctionLike
+from pyopt.dialects.common.shaped.layouts import is_strided
 from pyopt.dialects.linalg.operands import element_of, shape_of
 from pyopt.dialects.linalg.view_types import BufferType, RangeType, ViewType
-from pyopt.dialects.shaped.layouts import is_strided
 from pyopt.ir import ALLOCATE, DYNAMIC, FREE, READ, WRITE, Effect, MemRefType, Type, Value, i64, index
 from pyopt.syntax import Argument, Node, Parser, Printer
 

@@ -20,8 +20,8 @@ from pyopt.define import (
     Successor,
     Terminator,
 )
+from pyopt.dialects.common.switches import Switch
 from pyopt.dialects.llvm.intrinsics import IntrinsicOp
-from pyopt.dialects.switches import Switch
 from pyopt.ir import Type, Value
 from pyopt.ir.attributes import quote
 from pyopt.syntax import Node, Parser, Printer

@@ -25,7 +25,7 @@ from pyopt.define import (
     Terminator,
     TypeOf,
 )
-from pyopt.dialects.functions import FunctionLike
+from pyopt.dialects.common.functions import FunctionLike
 from pyopt.dialects.llvm.attributes import CONVENTION, TAIL_KIND, HasFastmath, MemoryEffectsAttr
 from pyopt.dialects.llvm.constants import Linked
 from pyopt.dialects.llvm.types import LLVM_TYPE, POINTER, LLVMFunctionType, is_compatible, void

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cache
 from typing import Self
 
 from pyopt.define import SIGNLESS, Constraint, DialectType, instance_of
 from pyopt.ir import FloatType, IntegerType, Speller, Type, VectorType, i1
 from pyopt.ir.attributes import quote
+from pyopt.support.caching import remembered
 from pyopt.syntax import Node, reads
 
 FLOAT_NAMES = ("f16", "bf16", "f32", "f64", "f80", "f128")
@@ -124,7 +124,7 @@ void: LLVMVoidType = LLVMVoidType()
 ptr: LLVMPointerType = LLVMPointerType()
 
 
-@cache
+@remembered
 def is_compatible(type: Type) -> bool:
     """Whether a value of LLVM IR can have the type."""
     if isinstance(type, IntegerType):
@@ -150,7 +150,7 @@ def member_type(aggregate: Type, position: int) -> Type | None:
     return None
 
 
-@cache
+@remembered
 def scalar_count(type: Type) -> int:
     """The numbers and pointers in a value of the type."""
     if isinstance(type, LLVMArrayType | VectorType):

@@ -1,5 +1,13 @@
 """The memref dialect: buffers, views of them, and their elements."""
 
+from pyopt.dialects.common.shaped.layouts import (
+    find_strides,
+    has_identity_layout,
+    has_unit_inner_stride,
+    is_strided,
+    strides_and_offset,
+    trailing_contiguous_dims,
+)
 from pyopt.dialects.memref.access import (
     AtomicRMWOp,
     AtomicYieldOp,
@@ -50,14 +58,6 @@ from pyopt.dialects.memref.views import (
     ViewOp,
     subview_type,
     underlying,
-)
-from pyopt.dialects.shaped.layouts import (
-    find_strides,
-    has_identity_layout,
-    has_unit_inner_stride,
-    is_strided,
-    strides_and_offset,
-    trailing_contiguous_dims,
 )
 
 __all__ = [

@@ -25,8 +25,8 @@ from pyopt.define import (
     Terminator,
 )
 from pyopt.dialects.arith import ATOMIC_RMW_KIND
+from pyopt.dialects.common.shaped.sizes import may_have_same_shape, verify_indices, verify_same_element
 from pyopt.dialects.memref.allocation import Alignment
-from pyopt.dialects.shaped.sizes import may_have_same_shape, verify_indices, verify_same_element
 from pyopt.ir import READ, WRITE, Effect, FloatType, MemRefType, Type, Value, element_type, i32, i64, index
 from pyopt.ir.effects import has_no_effects
 from pyopt.syntax import Node, Parser, Printer

@@ -31,10 +31,10 @@ from pyopt.define import (
     Terminator,
     TypeOf,
 )
-from pyopt.dialects.functions import FunctionLike
-from pyopt.dialects.mixed import dynamic_part, join_mixed, static_part
-from pyopt.dialects.shaped.layouts import has_identity_layout, layout_map
-from pyopt.dialects.shaped.sizes import Named, verify_dynamic_sizes, verify_same_element
+from pyopt.dialects.common.functions import FunctionLike
+from pyopt.dialects.common.mixed import dynamic_part, join_mixed, static_part
+from pyopt.dialects.common.shaped.layouts import has_identity_layout, layout_map
+from pyopt.dialects.common.shaped.sizes import Named, verify_dynamic_sizes, verify_same_element
 from pyopt.ir import (
     ALLOCATE,
     FREE,

@@ -14,9 +14,9 @@ from pyopt.define import (
     Results,
     ViewLike,
 )
+from pyopt.dialects.common.shaped.layouts import find_strides, forgets, may_equal
+from pyopt.dialects.common.shaped.sizes import Named, may_have_same_shape
 from pyopt.dialects.memref.allocation import Alignment
-from pyopt.dialects.shaped.layouts import find_strides, forgets, may_equal
-from pyopt.dialects.shaped.sizes import Named, may_have_same_shape
 from pyopt.ir import Attribute, MemRefType, Operation, Type, UnrankedMemRefType, Value, element_type, i32
 
 

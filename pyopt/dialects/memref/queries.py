@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.define import ANY_MEMREF, INDEX, MEMREF, Operand, Pure, Result, Results, ViewLike
-from pyopt.dialects.shaped.layouts import is_strided, strides_and_offset
-from pyopt.dialects.shaped.sizes import Dim, Named, Rank, with_dimensions
-from pyopt.dialects.shaped.slices import Box, known_or
+from pyopt.dialects.common.shaped.layouts import is_strided, strides_and_offset
+from pyopt.dialects.common.shaped.sizes import Dim, Named, Rank, with_dimensions
+from pyopt.dialects.common.shaped.slices import Box, known_or
 from pyopt.ir import MemRefType, Type, Value, index
 
 STRIDED_MEMREF = MEMREF.where("strided memref", lambda type: isinstance(type, MemRefType) and is_strided(type))

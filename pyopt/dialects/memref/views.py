@@ -20,10 +20,8 @@ from pyopt.define import (
     ViewLike,
     exactly,
 )
-from pyopt.dialects.memref.casts import memory_space
-from pyopt.dialects.memref.queries import STRIDED_MEMREF
-from pyopt.dialects.mixed import static_part
-from pyopt.dialects.shaped.layouts import (
+from pyopt.dialects.common.mixed import static_part
+from pyopt.dialects.common.shaped.layouts import (
     Strided,
     find_strides,
     has_identity_layout,
@@ -34,9 +32,11 @@ from pyopt.dialects.shaped.layouts import (
     times,
     with_strides,
 )
-from pyopt.dialects.shaped.reshapes import Collapse, Expand, Groups, collapsed_shape
-from pyopt.dialects.shaped.sizes import Named, verify_dynamic_sizes, verify_same_element, verify_shape_operand
-from pyopt.dialects.shaped.slices import BOX_FORMAT, Box, Slice, dropped_unit_dims, match_from_right, without
+from pyopt.dialects.common.shaped.reshapes import Collapse, Expand, Groups, collapsed_shape
+from pyopt.dialects.common.shaped.sizes import Named, verify_dynamic_sizes, verify_same_element, verify_shape_operand
+from pyopt.dialects.common.shaped.slices import BOX_FORMAT, Box, Slice, dropped_unit_dims, match_from_right, without
+from pyopt.dialects.memref.casts import memory_space
+from pyopt.dialects.memref.queries import STRIDED_MEMREF
 from pyopt.ir import DYNAMIC, READ, AffineMap, Effect, MemRefType, Mixed, Type, Value, element_type, i8
 from pyopt.ir.types import spell_size
 from pyopt.syntax import Directive, Node, Parser, Printer

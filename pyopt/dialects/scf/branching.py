@@ -25,7 +25,7 @@ from pyopt.define import (
     RunsOneRegion,
     Terminator,
 )
-from pyopt.dialects.structured import Conditional, arrow_types, require_types
+from pyopt.dialects.common.structured import Conditional, arrow_types, require_types
 from pyopt.ir import Block, Operation, Region, Type, Value, i1, index
 from pyopt.ir.affine import fits_index
 from pyopt.syntax import Node, Parser, Printer

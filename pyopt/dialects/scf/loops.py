@@ -21,8 +21,7 @@ from pyopt.define import (
     Results,
     Terminator,
 )
-from pyopt.dialects.scf.branching import YieldOp
-from pyopt.dialects.structured import (
+from pyopt.dialects.common.structured import (
     CountedLoop,
     arrow_types,
     assigned_arguments,
@@ -30,6 +29,7 @@ from pyopt.dialects.structured import (
     require_types,
     spell_assignments,
 )
+from pyopt.dialects.scf.branching import YieldOp
 from pyopt.ir import Block, IntegerAttr, Mixed, Operation, Type, Value, index
 from pyopt.syntax import Argument, Node, Parser, Printer
 

@@ -24,8 +24,8 @@ from pyopt.define import (
     Terminator,
 )
 from pyopt.define.layout import SEGMENTS
-from pyopt.dialects.mixed import dynamic_part, join_mixed, known, static_part, verify_mixed
-from pyopt.dialects.structured import (
+from pyopt.dialects.common.mixed import dynamic_part, join_mixed, known, static_part, verify_mixed
+from pyopt.dialects.common.structured import (
     ParallelLoop,
     arrow_types,
     assigned_arguments,

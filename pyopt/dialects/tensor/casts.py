@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from pyopt.define import FLOAT, INDEX, INTEGER, TENSOR, Operand, Pure, Result
-from pyopt.dialects.shaped.layouts import forgets
-from pyopt.dialects.shaped.sizes import Dim, Named, Rank, may_have_same_shape, with_dimensions
+from pyopt.dialects.common.shaped.layouts import forgets
+from pyopt.dialects.common.shaped.sizes import Dim, Named, Rank, may_have_same_shape, with_dimensions
 from pyopt.ir import Operation, TensorType, Type, bit_width, element_type
 
 

@@ -24,9 +24,9 @@ from pyopt.define import (
     Result,
     Terminator,
 )
-from pyopt.dialects.mixed import dynamic_part, join_mixed, static_part, verify_mixed
-from pyopt.dialects.shaped.layouts import may_equal, plus, refined
-from pyopt.dialects.shaped.sizes import Named, computed, verify_dynamic_sizes, verify_same_element
+from pyopt.dialects.common.mixed import dynamic_part, join_mixed, static_part, verify_mixed
+from pyopt.dialects.common.shaped.layouts import may_equal, plus, refined
+from pyopt.dialects.common.shaped.sizes import Named, computed, verify_dynamic_sizes, verify_same_element
 from pyopt.dialects.tensor.casts import size_of
 from pyopt.ir import DYNAMIC, Attribute, Block, Builder, Mixed, TensorType, Type, Value, element_type, index
 from pyopt.ir.affine import Dim, Symbol, as_expr

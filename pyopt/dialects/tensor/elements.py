@@ -18,8 +18,8 @@ from pyopt.define import (
     Pure,
     Result,
 )
-from pyopt.dialects.shaped.sizes import Named, verify_indices
-from pyopt.dialects.shaped.slices import without
+from pyopt.dialects.common.shaped.sizes import Named, verify_indices
+from pyopt.dialects.common.shaped.slices import without
 from pyopt.ir import Value, element_type
 
 

@@ -16,8 +16,8 @@ from pyopt.define import (
     Pure,
     Result,
 )
-from pyopt.dialects.shaped.reshapes import Collapse, Expand, Groups, collapsed_shape
-from pyopt.dialects.shaped.sizes import Named, computed, verify_same_element, verify_shape_operand
+from pyopt.dialects.common.shaped.reshapes import Collapse, Expand, Groups, collapsed_shape
+from pyopt.dialects.common.shaped.sizes import Named, computed, verify_same_element, verify_shape_operand
 from pyopt.dialects.tensor.casts import size_of
 from pyopt.ir import DYNAMIC, AffineExpr, Builder, Mixed, TensorType
 from pyopt.ir.affine import Const, Symbol

@@ -16,9 +16,9 @@ from pyopt.define import (
     Pure,
     Result,
 )
-from pyopt.dialects.mixed import static_part
-from pyopt.dialects.shaped.sizes import Named
-from pyopt.dialects.shaped.slices import BOX_FORMAT, Box, Slice, dropped_unit_dims, first_unit_dims, without
+from pyopt.dialects.common.mixed import static_part
+from pyopt.dialects.common.shaped.sizes import Named
+from pyopt.dialects.common.shaped.slices import BOX_FORMAT, Box, Slice, dropped_unit_dims, first_unit_dims, without
 from pyopt.dialects.tensor.casts import size_of
 from pyopt.ir import Builder, Mixed, TensorType, Type, Value
 

@@ -21,7 +21,7 @@ from pyopt.define import (
     Results,
     Terminator,
 )
-from pyopt.dialects.functions import Function
+from pyopt.dialects.common.functions import Function
 from pyopt.dialects.transform.base import TransformOp, is_consumed
 from pyopt.dialects.transform.types import HANDLE, OPS, HandleType
 from pyopt.ir import Block, SymbolRef, Symbols, Type, Value, i32

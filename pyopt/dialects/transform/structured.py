@@ -23,7 +23,7 @@ from pyopt.define import (
     Results,
     exactly,
 )
-from pyopt.dialects.mixed import verify_mixed
+from pyopt.dialects.common.mixed import verify_mixed
 from pyopt.dialects.transform.base import SIGNATURE, DenseBools, Replacing, Rewriting, TransformOp
 from pyopt.dialects.transform.types import OPS, SIZES, OperationType
 from pyopt.ir import DYNAMIC, Operation, i64

@@ -17,7 +17,7 @@ from pyopt.define import (
     Result,
     Results,
 )
-from pyopt.dialects.mixed import dynamic_part, join_mixed, static_part, verify_mixed
+from pyopt.dialects.common.mixed import dynamic_part, join_mixed, static_part, verify_mixed
 from pyopt.dialects.vector.shapes import (
     FIXED_VECTOR,
     POISON_INDEX,

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import count
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
-from pyopt.dialects.functions import FunctionLike
+from pyopt.dialects.common.functions import FunctionLike
 from pyopt.interpreter.data import Array, Datum, as_array, is_number, representation, scalar_type, scalar_width
 from pyopt.interpreter.machine import Machine, NotInterpretableError
 from pyopt.interpreter.memory import CALLER
-from pyopt.interpreter.ops.memref import allocate, buffer_with
+from pyopt.interpreter.ops.memref.access import allocate, buffer_with
 from pyopt.ir import (
     DYNAMIC,
     ComplexType,
@@ -33,6 +32,7 @@ from pyopt.ir import (
     is_tensor,
 )
 from pyopt.ir.attributes import raw_bits, to_unsigned
+from pyopt.support.caching import remembered
 
 _DISTINCT_ELEMENTS = 251  # A larger array repeats so many. It is a prime, so that no two nearby rows are the same.
 
@@ -46,7 +46,7 @@ class Trial(NamedTuple):
     """Whether memrefs get an offset and spaced rows where their types leave those open."""
 
 
-@cache
+@remembered
 def edge_values(type: Type) -> Sequence[int]:
     """The most telling come first."""
     if isinstance(type, FloatType):

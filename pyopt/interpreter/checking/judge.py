@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import islice
 from typing import NamedTuple
 
-from pyopt.dialects.functions import FunctionLike
+from pyopt.dialects.common.functions import FunctionLike
 from pyopt.interpreter.checking.inputs import Trial, takes_same_arguments, trials
 from pyopt.interpreter.checking.outcomes import Match, Outcome, add_globals, differences, observe
 from pyopt.interpreter.data import scalar_type

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pyopt.dialects.functions import FunctionLike
+from pyopt.dialects.common.functions import FunctionLike
 from pyopt.interpreter.checking.blame import blame
 from pyopt.interpreter.checking.judge import CheckOptions, Counterexample, Doubt, Judge
 from pyopt.interpreter.checking.outcomes import spell_datum
@@ -14,16 +14,14 @@ from pyopt.ir import Block, Error, MemRefType, Operation, SymbolRef, TensorType,
 from pyopt.ir.diagnostics import report
 from pyopt.ir.symbols import Symbols, references, symbol_name, visibility
 from pyopt.passes import Pass
-from pyopt.passes.manager import Observer
+from pyopt.passes.manager import PassInstrumentation
 
 __all__ = ["CheckOptions", "PassChecker"]
-
-_TUNING_PASSES = ("schedule-", "math-vector-polynomials", "convert-to-llvm", "transform-interpreter")
 
 Path = tuple[str, ...]
 
 
-class PassChecker(Observer):
+class PassChecker(PassInstrumentation):
     def __init__(self, options: CheckOptions | None = None) -> None:
         self.options = options or CheckOptions()
         self.agreed = self.unchanged = self.not_checked = 0
@@ -50,8 +48,7 @@ class PassChecker(Observer):
         if not (isinstance(op, FunctionLike) or op.is_symbol_table):
             self._doubt(step, (op.name,), op, Doubt("it is neither a function nor a module"))
             return
-        rounds_differently = getattr(step, "rounds_differently", step.name.startswith(_TUNING_PASSES))
-        judge = Judge(self.options, rounds_differently, _SymbolsAround(op))
+        judge = Judge(self.options, step.rounds_differently, _SymbolsAround(op))
         functions, is_same = dict(_functions(op)), _structure(original) == _structure(op)
         called = {symbol.root for each in original.walk() for symbol in references(each)}
         runnable = {} if is_same else _runnable(original)

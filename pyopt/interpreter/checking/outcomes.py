@@ -11,13 +11,13 @@ import numpy as np
 
 from pyopt.dialects import memref
 from pyopt.dialects.arith.scalar import UndefinedBehaviorError
-from pyopt.dialects.functions import FunctionLike
+from pyopt.dialects.common.functions import FunctionLike
 from pyopt.interpreter.checking.inputs import Trial, passed_as
 from pyopt.interpreter.console import Console
 from pyopt.interpreter.data import Array, Datum, Undefined, as_array, complex_parts, is_number, scalar_type, spell_shape
 from pyopt.interpreter.machine import Machine, ProgramError, located
 from pyopt.interpreter.memory import CONSTANT, MemRef
-from pyopt.interpreter.ops.memref import initial_global
+from pyopt.interpreter.ops.memref.access import initial_global
 from pyopt.ir import ComplexType, FloatType, Operation, Type, f64, i1, i8
 from pyopt.ir.attributes import spell_scalar
 from pyopt.ir.symbols import symbol_name

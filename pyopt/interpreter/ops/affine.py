@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from functools import cache
 
 from pyopt.dialects import affine, arith
 from pyopt.dialects.affine.indexing import ExtremumOp, MapOp
@@ -13,15 +12,16 @@ from pyopt.interpreter.affine_values import evaluate_map
 from pyopt.interpreter.data import Datum, Undefined, UndefinedUseError, index_bits, require, scalar_type
 from pyopt.interpreter.elementwise import combine
 from pyopt.interpreter.machine import Machine, interprets
-from pyopt.interpreter.ops.memref import transfer_directly
+from pyopt.interpreter.ops.memref.access import transfer_directly
 from pyopt.interpreter.ops.scalars import datum_of
 from pyopt.interpreter.ops.scf import counters, points
-from pyopt.interpreter.ops.vector_memory import load_vector, store_vector
+from pyopt.interpreter.ops.vector.memory import load_vector, store_vector
 from pyopt.ir import AffineMap, FloatType, Operation
 from pyopt.ir.affine import fits_index
+from pyopt.support.caching import remembered
 
 
-@cache
+@remembered
 def _unused_inputs(map: AffineMap) -> frozenset[int]:
     return map.unused_dims | {map.num_dims + at for at in map.unused_symbols}
 

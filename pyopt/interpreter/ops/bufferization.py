@@ -6,7 +6,7 @@ from pyopt.dialects import bufferization
 from pyopt.interpreter.data import Array, Datum, Undefined, require, spread
 from pyopt.interpreter.machine import Machine, interprets
 from pyopt.interpreter.memory import HEAP, MemRef
-from pyopt.interpreter.ops.memref import buffer_with, contents
+from pyopt.interpreter.ops.memref.access import buffer_with, contents
 from pyopt.ir import is_tensor
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from pyopt.dialects.shaped.reshapes import Collapse, Expand
-from pyopt.dialects.shaped.sizes import Dim, Rank
-from pyopt.dialects.shaped.slices import Slice
+from pyopt.dialects.common.shaped.reshapes import Collapse, Expand
+from pyopt.dialects.common.shaped.sizes import Dim, Rank
+from pyopt.dialects.common.shaped.slices import Slice
 from pyopt.interpreter.data import require, spell_shape
 from pyopt.interpreter.machine import Machine, interprets
 from pyopt.ir import DYNAMIC

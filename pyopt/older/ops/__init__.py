@@ -1,1 +1,1 @@
-"""The older spellings of ops, a module for each group of dialects. `catalog.MODULES` says which."""
+"""The older spellings of ops, a module for each dialect. Ops that had no prefix were in `std`."""

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from pyopt.dialects.shaped.reshapes import Expand, Groups, Reassociation, expanded_sizes
-from pyopt.dialects.shaped.sizes import Dim
+from pyopt.dialects.common.shaped.reshapes import Expand, Groups, Reassociation, expanded_sizes
+from pyopt.dialects.common.shaped.sizes import Dim
 from pyopt.ir import Builder, Operation
 from pyopt.older.catalog import OlderOp
 

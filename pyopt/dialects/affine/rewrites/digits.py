@@ -10,7 +10,7 @@ from pyopt.dialects import arith
 from pyopt.dialects.affine import AffineApplyOp, Applied
 from pyopt.dialects.affine import AffineDelinearizeIndexOp as Delinearize
 from pyopt.dialects.affine import AffineLinearizeIndexOp as Linearize
-from pyopt.dialects.mixed import dynamic_part, known, static_part
+from pyopt.dialects.common.mixed import dynamic_part, known, static_part
 from pyopt.ir import DYNAMIC, AffineExpr, IntegerAttr, Mixed, Value, index
 from pyopt.ir.affine import Const, Symbol
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds

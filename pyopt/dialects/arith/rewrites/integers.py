@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from pyopt.dialects import arith
 from pyopt.dialects.arith import AddIOp, MulIOp, SubIOp
 from pyopt.dialects.arith.folding import splat_if_static
 from pyopt.dialects.arith.rewrites.matching import both_orders, is_int, other_operand
 from pyopt.ir import IntegerAttr, Value
-from pyopt.ir.records import NamedTuple
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 
 # Sums

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from pyopt.dialects import tensor
+from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.dialects.linalg import GenericOp, NamedOp, SoftmaxOp, StructuredOp, is_buffer, shape_of
 from pyopt.dialects.linalg.casting import before_cast, replace_with_casts, with_operands
 from pyopt.dialects.linalg.primitives import Primitive
 from pyopt.dialects.linalg.structured import known_ranges, shapes_fit
-from pyopt.dialects.shaped.casting import cast_to
 from pyopt.ir import MemRefType, Operation, TensorType, Type, Value, compatible_shapes
 from pyopt.rewrite import Rewriter, canonicalizes, folds
 

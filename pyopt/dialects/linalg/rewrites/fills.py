@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from pyopt.dialects import tensor
+from pyopt.dialects.common.mixed import known, static_part
 from pyopt.dialects.linalg import CopyOp, FillOp, PackOp, StructuredOp, TransposeOp, element_of
 from pyopt.dialects.linalg.casting import replace_with_casts
-from pyopt.dialects.mixed import known, static_part
 from pyopt.ir import DYNAMIC, Operation, Value
 from pyopt.ir.affine import Symbol
 from pyopt.rewrite import Rewriter, canonicalizes

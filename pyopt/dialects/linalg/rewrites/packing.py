@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from pyopt.define import DestinationStyle
 from pyopt.dialects import tensor
+from pyopt.dialects.common.mixed import simplified
+from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.dialects.linalg import PackOp, Relayout, UnPackOp, packed_shape
 from pyopt.dialects.linalg.casting import before_cast, replace_with_casts
-from pyopt.dialects.mixed import simplified
-from pyopt.dialects.shaped.casting import cast_to
 from pyopt.ir import DYNAMIC, DenseElements, Error, Mixed, Value
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 

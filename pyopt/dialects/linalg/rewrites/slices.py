@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from pyopt.dialects.common.shaped.layouts import is_strided
 from pyopt.dialects.linalg.view_types import BufferType
-from pyopt.dialects.shaped.layouts import is_strided
 from pyopt.ir import DYNAMIC, IntegerAttr, MemRefType, index
 from pyopt.rewrite import Folded, folds
 

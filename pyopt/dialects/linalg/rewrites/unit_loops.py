@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
 
 from pyopt.dialects import arith
 from pyopt.dialects.linalg import GenericOp, IndexOp, StructuredOp, shape_of
 from pyopt.dialects.linalg.structured import Maps, known_ranges, shapes_fit
 from pyopt.ir import DYNAMIC, AffineMap, IntegerAttr, Type, index
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
+from pyopt.support.caching import remembered
 
 
 @folds(IndexOp)
@@ -30,7 +30,7 @@ def renumber_indices(op: StructuredOp, rewriter: Rewriter, dropped: Collection[i
             position.dim -= sum(loop < position.dim for loop in dropped)
 
 
-_project_dims = cache(AffineMap.project_dims)
+_project_dims = remembered(AffineMap.project_dims)
 
 
 def maps_without(op: StructuredOp, loops: Collection[int]) -> list[AffineMap]:
@@ -54,7 +54,7 @@ def droppable(op: GenericOp, loops: Iterable[int]) -> Sequence[int]:
     return _droppable(tuple(op.indexing_maps), tuple(op.operand_types), tuple(loops))
 
 
-@cache
+@remembered
 def _droppable(maps: Maps, types: tuple[Type, ...], loops: tuple[int, ...]) -> Sequence[int]:
     ranges = known_ranges(maps, types)
     units = tuple(loop for loop in loops if ranges[loop] == 1)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pyopt.dialects.common.mixed import dynamic_part, static_part
+from pyopt.dialects.common.shaped.casting import more_static_sizes, replace_with_cast
 from pyopt.dialects.memref import (
     AllocaOp,
     AllocaScopeOp,
@@ -11,8 +13,6 @@ from pyopt.dialects.memref import (
     StoreOp,
     is_allocation_scope,
 )
-from pyopt.dialects.mixed import dynamic_part, static_part
-from pyopt.dialects.shaped.casting import more_static_sizes, replace_with_cast
 from pyopt.ir import Operation
 from pyopt.rewrite import Rewriter, canonicalizes
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pyopt.dialects.common.shaped.sizes import may_have_same_shape
 from pyopt.dialects.memref import (
     AssumeAlignmentOp,
     AtomicRMWOp,
@@ -18,7 +19,6 @@ from pyopt.dialects.memref import (
     cast_can_fold_into_consumer,
     fold_operand_casts,
 )
-from pyopt.dialects.shaped.sizes import may_have_same_shape
 from pyopt.ir import MemRefType, Operation
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 

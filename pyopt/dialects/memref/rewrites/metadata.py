@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-import pyopt.dialects.shaped.rewrites  # noqa: F401 (its rules come first)
+import pyopt.dialects.common.shaped.rewrites  # noqa: F401 (its rules come first)
 from pyopt.dialects import arith
+from pyopt.dialects.common.mixed import dynamic_part, join_mixed
+from pyopt.dialects.common.shaped.casting import replace_with_cast
+from pyopt.dialects.common.shaped.sizes import as_index
+from pyopt.dialects.common.shaped.slices import without
 from pyopt.dialects.memref import (
     Allocation,
     CastOp,
@@ -19,10 +23,6 @@ from pyopt.dialects.memref import (
     is_strided,
     strides_and_offset,
 )
-from pyopt.dialects.mixed import dynamic_part, join_mixed
-from pyopt.dialects.shaped.casting import replace_with_cast
-from pyopt.dialects.shaped.sizes import as_index
-from pyopt.dialects.shaped.slices import without
 from pyopt.ir import DYNAMIC, Builder, MemRefType, Operation, Value
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 

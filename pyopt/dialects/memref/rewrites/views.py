@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from pyopt.dialects.common.mixed import dynamic_part, static_part
+from pyopt.dialects.common.shaped.casting import more_static_sizes, replace_with_cast
+from pyopt.dialects.common.shaped.reshapes import collapsed_shape
+from pyopt.dialects.common.shaped.slices import Box, natural_constants
 from pyopt.dialects.memref import (
     CastOp,
     CollapseShapeOp,
@@ -15,10 +19,6 @@ from pyopt.dialects.memref import (
     strides_and_offset,
     subview_type,
 )
-from pyopt.dialects.mixed import dynamic_part, static_part
-from pyopt.dialects.shaped.casting import more_static_sizes, replace_with_cast
-from pyopt.dialects.shaped.reshapes import collapsed_shape
-from pyopt.dialects.shaped.slices import Box, natural_constants
 from pyopt.ir import DYNAMIC, MemRefType, Operation, Value
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 

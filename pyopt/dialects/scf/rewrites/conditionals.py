@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import arith
+from pyopt.dialects.common.structured import set_results
 from pyopt.dialects.scf import IfOp, YieldOp
 from pyopt.dialects.scf.rewrites.forwarding import channels
-from pyopt.dialects.structured import set_results
 from pyopt.ir import Block, Builder, Operation, Region, Value, i1
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 

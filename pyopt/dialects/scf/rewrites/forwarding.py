@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
+from pyopt.dialects.common.structured import set_results
 from pyopt.dialects.scf import ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp, WhileOp
-from pyopt.dialects.structured import set_results
 from pyopt.ir import Block, Operation, Value
-from pyopt.ir.records import NamedTuple
 from pyopt.rewrite import Rewriter, canonicalizes
 
 _OPS = (ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp, WhileOp)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pyopt.define import DestinationStyle
 from pyopt.dialects import arith, tensor
+from pyopt.dialects.common.structured import set_results
 from pyopt.dialects.scf import ForOp, IfOp, WhileOp
 from pyopt.dialects.scf.rewrites.conditionals import replace_uses_inside
-from pyopt.dialects.structured import set_results
 from pyopt.dialects.tensor.casts import preserves_static_information
 from pyopt.ir import Type, Value, i1
 from pyopt.rewrite import Rewriter, canonicalizes

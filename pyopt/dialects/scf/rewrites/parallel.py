@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from pyopt.dialects import arith, tensor
-from pyopt.dialects.mixed import simplified
+from pyopt.dialects.common.mixed import simplified
+from pyopt.dialects.common.structured import set_results
 from pyopt.dialects.scf import ForallOp, ParallelOp, trip_count
 from pyopt.dialects.scf.rewrites.loops import retype
 from pyopt.dialects.scf.trips import inline_trip
-from pyopt.dialects.structured import set_results
 from pyopt.dialects.tensor.casts import preserves_static_information
 from pyopt.ir import DYNAMIC
 from pyopt.rewrite import Rewriter, canonicalizes

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import cf
-from pyopt.dialects.functions import FunctionLike
+from pyopt.dialects.common.functions import FunctionLike
 from pyopt.dialects.scf import ExecuteRegionOp, IndexSwitchOp, YieldOp
 from pyopt.rewrite import Rewriter, canonicalizes
 

@@ -1,7 +1,7 @@
 """The folds and canonicalizations of the tensor dialect."""
 
 from pyopt.dialects import tensor
-from pyopt.dialects.shaped import rewrites as shaped
+from pyopt.dialects.common.shaped import rewrites as shaped
 from pyopt.dialects.tensor.rewrites import casts, creation, elements, padding, reshapes, sizes, slices
 from pyopt.rewrite import patterns
 

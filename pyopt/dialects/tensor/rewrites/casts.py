@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from pyopt.define import DestinationStyle, LoopLike
-from pyopt.dialects.shaped.casting import cast_to
-from pyopt.dialects.shaped.layouts import refined
-from pyopt.dialects.shaped.sizes import may_have_same_shape
+from pyopt.dialects.common.shaped.casting import cast_to
+from pyopt.dialects.common.shaped.layouts import refined
+from pyopt.dialects.common.shaped.sizes import may_have_same_shape
 from pyopt.dialects.tensor import BitcastOp, CastOp, cast_can_fold_into_consumer, fold_operand_casts
 from pyopt.ir import Error, TensorType, is_tensor
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from pyopt.dialects.mixed import dynamic_part, static_part
-from pyopt.dialects.shaped.casting import cast_to, more_static_sizes, replace_with_cast
-from pyopt.dialects.shaped.layouts import forgets
+from pyopt.dialects.common.mixed import dynamic_part, static_part
+from pyopt.dialects.common.shaped.casting import cast_to, more_static_sizes, replace_with_cast
+from pyopt.dialects.common.shaped.layouts import forgets
 from pyopt.dialects.tensor import (
     CastOp,
     ConcatOp,

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects.mixed import simplified, static_part
-from pyopt.dialects.shaped.casting import replace_with_cast
-from pyopt.dialects.shaped.layouts import refined
-from pyopt.dialects.shaped.sizes import computed
+from pyopt.dialects.common.mixed import simplified, static_part
+from pyopt.dialects.common.shaped.casting import replace_with_cast
+from pyopt.dialects.common.shaped.layouts import refined
+from pyopt.dialects.common.shaped.sizes import computed
 from pyopt.dialects.tensor import (
     CastOp,
     ExtractSliceOp,

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from pyopt.dialects.shaped.casting import cast_to, replace_with_cast
-from pyopt.dialects.shaped.reshapes import collapsed_shape
-from pyopt.dialects.shaped.slices import known_or, natural_constants
+from pyopt.dialects.common.shaped.casting import cast_to, replace_with_cast
+from pyopt.dialects.common.shaped.reshapes import collapsed_shape
+from pyopt.dialects.common.shaped.slices import known_or, natural_constants
 from pyopt.dialects.tensor import (
     CollapseShapeOp,
     DimOp,

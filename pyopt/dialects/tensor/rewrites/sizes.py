@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import pyopt.dialects.shaped.rewrites  # noqa: F401 (its rules come first)
+import pyopt.dialects.common.shaped.rewrites  # noqa: F401 (its rules come first)
 from pyopt.define import DestinationStyle
 from pyopt.dialects import arith
-from pyopt.dialects.shaped.sizes import as_index
+from pyopt.dialects.common.shaped.sizes import as_index
 from pyopt.dialects.tensor import (
     CastOp,
     DimOp,

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from itertools import takewhile
 
-from pyopt.dialects.mixed import simplified, static_part
-from pyopt.dialects.shaped.casting import cast_to, replace_with_cast
-from pyopt.dialects.shaped.slices import Box, without
+from pyopt.dialects.common.mixed import simplified, static_part
+from pyopt.dialects.common.shaped.casting import cast_to, replace_with_cast
+from pyopt.dialects.common.shaped.slices import Box, without
 from pyopt.dialects.tensor import (
     CastOp,
     ExtractSliceOp,

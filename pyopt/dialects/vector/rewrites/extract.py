@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import arith, ub
-from pyopt.dialects.mixed import dynamic_part, known, static_part
+from pyopt.dialects.common.mixed import dynamic_part, known, static_part
 from pyopt.dialects.vector import (
     POISON_INDEX,
     BroadcastOp,

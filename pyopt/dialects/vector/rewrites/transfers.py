@@ -6,7 +6,7 @@ A write inside a `vector.mask` is never mistaken for a plain one, because its us
 from __future__ import annotations
 
 from pyopt.dialects import arith, memref, tensor
-from pyopt.dialects.mixed import known, simplified
+from pyopt.dialects.common.mixed import known, simplified
 from pyopt.dialects.vector import BroadcastOp, TransferOp, TransferReadOp, TransferWriteOp, TransposeOp, uniform_mask
 from pyopt.dialects.vector.rewrites.matchers import WALK_LIMIT, reroute
 from pyopt.dialects.vector.shapes import UNIT_DIM, VectorDim

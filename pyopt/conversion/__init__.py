@@ -1,0 +1,1 @@
+"""Passes that take one dialect to another."""

@@ -1,0 +1,54 @@
+"""Branches between blocks, loops, and choices between values."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.define.op import Op
+from pyopt.define.traits import Terminator
+from pyopt.ir import Block, Value
+
+
+class Branch(Terminator):
+    """Goes to one of its successors, and passes it operands as block arguments."""
+
+    def successor_span(self, at: int) -> range:
+        """The positions in `operands` of what successor number `at` gets."""
+        raise NotImplementedError
+
+    def set_successor_operands(self, at: int, values: Sequence[Value]) -> None:
+        raise NotImplementedError
+
+    def successor_operands(self, at: int) -> list[Value]:
+        span = self.successor_span(at)
+        return self.operands[span.start : span.stop]
+
+    def verify_edges(self) -> None:
+        """For `verify` to call once it knows that `successor_span` can be trusted."""
+        for at, block in enumerate(self.successors):
+            passed = self.successor_operands(at)
+            if len(passed) != len(block.args):
+                raise self.error(
+                    f"branch has {len(passed)} operands for successor #{at}, but target block has {len(block.args)}"
+                )
+            for value, arg in zip(passed, block.args):
+                if value.type is not arg.type:
+                    raise self.error(f"type mismatch for bb argument #{arg.index} of successor #{at}")
+
+
+class LoopLike(Op):
+    """Runs its regions any number of times. What does not depend on them may be moved in front of it."""
+
+    def induction_variables(self) -> Sequence[Value]:
+        return ()
+
+    def loop_blocks(self) -> list[Block]:
+        return [block for region in self.regions for block in region.blocks]
+
+
+class SelectLike(Op):
+    """Its result is one of several operands. MLIR: SelectLikeOpInterface."""
+
+    def choice_span(self) -> range:
+        """The positions of those in `operands`: by default all after the condition."""
+        return range(1, len(self.operands))

@@ -1,0 +1,1 @@
+"""The bases that ops of several dialects share."""

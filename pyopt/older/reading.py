@@ -1,0 +1,71 @@
+"""From the text of a file to a verified module."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from pyopt.dialects.builtin import ModuleOp
+from pyopt.ir import Block, Error, Operation, verify
+from pyopt.ir.diagnostics import report
+from pyopt.ir.locations import FileLocation, Source
+from pyopt.syntax import Parser
+from pyopt.syntax.resources import External
+
+OlderSyntax = Literal["warn", "quiet", "refuse"]
+"""What to do with text for an earlier release of MLIR: upgrade it with or without a warning, or raise an error."""
+
+
+class ReadOptions(NamedTuple):
+    allow_unregistered: bool = False
+    implicit_module: bool = True
+    older_syntax: OlderSyntax = "warn"
+
+
+class File(NamedTuple):
+    module: Operation
+    external_resources: External
+    was_upgraded: bool = False
+
+
+def read_module(source: Source, options: ReadOptions) -> File:
+    """Wraps the top-level ops in a module, unless they are just one."""
+    try:
+        parser = Parser(source, options.allow_unregistered)
+        module = _top_level(parser.read_file(), source, options)
+        verify(module)
+    except Error as error:
+        return _read_older(source, options, error)
+    return File(module, parser.external_resources)
+
+
+def _top_level(block: Block, source: Source, options: ReadOptions) -> Operation:
+    start = FileLocation(source.name, 0, 0)
+    if block.first and block.first is block.last and (isinstance(block.first, ModuleOp) or not options.implicit_module):
+        return block.first.detach()
+    if options.implicit_module:
+        return ModuleOp(body=block, loc=start)
+    raise Error(f"source must contain a single top-level operation, found: {len(block.ops)}", start)
+
+
+def _read_older(source: Source, options: ReadOptions, todays_error: Error) -> File:
+    """Reads the text again. `todays_error` stands unless the text has an older spelling."""
+    from pyopt.older.catalog import CannotUpgrade  # Today's files do not pay for these.
+    from pyopt.older.parser import OlderParser
+
+    parser = OlderParser(source, options.allow_unregistered)
+    try:
+        module = _top_level(parser.read_file(), source, options)
+        parser.repair(module)
+        verify(module)
+    except CannotUpgrade as error:
+        raise error from None
+    except Error as error:
+        raise (error if parser.first_upgrade else todays_error) from None
+    first = parser.first_upgrade
+    if first is None:
+        raise todays_error
+    if options.older_syntax == "refuse":
+        raise Error(f"{first.description} is older syntax, which is refused", first.loc)
+    if options.older_syntax == "warn":
+        report(f"older syntax was upgraded, starting with {first.description}", first.loc)
+    return File(module, parser.external_resources, was_upgraded=True)

@@ -1,0 +1,27 @@
+"""Finds passes by name. The table of built-in ones is handed in from above, by `pipelines/catalog.py`."""
+
+from __future__ import annotations
+
+from pyopt.define.registry import look_further
+from pyopt.passes.base import PASSES, Pass
+from pyopt.support.loading import LazyModule
+
+DECLARED_IN: dict[str, LazyModule] = {}
+"""For each built-in pass, the module to import when it is first named."""
+
+
+def pass_names() -> list[str]:
+    """Of the built-in passes and those that plugins have declared."""
+    return sorted({*DECLARED_IN, *PASSES})
+
+
+def load_builtin_pass(name: str) -> None:
+    if name not in PASSES and name in DECLARED_IN:
+        DECLARED_IN[name].load()
+
+
+def find_pass(name: str) -> type[Pass] | None:
+    load_builtin_pass(name)
+    if name not in PASSES:
+        look_further()
+    return PASSES.get(name)

@@ -1,0 +1,1 @@
+"""The table of passes, and the pipelines that are made of them."""

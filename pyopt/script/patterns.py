@@ -1,0 +1,206 @@
+"""Runs the steps that apply patterns and passes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from pyopt.define import LoopLike
+from pyopt.dialects import transform
+from pyopt.dialects.affine.rewrites import APPLY_PATTERNS, EXTREMUM_PATTERNS
+from pyopt.dialects.linalg.rewrites import TILE_PATTERNS
+from pyopt.dialects.memref.rewrites import VIEW_PATTERNS
+from pyopt.dialects.scf.rewrites import LOOP_PATTERNS
+from pyopt.dialects.tensor.rewrites import (
+    CAST_PATTERNS,
+    EMPTY_PATTERNS,
+    EXTRACT_SLICE_PATTERNS,
+    INSERT_SLICE_PATTERNS,
+    PAD_PATTERNS,
+)
+from pyopt.dialects.transform.base import parameter_position
+from pyopt.ir import ArrayAttr, Attribute, Error, FloatAttr, IntegerAttr, Operation, StringAttr
+from pyopt.ir.effects import erase_dead_ops
+from pyopt.passes.anchors import require_schedulable
+from pyopt.passes.base import UsageError
+from pyopt.passes.pipeline import make_pass
+from pyopt.rewrite import GreedyOptions, Pattern, Rewriter, apply_greedily
+from pyopt.rewrite.rules import CANONICALIZATIONS, RuleSet
+from pyopt.script.control import require_outside
+from pyopt.script.inert import warn_of_unused_attributes
+from pyopt.script.state import Payload, State, interprets
+from pyopt.transforms.general.cse import eliminate_common_subexpressions
+from pyopt.transforms.general.licm import hoist_invariants
+from pyopt.transforms.linalg.operands import drop_needless_inputs
+from pyopt.transforms.linalg.refusal import refuse
+from pyopt.transforms.linalg.slices import BUBBLE_UP_SLICES, SLICES_INTO_TRANSFERS, slice_of_slice
+from pyopt.transforms.vector import broadcast, mask, mask_creation, outerproduct, scan, shape_cast, slices, unroll
+from pyopt.transforms.vector.contract import lower_contraction
+from pyopt.transforms.vector.multi_reduction import lower_multi_reduction
+from pyopt.transforms.vector.to_contract import REDUCTION_TO_CONTRACT, contract_of_extensions, sink_rearrangement
+from pyopt.transforms.vector.to_scf import transfer_to_scf
+from pyopt.transforms.vector.transfer_permutation import TRANSFER_PERMUTATION_PATTERNS
+from pyopt.transforms.vector.transfer_to_loads import lower_transfer
+from pyopt.transforms.vector.transpose import lower_transpose
+
+Rewrite = Callable[[Any, Rewriter], bool]
+
+_TILING_CANONICALIZATIONS = [
+    *APPLY_PATTERNS, *EXTREMUM_PATTERNS, *VIEW_PATTERNS, *LOOP_PATTERNS, *CAST_PATTERNS, *EMPTY_PATTERNS,
+    *EXTRACT_SLICE_PATTERNS, *INSERT_SLICE_PATTERNS, *PAD_PATTERNS, *TILE_PATTERNS,
+]  # fmt: skip
+_PLAIN_SETS: dict[str, Sequence[Pattern]] = {
+    "canonicalization": [],
+    "linalg.erase_unnecessary_inputs": [drop_needless_inputs],
+    "linalg.tiling_canonicalization": _TILING_CANONICALIZATIONS,
+    "tensor.bubble_up_extract_slice": BUBBLE_UP_SLICES,
+    "tensor.fold_tensor_subset_ops_into_vector_transfers": SLICES_INTO_TRANSFERS,
+    "tensor.merge_consecutive_insert_extract_slice": [slice_of_slice],
+    "vector.fold_arith_extension": [contract_of_extensions],
+    "vector.interleave_to_shuffle": slices.INTERLEAVE_TO_SHUFFLE,
+    "vector.lower_bitcast": unroll.LOWER_BITCAST,
+    "vector.lower_broadcast": broadcast.LOWER_BROADCAST,
+    "vector.lower_create_mask": mask_creation.LOWER_CREATE_MASK,
+    "vector.lower_gather": unroll.LOWER_GATHER,
+    "vector.lower_interleave": unroll.LOWER_INTERLEAVE,
+    "vector.lower_masked_transfers": mask.LOWER_MASKED_TRANSFERS,
+    "vector.lower_masks": mask_creation.LOWER_MASKS,
+    "vector.lower_outerproduct": outerproduct.LOWER_OUTERPRODUCT,
+    "vector.lower_scan": scan.LOWER_SCAN,
+    "vector.lower_shape_cast": shape_cast.LOWER_SHAPE_CAST,
+    "vector.reduction_to_contract": REDUCTION_TO_CONTRACT,
+    "vector.sink_ops": [sink_rearrangement],
+    "vector.transfer_permutation_patterns": TRANSFER_PERMUTATION_PATTERNS,
+    "vector.unroll_from_elements": unroll.UNROLL_FROM_ELEMENTS,
+    "vector.unroll_to_elements": unroll.UNROLL_TO_ELEMENTS,
+}
+
+
+def _patterns_of(op: Operation) -> Sequence[Pattern]:
+    if isinstance(op, transform.ApplyLowerContractionPatternsOp):
+        return lower_contraction(op.lowering_strategy, match_upstream=True)
+    if isinstance(op, transform.ApplyLowerMultiReductionPatternsOp):
+        return lower_multi_reduction(op.lowering_strategy.replace("inner", "inner-"))
+    if isinstance(op, transform.ApplyLowerTransposePatternsOp):
+        return lower_transpose(op.lowering_strategy)
+    if isinstance(op, transform.ApplyLowerTransferPatternsOp):
+        return lower_transfer(op.max_transfer_rank)
+    if isinstance(op, transform.ApplyTransferToScfPatternsOp):
+        return transfer_to_scf(max(op.max_transfer_rank, 1), op.full_unroll)
+    return _PLAIN_SETS[op.name.removeprefix("transform.apply_patterns.")]
+
+
+class _Tracking(RuleSet[Rewrite]):
+    """Patterns after which a handle to a replaced op stands for the new op of the same name in its place."""
+
+    def __init__(self, patterns: Iterable[Pattern], canonicalize: bool, state: State) -> None:
+        super().__init__(patterns)
+        self.canonicalize, self.state = canonicalize, state
+        self.held = {entity for payload in state.payloads.values() for entity in payload}
+        self.tracking: dict[type[Operation], list[Pattern]] = {}
+
+    def for_class(self, kind: type[Operation]) -> list[Pattern]:
+        if kind not in self.tracking:
+            rules = super().for_class(kind) + (CANONICALIZATIONS.for_class(kind) if self.canonicalize else [])
+            self.tracking[kind] = [rule._replace(function=self._tracked(rule.function)) for rule in rules]
+        return self.tracking[kind]
+
+    def _tracked(self, rewrite: Rewrite) -> Rewrite:
+        def run(root: Operation, rewriter: Rewriter) -> bool:
+            near = [op for op in (root, *(value.op for value in root.operands)) if op and op in self.held and op.parent]
+            places = [(op, op.block, op.prev, op.next) for op in near]
+            if not rewrite(root, rewriter):
+                return False
+            for op, block, before, after in places:
+                new = before.next if before else block.first
+                while new is not None and new is not after and new.name != op.name:
+                    new = new.next
+                if op.parent is None and new is not None and new is not after:
+                    self.state.follow(op, new)
+                    self.held.add(new)
+            return True
+
+        return run
+
+
+def rewrite_inside(
+    target: Operation,
+    patterns: Iterable[Pattern],
+    state: State,
+    canonicalize: bool = False,
+    options: GreedyOptions | None = None,
+) -> None:
+    options = (options or GreedyOptions())._replace(match_upstream=state.manager.settings.match_upstream)
+    # Constants gather at the start of an isolated op, which may lie outside any other target.
+    options = options._replace(cse_constants=target.is_isolated)
+    if not apply_greedily(target, _Tracking(patterns, canonicalize, state), options):
+        raise refuse(target, "greedy pattern application failed")
+
+
+def _targets(op: transform.TransformOp, state: State) -> list[Operation]:
+    targets = state.ops(op.operands[0])
+    for target in targets:
+        require_outside(op, target)
+    return targets
+
+
+@interprets(transform.ApplyPatternsOp)
+def apply_patterns(op: transform.ApplyPatternsOp, state: State) -> None:
+    sets = [named for named in op.patterns.walk() if isinstance(named, transform.PatternsOp)]
+    for named in sets:
+        warn_of_unused_attributes(named)
+    patterns = [each for named in sets for each in _patterns_of(named)]
+    canonicalize = any(named.name == "transform.apply_patterns.canonicalization" for named in sets)
+    options = GreedyOptions(max_iterations=op.max_iterations, max_rewrites=op.max_num_rewrites)
+    for target in _targets(op, state):
+        rewrite_inside(target, patterns, state, canonicalize, options)
+        while op.apply_cse and eliminate_common_subexpressions(target):
+            rewrite_inside(target, patterns, state, canonicalize, options)
+
+
+@interprets(transform.ApplyCommonSubexpressionEliminationOp)
+def apply_cse(op: transform.ApplyCommonSubexpressionEliminationOp, state: State) -> None:
+    for target in _targets(op, state):
+        eliminate_common_subexpressions(target)
+
+
+@interprets(transform.ApplyDeadCodeEliminationOp)
+def apply_dce(op: transform.ApplyDeadCodeEliminationOp, state: State) -> None:
+    for target in _targets(op, state):
+        erase_dead_ops(target)
+
+
+@interprets(transform.ApplyLoopInvariantCodeMotionOp)
+def apply_licm(op: transform.ApplyLoopInvariantCodeMotionOp, state: State) -> None:
+    for loop in state.targets(op.target, LoopLike, "a loop"):
+        hoist_invariants(loop)
+
+
+def _spell_option(value: Attribute, parameters: Sequence[Sequence[Attribute]]) -> str:
+    at = parameter_position(value)
+    items = parameters[at] if at is not None and at < len(parameters) else None
+    if items is not None or isinstance(value, ArrayAttr):
+        return ",".join(
+            _spell_option(item, ()) for item in (value.items if isinstance(value, ArrayAttr) else items or ())
+        )
+    if isinstance(value, IntegerAttr | FloatAttr):
+        return str(value).partition(" ")[0]
+    return value.text if isinstance(value, StringAttr) else str(value)
+
+
+@interprets(transform.ApplyRegisteredPassOp)
+def apply_pass(op: transform.ApplyRegisteredPassOp, state: State) -> list[Payload]:
+    parameters = [state.params(handle) for handle in op.dynamic_options]
+    options = " ".join(f"{key}={{{_spell_option(value, parameters)}}}" for key, value in op.options.entries)
+    targets = _targets(op, state)
+    try:
+        step = make_pass(op.pass_name, options)
+        for target in targets:
+            require_schedulable(type(target), [step])
+    except UsageError as error:
+        raise Error(str(error)) from None
+    for target in targets:
+        if not target.is_isolated:
+            raise refuse(target, "pass pipeline failed: a pass runs only on an op that is isolated from above")
+        state.manager.run(target, [step])
+    return [targets]

@@ -1,0 +1,183 @@
+"""What each handle of a running script stands for, and how one step is run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from pyopt.define import OpTable
+from pyopt.dialects.common.mixed import join_mixed
+from pyopt.dialects.transform import Entity, HandleType, TransformOp
+from pyopt.dialects.transform.base import Rewriting
+from pyopt.ir import Attribute, Block, Error, IntegerAttr, Mixed, Operation, Symbols, Value, index
+from pyopt.ir.builder import OpT
+from pyopt.passes.manager import PassManager
+from pyopt.rewrite import Rewriter
+from pyopt.script.inert import warn_of_unused_attributes
+from pyopt.transforms.linalg.refusal import Refusal, refuse
+
+Payload = Sequence[Entity]
+Meaning = Callable[[Any, "State"], Sequence[Payload] | None]
+"""Runs a step, and gives the payload of each of its results. It raises a `Refusal` for a silenceable failure."""
+
+MEANINGS: OpTable[Meaning] = OpTable()
+interprets = MEANINGS.register
+
+
+def _owner(entity: Entity) -> Operation | None:
+    """The op whose end is also the entity's."""
+    if isinstance(entity, Value):
+        return entity.op or (entity.block.parent_op if entity.block else None)
+    return entity if isinstance(entity, Operation) else None
+
+
+class State:
+    def __init__(self, root: Operation, manager: PassManager) -> None:
+        self.root, self.manager = root, manager
+        self.rewriter = Rewriter()
+        self.rewriter.match_upstream = manager.settings.match_upstream
+        self.symbols = Symbols()
+        self.payloads: dict[Value, list[Entity]] = {}
+        self.stale: dict[Value, Operation] = {}
+        """The handles that may no longer be used, and the step that consumed their payload."""
+        self.running: list[Operation] = []
+        """The named sequences that have been entered."""
+
+    # Handles
+
+    def __getitem__(self, handle: Value) -> list[Entity]:
+        """Without what has been erased."""
+        return [entity for entity in self.payloads[handle] if self.exists(entity)]
+
+    def exists(self, entity: Entity) -> bool:
+        owner = _owner(entity)
+        return isinstance(entity, Attribute) or owner is self.root or (owner is not None and owner.parent is not None)
+
+    def ops(self, handle: Value) -> list[Operation]:
+        return [entity for entity in self[handle] if isinstance(entity, Operation)]
+
+    def values(self, handle: Value) -> list[Value]:
+        return [entity for entity in self[handle] if isinstance(entity, Value)]
+
+    def params(self, handle: Value) -> list[Attribute]:
+        return [entity for entity in self[handle] if isinstance(entity, Attribute)]
+
+    def targets(self, handle: Value, kind: type[OpT], what: str) -> list[OpT]:
+        """The ops, all of one kind, of a handle whose ops are each to be rewritten."""
+        found = []
+        for op in self.ops(handle):
+            if not isinstance(op, kind):
+                raise refuse(op, f"transform applied to the wrong op kind: expected {what}")
+            found.append(op)
+        return found
+
+    def only_op(self, handle: Value) -> Operation:
+        ops = self.ops(handle)
+        if len(ops) != 1:
+            raise Refusal(f"requires exactly one payload op, but the handle has {len(ops)}")
+        return ops[0]
+
+    def indices(self, handle: Value) -> list[Mixed]:
+        """The integers of a parameter, or the results of ops that each give one index."""
+        found: list[Mixed] = []
+        for entity in self[handle]:
+            if isinstance(entity, IntegerAttr):
+                found.append(entity.value)
+            elif isinstance(entity, Operation) and entity.result_types == [index]:
+                found.append(entity.result)
+            else:
+                raise Refusal("expected sizes to be integer parameters, or ops with a single index-typed result")
+        return found
+
+    def sizes(self, static: Sequence[int], handles: Sequence[Value], at: int = 0, count: int = 1) -> list[Mixed]:
+        """The sizes for target number `at` of `count`. Each handle has one for all targets, or one for each."""
+        sizes: list[Mixed] = []
+        for item in join_mixed(static, handles):
+            choices = [item] if isinstance(item, int) else self.indices(item)
+            if len(choices) not in (1, count):
+                raise Refusal(f"expected as many sizes ({len(choices)}) as target ops ({count})")
+            sizes.append(choices[at % len(choices)])
+        return sizes
+
+    def bind(self, handle: Value, payload: Iterable[Entity]) -> None:
+        entities = list(payload)
+        assert isinstance(handle.type, HandleType)
+        for entity in entities:
+            if not handle.type.admits(entity):
+                found = entity.name if isinstance(entity, Operation) else entity
+                raise Error(f"incompatible payload: a handle of type '{handle.type}' cannot hold '{found}'", handle.loc)
+        self.payloads[handle] = entities
+        self.stale.pop(handle, None)
+
+    def follow(self, old: Operation, new: Operation) -> None:
+        """Makes the handles to an op and its results stand for those of its replacement."""
+        moved: dict[Entity, Entity] = {old: new, **dict(zip(old.results, new.results))}
+        for entities in self.payloads.values():
+            entities[:] = [moved.get(entity, entity) for entity in entities]
+
+    # Running
+
+    def run_block(self, block: Block, arguments: Sequence[Payload], suppress: bool = False) -> list[Payload]:
+        """Gives what the block yields. Its handles end with it."""
+        try:
+            for handle, payload in zip(block.args, arguments, strict=True):
+                self.bind(handle, payload)
+            *steps, end = block
+            for step in steps:
+                try:
+                    self.run(step)
+                except Refusal:
+                    if not suppress:
+                        raise
+            self._require_usable(end)
+            return [self[handle] for handle in end.operands]
+        finally:
+            for handle in [*block.args, *(result for step in block for result in step.results)]:
+                self.payloads.pop(handle, None)
+
+    def run(self, step: Operation) -> None:
+        meaning = MEANINGS.find(type(step))
+        if meaning is None or not isinstance(step, TransformOp):
+            raise step.error("cannot be run as a step of a script")
+        self._require_usable(step)
+        warn_of_unused_attributes(step)
+        doomed = self._invalidated_by(step)
+        results: Sequence[Payload] = [[] for _ in step.results]
+        try:
+            results = meaning(step, self) or results
+        except Error as error:
+            error.loc = error.loc or step.loc
+            raise
+        finally:
+            for handle in doomed:
+                self.stale[handle] = step
+                self.payloads.pop(handle, None)
+            for result, payload in zip(step.results, results, strict=True):
+                self.bind(result, payload)
+
+    def _require_usable(self, step: Operation) -> None:
+        for handle in step.operands:
+            if handle in self.stale:
+                error = Error("op uses a handle invalidated by a previously executed transform op", step.loc)
+                error.note("handle to invalidated ops", handle.loc)
+                raise error.note("invalidated by this transform op, which consumes them", self.stale[handle].loc)
+
+    def _invalidated_by(self, step: TransformOp) -> list[Value]:
+        """The handles that a step consumes, and all others to the same payload or to something inside it."""
+        handles = step.consumed_handles()
+        consumed: set[Operation] = set()
+        for handle in handles:
+            entities = [entity for entity in self[handle] if not isinstance(entity, Attribute)]
+            if len(set(entities)) < len(entities):
+                raise Error("a handle that is consumed points to a payload entity more than once", step.loc)
+            for owner in filter(None, map(_owner, entities)):
+                if isinstance(step, Rewriting) and not consumed.isdisjoint(owner.ancestors()):
+                    raise Error("a handle that is consumed points to an op after one that contains it", step.loc)
+                consumed.add(owner)
+
+        def is_inside(entity: Entity) -> bool:
+            owner = _owner(entity)
+            return owner is not None and (owner in consumed or not consumed.isdisjoint(owner.ancestors()))
+
+        aliases = [handle for handle, entities in self.payloads.items() if consumed and any(map(is_inside, entities))]
+        return [*handles, *aliases]

@@ -1,0 +1,1 @@
+"""Passes that stay within their dialects: the general ones, and then a package for each dialect."""

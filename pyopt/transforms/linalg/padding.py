@@ -1,0 +1,155 @@
+"""Makes a structured op work on padded operands, whose sizes are static or multiples of given numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from pyopt.dialects import affine, arith, bufferization, linalg, tensor, ub
+from pyopt.dialects.common.shaped.casting import cast_to
+from pyopt.dialects.linalg.structured import shapes_fit
+from pyopt.ir import DYNAMIC, Attribute, Mixed, Operation, TensorType, TypedAttr, Value
+from pyopt.ir.affine import Symbol
+from pyopt.rewrite import Rewriter
+from pyopt.transforms.linalg.bounds import Bounds
+from pyopt.transforms.linalg.layout_tilers import IndexMath
+from pyopt.transforms.linalg.refusal import refuse
+from pyopt.transforms.linalg.tiling import slice_of
+from pyopt.transforms.linalg.vectorization import is_lane_type
+
+
+class PaddingOptions(NamedTuple):
+    multiples: Mapping[int, int]
+    """The loops to pad, and a number that each one's trip count is to be a multiple of."""
+    values: Sequence[Attribute] = ()
+    """For each operand. Along a reduction they must leave its result as it is. The default is zeros."""
+    nofold: Sequence[int] = ()
+    """For each operand, whether to copy it even if it needs no padding."""
+    copy_back: str = "bufferization.materialize_in_destination"
+    keep_dynamic: bool = False
+    """Whether to round dynamic sizes up at run time, and not to their static bound."""
+
+
+class Padded(NamedTuple):
+    op: linalg.StructuredOp
+    pads: list[Operation]
+    copies: list[Operation]
+
+
+class _Padder:
+    def __init__(self, op: linalg.StructuredOp, options: PaddingOptions, rewriter: Rewriter) -> None:
+        self.op, self.options, self.rewriter = op, options, rewriter
+
+    def multiples(self, at: int) -> dict[int, int]:
+        """By dimension of an operand."""
+        return {
+            dim: multiple
+            for loop, multiple in self.options.multiples.items()
+            for dim, expr in enumerate(self.op.indexing_maps[at].results)
+            if loop in expr.dims
+        }
+
+    def padded_shape(self, at: int) -> list[int] | None:
+        """None if the operand is to stay as it is."""
+        operand, multiples = self.op.operands[at], self.multiples(at)
+        if not isinstance(operand.type, TensorType):
+            return None
+        shape = list(operand.type.shape)
+        fits = all(shape[dim] != DYNAMIC and shape[dim] % multiple == 0 for dim, multiple in multiples.items())
+        for dim, multiple in multiples.items():
+            if shape[dim] != DYNAMIC or not self.options.keep_dynamic:
+                most = Bounds().of_size(operand, dim)[1]
+                if most is None:
+                    raise refuse(self.op, f"failed to pad op: no bound is known for size #{dim} of operand #{at}")
+                shape[dim] = -(-most // multiple) * multiple
+        return None if fits and not any(self.options.nofold[at : at + 1]) else shape
+
+    def padding(self, at: int) -> Attribute:
+        element = linalg.element_of(self.op.operands[at].type)
+        if not self.options.values and is_lane_type(element):
+            return arith.constant_attr(0, element)
+        if at >= len(self.options.values):
+            raise refuse(self.op, f"failed to pad op: no padding value for operand #{at}")
+        value = self.options.values[at]
+        if not isinstance(value, ub.PoisonAttr) and not (isinstance(value, TypedAttr) and value.value_type is element):
+            raise refuse(self.op, f"expects a padding value of type '{element}', got {value}")
+        return value
+
+    def pad(self, at: int, shape: Sequence[int], padding: Attribute, sizes: Sequence[Mixed]) -> tensor.PadOp:
+        """`sizes` are the operand's, which only `keep_dynamic` needs."""
+        rewriter, operand, multiples = self.rewriter, self.op.operands[at], self.multiples(at)
+        type = operand.tensor_type.with_shape(shape)
+        targets: list[Mixed] = list(shape)
+        grows = type is not operand.type or not multiples.keys().isdisjoint(type.dynamic_dims)
+        for dim in type.dynamic_dims if grows else ():
+            if multiple := multiples.get(dim):
+                targets[dim] = affine.composed_apply(rewriter, Symbol(0).ceildiv(multiple) * multiple, [sizes[dim]])
+            else:
+                targets[dim] = tensor.size_of(rewriter, operand, dim)
+        if isinstance(padding, ub.PoisonAttr):
+            value = rewriter(ub.PoisonOp(type=type.element))
+        else:
+            value = arith.constant(rewriter, padding, type.element)
+        high = [
+            0 if target == DYNAMIC else IndexMath(rewriter).sub(target, tensor.size_of(rewriter, operand, dim))
+            for dim, target in enumerate(targets)
+        ]
+        nofold = any(self.options.nofold[at : at + 1])
+        return rewriter.insert(tensor.PadOp.build(operand, [0] * type.rank, high, value, type, nofold))
+
+    def run(self) -> Padded:
+        op, rewriter = self.op, self.rewriter
+        shapes = {at: shape for at in range(len(op.operands)) if (shape := self.padded_shape(at)) is not None}
+        paddings = {at: self.padding(at) for at in shapes}
+        types = [
+            value.tensor_type.with_shape(shapes[at]) if at in shapes else value.type
+            for at, value in enumerate(op.operands)
+        ]
+        if not shapes_fit(op.indexing_maps, types):
+            raise refuse(op, "failed to pad op: the padded operands would disagree on the trip count of a loop")
+        rewriter.move_to(op)
+        sizes = self.operand_sizes() if self.options.keep_dynamic else [[] for _ in op.operands]
+        pads = {at: self.pad(at, shape, paddings[at], sizes[at]) for at, shape in shapes.items()}
+        boxes = self.result_sizes()
+        operands = [pads[at].result if at in pads else value for at, value in enumerate(op.operands)]
+        results = [operands[at].type for at in op.init_span()]
+        new = rewriter.insert(op.create(operands, results, dict(op.attrs), [op.regions[0].clone()]))
+        values = [
+            cast_to(rewriter, slice_of(rewriter, result, [0] * len(box), box), output.type)
+            for result, box, output in zip(new.results, boxes, op.outputs)
+        ]
+        copies = [rewriter.insert(copy) for copy in map(self.copy_back, values, op.outputs) if copy]
+        rewriter.replace(op, [copy.result for copy in copies] or values)
+        return Padded(new, list(pads.values()), copies)
+
+    def operand_sizes(self) -> list[list[Mixed]]:
+        return [
+            tensor.sizes_of(self.rewriter, value) if isinstance(value.type, TensorType) else []
+            for value in self.op.operands
+        ]
+
+    def result_sizes(self) -> list[list[Mixed]]:
+        op, sizes = self.op, self.operand_sizes()
+        extents = [sizes[at][dim] for at, dim in op.loop_sources]
+        return [
+            [
+                size if loop is None or isinstance(size, int) else extents[loop]
+                for size, loop in zip(sizes[at], op.indexing_maps[at].dim_positions)
+            ]
+            for at in op.init_span()
+        ]
+
+    def copy_back(self, value: Value, output: Value) -> Operation | None:
+        if self.options.copy_back == "linalg.copy":
+            return linalg.CopyOp(value, output)
+        if self.options.copy_back == "none":
+            return None
+        return bufferization.MaterializeInDestinationOp(value, output, type=output.type)
+
+
+def pad_operands(op: linalg.StructuredOp, options: PaddingOptions, rewriter: Rewriter) -> Padded:
+    if not op.has_tensor_semantics:
+        raise refuse(op, "failed to pad op: expected it to work on tensors")
+    if any(loop >= op.num_loops or multiple < 1 for loop, multiple in options.multiples.items()):
+        raise refuse(op, f"failed to pad op: expected positive multiples for some of its {op.num_loops} loops")
+    return _Padder(op, options, rewriter).run()

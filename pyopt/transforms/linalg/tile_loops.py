@@ -1,0 +1,170 @@
+"""Replaces an op by loops over its tiles."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeGuard
+
+from pyopt.define import DestinationStyle
+from pyopt.dialects import affine, arith, linalg, scf, tensor
+from pyopt.dialects.common.mixed import known
+from pyopt.ir import Mixed, Operation, Value
+from pyopt.ir.affine import Dim, Symbol
+from pyopt.ir.diagnostics import report
+from pyopt.rewrite import Rewriter
+from pyopt.transforms.linalg import winograd_tilers  # noqa: F401 (it registers)
+from pyopt.transforms.linalg.layout_tilers import IndexMath
+from pyopt.transforms.linalg.refusal import refuse
+from pyopt.transforms.linalg.tilers import TILERS, AnyTiler, Box, Sizes, Tile
+from pyopt.transforms.linalg.tiling import tile_size
+from pyopt.transforms.scf.forall_to_for import build_loop_nest
+
+
+def is_tileable(op: Operation | None) -> TypeGuard[Operation]:
+    return op is not None and TILERS.find(type(op)) is not None
+
+
+def tiler_for(op: Operation, rewriter: Rewriter) -> AnyTiler:
+    if tiler := TILERS.find(type(op)):
+        return tiler(op, rewriter)
+    raise refuse(op, "only ops implementing TilingInterface are supported")
+
+
+def with_destinations(op: Operation, destinations: Sequence[Value]) -> Operation:
+    """A copy, in no block, that updates other tensors."""
+    copy = op.clone()
+    if isinstance(op, DestinationStyle):
+        for at, destination in zip(op.init_span(), destinations):
+            copy.set_operand(at, destination)
+    return copy
+
+
+class Tiled(NamedTuple):
+    tile: Tile
+    loops: Sequence[Operation]
+    """The outermost first."""
+    split: Sequence[int]
+    """Which of the op's loops they run over."""
+
+
+class LoopTiling:
+    """One op on its way to being tiled. `sizes` has one for each of its first loops, and 0 leaves a loop whole."""
+
+    def __init__(self, op: Operation, rewriter: Rewriter, sizes: Sizes, interchange: Sequence[int] = ()) -> None:
+        self.op, self.rewriter, self.tiler = op, rewriter, tiler_for(op, rewriter)
+        count = self.tiler.num_loops
+        if any(known(size) != 0 for size in sizes[count:]):
+            raise refuse(op, f"too many tiles provided, expected at most {count} found {len(sizes)}")
+        if any((known(size) or 0) < 0 for size in sizes):
+            raise refuse(op, "expected no negative tile sizes")
+        order = [*interchange, *range(len(interchange), count)][:count]
+        if sorted(order) != list(range(count)):
+            raise refuse(op, f"invalid interchange vector, not a permutation of the {count} loops")
+        self.sizes = [*sizes, *[0] * count][:count]
+        self.split = [loop for loop in order if known(self.sizes[loop]) != 0]
+        for loop in self.split:
+            if not self.tiler.can_split(loop):
+                raise refuse(op, f"loop #{loop} cannot be tiled without changing the result")
+        rewriter.move_to(op)
+        if isinstance(op, DestinationStyle):
+            self.extents, self.destinations = self.tiler.extents(), self.tiler.destinations()
+        else:
+            self.destinations, self.extents = self.tiler.destinations(), self.tiler.extents()
+
+    def with_for_loops(self) -> Tiled:
+        rewriter = self.rewriter
+        if not self.split:
+            return self._untiled()
+        lower, upper, steps = (
+            [arith.as_value(rewriter, items[loop]) for loop in self.split]
+            for items in ([0] * len(self.sizes), self.extents, self.sizes)
+        )
+        loops = build_loop_nest(rewriter, lower, upper, steps, self.destinations)
+        inner = loops[-1]
+        tile, boxes = self._tile([loop.induction_variable for loop in loops], self._at_counter, inner.iter_args)
+        parts = zip(tile.values, inner.iter_args, boxes)
+        updated = [
+            rewriter(tensor.InsertSliceOp.build(part, whole, *box, [1] * len(box[0]))) for part, whole, box in parts
+        ]
+        rewriter.insert(scf.YieldOp(updated))
+        rewriter.replace(self.op, loops[0].results)
+        return Tiled(tile, loops, self.split)
+
+    def with_forall(self) -> Tiled:
+        """The counters are the offsets of the tiles."""
+        extents, steps = ([items[loop] for loop in self.split] for items in (self.extents, self.sizes))
+        return self._forall(extents, steps, self._at_counter)
+
+    def with_threads(self) -> Tiled:
+        """Takes the sizes as the numbers of tiles, which the counters count."""
+        counts, math = list(self.sizes), IndexMath(self.rewriter)
+        for loop in self.split:
+            operands = [self.extents[loop], counts[loop]]
+            self.sizes[loop] = affine.composed_apply(self.rewriter, Symbol(0).ceildiv(Symbol(1)), operands)
+
+        def at_thread(loop: int, thread: Value) -> tuple[Mixed, Mixed]:
+            step, extent, count = self.sizes[loop], self.extents[loop], counts[loop]
+            offset, size = math.mul(thread, step), step
+            if affine.composed_apply(self.rewriter, Symbol(1) - Dim(0) * Symbol(0), [count, step, extent]) != 0:
+                size = math.min(affine.composed_apply(self.rewriter, Symbol(0) - Dim(0), [offset, extent]), step)
+            each, total, threads = known(step), known(extent), known(count)
+            is_inside = each is not None and total is not None and threads is not None and each * (threads - 1) < total
+            return offset, size if is_inside else math.max(0, size)
+
+        return self._forall([counts[loop] for loop in self.split], [1] * len(self.split), at_thread)
+
+    def _forall(self, upper: Sizes, steps: Sizes, place: Callable[[int, Value], tuple[Mixed, Mixed]]) -> Tiled:
+        rewriter = self.rewriter
+        if not self.split:
+            return self._untiled()
+        self._warn_of_races(upper, steps)
+        loop = rewriter.insert(scf.ForallOp.build([0] * len(upper), upper, steps, self.destinations))
+        rewriter.move_to(loop.body)
+        tile, boxes = self._tile(loop.induction_variables(), place, loop.iter_args)
+        rewriter.move_to(rewriter.insert(scf.InParallelOp.build()).body)
+        for part, whole, box in zip(tile.values, loop.iter_args, boxes):
+            rewriter.insert(tensor.ParallelInsertSliceOp.build(part, whole, *box, [1] * len(box[0])))
+        rewriter.replace(self.op, loop.results)
+        return Tiled(tile, [loop], self.split)
+
+    def _warn_of_races(self, upper: Sizes, steps: Sizes) -> None:
+        reductions = self.op.reduction_loops if isinstance(self.op, linalg.StructuredOp) else []
+        for loop, end, step in zip(self.split, map(known, upper), map(known, steps)):
+            if loop in reductions and (end is None or step is None or end > step):
+                report(f"tiling is not thread safe at axis #{loop}", self.op.loc)
+
+    def _untiled(self) -> Tiled:
+        return Tiled(Tile(self.op, self.op.results, []), [], [])
+
+    def _at_counter(self, loop: int, counter: Value) -> tuple[Mixed, Mixed]:
+        return counter, tile_size(self.rewriter, counter, self.sizes[loop], self.extents[loop])
+
+    def _tile(
+        self, counters: Sequence[Value], place: Callable[[int, Value], tuple[Mixed, Mixed]], carried: Sequence[Value]
+    ) -> tuple[Tile, list[Box]]:
+        offsets: list[Mixed] = [0] * len(self.sizes)
+        sizes = list(self.extents)
+        for loop, counter in zip(self.split, counters):
+            offsets[loop], sizes[loop] = place(loop, counter)
+        copy = with_destinations(self.op, carried)
+        tile = tiler_for(copy, self.rewriter).tile(offsets, sizes)
+        copy.erase()
+        return tile, [self.tiler.result_box(result.index, offsets, sizes) for result in self.op.results]
+
+
+def normalize_forall(loop: scf.ForallOp, rewriter: Rewriter) -> None:
+    """Makes the counters, which start at 0, step by 1."""
+    if loop.is_normalized:
+        return
+    steps = loop.mixed_step
+    rewriter.move_to(loop)
+    counts = [
+        affine.composed_apply(rewriter, Symbol(0).ceildiv(Symbol(1)), [end, step])
+        for end, step in zip(loop.mixed_upper_bound, steps)
+    ]
+    loop.set_bounds([0] * loop.rank, counts, [1] * loop.rank)
+    rewriter.move_to_start(loop.body)
+    for counter, step in zip(loop.induction_variables(), steps):
+        users = set(counter.uses)
+        offset = arith.as_value(rewriter, IndexMath(rewriter).mul(counter, step))
+        rewriter.replace_uses(counter, offset, users.__contains__)

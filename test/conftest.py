@@ -1,0 +1,3 @@
+"""Tests of private modules need the dialects and passes registered too."""
+
+import pyopt.api  # noqa: F401
