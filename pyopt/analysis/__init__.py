@@ -1,1 +1,1 @@
-"""Facts about a program that several passes need. An analysis changes no IR."""
+"""Facts about the IR that passes share. An analysis asks interfaces, and changes nothing."""

@@ -12,9 +12,17 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from pyopt.define import Branch, DestinationStyle, DistinctObjects, NamesGlobal, RegionBranch, SelectLike, ViewLike
-from pyopt.dialects.common.functions import FunctionLike
-from pyopt.dialects.common.shaped.sizes import Dim, Rank
+from pyopt.define import (
+    AsksShape,
+    Branch,
+    CallableLike,
+    DestinationStyle,
+    DistinctObjects,
+    NamesGlobal,
+    RegionBranch,
+    SelectLike,
+    ViewLike,
+)
 from pyopt.ir import ALLOCATE, Operation, Value, is_memref, is_tensor
 
 _MOST_ORIGINS = 8
@@ -169,7 +177,7 @@ def _defined_by(op: Operation) -> Iterator[Value]:
 def _origin_of(value: Value, owner: Operation) -> _Origin:
     """For a memref that is not handed on from another."""
     if value.op is None:
-        is_argument = isinstance(owner, FunctionLike) and value.block is owner.entry
+        is_argument = isinstance(owner, CallableLike) and value.block is owner.entry
         return _Origin(_ARGUMENT, value) if is_argument else _UNKNOWN
     if isinstance(owner, NamesGlobal):
         return _Origin(_GLOBAL, owner.global_symbol)
@@ -178,10 +186,10 @@ def _origin_of(value: Value, owner: Operation) -> _Origin:
 
 def _may_keep(op: Operation, memref: Value) -> bool:
     """Whether an op may leave a way to its operand's memory that the analysis does not follow."""
-    if isinstance(op, Dim | Rank):
+    if isinstance(op, AsksShape):
         return False
     if op.is_terminator:
-        return bool(op.successors) or not isinstance(op.parent_op, FunctionLike)
+        return bool(op.successors) or not isinstance(op.parent_op, CallableLike)
     if any(is_memref(type) or is_tensor(type) for type in op.result_types):
         return True
     return not isinstance(op, DestinationStyle) and all(value is not memref for _, value in op.effects() or ())

@@ -3,6 +3,7 @@
 import pyopt.plugins as plugins
 from pyopt.api import functions
 from pyopt.api.entry import entry_point
+from pyopt.conversion.plugin_ops import lowers
 from pyopt.define import (
     ANY,
     ANY_ATTR,

@@ -33,6 +33,8 @@ def generate(text: str, product: Product, target: Target, level: int, loc: Origi
     """Verifies, optimizes and compiles. If LLVM gives up, that is an error at `loc`, and this process lives on."""
     with showing("generating machine code"):
         outcome = in_child(partial(_generate, text, product, target, level))
+        if outcome.value is None and "Assertion" in outcome.errors:
+            outcome = in_child(partial(_generate, text, product, target, level, is_second_try=True))
     if isinstance(outcome.value, bytes):
         return outcome.value
     lines = (outcome.value or outcome.errors).strip().splitlines()
@@ -41,14 +43,19 @@ def generate(text: str, product: Product, target: Target, level: int, loc: Origi
     raise Error(f"LLVM cannot compile this module for '{target.triple}' ({target.cpu}): {reason}", loc)
 
 
-def _generate(text: str, product: Product, target: Target, level: int) -> bytes | str:
-    """The product, or why the text is not valid. LLVM's options are global, so this runs once in a process."""
+def _generate(text: str, product: Product, target: Target, level: int, is_second_try: bool = False) -> bytes | str:
+    """The product, or why the text is not valid. LLVM's options are global, so this runs once in a process.
+
+    A second try goes round the parts of LLVM that fail their own assertions on rare valid input: the vectorizers, and
+    the quick register allocator of -O0.
+    """
+    machine_level = max(level, is_second_try)
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     llvm.initialize_native_asmparser()
     for option in _OPTIONS:
         llvm.set_option("pyopt", option)
-    machine = _machine(target, level, "pic", "small")
+    machine = _machine(target, machine_level, "pic", "small")
     try:
         module = llvm.parse_assembly(f'source_filename = "pyopt"\ntarget datalayout = "{machine.target_data}"\n{text}')
         module.verify()  # Invalid IR can hang the optimizer.
@@ -58,11 +65,11 @@ def _generate(text: str, product: Product, target: Target, level: int) -> bytes 
     if _data_bytes(module, machine) > _MUCH_DATA:
         if any(function.name == START for function in module.functions):
             # The JIT's linker may put the data between the code and its literals, so every address takes 64 bits.
-            machine = _machine(target, level, "static", "large")
+            machine = _machine(target, machine_level, "static", "large")
         elif target.architecture == "x86_64":
-            machine = _machine(target, level, "pic", "medium")
+            machine = _machine(target, machine_level, "pic", "medium")
     tuning = llvm.create_pipeline_tuning_options(speed_level=level)
-    tuning.loop_vectorization = tuning.slp_vectorization = level >= 2
+    tuning.loop_vectorization = tuning.slp_vectorization = level >= 2 and not is_second_try
     builder = llvm.create_pass_builder(machine, tuning)
     if level:
         _keep_functions_small(module, builder)

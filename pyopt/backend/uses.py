@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pyopt.define import DestinationStyle, ViewLike
-from pyopt.dialects.common.shaped.sizes import Dim, Rank
+from pyopt.define import AsksShape, DestinationStyle, ViewLike
 from pyopt.dialects.memref import Allocation, underlying
 from pyopt.ir import READ, Block, Operation, Value, is_memref, is_tensor
 from pyopt.ir.effects import all_effects
@@ -53,7 +52,7 @@ def _accesses(memref: Value) -> Iterator[tuple[Value, Operation]]:
         for user in view.uses:
             if isinstance(user, ViewLike) and user.view_source is view:
                 views.append(user.results[0])
-            elif not isinstance(user, Dim | Rank):
+            elif not isinstance(user, AsksShape):
                 yield view, user
 
 

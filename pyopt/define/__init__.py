@@ -38,16 +38,18 @@ from pyopt.define.fields import (
     Successor,
     Successors,
 )
-from pyopt.define.interfaces.control_flow import Branch, LoopLike, SelectLike
+from pyopt.define.interfaces.bufferizable import Bufferizable
+from pyopt.define.interfaces.calls import CallableLike, CallLike, DependsOnScope, InliningHost, ReturnLike
+from pyopt.define.interfaces.control_flow import Branch, KnownInteger, LoopLike, SelectLike
 from pyopt.define.interfaces.destinations import DestinationStyle
 from pyopt.define.interfaces.region_branch import (
-    KnownInteger,
     RegionBranch,
     RegionSuccessor,
     RepeatsBody,
     RunsOneRegion,
 )
-from pyopt.define.interfaces.shapes import KnowsResultSizes
+from pyopt.define.interfaces.shapes import AsksShape, KnowsResultSizes
+from pyopt.define.interfaces.value_bounds import Bounds, Counter, HasCounters, HasValueBounds, InfersIntRange, Range
 from pyopt.define.interfaces.views import NamesGlobal, ViewLike
 from pyopt.define.kinds import (
     ANY_ATTR,
@@ -80,12 +82,15 @@ from pyopt.define.registry import DialectAttr, DialectType
 from pyopt.define.traits import (
     Commutative,
     ConstantLike,
+    DependsOnParent,
     DistinctObjects,
     Elementwise,
     HasParent,
     IsolatedFromAbove,
+    NeverReturns,
     Pure,
     RecursiveEffects,
+    Sealed,
     Symbol,
     SymbolTable,
     Terminator,
@@ -126,13 +131,21 @@ __all__ = [
     "VECTOR",
     "AnyRegion",
     "ArrayOf",
+    "AsksShape",
     "Attr",
     "Body",
+    "Bounds",
     "Branch",
+    "Bufferizable",
+    "CallLike",
+    "CallableLike",
     "Commutative",
     "ConstantLike",
     "Constraint",
+    "Counter",
     "DenseInts",
+    "DependsOnParent",
+    "DependsOnScope",
     "DestinationStyle",
     "DialectAttr",
     "DialectType",
@@ -143,7 +156,11 @@ __all__ = [
     "Flag",
     "Flags",
     "FlagsAttr",
+    "HasCounters",
     "HasParent",
+    "HasValueBounds",
+    "InfersIntRange",
+    "InliningHost",
     "Int",
     "IntEnum",
     "IsolatedFromAbove",
@@ -152,6 +169,7 @@ __all__ = [
     "KnowsResultSizes",
     "LoopLike",
     "NamesGlobal",
+    "NeverReturns",
     "Op",
     "OpTable",
     "Operand",
@@ -161,6 +179,7 @@ __all__ = [
     "OptionalResult",
     "Property",
     "Pure",
+    "Range",
     "RecursiveEffects",
     "RegionBranch",
     "RegionSuccessor",
@@ -168,7 +187,9 @@ __all__ = [
     "RepeatsBody",
     "Result",
     "Results",
+    "ReturnLike",
     "RunsOneRegion",
+    "Sealed",
     "SelectLike",
     "Successor",
     "Successors",

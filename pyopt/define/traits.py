@@ -49,6 +49,20 @@ class Terminator(Op):
     is_terminator = True
 
 
+class NeverReturns(Terminator):
+    """Ends a block whose end is never reached, so it gives nothing to the op around it."""
+
+
+class Sealed(Op):
+    """Runs the one op in its region, and changes what that means. So nothing inside can be judged on its own."""
+
+    is_sealed = True
+
+
+class DependsOnParent(Op):
+    """What it gives depends on the op right around it, so its equal in another block is no substitute."""
+
+
 class HasParent(Op):
     """Stands directly in one of the ops named in `parents`."""
 

@@ -88,6 +88,7 @@ class Operation:
     is_symbol_table: ClassVar[bool] = False
     is_pure: ClassVar[bool] = False
     has_recursive_effects: ClassVar[bool] = False
+    is_sealed: ClassVar[bool] = False
     has_graph_regions: ClassVar[bool] = False
     needs_terminators: ClassVar[bool] = True
     goes_by_signature: ClassVar[bool] = False

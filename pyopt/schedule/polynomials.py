@@ -149,7 +149,7 @@ class VectorPolynomials(TuningPass, name="math-vector-polynomials"):
             expand = _EXPANSIONS.get(type(each))
             if expand is None or not isinstance(shape := each.result.type, VectorType) or not each.block.parent_op:
                 continue
-            if str(shape.element) not in ("f16", "bf16", "f32", "f64") or each.block.parent_op.name == "vector.mask":
+            if str(shape.element) not in ("f16", "bf16", "f32", "f64") or each.block.parent_op.is_sealed:
                 continue
             rewriter, has_fma = Rewriter(each), Target.of(self.settings).has_fma
             wide = shape.with_element(f32) if str(shape.element) in ("f16", "bf16") else shape

@@ -20,7 +20,6 @@ from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.ir import Block, BlockArgument, Mixed, Operation, Type, Value, VectorType, index
 from pyopt.ir.dominance import reverse_postorder
 from pyopt.support.loading import LazyModule
-from pyopt.transforms.general.equivalence import is_sealed
 
 LLVM_READY = {name: each.lowered_by for name, each in DIALECTS.items() if (each.lowered_by or "").endswith("-to-llvm")}
 """The dialects that have lowerings here, and the pass for each."""
@@ -244,6 +243,6 @@ def _definitions_first(root: Operation) -> list[Operation]:
         for block in dict.fromkeys([*reverse_postorder(region), *region.blocks]):
             for op in block:
                 found.append(op)
-                if op.regions and not is_sealed(op):
+                if op.regions and not op.is_sealed:
                     found += _definitions_first(op)
     return found

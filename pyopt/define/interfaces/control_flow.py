@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pyopt.define.op import Op
 from pyopt.define.traits import Terminator
 from pyopt.ir import Block, Value
 
+KnownInteger = Callable[[Value], int | None]
+"""Gives the number that a value is known to be, as `Value.constant_int` would."""
+
 
 class Branch(Terminator):
-    """Goes to one of its successors, and passes it operands as block arguments."""
+    """Goes to one of its successors, and passes it operands as block arguments. MLIR: BranchOpInterface."""
 
     def successor_span(self, at: int) -> range:
         """The positions in `operands` of what successor number `at` gets."""
@@ -18,6 +21,10 @@ class Branch(Terminator):
 
     def set_successor_operands(self, at: int, values: Sequence[Value]) -> None:
         raise NotImplementedError
+
+    def feasible_edges(self, known: KnownInteger) -> Sequence[int]:
+        """The numbers of the successors that it may go to, given what is known about its operands."""
+        return range(len(self.successors))
 
     def successor_operands(self, at: int) -> list[Value]:
         span = self.successor_span(at)
@@ -37,7 +44,10 @@ class Branch(Terminator):
 
 
 class LoopLike(Op):
-    """Runs its regions any number of times. What does not depend on them may be moved in front of it."""
+    """Runs its regions any number of times. What does not depend on them may be moved in front of it.
+
+    MLIR: LoopLikeOpInterface.
+    """
 
     def induction_variables(self) -> Sequence[Value]:
         return ()

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from pyopt.define.interfaces.control_flow import KnownInteger
 from pyopt.define.op import Op
+from pyopt.define.traits import NeverReturns
 from pyopt.ir import Operation, Region, Value
 
 RegionSuccessor = Region | None
 """Where control goes: to the entry of one of the op's regions or, for None, past the op."""
-
-KnownInteger = Callable[[Value], int | None]
-"""Gives the number that a value is known to be, as `Value.constant_int` would."""
 
 
 class RegionEdge(NamedTuple):
@@ -53,7 +52,8 @@ class RegionBranch(Op):
 
     def region_exits(self, region: Region) -> list[Operation]:
         """The terminators that hand control back to the op."""
-        return [block.terminator for block in region.blocks if not block.terminator.successors]
+        ends = (block.terminator for block in region.blocks)
+        return [end for end in ends if not end.successors and not isinstance(end, NeverReturns)]
 
     def successor_inputs(self, target: RegionSuccessor) -> Sequence[Value]:
         """The entry arguments of a region, or the op's results, that are given a value on the way there."""
@@ -81,7 +81,16 @@ class RunsOneRegion(RegionBranch):
 
 
 class RepeatsBody(RegionBranch):
-    """Runs its one region any number of times, which may be none."""
+    """Runs its one region any number of times, which may be none.
+
+    By default it carries a value for each of its results: from its last operands, through the last arguments of its
+    body, to the operands of the body's terminator.
+    """
+
+    def successor_inputs(self, target: RegionSuccessor) -> Sequence[Value]:
+        if target is None:
+            return self.results
+        return target.entry.args[len(target.entry.args) - len(self.results) :]
 
     def region_successors(self, sender: Operation) -> Sequence[RegionSuccessor]:
         return [self.regions[0], None]

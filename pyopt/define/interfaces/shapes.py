@@ -11,3 +11,7 @@ class KnowsResultSizes(Op):
 
     def result_size(self, builder: Builder, result: int, dim: int) -> Mixed:
         raise NotImplementedError
+
+
+class AsksShape(Op):
+    """Looks at the shape of its operands, and neither at their elements nor at where those are."""

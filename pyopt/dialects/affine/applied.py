@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from pyopt.define import Op
+from pyopt.define import Bounds, DependsOnScope, Range
 from pyopt.dialects.affine.roles import require_roles, roles_for
 from pyopt.ir import AffineExpr, AffineMap, IntegerSet, Operation, Symbols, Value, index
 from pyopt.ir.affine import Dim, Symbol
+from pyopt.ir.affine_simplify import constant_bounds
 from pyopt.syntax import Node, Parser, Printer, Token
 from pyopt.syntax.read_affine import read_expr
 
@@ -56,6 +57,21 @@ class Applied(NamedTuple):
         dims, symbols = list(map(printer.value, self.dims)), [f"symbol({printer.value(s)})" for s in self.symbols]
         return ", ".join([result.spell(dims.__getitem__, symbols.__getitem__) for result in self.map.results])
 
+    def ranges(self, bounds: Bounds) -> list[Range]:
+        """Of each result."""
+        dims, symbols = list(map(bounds.of, self.dims)), list(map(bounds.of, self.symbols))
+        return [constant_bounds(expr, dims, symbols) for expr in self.map.results]
+
+    def extremum_range(self, is_min: bool, bounds: Bounds) -> Range:
+        """Of the least result, or the greatest."""
+
+        def limit(limits: Sequence[int | None], needs_all: bool) -> int | None:
+            numbers = [number for number in limits if number is not None]
+            return None if needs_all and None in limits else (min if is_min else max)(numbers, default=None)
+
+        lows, highs = zip(*self.ranges(bounds))
+        return limit(lows, is_min), limit(highs, not is_min)
+
 
 def read_applied(node: Node, parser: Parser, kind: type[AffineMap | IntegerSet] = AffineMap) -> Applied:
     """What the rule `affine_applied` matched. A set is given as the map of its constraints."""
@@ -86,7 +102,17 @@ def read_results(exprs: Sequence[Node], parser: Parser) -> Applied:
     return Applied.of([read_expr(expr, variable) for expr in exprs], dims, symbols)
 
 
-class HasAffineOperands(Op):
+class AffineOp(DependsOnScope):
+    """What may be a symbol depends on where it is defined, and only the top of a function allows any value."""
+
+    def can_inline_into(self, host: Operation) -> bool:
+        return host.is_isolated or isinstance(host, AffineOp)
+
+    def settle_in(self, symbols: Symbols) -> None:
+        self.verify_symbols(symbols)  # Which is also where these ops check their operands.
+
+
+class HasAffineOperands(AffineOp):
     """Applies maps to values that must be valid dimensions and symbols."""
 
     def applied_maps(self) -> Sequence[Applied]:

@@ -193,3 +193,9 @@ def composed_min(builder: Builder, map: AffineMap, operands: Sequence[Mixed]) ->
 def composed_max(builder: Builder, map: AffineMap, operands: Sequence[Mixed]) -> Mixed:
     """As `composed_apply`, for the greatest of a map's results."""
     return _composed_extremum(AffineMaxOp, builder, map, operands)
+
+
+def distance(first: Value, second: Value) -> int | None:
+    """`second - first`, if that is a constant."""
+    (expr,) = composed(Applied.of([Dim(1) - Dim(0)], [first, second])).map.results
+    return expr.value if isinstance(expr, Const) else None

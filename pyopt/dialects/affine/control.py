@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+from math import gcd
 
 from pyopt.define import (
     I64_ARRAY,
@@ -13,7 +14,11 @@ from pyopt.define import (
     ArrayOf,
     Attr,
     Body,
+    Bounds,
+    Counter,
+    HasCounters,
     HasParent,
+    InliningHost,
     Int,
     Operands,
     Property,
@@ -21,7 +26,7 @@ from pyopt.define import (
     Results,
     Terminator,
 )
-from pyopt.dialects.affine.applied import Applied, HasAffineOperands, read_applied, read_results
+from pyopt.dialects.affine.applied import AffineOp, Applied, HasAffineOperands, read_applied, read_results
 from pyopt.dialects.arith import ATOMIC_RMW_KIND, ATOMIC_RMW_KINDS
 from pyopt.dialects.common.structured import (
     Conditional,
@@ -41,6 +46,7 @@ from pyopt.ir import (
     IntegerAttr,
     IntegerSet,
     IntegerType,
+    Region,
     TensorType,
     Type,
     Value,
@@ -62,7 +68,13 @@ class AffineYieldOp(Terminator, HasParent, Pure, name="affine.yield"):
     parents = ("affine.for", "affine.if", "affine.parallel")
 
 
-class AffineForOp(CountedLoop, HasAffineOperands, name="affine.for"):
+class AffineRegionOp(HasAffineOperands, InliningHost):
+    def can_host(self, body: Region) -> bool:
+        """Only what keeps every access inside affine."""
+        return all(op.is_pure or (isinstance(op, AffineOp) and not op.regions) for op in body.entry)
+
+
+class AffineForOp(CountedLoop, AffineRegionOp, HasCounters, name="affine.for"):
     """Counts from the greatest result of one map up to, but without, the least result of another."""
 
     lower_bound_operands = Operands(INDEX)
@@ -143,6 +155,16 @@ class AffineForOp(CountedLoop, HasAffineOperands, name="affine.for"):
         head = f" {counter} = {bounds}{step}{self.spell_iter_args(printer)}"
         return f"{head} {self.spell_body(printer)}{printer.dictionary(self, self.declaration.property_keys)}"
 
+    def counter(self, value: Value, bounds: Bounds) -> Counter | None:
+        if value is not self.induction_variable:
+            return None
+        start, end = self.lower_bound.extremum_range(False, bounds), self.upper_bound.extremum_range(True, bounds)
+        return Counter(start, end, self.step)
+
+    def index_divisor(self, value: Value, bounds: Bounds) -> int:
+        starts = (start.largest_known_divisor for start in self.lower_bound_map.results)
+        return gcd(self.step, *starts) if value is self.induction_variable else 1
+
 
 def _only_constant(map: AffineMap) -> int | None:
     return map.results[0].value if len(map.results) == 1 and isinstance(map.results[0], Const) else None
@@ -171,7 +193,7 @@ def _spell_bound(bound: Applied, keyword: str, printer: Printer) -> str:
     return f"{prefix}{printer.spell(bound.map)}{bound.spell_operands(printer)}"
 
 
-class AffineIfOp(Conditional, HasAffineOperands, name="affine.if"):
+class AffineIfOp(Conditional, AffineRegionOp, name="affine.if"):
     """Runs the first region if its operands are a point of the set, and else the second."""
 
     inputs = Operands(INDEX)
@@ -213,7 +235,7 @@ def _can_reduce(kind: str, type: Type) -> bool:
     return isinstance(type, IntegerType) and (kind[:3] not in ("min", "max") or type.signedness == kind[-1])
 
 
-class AffineParallelOp(ParallelLoop, HasAffineOperands, name="affine.parallel"):
+class AffineParallelOp(ParallelLoop, AffineRegionOp, name="affine.parallel"):
     """Runs its body for each point of a grid, in any order, and reduces what the trips yield to its results."""
 
     map_operands = Operands(INDEX)

@@ -5,15 +5,30 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
-from pyopt.define import DENSE_I64, INDEX, MAP_ATTR, Kind, Operand, Operands, Property, Pure, Result, Results
-from pyopt.dialects.affine.applied import Applied, read_applied
+from pyopt.define import (
+    DENSE_I64,
+    INDEX,
+    MAP_ATTR,
+    Bounds,
+    HasValueBounds,
+    Kind,
+    Operand,
+    Operands,
+    Property,
+    Pure,
+    Range,
+    Result,
+    Results,
+)
+from pyopt.dialects.affine.applied import AffineOp, Applied, read_applied
 from pyopt.dialects.affine.roles import DIMENSION, roles_for
 from pyopt.dialects.common.mixed import dynamic_part, join_mixed, static_part, verify_mixed
 from pyopt.ir import DYNAMIC, FALSE, TRUE, UNIT, Attribute, Mixed, Speller, Symbols, Value, index
+from pyopt.ir.affine import Dim, Symbol
 from pyopt.syntax import Node, Parser, Printer
 
 
-class MapOp(Pure):
+class MapOp(Pure, AffineOp, HasValueBounds):
     """Gives an index that depends on the results of one map."""
 
     map_operands = Operands(INDEX)
@@ -43,6 +58,13 @@ class MapOp(Pure):
     def print(self, printer: Printer) -> str:
         return f" {printer.spell(self.map)}{self.applied.spell_operands(printer)}{printer.dictionary(self, ('map',))}"
 
+    def settle_in(self, symbols: Symbols) -> None:
+        """What was a symbol in the callee may be only a dimension here."""
+        from pyopt.dialects.affine.compose import canonical  # That module builds these ops.
+
+        self.map, self.map_operands = canonical(self.applied, roles_for(symbols))
+        self.verify_symbols(symbols)
+
 
 class AffineApplyOp(MapOp, name="affine.apply"):
     """The one result of a map."""
@@ -55,6 +77,14 @@ class AffineApplyOp(MapOp, name="affine.apply"):
         if DIMENSION in map(roles_for(symbols), self.applied.symbols):
             raise self.error("dimensional operand cannot be used as a symbol")
 
+    def index_range(self, value: Value, bounds: Bounds) -> Range:
+        return self.applied.ranges(bounds)[0]
+
+    def index_divisor(self, value: Value, bounds: Bounds) -> int:
+        dims = [Dim(at) * bounds.divisor(each) for at, each in enumerate(self.applied.dims)]
+        symbols = [Symbol(at) * bounds.divisor(each) for at, each in enumerate(self.applied.symbols)]
+        return self.map.results[0].replace(dims, symbols).largest_known_divisor
+
 
 class ExtremumOp(MapOp):
     is_min: ClassVar[bool]
@@ -62,6 +92,9 @@ class ExtremumOp(MapOp):
     @classmethod
     def choose(cls, numbers: Sequence[int]) -> int:
         return min(numbers) if cls.is_min else max(numbers)
+
+    def index_range(self, value: Value, bounds: Bounds) -> Range:
+        return self.applied.extremum_range(self.is_min, bounds)
 
 
 class AffineMinOp(ExtremumOp, name="affine.min"):
@@ -76,7 +109,7 @@ class AffineMaxOp(ExtremumOp, name="affine.max"):
     is_min = False
 
 
-class BasisOp(Pure):
+class BasisOp(Pure, AffineOp):
     """Converts between a number and its digits, in a basis that has a size for each digit but perhaps the first."""
 
     static_basis = Property(DENSE_I64)

@@ -7,7 +7,22 @@ from typing import ClassVar, NamedTuple, Self
 
 from pyopt.define import BOOL_ATTR, INDEX, MAP_ATTR, MEMREF, VECTOR, Int, Op, Operand, Operands, Property, Result
 from pyopt.dialects.affine.applied import Applied, HasAffineOperands, read_results
-from pyopt.ir import READ, WRITE, AffineMap, Attribute, Effect, MemRefType, Type, Value, element_type, i32, index
+from pyopt.dialects.affine.compose import canonical
+from pyopt.dialects.affine.roles import roles_for
+from pyopt.ir import (
+    READ,
+    WRITE,
+    AffineMap,
+    Attribute,
+    Effect,
+    MemRefType,
+    Symbols,
+    Type,
+    Value,
+    element_type,
+    i32,
+    index,
+)
 from pyopt.syntax import Node, Parser, Printer
 
 
@@ -53,6 +68,10 @@ class AccessOp(HasAffineOperands):
         if len(self.map.results) != memref.memref_type.rank:
             raise self.error("affine map num results must equal memref rank")
         subscripts.require_operands(self)
+
+    def settle_in(self, symbols: Symbols) -> None:
+        self.set_subscripts(canonical(self.access.subscripts, roles_for(symbols)))
+        self.verify_symbols(symbols)
 
 
 class ReadOp(AccessOp):

@@ -1,9 +1,13 @@
-"""Simplifies maps with what the loops around say of their operands: the range of a counter, and its step."""
+"""Simplifies maps with what the loops around say of their operands: the range of a counter, and its step.
+
+As MLIR's canonicalizations do, it goes only by the constants in affine loops. `analysis/value_bounds.py` knows more.
+"""
 
 from __future__ import annotations
 
 from math import gcd
 
+from pyopt.define import Counter
 from pyopt.dialects.affine.applied import Applied
 from pyopt.dialects.affine.control import AffineForOp
 from pyopt.ir import AffineExpr, Value
@@ -18,11 +22,10 @@ def _loop_of(counter: Value | None) -> AffineForOp | None:
 
 def _counter_range(value: Value) -> Range:
     loop = _loop_of(value)
-    low, high = loop.constant_bounds if loop else (None, None)
-    if loop is None or high is None:
-        return low, None
-    short_by = (high - 1 - low) % loop.step if low is not None and low < high and loop.step > 0 else 0
-    return low, high - 1 - short_by
+    if loop is None:
+        return None, None
+    low, high = loop.constant_bounds
+    return Counter((low, low), (high, high), loop.step).range
 
 
 class _Facts:

@@ -19,6 +19,7 @@ from pyopt.define import (
 from pyopt.dialects.arith.flags import FAST_MATH, FAST_MATH_FORMAT, OVERFLOW_FORMAT, ROUNDING_MODE, HasOverflowFlags
 from pyopt.dialects.arith.floats import FLOAT_LIKE
 from pyopt.dialects.arith.integers import INTEGER_LIKE
+from pyopt.dialects.arith.ranges import KeepsSignedValue
 from pyopt.dialects.arith.scalar import POISON, Scalar, ScalarOp, float_format
 from pyopt.ir import (
     Builder,
@@ -98,14 +99,14 @@ class ExtUIOp(IntegerCastOp, Widening, name="arith.extui"):
         return a
 
 
-class ExtSIOp(IntegerCastOp, Widening, name="arith.extsi"):
+class ExtSIOp(IntegerCastOp, Widening, KeepsSignedValue, name="arith.extsi"):
     """Widens an integer with copies of its sign bit."""
 
     def evaluate(self, a: int) -> int:
         return self.signed(a)
 
 
-class TruncIOp(IntegerCastOp, Narrowing, HasOverflowFlags, name="arith.trunci"):
+class TruncIOp(IntegerCastOp, Narrowing, HasOverflowFlags, KeepsSignedValue, name="arith.trunci"):
     """Keeps the low bits of an integer."""
 
     format = f"$value {OVERFLOW_FORMAT} {_TYPES_FORMAT}"
@@ -122,7 +123,7 @@ class IndexConversionOp(CastOp):
         return (source is index) != (target is index)
 
 
-class IndexCastOp(IndexConversionOp, name="arith.index_cast"):
+class IndexCastOp(IndexConversionOp, KeepsSignedValue, name="arith.index_cast"):
     """Converts between `index` and an integer, which is read as signed."""
 
     def evaluate(self, a: int) -> int:

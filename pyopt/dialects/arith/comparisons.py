@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 
-from pyopt.define import I1, Elementwise, IntEnum, Operand, Property, Result, SelectLike, like
+from pyopt.define import I1, Elementwise, InfersIntRange, IntEnum, Operand, Property, Result, SelectLike, like
 from pyopt.dialects.arith.flags import FAST_MATH_FORMAT, HasFastMath
 from pyopt.dialects.arith.floats import FLOAT_LIKE
 from pyopt.dialects.arith.integers import INTEGER_LIKE, same_shape_of_i1
@@ -38,7 +39,10 @@ def relation_holds(predicate: str, a: int, b: int) -> bool:
     return (a > b) - (a < b) in _SIGNS[predicate[-2:]]
 
 
-class CmpIOp(ScalarOp, Elementwise, name="arith.cmpi"):
+_ORDERS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
+
+
+class CmpIOp(ScalarOp, Elementwise, InfersIntRange, name="arith.cmpi"):
     """Compares integers, as signed (`slt`) or as unsigned (`ult`)."""
 
     predicate = Property(IntEnum(INTEGER_PREDICATES))
@@ -53,6 +57,15 @@ class CmpIOp(ScalarOp, Elementwise, name="arith.cmpi"):
         if predicate.startswith("s"):
             a, b = self.signed(a), self.signed(b)
         return relation_holds(predicate, a, b)
+
+    def result_ranges(self, operands: Sequence[range]) -> Sequence[range]:
+        """True is -1. An order is decided if it is the same for the extremes, which must agree in both readings."""
+        lhs, rhs = operands
+        order = _ORDERS.get(self.predicate[1:])
+        if order is None or (self.predicate[0] == "u" and min(lhs.start, rhs.start) < 0):
+            return [range(-1, 1)]
+        truths = [-order(lhs[0], rhs[-1]), -order(lhs[-1], rhs[0])]
+        return [range(min(truths), max(truths) + 1)]
 
 
 class CmpFOp(HasFastMath, Elementwise, name="arith.cmpf"):
@@ -74,7 +87,7 @@ class CmpFOp(HasFastMath, Elementwise, name="arith.cmpf"):
         return relation_holds(predicate, order, 0)
 
 
-class SelectOp(ScalarOp, Elementwise, SelectLike, name="arith.select"):
+class SelectOp(ScalarOp, Elementwise, SelectLike, InfersIntRange, name="arith.select"):
     """One of two values, chosen as a whole by an `i1` or element by element by a vector or tensor of them."""
 
     condition = Operand(like(I1))
@@ -109,3 +122,7 @@ class SelectOp(ScalarOp, Elementwise, SelectLike, name="arith.select"):
         """Poison in the value that is not chosen does no harm."""
         condition, if_true, if_false = operands
         return [POISON if condition is POISON else self.evaluate(condition, if_true, if_false)]
+
+    def result_ranges(self, operands: Sequence[range]) -> Sequence[range]:
+        _, first, second = operands
+        return [range(min(first.start, second.start), max(first.stop, second.stop))]

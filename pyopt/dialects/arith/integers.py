@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import ClassVar
 
-from pyopt.define import SIGNLESS_OR_INDEX, Commutative, Elementwise, Operand, Result, like
+from pyopt.define import SIGNLESS_OR_INDEX, Commutative, Elementwise, InfersIntRange, Operand, Result, like
 from pyopt.dialects.arith.constants import uniform_int
 from pyopt.dialects.arith.flags import OVERFLOW_FORMAT, HasExactFlag, HasOverflowFlags
+from pyopt.dialects.arith.ranges import PeaksAtCorners
 from pyopt.dialects.arith.scalar import POISON, Scalar, ScalarOp, UndefinedBehaviorError
 from pyopt.ir import Type, i1, with_element
 
@@ -32,21 +33,27 @@ class WrappingOp(IntegerBinaryOp, HasOverflowFlags):
     format = f"$lhs `,` $rhs {OVERFLOW_FORMAT} attr-dict `:` type($result)"
 
 
-class AddIOp(WrappingOp, Commutative, name="arith.addi"):
+class AddIOp(WrappingOp, Commutative, PeaksAtCorners, name="arith.addi"):
     """Addition that wraps at the type's width."""
 
     def unbounded(self, operands: Sequence[int]) -> int:
         return operands[0] + operands[1]
 
+    def exact(self, *numbers: int) -> int:
+        return sum(numbers)
 
-class SubIOp(WrappingOp, name="arith.subi"):
+
+class SubIOp(WrappingOp, PeaksAtCorners, name="arith.subi"):
     """Subtraction that wraps at the type's width."""
 
     def unbounded(self, operands: Sequence[int]) -> int:
         return operands[0] - operands[1]
 
+    def exact(self, *numbers: int) -> int:
+        return numbers[0] - numbers[1]
 
-class MulIOp(WrappingOp, Commutative, name="arith.muli"):
+
+class MulIOp(WrappingOp, Commutative, PeaksAtCorners, name="arith.muli"):
     """Multiplication that wraps at the type's width."""
 
     def unbounded(self, operands: Sequence[int]) -> int:
@@ -58,6 +65,9 @@ class MulIOp(WrappingOp, Commutative, name="arith.muli"):
             if scale.op is not None and scale.op.name == "vector.vscale" and factor.constant_int is not None:
                 return [f"c{factor.constant_int}_vscale"]
         return ()
+
+    def exact(self, *numbers: int) -> int:
+        return numbers[0] * numbers[1]
 
 
 # Division
@@ -144,11 +154,14 @@ class FloorDivSIOp(DivisionOp, name="arith.floordivsi"):
         return a // b
 
 
-class RemUIOp(DivisionOp, name="arith.remui"):
+class RemUIOp(DivisionOp, InfersIntRange, name="arith.remui"):
     """The remainder of unsigned division."""
 
     def divide(self, a: int, b: int) -> int:
         return a % b
+
+    def result_ranges(self, operands: Sequence[range]) -> Sequence[range]:
+        return [range(operands[1].stop - 1 if operands[1].start >= 0 else 0)]
 
 
 class RemSIOp(DivisionOp, name="arith.remsi"):
@@ -163,11 +176,15 @@ class RemSIOp(DivisionOp, name="arith.remsi"):
 # Bits
 
 
-class AndIOp(IntegerBinaryOp, Commutative, name="arith.andi"):
+class AndIOp(IntegerBinaryOp, Commutative, InfersIntRange, name="arith.andi"):
     """The bits that are set in both operands."""
 
     def evaluate(self, a: int, b: int) -> int:
         return a & b
+
+    def result_ranges(self, operands: Sequence[range]) -> Sequence[range]:
+        """No more than an operand that is not negative."""
+        return [range(min((each.stop for each in operands if each.start >= 0), default=0))]
 
 
 class OrIOp(IntegerBinaryOp, Commutative, name="arith.ori"):
@@ -218,11 +235,14 @@ class ShRSIOp(RightShiftOp, name="arith.shrsi"):
 # Minima and maxima
 
 
-class MaxSIOp(IntegerBinaryOp, Commutative, name="arith.maxsi"):
+class MaxSIOp(IntegerBinaryOp, Commutative, PeaksAtCorners, name="arith.maxsi"):
     """The greater operand, read as signed."""
 
     def evaluate(self, a: int, b: int) -> int:
         return max(a, b, key=self.signed)
+
+    def exact(self, *numbers: int) -> int:
+        return max(numbers)
 
 
 class MaxUIOp(IntegerBinaryOp, Commutative, name="arith.maxui"):
@@ -232,11 +252,14 @@ class MaxUIOp(IntegerBinaryOp, Commutative, name="arith.maxui"):
         return max(a, b)
 
 
-class MinSIOp(IntegerBinaryOp, Commutative, name="arith.minsi"):
+class MinSIOp(IntegerBinaryOp, Commutative, PeaksAtCorners, name="arith.minsi"):
     """The lesser operand, read as signed."""
 
     def evaluate(self, a: int, b: int) -> int:
         return min(a, b, key=self.signed)
+
+    def exact(self, *numbers: int) -> int:
+        return min(numbers)
 
 
 class MinUIOp(IntegerBinaryOp, Commutative, name="arith.minui"):

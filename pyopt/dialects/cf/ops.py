@@ -10,6 +10,7 @@ from pyopt.define import (
     I1,
     STRING_ATTR,
     Branch,
+    KnownInteger,
     Op,
     Operand,
     Operands,
@@ -116,6 +117,10 @@ class CondBranchOp(Jump, name="cf.cond_br"):
             if not any(weights):
                 raise self.error("branch weights cannot all be zero")
 
+    def feasible_edges(self, known: KnownInteger) -> Sequence[int]:
+        condition = known(self.condition)
+        return (0, 1) if condition is None else [0 if condition else 1]
+
 
 class SwitchOp(Jump, Switch, name="cf.switch"):
     """Goes to the block of the case that equals the flag, or to the default one."""
@@ -127,9 +132,17 @@ class SwitchOp(Jump, Switch, name="cf.switch"):
         """Each case's number, read as unsigned, and its target."""
         return list(zip(self.case_values.raw() if self.case_values else (), self.targets[1:]))
 
-    def target_for(self, number: int) -> Target:
+    def edge_for(self, number: int) -> int:
         number = to_unsigned(number, bit_width(self.flag.type))
-        return next((target for case, target in self.cases if case == number), self.target(0))
+        cases = self.case_values.raw() if self.case_values else ()
+        return next((at for at, case in enumerate(cases, 1) if case == number), 0)
+
+    def target_for(self, number: int) -> Target:
+        return self.target(self.edge_for(number))
+
+    def feasible_edges(self, known: KnownInteger) -> Sequence[int]:
+        number = known(self.flag)
+        return range(len(self.successors)) if number is None else [self.edge_for(number)]
 
     def print(self, printer: Printer) -> str:
         labels = ["default", *(number for number, _ in self.cases)]

@@ -5,9 +5,17 @@ from __future__ import annotations
 from collections.abc import Container, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
-from pyopt.define import DICT_ATTR, AnyRegion, ArrayOf, IsolatedFromAbove, OptionalProperty, Property, Symbol, TypeOf
+from pyopt.define import (
+    DICT_ATTR,
+    AnyRegion,
+    ArrayOf,
+    CallableLike,
+    OptionalProperty,
+    Property,
+    TypeOf,
+)
 from pyopt.define.registry import check_annotations
-from pyopt.ir import Attribute, Block, DictAttr, FunctionType, Origin, Region, Type
+from pyopt.ir import Attribute, DictAttr, FunctionType, Origin, Region, Type
 from pyopt.ir.attributes import spell_name
 from pyopt.syntax import Argument, Node, Parser, Printer, Token
 
@@ -30,7 +38,9 @@ def _attrs_of(nodes: Sequence[Node]) -> list[DictAttr] | None:
     return [DictAttr.of(node.attrs) for node in nodes] if any(node.attrs for node in nodes) else None
 
 
-class FunctionLike(Symbol, IsolatedFromAbove):
+class FunctionLike(CallableLike):
+    """MLIR: FunctionOpInterface."""
+
     arg_attrs = OptionalProperty(ArrayOf(DICT_ATTR))
     res_attrs = OptionalProperty(ArrayOf(DICT_ATTR))
     body = AnyRegion()
@@ -42,14 +52,6 @@ class FunctionLike(Symbol, IsolatedFromAbove):
     @property
     def return_types(self) -> Sequence[Type]:
         raise NotImplementedError
-
-    @property
-    def is_declaration(self) -> bool:
-        return not self.body.blocks
-
-    @property
-    def entry(self) -> Block:
-        return self.body.entry
 
     def argument_attrs(self, at: int) -> dict[str, Attribute]:
         return self.arg_attrs[at].as_dict() if self.arg_attrs else {}

@@ -75,9 +75,6 @@ class CountedLoop(LoopLike, RepeatsBody, RecursiveEffects):
     def induction_variables(self) -> Sequence[Value]:
         return self.loop_body.args[:1]
 
-    def successor_inputs(self, target: RegionSuccessor) -> Sequence[Value]:
-        return self.results if target is None else self.iter_args
-
     def verify_regions(self) -> None:
         require_types(self, "region iter_arg", self.iter_args, "result", self.results)
         require_types(self, "yielded value", self.yielded, "result", self.results)

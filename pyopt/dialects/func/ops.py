@@ -8,9 +8,11 @@ from pyopt.define import (
     DICT_ATTR,
     FLAT_SYMBOL,
     ArrayOf,
+    CallLike,
     ConstantLike,
     Flag,
     HasParent,
+    InliningHost,
     Op,
     Operand,
     Operands,
@@ -19,7 +21,7 @@ from pyopt.define import (
     Pure,
     Result,
     Results,
-    Terminator,
+    ReturnLike,
     instance_of,
 )
 from pyopt.dialects.common.functions import Function
@@ -27,21 +29,26 @@ from pyopt.ir import Attribute, FunctionType, Operation, SymbolRef, Symbols, Typ
 from pyopt.syntax import Node, Parser, Printer
 
 
-class FuncOp(Function, name="func.func"):
+class FuncOp(Function, InliningHost, name="func.func"):
     """A function, or without a body the declaration of one."""
 
     no_inline = Flag()
 
     default_dialect = "func"
+    takes_several_blocks = True
+
+    def may_inline(self) -> bool:
+        return not self.no_inline
 
 
-class ReturnOp(Terminator, HasParent, Pure, name="func.return"):
+class ReturnOp(ReturnLike, HasParent, Pure, name="func.return"):
     """Leaves the function with its results."""
 
     values = Operands()
 
     format = "attr-dict ($values^ `:` type($values))?"
     parents = ("func.func",)
+    branch_name = "cf.br"
 
     def verify(self) -> None:
         function = self.parent_op
@@ -59,18 +66,6 @@ class ReturnOp(Terminator, HasParent, Pure, name="func.return"):
                 )
 
 
-def _require_signature(op: Op, arguments: Sequence[Type], signature: FunctionType) -> None:
-    for what, found, wanted in (
-        ("operand", arguments, signature.inputs),
-        ("result", op.result_types, signature.results),
-    ):
-        if len(found) != len(wanted):
-            raise op.error(f"incorrect number of {what}s for callee")
-        for at, (type, expected) in enumerate(zip(found, wanted)):
-            if type is not expected:
-                raise op.error(f"{what} type mismatch: expected '{expected}', but got '{type}' for {what} number {at}")
-
-
 def _referenced_function(op: Op, name: str, symbols: Symbols) -> FuncOp:
     function = symbols.lookup(op, name)
     if not isinstance(function, FuncOp):
@@ -78,7 +73,7 @@ def _referenced_function(op: Op, name: str, symbols: Symbols) -> FuncOp:
     return function
 
 
-class CallOp(Op, name="func.call"):
+class CallOp(CallLike, name="func.call"):
     """Calls a function by name."""
 
     callee = Property(FLAT_SYMBOL)
@@ -91,10 +86,14 @@ class CallOp(Op, name="func.call"):
     format = "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $outputs)"
 
     def verify_symbols(self, symbols: Symbols) -> None:
-        _require_signature(self, self.operand_types, _referenced_function(self, self.callee, symbols).function_type)
+        function = _referenced_function(self, self.callee, symbols)
+        self.require_signature(function.argument_types, function.return_types)
+
+    def may_inline(self) -> bool:
+        return not self.no_inline
 
 
-class CallIndirectOp(Op, name="func.call_indirect"):
+class CallIndirectOp(CallLike, name="func.call_indirect"):
     """Calls a value of function type."""
 
     callee = Operand(instance_of("function type", FunctionType))
@@ -118,7 +117,14 @@ class CallIndirectOp(Op, name="func.call_indirect"):
 
     def verify(self) -> None:
         assert isinstance(self.callee.type, FunctionType)
-        _require_signature(self, self.operand_types[1:], self.callee.type)
+        self.require_signature(self.callee.type.inputs, self.callee.type.results)
+
+    @property
+    def callee_symbol(self) -> None:
+        return None
+
+    def argument_span(self) -> range:
+        return range(1, len(self.operands))
 
 
 class ConstantOp(ConstantLike, name="func.constant"):

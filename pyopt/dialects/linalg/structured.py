@@ -8,7 +8,9 @@ from typing import ClassVar
 
 from pyopt.define import (
     INDEX,
+    DependsOnParent,
     DestinationStyle,
+    InliningHost,
     Int,
     KnowsResultSizes,
     Operands,
@@ -41,7 +43,7 @@ from pyopt.support.caching import remembered
 Maps = tuple[AffineMap, ...]
 
 
-class StructuredOp(DestinationStyle, KnowsResultSizes, RecursiveEffects):
+class StructuredOp(DestinationStyle, KnowsResultSizes, RecursiveEffects, InliningHost):
     """For each point of its loops, runs its body on one element of each operand and updates the outputs' elements.
 
     The operands are the inputs and then the outputs. A subclass gives `inputs`, `outputs`, `body`, `indexing_maps`
@@ -343,7 +345,7 @@ class YieldOp(Terminator, Pure, name="linalg.yield"):
                 )
 
 
-class IndexOp(Pure, name="linalg.index"):
+class IndexOp(Pure, DependsOnParent, name="linalg.index"):
     """The position in one loop of the structured op around it."""
 
     dim = Property(Int(i64, minimum=0))

@@ -9,6 +9,7 @@ from pyopt.define import (
     MEMREF,
     Body,
     HasParent,
+    InliningHost,
     Int,
     LoopLike,
     Op,
@@ -222,7 +223,7 @@ class TerminatorOp(Terminator, HasParent, Pure, name="linalg.terminator"):
     parents = ("linalg.for",)
 
 
-class ForOp(LoopLike, RepeatsBody, RecursiveEffects, name="linalg.for"):
+class ForOp(LoopLike, RepeatsBody, RecursiveEffects, InliningHost, name="linalg.for"):
     """Counts from the lower bound up to, but without, the upper one."""
 
     lower_bound = Operand(INDEX)

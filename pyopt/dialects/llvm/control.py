@@ -12,13 +12,13 @@ from pyopt.define import (
     STRING_ATTR,
     ArrayOf,
     Branch,
+    NeverReturns,
     Operand,
     Operands,
     OptionalProperty,
     Property,
     Pure,
     Successor,
-    Terminator,
 )
 from pyopt.dialects.common.switches import Switch
 from pyopt.dialects.llvm.intrinsics import IntrinsicOp
@@ -89,7 +89,7 @@ class SwitchOp(Switch, name="llvm.switch"):
         return f" {printer.typed_values([self.flag])}, {default} [{cases}{printer.newline}]{attrs}"
 
 
-class UnreachableOp(Terminator, name="llvm.unreachable"):
+class UnreachableOp(NeverReturns, name="llvm.unreachable"):
     format = "attr-dict"
 
 

@@ -14,6 +14,7 @@ from pyopt.define import (
     SIGNLESS,
     Body,
     HasParent,
+    InliningHost,
     Int,
     Op,
     Operand,
@@ -169,7 +170,7 @@ class AtomicYieldOp(Terminator, HasParent, Pure, name="memref.atomic_yield"):
     parents = ("memref.generic_atomic_rmw",)
 
 
-class GenericAtomicRMWOp(AtomicAccess, name="memref.generic_atomic_rmw"):
+class GenericAtomicRMWOp(AtomicAccess, InliningHost, name="memref.generic_atomic_rmw"):
     """Replaces an element, in one indivisible step, with what the body makes of it."""
 
     memref = Operand(_ATOMIC_MEMREF)

@@ -14,6 +14,7 @@ from pyopt.define import (
     Body,
     Flag,
     HasParent,
+    InliningHost,
     Int,
     NamesGlobal,
     Op,
@@ -167,7 +168,7 @@ class AllocaScopeReturnOp(Terminator, HasParent, Pure, name="memref.alloca_scope
     parents = ("memref.alloca_scope",)
 
 
-class AllocaScopeOp(RunsOneRegion, RecursiveEffects, name="memref.alloca_scope"):
+class AllocaScopeOp(RunsOneRegion, RecursiveEffects, InliningHost, name="memref.alloca_scope"):
     """Runs its body once, and then frees what that allocated on the stack."""
 
     outputs = Results()

@@ -13,6 +13,7 @@ from pyopt.define import (
     Body,
     Flag,
     HasParent,
+    InliningHost,
     KnownInteger,
     Operand,
     Operands,
@@ -26,7 +27,7 @@ from pyopt.define import (
     Terminator,
 )
 from pyopt.dialects.common.structured import Conditional, arrow_types, require_types
-from pyopt.ir import Block, Operation, Region, Type, Value, i1, index
+from pyopt.ir import Block, Operation, Type, Value, i1, index
 from pyopt.ir.affine import fits_index
 from pyopt.syntax import Node, Parser, Printer
 
@@ -40,7 +41,7 @@ class YieldOp(Terminator, HasParent, Pure, name="scf.yield"):
     parents = ("scf.execute_region", "scf.for", "scf.if", "scf.index_switch", "scf.while")
 
 
-class IfOp(Conditional, name="scf.if"):
+class IfOp(Conditional, InliningHost, name="scf.if"):
     """Runs the first region if the condition is true, and else the second."""
 
     condition = Operand(I1)
@@ -67,7 +68,7 @@ class IfOp(Conditional, name="scf.if"):
         return f" {printer.value(self.condition)}{types} {self.spell_branches(printer)}{printer.dictionary(self)}"
 
 
-class ExecuteRegionOp(RunsOneRegion, RecursiveEffects, name="scf.execute_region"):
+class ExecuteRegionOp(RunsOneRegion, RecursiveEffects, InliningHost, name="scf.execute_region"):
     """Runs its region once. That may have many blocks, even where the region around may not."""
 
     no_inline = Flag()
@@ -75,13 +76,11 @@ class ExecuteRegionOp(RunsOneRegion, RecursiveEffects, name="scf.execute_region"
     region = AnyRegion()
 
     rule = "_scf_execute_region"
+    takes_several_blocks = True
 
     @property
     def yields(self) -> list[YieldOp]:
         return [block.last for block in self.region.blocks if isinstance(block.last, YieldOp)]
-
-    def region_exits(self, region: Region) -> list[Operation]:
-        return [*self.yields]
 
     def verify(self) -> None:
         if not self.region.blocks:
@@ -103,7 +102,7 @@ class ExecuteRegionOp(RunsOneRegion, RecursiveEffects, name="scf.execute_region"
         return f"{head} {printer.region(self.region)}{printer.dictionary(self, ('no_inline',))}"
 
 
-class IndexSwitchOp(RunsOneRegion, RecursiveEffects, name="scf.index_switch"):
+class IndexSwitchOp(RunsOneRegion, RecursiveEffects, InliningHost, name="scf.index_switch"):
     """Runs the region of the case that equals its operand, or the default one."""
 
     arg = Operand(INDEX)

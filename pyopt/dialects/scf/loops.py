@@ -9,7 +9,9 @@ from pyopt.define import (
     SIGNLESS_OR_INDEX,
     Body,
     Flag,
+    HasCounters,
     HasParent,
+    InliningHost,
     KnownInteger,
     LoopLike,
     Operand,
@@ -70,7 +72,7 @@ def trip_count(lower: Mixed, upper: Mixed, step: Mixed, unsigned: bool = False) 
     return max(0, -(-distance // stride))
 
 
-class ForOp(CountedLoop, name="scf.for"):
+class ForOp(CountedLoop, HasCounters, InliningHost, name="scf.for"):
     """Counts from the lower bound up to, but without, the upper one, and carries values from trip to trip."""
 
     lower_bound = Operand(SIGNLESS_OR_INDEX)
@@ -124,6 +126,9 @@ class ForOp(CountedLoop, name="scf.for"):
         carried = self.spell_iter_args(printer)
         return f"{head}{carried} {type}{self.spell_body(printer)}{printer.dictionary(self, ('unsignedCmp',))}"
 
+    def counter_operands(self, value: Value) -> Sequence[Mixed] | None:
+        return self.operands[:3] if value is self.induction_variable and not self.unsigned_cmp else None
+
 
 class ConditionOp(Terminator, HasParent, Pure, name="scf.condition"):
     """Hands values to the second region of a `while` if the condition is true, and else to its results."""
@@ -135,7 +140,7 @@ class ConditionOp(Terminator, HasParent, Pure, name="scf.condition"):
     parents = ("scf.while",)
 
 
-class WhileOp(LoopLike, RegionBranch, RecursiveEffects, name="scf.while"):
+class WhileOp(LoopLike, RegionBranch, RecursiveEffects, InliningHost, name="scf.while"):
     """Runs its two regions in turn, until the condition that ends the first is false."""
 
     inits = Operands()

@@ -12,7 +12,9 @@ from pyopt.define import (
     ArrayOf,
     Body,
     DestinationStyle,
+    HasCounters,
     HasParent,
+    InliningHost,
     Operand,
     Operands,
     OptionalProperty,
@@ -76,7 +78,7 @@ class ReduceReturnOp(Terminator, HasParent, Pure, name="scf.reduce.return"):
     parents = ("scf.reduce",)
 
 
-class ReduceOp(Terminator, HasParent, RecursiveEffects, name="scf.reduce"):
+class ReduceOp(Terminator, HasParent, RecursiveEffects, InliningHost, name="scf.reduce"):
     """Ends a trip of `scf.parallel`. Each operand is combined, by its region, with those of the other trips."""
 
     values = Operands()
@@ -106,7 +108,7 @@ class ReduceOp(Terminator, HasParent, RecursiveEffects, name="scf.reduce"):
         return f"{values} {', '.join([printer.region(region) for region in self.regions])}{printer.dictionary(self)}"
 
 
-class ParallelOp(ParallelLoop, name="scf.parallel"):
+class ParallelOp(ParallelLoop, InliningHost, name="scf.parallel"):
     """Runs its body for each point of a grid, and reduces what the trips give to its results."""
 
     lower_bound = Operands(INDEX)
@@ -167,7 +169,7 @@ class ParallelOp(ParallelLoop, name="scf.parallel"):
         return f"{head} {printer.region(self.body, arguments=False)}{printer.dictionary(self)}"
 
 
-class InParallelOp(Terminator, HasParent, Pure, name="scf.forall.in_parallel"):
+class InParallelOp(Terminator, HasParent, Pure, InliningHost, name="scf.forall.in_parallel"):
     """Ends a trip of `scf.forall`. The ops inside say which parts of the shared outputs the trip gives."""
 
     body = Body()
@@ -200,7 +202,7 @@ class InParallelOp(Terminator, HasParent, Pure, name="scf.forall.in_parallel"):
         return f" {printer.region(self.body, arguments=False)}{printer.dictionary(self)}"
 
 
-class ForallOp(ParallelLoop, DestinationStyle, name="scf.forall"):
+class ForallOp(ParallelLoop, DestinationStyle, HasCounters, InliningHost, name="scf.forall"):
     """Runs its body for each point of a grid. The trips write parts of shared tensors, which are its results."""
 
     dynamic_lower_bound = Operands(INDEX)
@@ -325,3 +327,8 @@ class ForallOp(ParallelLoop, DestinationStyle, name="scf.forall"):
         body = printer.region(self.body, arguments=False, terminator=bool(self.results))
         attrs = printer.dictionary(self, (SEGMENTS, "staticLowerBound", "staticUpperBound", "staticStep"))
         return f" ({printer.values(self.induction_variables())}) {bounds} {body}{attrs}"
+
+    def counter_operands(self, value: Value) -> Sequence[Mixed] | None:
+        if value.op is not None or (at := value.index) >= self.rank:
+            return None
+        return self.mixed_lower_bound[at], self.mixed_upper_bound[at], self.mixed_step[at]

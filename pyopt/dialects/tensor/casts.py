@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from pyopt.define import FLOAT, INDEX, INTEGER, TENSOR, Operand, Pure, Result
+from pyopt.define import FLOAT, INDEX, INTEGER, TENSOR, Bounds, HasValueBounds, Operand, Pure, Range, Result
 from pyopt.dialects.common.shaped.layouts import forgets
 from pyopt.dialects.common.shaped.sizes import Dim, Named, Rank, may_have_same_shape, with_dimensions
-from pyopt.ir import Operation, TensorType, Type, bit_width, element_type
+from pyopt.ir import Operation, TensorType, Type, Value, bit_width, element_type
 
 
 def can_cast(source: Type, target: Type) -> bool:
@@ -13,7 +13,7 @@ def can_cast(source: Type, target: Type) -> bool:
     return element_type(source) is element_type(target) and may_have_same_shape(source, target)
 
 
-class CastOp(Pure, Named, name="tensor.cast"):
+class CastOp(Pure, Named, HasValueBounds, name="tensor.cast"):
     """The same tensor under a type that tells more or less about its shape."""
 
     source = Operand(TENSOR)
@@ -27,6 +27,9 @@ class CastOp(Pure, Named, name="tensor.cast"):
             raise self.error(
                 f"operand type '{self.source.type}' and result type '{self.dest.type}' are cast incompatible"
             )
+
+    def size_range(self, value: Value, dim: int, bounds: Bounds) -> Range:
+        return bounds.of_size(self.source, dim)
 
 
 def preserves_static_information(source: Type, target: Type) -> bool:

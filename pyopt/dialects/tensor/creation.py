@@ -12,14 +12,18 @@ from pyopt.define import (
     INDEX,
     RANKED_TENSOR,
     Body,
+    Bounds,
     Flag,
     HasParent,
+    HasValueBounds,
+    InliningHost,
     KnowsResultSizes,
     Op,
     Operand,
     Operands,
     Property,
     Pure,
+    Range,
     RecursiveEffects,
     Result,
     Terminator,
@@ -28,11 +32,12 @@ from pyopt.dialects.common.mixed import dynamic_part, join_mixed, static_part, v
 from pyopt.dialects.common.shaped.layouts import may_equal, plus, refined
 from pyopt.dialects.common.shaped.sizes import Named, computed, verify_dynamic_sizes, verify_same_element
 from pyopt.dialects.tensor.casts import size_of
-from pyopt.ir import DYNAMIC, Attribute, Block, Builder, Mixed, TensorType, Type, Value, element_type, index
+from pyopt.ir import DYNAMIC, Attribute, Block, Builder, Mixed, TensorType, Type, Value, affine, element_type, index
 from pyopt.ir.affine import Dim, Symbol, as_expr
+from pyopt.ir.affine_simplify import constant_bounds
 
 
-class SizedByOperands(KnowsResultSizes):
+class SizedByOperands(KnowsResultSizes, HasValueBounds):
     """Has one operand for each size that its result's type leaves open."""
 
     @property
@@ -48,6 +53,9 @@ class SizedByOperands(KnowsResultSizes):
 
     def verify_signature(self) -> None:
         verify_dynamic_sizes(self, self.result.tensor_type, self.size_operands)
+
+    def stated_size(self, value: Value, dim: int) -> Mixed | None:
+        return self.mixed_sizes[dim] if value.op is self else None
 
 
 class EmptyOp(SizedByOperands, Pure, name="tensor.empty"):
@@ -114,7 +122,7 @@ def _verify_element_body(op: Op, body: Block) -> None:
         raise op.error(f"expected the body to end with a 'tensor.yield' of '{type.element}'")
 
 
-class GenerateOp(SizedByOperands, RecursiveEffects, Named, name="tensor.generate"):
+class GenerateOp(SizedByOperands, RecursiveEffects, Named, InliningHost, name="tensor.generate"):
     """A tensor whose elements the body computes from their indices."""
 
     dynamic_extents = Operands(INDEX)
@@ -128,7 +136,7 @@ class GenerateOp(SizedByOperands, RecursiveEffects, Named, name="tensor.generate
         _verify_element_body(self, self.body)
 
 
-class PadOp(KnowsResultSizes, Pure, Named, name="tensor.pad"):
+class PadOp(KnowsResultSizes, Pure, Named, HasValueBounds, InliningHost, name="tensor.pad"):
     """A tensor with a border around it, whose elements the body computes from their indices."""
 
     source = Operand(RANKED_TENSOR)
@@ -208,6 +216,10 @@ class PadOp(KnowsResultSizes, Pure, Named, name="tensor.pad"):
 
     def verify_regions(self) -> None:
         _verify_element_body(self, self.body)
+
+    def size_range(self, value: Value, dim: int, bounds: Bounds) -> Range:
+        parts = [bounds.of(self.mixed_low[dim]), bounds.of_size(self.source, dim), bounds.of(self.mixed_high[dim])]
+        return constant_bounds(affine.Dim(0) + affine.Dim(1) + affine.Dim(2), parts, [])
 
 
 class ConcatOp(KnowsResultSizes, Pure, Named, name="tensor.concat"):

@@ -10,6 +10,7 @@ from pyopt.define import (
     RANKED_TENSOR,
     DestinationStyle,
     HasParent,
+    HasValueBounds,
     KnowsResultSizes,
     Operand,
     Operands,
@@ -51,7 +52,7 @@ class TensorSlice(Slice):
         self.verify_part(self.whole.tensor_type, self.part.tensor_type)
 
 
-class ExtractSliceOp(TensorSlice, KnowsResultSizes, Pure, Named, name="tensor.extract_slice"):
+class ExtractSliceOp(TensorSlice, KnowsResultSizes, Pure, Named, HasValueBounds, name="tensor.extract_slice"):
     """A box of a tensor's elements. Dimensions of size 1 may be left out of the result."""
 
     source = Operand(RANKED_TENSOR)
@@ -83,6 +84,9 @@ class ExtractSliceOp(TensorSlice, KnowsResultSizes, Pure, Named, name="tensor.ex
         return self.result
 
     def result_size(self, builder: Builder, result: int, dim: int) -> Mixed:
+        return without(self.mixed_sizes, self.dropped_dims)[dim]
+
+    def stated_size(self, value: Value, dim: int) -> Mixed:
         return without(self.mixed_sizes, self.dropped_dims)[dim]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyopt.define import Attr, ConstantLike, DialectAttr, Property, Result, Terminator
+from pyopt.define import Attr, ConstantLike, DialectAttr, NeverReturns, Property, Result
 from pyopt.ir import Attribute, Speller, Value
 
 
@@ -28,7 +28,7 @@ class PoisonOp(ConstantLike, name="ub.poison"):
         return POISON_ATTR
 
 
-class UnreachableOp(Terminator, name="ub.unreachable"):
+class UnreachableOp(NeverReturns, name="ub.unreachable"):
     """Ends a block that is never run: reaching it is undefined behaviour."""
 
     format = "attr-dict"

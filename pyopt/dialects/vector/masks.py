@@ -20,6 +20,7 @@ from pyopt.define import (
     RecursiveEffects,
     Result,
     Results,
+    Sealed,
     Terminator,
 )
 from pyopt.dialects.vector.shapes import MASK
@@ -109,7 +110,7 @@ class YieldOp(Terminator, Pure, name="vector.yield"):
     format = "attr-dict ($values^ `:` type($values))?"
 
 
-class MaskOp(RecursiveEffects, name="vector.mask"):
+class MaskOp(RecursiveEffects, Sealed, name="vector.mask"):
     """Runs one op on the lanes that are set. The others of its result come from `passthru`, if that is given."""
 
     mask = Operand(MASK)

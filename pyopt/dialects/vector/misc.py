@@ -10,16 +10,19 @@ from pyopt.define import (
     INTEGER,
     STRING_ATTR,
     VECTOR,
+    Bounds,
     Enum,
+    HasValueBounds,
     Op,
     OptionalOperand,
     OptionalProperty,
     Property,
     Pure,
+    Range,
     Result,
 )
 from pyopt.dialects.vector.attributes import PrintPunctuationAttr
-from pyopt.ir import WRITE, Effect
+from pyopt.ir import WRITE, Effect, Value
 from pyopt.ir.attributes import quote
 from pyopt.syntax import Node, Parser, Printer
 
@@ -34,7 +37,7 @@ class StepOp(Pure, name="vector.step"):
     format = "attr-dict `:` type($result)"
 
 
-class VectorScaleOp(Pure, name="vector.vscale"):
+class VectorScaleOp(Pure, HasValueBounds, name="vector.vscale"):
     """The factor by which the machine multiplies each scalable dimension."""
 
     res = Result(INDEX)
@@ -43,6 +46,9 @@ class VectorScaleOp(Pure, name="vector.vscale"):
 
     def result_names(self) -> Sequence[str]:
         return ["vscale"]
+
+    def index_range(self, value: Value, bounds: Bounds) -> Range:
+        return 1, None
 
 
 class PrintOp(Op, name="vector.print"):

@@ -10,24 +10,20 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Collection, Sequence
 
-from pyopt.dialects import arith, bufferization, cf, func, scf, tensor
-from pyopt.dialects.common.structured import CountedLoop
-from pyopt.dialects.tensor.slices import SliceInsertion
-from pyopt.ir import FALSE, Block, Operation, Region, TensorType, Value, is_memref, is_tensor
-from pyopt.transforms.bufferize import uses
-from pyopt.transforms.bufferize.conventions import CALLS, Conventions
-from pyopt.transforms.bufferize.flow import Passing, entering, exits, positions, runs_one_region
+from pyopt.analysis.control_flow import exits, runs_one_region
+from pyopt.analysis.timeline import Timeline
+from pyopt.define import AsksShape, CallLike
+from pyopt.dialects import func
+from pyopt.ir import FALSE, Block, Operation, Region, Value, is_tensor
+from pyopt.transforms.bufferize.conventions import Conventions
+from pyopt.transforms.bufferize.flow import Passing, positions, touches_tensors
+from pyopt.transforms.bufferize.model import is_blank, model_of, viewed_operand
 from pyopt.transforms.bufferize.options import Options
 from pyopt.transforms.bufferize.places import READ_ONLY, Access, Place, Storage, Window
-from pyopt.transforms.bufferize.timeline import Timeline
 
 _FOREVER = sys.maxsize
 _MOST_BYSTANDERS = 128
 """Past this many harmless accesses to one buffer, a write takes a copy, which keeps the analysis linear."""
-
-
-def _read_only() -> Place:
-    return Place(Storage(is_borrowed=True), READ_ONLY)
 
 
 class Plan:
@@ -41,7 +37,7 @@ class Plan:
 
 
 class Analysis:
-    """Of one function, after those that it calls."""
+    """Of one function, after those that it calls. The models use its public methods. MLIR: OneShotAnalysisState."""
 
     def __init__(
         self, root: Operation, options: Options, conventions: Conventions, is_known: Callable[[Operation], bool]
@@ -58,7 +54,7 @@ class Analysis:
         self.excluded: list[range] = []
         self.unread_views: set[Operation] = set()
         for op in reversed(self.timeline.start):
-            if isinstance(op, uses.VIEWS) and not self._is_read(op.result):
+            if viewed_operand(op) is not None and not self._is_read(op.result):
                 self.unread_views.add(op)
 
     def run(self) -> Plan:
@@ -73,12 +69,13 @@ class Analysis:
     def _reads(self, op: Operation, at: int) -> bool:
         if not self.is_known(op):
             return True
-        if isinstance(op, CALLS):
+        if isinstance(op, CallLike):
             return at not in self.conventions.at_call(op).unread
-        return not ((at == 0 and op in self.unread_views) or uses.overwrites(op, at))
+        model = model_of(op)
+        return model is None or not (model.ignores(op, at) or (op in self.unread_views and at == model.viewed(op)))
 
     def _uses(self, value: Value) -> list[tuple[Operation, int]]:
-        users = (user for user in value.uses if user in self.timeline.end and not isinstance(user, uses.SHAPE_QUERIES))
+        users = (user for user in value.uses if user in self.timeline.end and not isinstance(user, AsksShape))
         found = []
         for user in users:
             at = -1
@@ -90,23 +87,24 @@ class Analysis:
     def _is_read(self, value: Value) -> bool:
         return any(self._reads(user, at) for user, at in self._uses(value))
 
-    def _define(self, value: Value, place: Place) -> None:
+    def define(self, value: Value, place: Place) -> None:
         self.places[value] = place
-        if uses.is_blank(value):
+        if is_blank(value):
             self.blank.add(value)
         for user, at in self._uses(value):
             until = self.timeline.needed_until(user, self.now)
-            part = place.view(Window.of(user)) if isinstance(user, tensor.ExtractSliceOp) else place
-            spared = Window.of(user) if at == 1 and isinstance(user, SliceInsertion) else None
+            model = model_of(user)
+            window, spared = (model.window_read(user), model.window_spared(user, at)) if model else (None, None)
+            part = place.view(window) if window else place
             reads = value not in self.blank and self._reads(user, at)
             place.storage.pending.append(Access(user, at, until, part, reads, spared))
 
-    def _place(self, value: Value) -> Place:
+    def place_of(self, value: Value) -> Place:
         if value not in self.places:
-            self.places[value] = _read_only()
+            self.places[value] = Place.read_only()
         return self.places[value]
 
-    def _fresh(self) -> Place:
+    def fresh(self) -> Place:
         return Place(Storage(), self.now)
 
     # Decisions
@@ -114,9 +112,9 @@ class Analysis:
     def _is_free(self, op: Operation, at: int, is_in_the_way: Callable[[Access], bool]) -> bool:
         """Whether an operand's memory may be written, with no access to come that is in the way."""
         value = op.operands[at]
-        place = self._place(value)
+        place = self.place_of(value)
         # A blank tensor is allocated anew for each use: that costs nothing, and keeps lifetimes short.
-        if place.born < self.scope_start or uses.is_blank(value):
+        if place.born < self.scope_start or is_blank(value):
             return False
         pending, kept, is_free = place.storage.pending, list[Access](), True
         while pending and is_free:
@@ -131,39 +129,40 @@ class Analysis:
         pending += kept
         return is_free
 
-    def _copy(self, op: Operation, at: int) -> Place:
+    def copy(self, op: Operation, at: int) -> Place:
         self.plan.copied[op, at] = op.operands[at] not in self.blank and self._reads(op, at)
-        return self._fresh()
+        return self.fresh()
 
-    def _write(self, op: Operation, at: int, window: Window | None = None, harmless: int | None = None) -> Place:
+    def write(self, op: Operation, at: int, window: Window | None = None, harmless: int | None = None) -> Place:
         """Where an operand is updated, all of it or a window. The op's read of operand `harmless` does not count."""
-        place = self._place(op.operands[at])
-        written = place.view(window) if window else place
+        place = self.place_of(op.operands[at])
+        written, model = place.view(window) if window else place, model_of(op)
+        assert model is not None
 
         def is_in_the_way(access: Access) -> bool:
             if access.op is op and access.at == harmless:
                 return False
-            if access.op is op and access.place.steps_from(place) == () and uses.reads_in_step(op, access.at, at):
+            if access.op is op and access.place.steps_from(place) == () and model.reads_in_step(op, access.at, at):
                 return False
             return access.is_disturbed_by(written)
 
         if self.always_copies or not self._is_free(op, at, is_in_the_way):
-            return self._copy(op, at)
+            return self.copy(op, at)
         place.storage.is_written = True
         place.storage.pending.append(Access(op, -1, self.now, written))
         return place
 
-    def _give_away(self, op: Operation, at: int) -> None:
+    def give_away(self, op: Operation, at: int) -> None:
         """An operand's buffer goes on under another name, so nothing else may touch it again."""
-        storage = self._place(op.operands[at]).storage
+        storage = self.place_of(op.operands[at]).storage
         if not storage.is_borrowed and self._is_free(op, at, lambda access: True):
             storage.is_written = True
         else:
-            self._copy(op, at)
+            self.copy(op, at)
 
-    def _expose(self, op: Operation, at: int) -> None:
+    def expose(self, op: Operation, at: int) -> None:
         """Code that is not followed here may read the operand at any later time."""
-        place = self._place(op.operands[at])
+        place = self.place_of(op.operands[at])
         place.storage.pending.append(Access(op, -1, _FOREVER, place))
 
     # Walking
@@ -171,10 +170,10 @@ class Analysis:
     def _regions(self, op: Operation) -> None:
         for region in op.regions:
             others = range(self.timeline.region_end[region] + 1, self.timeline.end[op])
-            self._region(region, others if runs_one_region(op) else range(0))
+            self.visit_region(region, others if runs_one_region(op) else range(0))
         self.now = self.timeline.end[op]
 
-    def _region(self, region: Region, excluded: range = range(0), carried: Sequence[Value] = ()) -> None:
+    def visit_region(self, region: Region, excluded: range = range(0), carried: Sequence[Value] = ()) -> None:
         """The tensors among the entry arguments `carried` get buffers that only they use."""
         outer_start, depth = self.scope_start, len(self.excluded)
         for block, scope, other_ways in self.timeline.visits[region]:
@@ -183,7 +182,7 @@ class Analysis:
             self.now = self.timeline.start[block.first] if block.first else self.now
             for arg in carried if block.is_entry else self._joined_arguments(block):
                 if is_tensor(arg.type):
-                    self._define(arg, self._fresh())
+                    self.define(arg, self.fresh())
             for op in block:
                 self._op(op)
         self.scope_start = outer_start
@@ -195,177 +194,43 @@ class Analysis:
     def _op(self, op: Operation) -> None:
         if op.is_isolated:
             return
-        is_known = self.is_known(op)
-        if is_known and isinstance(op, CountedLoop):
-            self._counted_loop(op)
-        elif is_known and isinstance(op, scf.WhileOp):
-            self._while(op)
-        elif is_known and isinstance(op, scf.ForallOp):
-            self._forall(op)
-        else:
+        model = model_of(op) if self.is_known(op) else None
+        if not (model and model.visits_regions):
             self._regions(op)
-            if not is_known:
-                for at in positions(op.operands, is_tensor):
-                    self._expose(op, at)
-            elif any(is_tensor(value.type) for value in (*op.operands, *op.results)):
-                self._plain_op(op)
-
-    def _plain_op(self, op: Operation) -> None:
-        if isinstance(op, uses.VIEWS):
-            self._view(op)
-        elif isinstance(op, tensor.InsertSliceOp | bufferization.MaterializeInDestinationOp) and op.results:
-            self._define(op.result, self._insertion(op))
-        elif updated := uses.updated_operands(op):
-            for result, place in zip(op.results, [self._write(op, at) for at in updated]):
-                self._define(result, place)
-        elif runs_one_region(op):
-            for at in positions(op.results, is_tensor):
-                yielded = [self._place(end.operands[at]) for end in exits(op)]
-                self._define(op.results[at], Place.any_of(yielded or [self._fresh()]))
-        elif isinstance(op, arith.SelectOp):
-            self._define(op.result, Place.any_of([self._place(value) for value in op.operands[1:]]))
-        elif isinstance(op, CALLS):
-            self._call(op)
-        elif isinstance(op, cf.BranchOp):
-            self._pass_on(Passing(op))
-        elif isinstance(op, bufferization.ToBufferOp):
-            (self._expose if op.read_only else self._give_away)(op, 0)
-        elif isinstance(op, bufferization.ToTensorOp):
-            self._define(op.result, self._borrowed(op))
-        elif isinstance(op, arith.ConstantOp):
-            self._define(op.result, _read_only())
-        else:
-            for at in positions(op.results, is_tensor):
-                self._define(op.results[at], self._fresh())
-
-    def _borrowed(self, op: bufferization.ToTensorOp) -> Place:
-        if self.options.whole_program and not op.restrict:
-            return self._copy(op, 0)  # Stores to the buffer must not change the tensor.
-        return Place(Storage(is_borrowed=True), self.now if op.writable and op.restrict else READ_ONLY)
-
-    def _view(self, op: Operation) -> None:
-        source = op.operands[0]
-        place = self._place(source)
-        if source in self.blank:
-            self.blank.add(op.result)
-        if isinstance(op, tensor.ExtractSliceOp):
-            place = place.view(Window.of(op))
-        elif isinstance(op, uses.RESHAPES) or not isinstance(op.result.type, TensorType):
-            place = place.view(op)
-        self._define(op.result, place)
-
-    def _insertion(self, op: Operation) -> Place:
-        window = Window.of(op) if isinstance(op, SliceInsertion) else None
-        source, dest = map(self._place, op.operands[:2])
-        steps = source.steps_from(dest.view(window) if window else dest)
-        if steps == ():
-            self.plan.in_position.add(op)
-            return dest
-        place = self._write(op, 1, window, harmless=0)
-        is_reshaped_in_position = steps is not None and not any(isinstance(step, Window) for step in steps)
-        if not is_reshaped_in_position and source.overlaps(place.view(window) if window else place):
-            self._copy(op, 0)
-        return place
+        if model and (model.visits_regions or touches_tensors(op)):
+            model.place(op, self)
+        elif not self.is_known(op):
+            for at in positions(op.operands, is_tensor):
+                self.expose(op, at)
 
     # Loops
 
-    def _pass_on(self, passing: Passing, stationary: Collection[int] = ()) -> None:
+    def pass_on(self, passing: Passing, stationary: Collection[int] = ()) -> None:
         self.now = self.timeline.end[passing.op]
         for at in positions(passing.values, is_tensor):
             if at not in stationary:
-                self._give_away(passing.op, passing.start + at)
+                self.give_away(passing.op, passing.start + at)
 
-    def _pass_on_from(self, block: Block, passing: Passing, stationary: Collection[int]) -> None:
+    def pass_on_from(self, block: Block, passing: Passing, stationary: Collection[int]) -> None:
         """For the terminator of a loop's block, once that is analyzed."""
         outer_start, self.scope_start = self.scope_start, self.timeline.scopes[block].start
-        self._pass_on(passing, stationary)
+        self.pass_on(passing, stationary)
         self.scope_start = outer_start
 
-    def _enter_loop(self, inits: Passing, stationary: dict[int, list[Value]]) -> None:
+    def enter_loop(self, inits: Passing, stationary: dict[int, list[Value]]) -> None:
         """`stationary` has, for each init whose buffer the loop keeps, the arguments and results that are in it."""
         loop = inits.op
-        self._pass_on(inits, stationary)
+        self.pass_on(inits, stationary)
         kept: dict[Value, Place] = {}
         for at, values in stationary.items():
             is_written = any(self.places[value].storage.is_written for value in values if value.op is None)
-            place = self._write(loop, inits.start + at) if is_written else self._place(inits.values[at])
+            place = self.write(loop, inits.start + at) if is_written else self.place_of(inits.values[at])
             kept.update(dict.fromkeys(values, place))
             self.plan.stationary.update(dict.fromkeys(values, at))
         for at in positions(loop.results, is_tensor):
-            self._define(loop.results[at], kept.get(loop.results[at]) or self._fresh())
-
-    def _counted_loop(self, op: CountedLoop) -> None:
-        args, end = op.iter_args, op.loop_body.terminator
-        self._region(op.regions[0], carried=args)
-        stationary = {
-            at: [args[at], op.results[at]]
-            for at in positions(args, is_tensor)
-            if self._place(end.operands[at]) is self.places[args[at]]
-        }
-        self._pass_on_from(op.loop_body, Passing(end), stationary)
-        self._enter_loop(entering(op), stationary)
-
-    def _while(self, op: scf.WhileOp) -> None:
-        condition, end = Passing(op.before.terminator, 1), Passing(op.after.terminator)
-        self._region(op.regions[0], carried=op.before.args)
-        sources = {self.places[op.before.args[at]]: at for at in positions(op.inits, is_tensor)}
-        forwarded = {
-            middle: sources.pop(place)
-            for middle in positions(condition.values, is_tensor)
-            if (place := self._place(condition.values[middle])) in sources
-        }
-        self._pass_on_from(op.before, condition, forwarded)
-        self._region(op.regions[1], carried=op.after.args)
-        stationary = {
-            at: [op.before.args[at], op.after.args[middle], op.results[middle]]
-            for middle, at in forwarded.items()
-            if self._place(end.values[at]) is self.places[op.after.args[middle]]
-        }
-        self._pass_on_from(op.after, end, stationary)
-        self._enter_loop(entering(op), stationary)
-
-    def _forall(self, op: scf.ForallOp) -> None:
-        self.now = self.timeline.start[op]
-        shared = []
-        for arg in op.iter_args:
-            place = Place(Storage(is_borrowed=True), self.timeline.scopes[op.body].start)
-            self.now = place.born
-            self._define(arg, place)
-            if not any(isinstance(user, tensor.ParallelInsertSliceOp) and user.dest is arg for user in arg.uses):
-                place.storage.pending.append(Access(op, -1, self.timeline.end[op], place))
-            place.storage.is_written = True
-            shared.append(place)
-        self._region(op.regions[0])
-        for insertion in op.combining_ops:
-            assert isinstance(insertion, SliceInsertion)
-            source = self._place(insertion.source)
-            if source.steps_from(self._place(insertion.dest).view(Window.of(insertion))) == ():
-                self.plan.in_position.add(insertion)
-            elif any(map(source.overlaps, shared)):
-                self._copy(insertion, 0)
-        inits = Passing(op, op.init_span().start)
-        self._enter_loop(inits, {at: [arg, op.results[at]] for at, arg in enumerate(op.iter_args)})
+            self.define(loop.results[at], kept.get(loop.results[at]) or self.fresh())
 
     # Functions
-
-    def _call(self, op: Operation) -> None:
-        convention = self.conventions.at_call(op)
-        passed = {
-            at: self._write(op, at) if at in convention.written else self._place(op.operands[at])
-            for at in positions(op.operands, is_tensor)
-        }
-        results = positions(op.results, is_tensor)
-        # In a whole program, a foreign result that is not a new buffer is found out at run time, and copied.
-        if results and convention.is_foreign and not self.options.whole_program:
-            lent = [_read_only() for _ in positions(op.operands, is_memref)]
-            anywhere = Place.any_of([self._fresh(), *passed.values(), *lent])
-            for at in results:
-                self._define(op.results[at], Place(anywhere.storage, anywhere.born))
-            return
-        for at in results:
-            self._define(
-                op.results[at], passed[convention.returned[at]] if at in convention.returned else self._fresh()
-            )
 
     def _function(self, op: func.FuncOp) -> None:
         is_fixed = op in self.conventions.fixed or (self.options.whole_program and op.is_public)
@@ -374,7 +239,7 @@ class Analysis:
         for at in positions(op.entry.args, is_tensor):
             is_writable = not is_fixed and op.argument_attrs(at).get("bufferization.writable") is not FALSE
             place = Place(Storage(is_borrowed=True), self.now if is_writable else READ_ONLY)
-            self._define(op.entry.args[at], place)
+            self.define(op.entry.args[at], place)
             arguments[place] = at
         self._regions(op)
         convention, returns = self.conventions.of(op), exits(op)
@@ -382,13 +247,13 @@ class Analysis:
             convention.written = {at for place, at in arguments.items() if place.storage.is_written}
             convention.unread = {at for at in arguments.values() if not self._is_read(op.entry.args[at])}
             for at in positions(returns[0].operands, is_tensor) if returns else ():
-                place = self._place(returns[0].operands[at])
-                if place in arguments and all(self._place(end.operands[at]) is place for end in returns):
+                place = self.place_of(returns[0].operands[at])
+                if place in arguments and all(self.place_of(end.operands[at]) is place for end in returns):
                     convention.returned[at] = arguments[place]
         for end in returns:
             taken: set[Storage] = set()
             for at in positions(end.operands, is_tensor):
-                storage = self._place(end.operands[at]).storage
+                storage = self.place_of(end.operands[at]).storage
                 if at not in convention.returned and (storage.is_borrowed or storage in taken):
-                    self._copy(end, at)
+                    self.copy(end, at)
                 taken.add(storage)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
+from pyopt.analysis.call_graph import CallGraph
+from pyopt.define import CallLike
 from pyopt.dialects import func
-from pyopt.ir import Operation, StringAttr, Symbols, is_tensor
+from pyopt.ir import Operation, StringAttr, is_tensor
 from pyopt.transforms.bufferize.flow import positions
-
-CALLS = func.CallOp, func.CallIndirectOp
 
 _LIBRARY_READER = re.compile(
     r"(_mlir_ciface_)?(printMemref(Shape|[0-4]d)?|verifyMemRef)(I8|I16|I32|I64|Ind|F16|BF16|F32|F64|C32|C64)"
@@ -27,50 +27,42 @@ class Convention:
         self.is_foreign = False
         """Whether the body is out of sight, so that a result may be a view of any argument or of another result."""
 
+    def shifted(self, by: int) -> Convention:
+        if not by:
+            return self
+        moved = Convention()
+        moved.written, moved.unread = {at + by for at in self.written}, {at + by for at in self.unread}
+        moved.returned, moved.is_foreign = {result: at + by for result, at in self.returned.items()}, self.is_foreign
+        return moved
+
 
 class Conventions:
     """The functions under a root, each after those that it calls."""
 
     def __init__(self, root: Operation) -> None:
-        self.symbols = Symbols()
-        self.fixed = {self.symbols.lookup(op, op.value) for op in root.find(func.ConstantOp)}
-        """Those that are called before their body is known, or by code that does not know whom it calls."""
+        self._graph = CallGraph(root)
+        self.symbols = self._graph.symbols
         self._known = {
             function: _declared(function) if function.is_declaration else Convention()
             for function in root.find(func.FuncOp)
         }
-        self.functions = list(self._callees_first())
+        order = self._graph.callees_first()
+        self.functions = [function for function in order.functions if isinstance(function, func.FuncOp)]
+        self.fixed = order.reentered | {self.symbols.lookup(op, op.value) for op in root.find(func.ConstantOp)}
+        """Those that are called before their body is known, or by code that does not know whom it calls."""
 
     def of(self, function: func.FuncOp) -> Convention:
         return self._known[function]
 
     def callee(self, call: Operation) -> func.FuncOp | None:
-        found = self.symbols.lookup(call, call.callee) if isinstance(call, func.CallOp) else None
-        return found if isinstance(found, func.FuncOp) and found in self._known else None
+        found = self._graph.callee(call)
+        return found if isinstance(found, func.FuncOp) else None
 
-    def at_call(self, call: Operation) -> Convention:
-        callee = self.callee(call)
-        return self.of(callee) if callee else _foreign(positions(call.operands, is_tensor))
-
-    def _callees(self, function: func.FuncOp) -> Iterator[func.FuncOp]:
-        return (callee for call in function.find(func.CallOp) if (callee := self.callee(call)))
-
-    def _callees_first(self) -> Iterator[func.FuncOp]:
-        is_done: dict[func.FuncOp, bool] = {}
-        path: list[tuple[func.FuncOp | None, Iterator[func.FuncOp]]] = [(None, iter(self._known))]
-        while path:
-            caller, callees = path[-1]
-            callee = next(callees, None)
-            if callee is None:
-                path.pop()
-                if caller is not None:
-                    is_done[caller] = True
-                    yield caller
-            elif callee not in is_done:
-                is_done[callee] = False
-                path.append((callee, self._callees(callee)))
-            elif not is_done[callee]:
-                self.fixed.add(callee)
+    def at_call(self, call: CallLike) -> Convention:
+        """With arguments numbered as the call's operands are."""
+        if (callee := self.callee(call)) is None:
+            return _foreign(positions(call.operands, is_tensor))
+        return self.of(callee).shifted(call.argument_span().start)
 
 
 def is_library_reader(function: func.FuncOp) -> bool:

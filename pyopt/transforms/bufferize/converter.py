@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
 
-from pyopt.dialects import bufferization, cf, func, linalg, memref, vector
+from pyopt.define import CallLike
+from pyopt.dialects import bufferization, func, linalg, memref
 from pyopt.dialects.common.shaped.sizes import may_have_same_shape
 from pyopt.dialects.memref.casts import memory_space
 from pyopt.ir import DYNAMIC, Block, Error, MemRefType, Operation, ShapedType, StridedLayout, Type, Value, is_tensor
@@ -13,30 +13,13 @@ from pyopt.ir.dominance import reverse_postorder
 from pyopt.transforms.bufferize.analysis import Analysis, Plan
 from pyopt.transforms.bufferize.buffers import BufferBuilder, buffer_type, without_casts
 from pyopt.transforms.bufferize.conventions import Conventions
+from pyopt.transforms.bufferize.flow import touches_tensors
+from pyopt.transforms.bufferize.model import model_of
 from pyopt.transforms.bufferize.options import IDENTITY, Options
 
-Conversion = Callable[[Any, "Converter"], None]
-ConversionT = TypeVar("ConversionT", bound=Conversion)
 
-_CONVERSIONS: dict[type, Conversion] = {}
-
-
-def converts(*kinds: type) -> Callable[[ConversionT], ConversionT]:
-    """Registers `function(op, converter)`, which takes care of the op, its regions and their terminators."""
-
-    def register(function: ConversionT) -> ConversionT:
-        _CONVERSIONS.update(dict.fromkeys(kinds, function))
-        return function
-
-    return register
-
-
-def _conversion_of(kind: type) -> Conversion | None:
-    return next((_CONVERSIONS[base] for base in kind.__mro__ if base in _CONVERSIONS), None)
-
-
-def touches_tensors(op: Operation) -> bool:
-    return any(is_tensor(value.type) for value in (*op.operands, *op.results))
+def _is_at_boundary(op: Operation) -> bool:
+    return op.dialect == "func" or isinstance(op, CallLike)
 
 
 class Converter(BufferBuilder):
@@ -54,24 +37,30 @@ class Converter(BufferBuilder):
         self.globals: dict[tuple[Operation | None, object], str] = {}
         self.owned_results: dict[Operation, set[int]] = {}
         """For each function, the results that its caller frees."""
+        self._is_known: dict[Operation, bool] = {}
 
     def is_known(self, op: Operation) -> bool:
+        """Whether it is to be bufferized. That is settled once, before anything changes."""
+        if op not in self._is_known:
+            self._is_known[op] = self._can_convert(op)
+        return self._is_known[op]
+
+    def _can_convert(self, op: Operation) -> bool:
         options = self.options
         if op.is_terminator and not op.successors and (parent := op.parent_op):
             return self.is_known(parent)
         if options.dialects and op.dialect not in options.dialects:
             return False
-        if op.dialect == "func":
-            return options.function_boundaries
-        if isinstance(op, cf.BranchOp):
-            return all(isinstance(branch, cf.BranchOp) for branch in op.dest.uses)
-        return _conversion_of(type(op)) is not None
+        if _is_at_boundary(op) and not options.function_boundaries:
+            return False
+        model = model_of(op)
+        return model is not None and not model.declines(op)
 
     def run(self, root: Operation) -> None:
         """Converts a function, or the ops of a module that are outside functions."""
         self.plan = Analysis(root, self.options, self.conventions, self.is_known).run()
-        if isinstance(root, func.FuncOp) and self.is_known(root):
-            _CONVERSIONS[func.FuncOp](root, self)
+        if isinstance(root, func.FuncOp) and self.is_known(root) and (model := model_of(root)):
+            model.convert(root, self)
         else:
             self.convert_regions(root)
         for value in self.postponed:
@@ -94,18 +83,18 @@ class Converter(BufferBuilder):
                     self.convert_regions(op)
             elif not self.is_known(op):
                 self._keep(op)
-            elif conversion := _conversion_of(type(op)):
+            elif model := model_of(op):
                 self.go_before(op)
-                conversion(op, self)
+                model.convert(op, self)
 
     def go_before(self, op: Operation) -> None:
         """A masked op must stay alone in its mask."""
         parent = op.parent_op
-        self.move_to(parent if isinstance(parent, vector.MaskOp) else op)
+        self.move_to(parent if parent and parent.is_sealed else op)
 
     def _keep(self, op: Operation) -> None:
         """An unknown op still takes tensors."""
-        if not self.options.allow_unknown_ops and op.dialect != "func" and not self.options.dialects:
+        if not self.options.allow_unknown_ops and not _is_at_boundary(op) and not self.options.dialects:
             hint = "" if self.options.whole_program else " (allow-unknown-ops leaves it on tensors)"
             raise op.error(f"works on tensors, and cannot be bufferized{hint}")
         self.go_before(op)

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pyopt.define import Branch, ViewLike
+from pyopt.analysis.control_flow import exits, yields_results
+from pyopt.define import Branch, CallLike, ViewLike
 from pyopt.dialects import bufferization, func, memref
 from pyopt.ir import FREE, Operation, Value, is_memref
 from pyopt.passes.base import InertOption, Pass
 from pyopt.transforms.bufferize.buffer_ops import lower_buffer_ops
-from pyopt.transforms.bufferize.flow import exits, runs_one_region
 from pyopt.transforms.bufferize.ownership import free_buffers
 
-_MAKERS = memref.AllocOp, memref.ReallocOp, bufferization.CloneOp, func.CallOp, func.CallIndirectOp
+_MAKERS = memref.AllocOp, memref.ReallocOp, bufferization.CloneOp, CallLike
 
 
 def _out_of_sight(op: Operation) -> Iterator[Value]:
@@ -49,7 +49,7 @@ def _sources(value: Value) -> list[Value]:
         return []
     if isinstance(op, ViewLike):
         return [op.view_source]
-    if op is not None and runs_one_region(op):
+    if op is not None and yields_results(op):
         return [end.operands[value.index] for end in exits(op)]
     if op is None and not block.is_entry:
         branches = (branch for branch in block.uses if isinstance(branch, Branch))

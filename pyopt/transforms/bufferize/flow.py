@@ -3,28 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
-from pyopt.define import Branch
-from pyopt.dialects import cf, memref, scf
-from pyopt.dialects.common.structured import Conditional, CountedLoop
-from pyopt.ir import Block, Builder, Operation, Region, Type, Value, is_memref
-
-
-def runs_one_region(op: Operation) -> bool:
-    """Whether at most one of the op's regions runs, and only once, and what that yields are the results."""
-    kinds = Conditional, scf.IndexSwitchOp, scf.ExecuteRegionOp, memref.AllocaScopeOp
-    return isinstance(op, kinds) or op.name == "vector.mask"
-
-
-def exits(op: Operation) -> list[Operation]:
-    """The terminators that leave the op's regions."""
-    ends = (block.last for region in op.regions for block in region.blocks)
-    return [end for end in ends if end is not None and end.is_terminator and not end.successors and _yields(end)]
-
-
-def _yields(terminator: Operation) -> bool:
-    return terminator.name not in ("ub.unreachable", "llvm.unreachable")
+from pyopt.define import Branch, RegionBranch, RepeatsBody
+from pyopt.define.layout import SEGMENTS
+from pyopt.dialects import cf
+from pyopt.ir import Block, Builder, DenseArray, Operation, Region, Type, Value, i32, is_tensor
 
 
 class Passing(NamedTuple):
@@ -38,22 +22,32 @@ class Passing(NamedTuple):
         return self.op.operands[self.start :]
 
     def set_values(self, values: Sequence[Value]) -> None:
-        if isinstance(self.op, CountedLoop):
-            self.op.init_args = values  # type: ignore[attr-defined]
-        else:
-            self.op.set_operands([*self.op.operands[: self.start], *values])
+        if isinstance(segments := self.op.attrs.get(SEGMENTS), DenseArray):
+            *others, last = segments.values
+            self.op.attrs[SEGMENTS] = DenseArray(i32, (*others, last + len(values) - len(self.values)))
+        self.op.set_operands([*self.op.operands[: self.start], *values])
 
 
-def entering(loop: CountedLoop | scf.WhileOp) -> Passing:
-    return Passing(loop, len(loop.operands) - len(loop.inits))
+def passed_to(loop: RegionBranch, sender: Operation, target: Region) -> Passing:
+    return Passing(sender, loop.forwarded_span(sender, target).start)
+
+
+def entering(loop: RegionBranch) -> Passing:
+    return passed_to(loop, loop, loop.regions[0])
+
+
+def is_plain_loop(op: Operation) -> TypeGuard[RepeatsBody]:
+    """Whether it repeats one block, and carries a value for each result, all in the last places of their lists."""
+    if not isinstance(op, RepeatsBody) or len(op.regions[0].blocks) != 1:
+        return False
+    body, count = op.regions[0].entry, len(op.results)
+    return list(op.successor_inputs(op.regions[0])) == body.args[len(body.args) - count :] and all(
+        edge.span == range(len(edge.sender.operands) - count, len(edge.sender.operands)) for edge in op.region_edges()
+    )
 
 
 def positions(values: Iterable[Value], test: Callable[[Type], bool]) -> list[int]:
     return [at for at, value in enumerate(values) if test(value.type)]
-
-
-def is_join(block: Block) -> bool:
-    return sum(block.uses.values()) > 1
 
 
 def split_edges(region: Region, needs_block: Callable[[Block], bool]) -> list[Block]:
@@ -95,17 +89,5 @@ def rejoin_edges(region: Region, added: Iterable[Block]) -> None:
     region.set_blocks([block for block in region.blocks if block not in idle])
 
 
-def live_in(region: Region) -> dict[Block, dict[Value, None]]:
-    """For each block, the memrefs from before it that are used in it or in a block that it leads to."""
-    live: dict[Block, dict[Value, None]] = {block: {} for block in region.blocks}
-    for block in region.blocks:
-        ops = block.walk()
-        inner = {block, *(each for op in ops for nested in op.regions for each in nested.blocks)}
-        for value in (value for op in ops for value in op.operands if is_memref(value.type)):
-            pending = [] if value.block in inner else [block]
-            while pending:
-                current = pending.pop()
-                if current is not value.block and value not in live[current]:
-                    live[current][value] = None
-                    pending += current.predecessors
-    return live
+def touches_tensors(op: Operation) -> bool:
+    return any(is_tensor(value.type) for value in (*op.operands, *op.results))

@@ -10,11 +10,12 @@ from __future__ import annotations
 from bisect import bisect
 
 from pyopt.analysis.alias import AliasAnalysis
+from pyopt.analysis.timeline import Timeline
+from pyopt.define import AsksShape
 from pyopt.dialects import bufferization, func
 from pyopt.ir import FREE, WRITE, Operation, Symbols, Value, is_memref
-from pyopt.transforms.bufferize import uses
 from pyopt.transforms.bufferize.conventions import is_library_reader
-from pyopt.transforms.bufferize.timeline import Timeline
+from pyopt.transforms.bufferize.model import viewed_operand
 
 
 def refuse_later_writes(root: Operation) -> None:
@@ -52,9 +53,9 @@ def _readers(tensor: Value) -> list[Operation]:
     views, found = [tensor], []
     for view in views:
         for user in view.uses:
-            if isinstance(user, uses.VIEWS):
+            if viewed_operand(user) is not None:
                 views.append(user.result)
-            elif not isinstance(user, uses.SHAPE_QUERIES):
+            elif not isinstance(user, AsksShape):
                 found.append(user)
     return found
 

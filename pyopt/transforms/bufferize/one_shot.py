@@ -5,9 +5,7 @@ from __future__ import annotations
 from pyopt.dialects import func
 from pyopt.ir import Operation
 from pyopt.passes.base import InertOption, Option, Pass
-from pyopt.transforms.bufferize import (
-    control_ops,  # noqa: F401 (they register)
-    function_ops,
+from pyopt.transforms.bufferize.models.functions import retype_function_values
     seam_ops,  # noqa: F401 (they register)
     tensor_ops,  # noqa: F401 (they register)
 )
@@ -31,7 +29,7 @@ def bufferize(root: Operation, options: Options) -> Converter:
     for op in (*converter.conventions.functions, *others):
         converter.run(op)
     if options.function_boundaries:
-        function_ops.retype_function_values(root, options)
+        retype_function_values(root, options)
     for region, blocks in edges.items():
         rejoin_edges(region, blocks)
     return converter

@@ -11,11 +11,13 @@ from __future__ import annotations
 import heapq
 from collections.abc import Collection, Iterable, Sequence
 from itertools import count
-from typing import TypeVar
+from typing import TypeGuard, TypeVar
 
-from pyopt.define import Branch, ViewLike
+from pyopt.analysis.control_flow import exits, is_join, yields_results
+from pyopt.analysis.liveness import live_in
+from pyopt.analysis.timeline import Timeline
+from pyopt.define import Branch, RegionBranch, ReturnLike, ViewLike
 from pyopt.dialects import cf, memref, scf
-from pyopt.dialects.common.structured import CountedLoop
 from pyopt.ir import Block, Operation, Region, Value, is_memref
 from pyopt.rewrite import Rewriter
 from pyopt.rewrite.regions import erase_unreachable_blocks
@@ -25,15 +27,12 @@ from pyopt.transforms.bufferize.flags import Carried, Computed, Flag, Logic, Sam
 from pyopt.transforms.bufferize.flow import (
     Passing,
     entering,
-    exits,
-    is_join,
-    live_in,
+    is_plain_loop,
+    passed_to,
     positions,
     rejoin_edges,
-    runs_one_region,
     split_edges,
 )
-from pyopt.transforms.bufferize.timeline import Timeline
 from pyopt.transforms.scf import control
 
 ComputedT = TypeVar("ComputedT", bound=Computed)
@@ -100,7 +99,7 @@ class _Planner:
         needs = self.needs[value] = dict.fromkeys(claims)
         start, end = self.timeline.start, self.timeline.end
         # A loop is done with its inits as soon as it starts.
-        uses = (start[user] if isinstance(user, CountedLoop | scf.WhileOp) else end[user] for user in value.uses)
+        uses = (start[user] if _is_loop(user) else end[user] for user in value.uses)
         last = max(uses, default=0) if needs else 0
         for claim in needs:
             claim.until = max(claim.until, last)
@@ -159,9 +158,9 @@ class _Planner:
 
     def _op(self, op: Operation, held: Holdings) -> None:
         results = [result for result in op.results if is_memref(result.type)]
-        if isinstance(op, CountedLoop | scf.WhileOp) and (results or positions(op.inits, is_memref)):
+        if _is_loop(op) and (results or positions(entering(op).values, is_memref)):
             self._loop(op, held)
-        elif results and runs_one_region(op) and results[0] not in self.owned:
+        elif results and yields_results(op) and results[0] not in self.owned:
             self._choice(op, held)
         else:
             for region in op.regions:
@@ -184,7 +183,7 @@ class _Planner:
         return [(block.last, self._block(block, claims)) for block in region.blocks if block.last]
 
     def _graph(self, region: Region, claims: Iterable[Claim]) -> list[tuple[Operation, Claims]]:
-        live = live_in(region)
+        live = live_in(region, is_memref)
         received = {block: self._receive(block.args, block) for block in region.blocks[1:]}
         entry_claims = dict.fromkeys(claims)
         outer = {claim: None for claim in self._needed_by(region.captures()) if claim not in entry_claims}
@@ -228,15 +227,12 @@ class _Planner:
         for claim in received.values():
             held.add(claim)
 
-    def _loop(self, op: CountedLoop | scf.WhileOp, held: Holdings) -> None:
+    def _loop(self, op: RegionBranch, held: Holdings) -> None:
         inits = entering(op)
-        if isinstance(op, CountedLoop):
-            blocks, first = [op.loop_body], self._receive(op.iter_args, op.loop_body)
-            arguments, ends, following = [first], [Passing(op.loop_body.terminator)], [first]
-        else:
-            blocks = [op.before, op.after]
-            arguments = [self._receive(block.args, block) for block in blocks]
-            ends, following = [Passing(op.before.terminator, 1), Passing(op.after.terminator)], arguments[::-1]
+        blocks = [region.entry for region in op.regions]
+        arguments = [self._receive(op.successor_inputs(region), region.entry) for region in op.regions]
+        ends = [passed_to(op, block.terminator, target) for block, target in zip(blocks, op.regions[::-1])]
+        following = arguments[::-1]
         ending = dict.fromkeys(held.take_ended(self.timeline.start[op]))
         outer = {claim: None for claim in self._needed_by(inits.values) if claim not in ending}
         self._send(ending, inits, arguments[0])
@@ -255,11 +251,16 @@ class _Planner:
 
     def run(self) -> None:
         for end, claims in self._region(self.function.regions[0], []):
-            wanted = sorted(self.owned_results) if end.name == "func.return" else []
+            wanted = sorted(self.owned_results) if isinstance(end, ReturnLike) else []
             kept = self._needed_by(value for at, value in enumerate(end.operands) if at not in wanted)
             ending = [claim for claim in claims if claim not in kept]
             owning = self._hand_over(ending, [end.operands[at] for at in wanted], end)
             self.returns += [(end, at, flag) for at, flag in zip(wanted, owning)]
+
+
+def _is_loop(op: Operation) -> TypeGuard[RegionBranch]:
+    """One whose regions, of which there are one or two, hand their values to each other."""
+    return isinstance(op, scf.WhileOp) or is_plain_loop(op)
 
 
 def _carried(claim: Claim) -> Carried:

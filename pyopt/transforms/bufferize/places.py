@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from pyopt.define import DestinationStyle
+from pyopt.analysis.value_bounds import stated_size
 from pyopt.dialects import tensor
 from pyopt.dialects.common.mixed import simplified
-from pyopt.dialects.common.shaped.slices import without
 from pyopt.dialects.tensor.slices import TensorSlice
 from pyopt.ir import Mixed, Operation, Value
 
 READ_ONLY = -1
-_MOST_STEPS_BACK = 64
 
 
 class Window(NamedTuple):
@@ -56,18 +54,12 @@ def _given_size(size: Value) -> Mixed:
     query = size.producer(tensor.DimOp)
     if query is None or (dim := query.known_dim) is None:
         return size
-    source = query.source
-    for _ in range(_MOST_STEPS_BACK):
-        if not isinstance(source.op, DestinationStyle):
-            break
-        source = source.op.tied_init(source)
-    if isinstance(source.op, tensor.ExtractSliceOp):
-        return without(source.op.mixed_sizes, source.op.dropped_dims)[dim]
-    return source.op.mixed_sizes[dim] if isinstance(source.op, tensor.EmptyOp) else size
+    stated = stated_size(query.source, dim)
+    return size if stated is None else stated
 
 
-Step = Window | Operation
-"""From a place to a view of it: a slice, or an op that gives all its elements another shape."""
+Step = Window | Operation | Value
+"""From a place to a view of it: a slice, an op that gives all its elements another shape, or any other view itself."""
 
 
 class Access(NamedTuple):
@@ -124,6 +116,10 @@ class Place:
         self._storage, self.base, self.path = storage, base or self, path
         self.born = born
         """The time at which the buffer is made, or `READ_ONLY`."""
+
+    @classmethod
+    def read_only(cls) -> Place:
+        return cls(Storage(is_borrowed=True), READ_ONLY)
 
     @classmethod
     def any_of(cls, places: Sequence[Place]) -> Place:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pyopt.analysis.control_flow import is_join
 from pyopt.define import Elementwise
 from pyopt.dialects import arith, builtin, cf, linalg, scf, tensor
 from pyopt.dialects.common.shaped.casting import cast_to
@@ -25,7 +26,7 @@ from pyopt.ir import (
 )
 from pyopt.rewrite import Rewriter, apply_once, pattern
 from pyopt.rewrite.regions import erase_unreachable_blocks
-from pyopt.transforms.bufferize.flow import is_join, positions, split_edges
+from pyopt.transforms.bufferize.flow import positions, split_edges
 from pyopt.transforms.linalg.decompose import DECOMPOSITIONS
 from pyopt.transforms.linalg.elementwise_to_linalg import elementwise_to_generic
 from pyopt.transforms.scf.forall_to_for import parallel_to_for

@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from pyopt.analysis.value_bounds import ValueBounds
 from pyopt.define import DestinationStyle, Elementwise, KnowsResultSizes
 from pyopt.dialects import affine, arith, memref, tensor
 from pyopt.dialects.common.shaped.layouts import find_strides
@@ -31,7 +32,6 @@ from pyopt.ir import (
 )
 from pyopt.ir.affine import Binary, Const, Symbol
 from pyopt.ir.affine_simplify import Range, constant_bounds, simplify_expr
-from pyopt.transforms.linalg.bounds import Bounds, counter_bounds
 from pyopt.transforms.scf import control
 
 _DEEPEST = 40
@@ -88,7 +88,7 @@ class Quantities:
         if isinstance(item, int):
             return Const(item)
         found = self.definition(item) or self._symbols.get(item)
-        return found or self.unknown(item, Unknown((item,)), _index_range(item))
+        return found or self.unknown(item, Unknown((item,)), ValueBounds().of(item))
 
     def definition(self, value: Value) -> AffineExpr | None:
         """An index in terms of others, if its op is understood."""
@@ -219,20 +219,6 @@ def _before_casts(value: Value) -> Value:
         if isinstance(value.type, ShapedType) and getattr(best.type, "rank", value.type.rank) == value.type.rank:
             best = value
     return best
-
-
-def _index_range(value: Value) -> Range:
-    """As `Bounds` has it, but a counter ends at its last step."""
-    low, high = Bounds().of(value)
-    loop, step = value.block.parent_op if value.op is None and value.block else None, None
-    if isinstance(loop, affine.AffineForOp) and value is loop.induction_variable:
-        (low, end), step = loop.constant_bounds, loop.step
-        high = None if end is None else end - 1
-    elif (bounds := counter_bounds(value)) and Bounds().of(bounds[0]) == (low, low):
-        step = bounds[2] if isinstance(bounds[2], int) else bounds[2].constant_int
-    if low is not None and high is not None and high > low and step is not None and step > 0:
-        high -= (high - low) % step
-    return low, high
 
 
 # How each kind of unknown is computed

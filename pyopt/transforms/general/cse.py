@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from pyopt.define import DependsOnParent
 from pyopt.ir import READ, WRITE, Block, Operation, Region
 from pyopt.ir.dominance import DominatorTree
 from pyopt.ir.effects import lasting_effect_in
 from pyopt.passes.base import Pass
-from pyopt.transforms.general.equivalence import Key, is_sealed, outer_key, structure_key
+from pyopt.transforms.general.equivalence import Key, outer_key, structure_key
 
 _Known = dict[Key, Operation]
 
@@ -66,9 +67,9 @@ class _Search:
 
     def visit_block(self, block: Block, known: _Known) -> None:
         reads: _Known = {}  # Those of this block since its last write.
-        positions: _Known = {}  # A `linalg.index` means the op right around it, so it has no twin in another block.
+        positions: _Known = {}  # Those that have no twin in another block.
         for op in block:
-            if op.regions and not is_sealed(op):
+            if op.regions and not op.is_sealed:
                 visible = {} if op.is_isolated or not op.is_registered else known
                 for region in op.regions:
                     self.visit_region(region, visible)
@@ -78,7 +79,7 @@ class _Search:
             if op.is_unused and not lasts and "sym_name" not in op.attrs:
                 self.doomed.append(op)
                 continue
-            table = positions if op.name == "linalg.index" else known
+            table = positions if isinstance(op, DependsOnParent) else known
             if WRITE in effects:
                 reads.clear()
             if effects == {READ} and not op.has_recursive_effects:

@@ -7,11 +7,6 @@ from pyopt.ir import Block, Operation, Value
 Key = tuple[object, ...]
 
 
-def is_sealed(op: Operation) -> bool:
-    """Whether the op changes the meaning of what it holds, so that nothing inside can be judged on its own."""
-    return op.name == "vector.mask"
-
-
 def structure_key(op: Operation) -> Key:
     """All that tells an op from another, but for its location and the identity of what it defines."""
     return _nested_key(op) if op.regions or op.successors else outer_key(op)

@@ -7,22 +7,20 @@ not to affect the others.
 from __future__ import annotations
 
 from pyopt.analysis.alias import AliasAnalysis
+from pyopt.analysis.value_bounds import ValueBounds
 from pyopt.define import ViewLike
 from pyopt.dialects import affine, memref, scf, vector
+from pyopt.dialects.affine.compose import distance
 from pyopt.dialects.common.structured import CountedLoop
 from pyopt.dialects.vector.rewrites.transfers import extents
 from pyopt.ir import Operation, Value, VectorType
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.general.licm import hoist_all_invariants
-from pyopt.transforms.linalg.bounds import Bounds, distance
 
 
 def _runs_once_at_least(loop: CountedLoop) -> bool:
-    if isinstance(loop, affine.AffineForOp):
-        start, end = Bounds().of_extremum(loop.lower_bound, False)[1], Bounds().of_extremum(loop.upper_bound, True)[0]
-    else:
-        start, end = Bounds().of(loop.operands[0])[1], Bounds().of(loop.operands[1])[0]
-    return start is not None and end is not None and start < end
+    counter = ValueBounds().counter(loop.induction_variable)
+    return counter is not None and counter.runs_once_at_least
 
 
 def _are_apart(a: vector.TransferOp, b: vector.TransferOp) -> bool:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from pyopt.analysis.value_bounds import ValueBounds
 from pyopt.dialects import affine, arith, linalg, scf, tensor
 from pyopt.dialects.common.mixed import dynamic_part, known, static_part
 from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.ir import AffineMap, Builder, Mixed, Operation, Value
 from pyopt.ir.affine import Dim, Symbol
-from pyopt.transforms.linalg.bounds import Bounds
 from pyopt.transforms.linalg.tilers import TILERS, Box, Sizes, Tile, Tiler
 from pyopt.transforms.linalg.tiling import slice_of
 
@@ -106,8 +106,8 @@ class UnPackTiler(Tiler[linalg.UnPackOp]):
     def _span(self, offset: Mixed, size: Mixed, tile: Mixed | None) -> _Span:
         if tile is None:
             return _Span(offset, size, None, size)
-        math, most, width = IndexMath(self.rewriter), Bounds().of(size)[1], known(tile)
-        if most is not None and width and most % width == 0 and Bounds().divisor(offset) % width == 0:
+        math, most, width = IndexMath(self.rewriter), ValueBounds().of(size)[1], known(tile)
+        if most is not None and width and most % width == 0 and ValueBounds().divisor(offset) % width == 0:
             first = math.floordiv(offset, tile)
             return _Span(first, 1 if most == width else math.ceildiv(size, tile), None, size)
         first, skipped = math.divmod(offset, tile)

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from pyopt.analysis.value_bounds import ValueBounds
 from pyopt.dialects import affine, arith, bufferization, linalg, tensor, ub
 from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.dialects.linalg.structured import shapes_fit
 from pyopt.ir import DYNAMIC, Attribute, Mixed, Operation, TensorType, TypedAttr, Value
 from pyopt.ir.affine import Symbol
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.linalg.bounds import Bounds
 from pyopt.transforms.linalg.layout_tilers import IndexMath
 from pyopt.transforms.linalg.refusal import refuse
 from pyopt.transforms.linalg.tiling import slice_of
@@ -58,7 +58,7 @@ class _Padder:
         fits = all(shape[dim] != DYNAMIC and shape[dim] % multiple == 0 for dim, multiple in multiples.items())
         for dim, multiple in multiples.items():
             if shape[dim] != DYNAMIC or not self.options.keep_dynamic:
-                most = Bounds().of_size(operand, dim)[1]
+                most = ValueBounds().of_size(operand, dim)[1]
                 if most is None:
                     raise refuse(self.op, f"failed to pad op: no bound is known for size #{dim} of operand #{at}")
                 shape[dim] = -(-most // multiple) * multiple

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Sequence
 
+from pyopt.analysis.value_bounds import ValueBounds
 from pyopt.define import DestinationStyle
 from pyopt.dialects import affine, scf, tensor
 from pyopt.dialects.common.mixed import known
@@ -14,7 +15,6 @@ from pyopt.dialects.tensor.rewrites import EXTRACT_SLICE_PATTERNS
 from pyopt.ir import DYNAMIC, Operation, Value
 from pyopt.ir.effects import has_no_effects, is_dead
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.linalg.bounds import Bounds
 from pyopt.transforms.linalg.refusal import refuse
 from pyopt.transforms.linalg.slices import BUBBLE_UP_SLICES, slice_of_slice
 from pyopt.transforms.linalg.tile_loops import Tiled, is_tileable, tiler_for, with_destinations
@@ -141,13 +141,13 @@ def _covers_once(part: tensor.ExtractSliceOp, loop: scf.ForOp | scf.ForallOp) ->
     """Whether the slice moves as tiling makes it: each counter steps along a dimension of its own, from end to end."""
     counters = list(loop.induction_variables())
     for offset, size, extent in zip(part.mixed_offsets, part.mixed_sizes, part.source.tensor_type.shape):
-        (first, last), most = Bounds().of(offset), Bounds().of(size)[1]
+        (first, last), most = ValueBounds().of(offset), ValueBounds().of(size)[1]
         if first != 0 or (extent != DYNAMIC and last is not None and most is not None and last + most < extent):
             return False
         if isinstance(offset, Value) and known(offset) is None:
             inputs = offset.op.operands if isinstance(offset.op, affine.AffineApplyOp) else [offset]
             used = [counter for counter in counters if counter in inputs]
-            if len(used) != 1 or (most is not None and Bounds().divisor(offset) not in (1, most)):
+            if len(used) != 1 or (most is not None and ValueBounds().divisor(offset) not in (1, most)):
                 return False
             counters.remove(used[0])
     return not counters

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pyopt.analysis.value_bounds import is_natural
 from pyopt.dialects import affine, arith, scf
 from pyopt.dialects.affine import Applied
 from pyopt.dialects.affine.compose import canonical, composed
@@ -58,29 +59,13 @@ def _compute(loop: scf.ForOp, expr: AffineExpr, rewriter: Rewriter) -> Value | N
     return rewriter.folded(affine.AffineApplyOp.build(_over_bounds(loop, expr)))
 
 
-def _is_natural(value: Value) -> bool:
-    """Whether the value is known not to be negative."""
-    pending, seen = [value], set()
-    while pending:
-        value = pending.pop()
-        op, owner = value.op, value.block.parent_op if value.block else None
-        if value in seen or getattr(op, "is_shaped_dim", False) or (op and op.name == "vector.vscale"):
-            continue
-        seen.add(value)
-        if op is None and isinstance(owner, scf.ForOp) and value is owner.induction_variable:
-            pending.append(owner.lower_bound)
-        elif value.constant_int is None or value.constant_int < 0:
-            return False
-    return True
-
-
 def _bounds_are_ordered(loop: scf.ForOp) -> bool:
     """Whether the upper bound is known not to be below the lower one."""
     if loop.static_trip_count:
         return True
     span = composed(_over_bounds(loop, _UPPER - _LOWER))
     row = linear_coefficients(span.map.results[0], span.map.num_dims, span.map.num_symbols)
-    return row is not None and min(row) >= 0 and all(each is loop.step or _is_natural(each) for each in span.operands)
+    return row is not None and min(row) >= 0 and all(each is loop.step or is_natural(each) for each in span.operands)
 
 
 def _step_divides_range(loop: scf.ForOp) -> bool:

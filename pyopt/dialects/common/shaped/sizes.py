@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import ClassVar, Self
 
 import pyopt.ir as ir
-from pyopt.define import INDEX, Constraint, Op, Operand, Pure, Result
+from pyopt.define import INDEX, AsksShape, Bounds, Constraint, HasValueBounds, Op, Operand, Pure, Range, Result
 from pyopt.dialects import arith
 from pyopt.ir import DYNAMIC, AffineExpr, Builder, Mixed, Operation, ShapedType, Value
 from pyopt.rewrite import Rewriter
@@ -25,7 +25,7 @@ def with_dimensions(kind: Constraint) -> Constraint:
     return kind.where(f"{kind.description} of rank above 0", lambda type: getattr(type, "shape", None) != ())
 
 
-class Dim(Pure, Named):
+class Dim(Pure, Named, AsksShape, HasValueBounds):
     """The size of one dimension of `source`."""
 
     source: Operand
@@ -60,8 +60,11 @@ class Dim(Pure, Named):
     def is_speculatable(self) -> bool:
         return self.known_dim is not None
 
+    def index_range(self, value: Value, bounds: Bounds) -> Range:
+        return (0, None) if self.known_dim is None else bounds.of_size(self.source, self.known_dim)
 
-class Rank(Pure):
+
+class Rank(Pure, AsksShape):
     """The number of dimensions of its operand."""
 
     result = Result(INDEX)

@@ -1,4 +1,4 @@
-"""The buffer code for functions and calls."""
+"""The models of functions, and of all calls."""
 
 from __future__ import annotations
 
@@ -6,16 +6,23 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import TypeVar
 
+from pyopt.analysis.control_flow import exits
+from pyopt.define import CallLike
 from pyopt.dialects import arith, func, scf
 from pyopt.dialects.common.structured import set_results
 from pyopt.ir import DictAttr, FunctionType, Operation, Type, Value, is_memref, is_tensor
 from pyopt.ir.values import BlockArgument
+from pyopt.transforms.bufferize.analysis import Analysis
 from pyopt.transforms.bufferize.buffers import buffer_type
-from pyopt.transforms.bufferize.conventions import CALLS
-from pyopt.transforms.bufferize.converter import Converter, converts
+from pyopt.transforms.bufferize.converter import Converter
 from pyopt.transforms.bufferize.flags import same_allocation
-from pyopt.transforms.bufferize.flow import exits, positions
+from pyopt.transforms.bufferize.flow import positions
+from pyopt.transforms.bufferize.model import bufferizes
 from pyopt.transforms.bufferize.options import IDENTITY, INFERRED, Options
+from pyopt.transforms.bufferize.placements import (
+    no_tensor_results,
+)
+from pyopt.transforms.bufferize.places import Place
 
 T = TypeVar("T")
 
@@ -51,7 +58,7 @@ def _without_hints(attrs: DictAttr) -> DictAttr:
     return DictAttr(tuple(entry for entry in attrs.entries if not entry[0].startswith("bufferization.")))
 
 
-@converts(func.FuncOp)
+@bufferizes(func.FuncOp, place=no_tensor_results)
 def convert_function(op: func.FuncOp, b: Converter) -> None:
     returned = op.return_types
     kept = _kept_results(b, op, len(returned))
@@ -78,8 +85,32 @@ def _passed(b: Converter, op: Operation, at: int, type: Type) -> Value:
     return b.coerce(b.operand(op, at), type) if is_tensor(op.operands[at].type) else op.operands[at]
 
 
-@converts(*CALLS)
-def convert_call(op: func.CallOp | func.CallIndirectOp, b: Converter) -> None:
+def _place_call(op: CallLike, analysis: Analysis) -> None:
+    convention = analysis.conventions.at_call(op)
+    passed = {
+        at: analysis.write(op, at) if at in convention.written else analysis.place_of(op.operands[at])
+        for at in positions(op.operands, is_tensor)
+    }
+    results = positions(op.results, is_tensor)
+    # In a whole program, a foreign result that is not a new buffer is found out at run time, and copied.
+    if results and convention.is_foreign and not analysis.options.whole_program:
+        lent = [Place.read_only() for _ in positions(op.operands, is_memref)]
+        anywhere = Place.any_of([analysis.fresh(), *passed.values(), *lent])
+        for at in results:
+            analysis.define(op.results[at], Place(anywhere.storage, anywhere.born))
+        return
+    for at in results:
+        analysis.define(
+            op.results[at], passed[convention.returned[at]] if at in convention.returned else analysis.fresh()
+        )
+
+
+def _is_beyond_call_model(op: CallLike) -> bool:
+    return any(at not in op.argument_span() for at in positions(op.operands, is_tensor))
+
+
+@bufferizes(CallLike, place=_place_call, declines=_is_beyond_call_model)
+def convert_call(op: CallLike, b: Converter) -> None:
     callee = b.conventions.callee(op)
     convention = b.conventions.at_call(op)
     buffers = b.operands(op)
@@ -104,7 +135,8 @@ def convert_call(op: func.CallOp | func.CallIndirectOp, b: Converter) -> None:
         known.append(results[at])
     kept = _kept_results(b, callee, len(results))
     set_results(op, [results[at] for at in kept])
-    op.res_attrs = _only(op.res_attrs, kept)
+    if isinstance(op, func.CallOp | func.CallIndirectOp):
+        op.res_attrs = _only(op.res_attrs, kept)
 
 
 def _unshared(b: Converter, buffer: Value, others: Sequence[Value]) -> Value:

@@ -1,16 +1,24 @@
-"""The buffer code for the bufferization dialect's ops on tensors."""
+"""The models of the bufferization dialect's ops on tensors."""
 
 from __future__ import annotations
 
 from pyopt.define import ViewLike
 from pyopt.dialects import bufferization, func, memref
 from pyopt.ir import FREE, MemRefType, Operation, Value, is_memref
+from pyopt.transforms.bufferize.analysis import Analysis
 from pyopt.transforms.bufferize.buffers import buffer_type
 from pyopt.transforms.bufferize.conventions import Conventions
-from pyopt.transforms.bufferize.converter import Converter, converts
+from pyopt.transforms.bufferize.converter import Converter
+from pyopt.transforms.bufferize.model import bufferizes
+from pyopt.transforms.bufferize.placements import (
+    as_insertion,
+    in_new_buffers,
+    no_tensor_results,
+)
+from pyopt.transforms.bufferize.places import READ_ONLY, Place, Storage
 
 
-@converts(bufferization.AllocTensorOp)
+@bufferizes(bufferization.AllocTensorOp, place=in_new_buffers, is_blank=lambda op: not op.copy)
 def convert_alloc_tensor(op: bufferization.AllocTensorOp, b: Converter) -> None:
     space = None if b.options.whole_program else op.memory_space
     if op.copy is None:
@@ -22,7 +30,7 @@ def convert_alloc_tensor(op: bufferization.AllocTensorOp, b: Converter) -> None:
         b.finish(op, b.copy(source, b.allocate_like(source, space)))
 
 
-@converts(bufferization.DeallocTensorOp)
+@bufferizes(bufferization.DeallocTensorOp, place=no_tensor_results)
 def convert_dealloc_tensor(op: bufferization.DeallocTensorOp, b: Converter) -> None:
     """In a whole program, every tensor's buffer is freed anyway."""
     if not b.options.whole_program:
@@ -30,7 +38,7 @@ def convert_dealloc_tensor(op: bufferization.DeallocTensorOp, b: Converter) -> N
     b.erase(op)
 
 
-@converts(bufferization.MaterializeInDestinationOp)
+@bufferizes(bufferization.MaterializeInDestinationOp, place=as_insertion, ignores=lambda op, at: at == 1)
 def convert_materialize(op: bufferization.MaterializeInDestinationOp, b: Converter) -> None:
     source, dest = b.operands(op)
     if op not in b.plan.in_position and source is not dest:
@@ -40,7 +48,13 @@ def convert_materialize(op: bufferization.MaterializeInDestinationOp, b: Convert
     b.erase(op)
 
 
-@converts(bufferization.ToTensorOp)
+def _borrowed(op: bufferization.ToTensorOp, analysis: Analysis) -> Place:
+    if analysis.options.whole_program and not op.restrict:
+        return analysis.copy(op, 0)  # Stores to the buffer must not change the tensor.
+    return Place(Storage(is_borrowed=True), analysis.now if op.writable and op.restrict else READ_ONLY)
+
+
+@bufferizes(bufferization.ToTensorOp, place=lambda op, analysis: analysis.define(op.result, _borrowed(op, analysis)))
 def convert_to_tensor(op: bufferization.ToTensorOp, b: Converter) -> None:
     buffer = op.buffer
     is_sliceable = not isinstance(buffer.type, MemRefType) or memref.is_strided(buffer.type)
@@ -54,7 +68,10 @@ def convert_to_tensor(op: bufferization.ToTensorOp, b: Converter) -> None:
     b.finish(op, buffer)
 
 
-@converts(bufferization.ToBufferOp)
+@bufferizes(
+    bufferization.ToBufferOp,
+    place=lambda op, analysis: (analysis.expose if op.read_only else analysis.give_away)(op, 0),
+)
 def convert_to_buffer(op: bufferization.ToBufferOp, b: Converter) -> None:
     type = op.buffer.type
     if isinstance(type, MemRefType) and not memref.is_strided(type):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from pyopt.analysis.control_flow import is_join, runs_one_region
 from pyopt.ir import Block, Operation, Region
 from pyopt.ir.dominance import reverse_postorder
-from pyopt.transforms.bufferize.flow import is_join, runs_one_region
 
 
 class Scope:

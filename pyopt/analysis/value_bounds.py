@@ -1,0 +1,75 @@
+"""What is known of an index or a size before the program runs: its range, and a divisor."""
+
+from __future__ import annotations
+
+from pyopt.define import Counter, DestinationStyle, HasCounters, HasValueBounds, Range
+from pyopt.ir import DYNAMIC, Mixed, Operation, ShapedType, Value
+
+_MOST_STEPS = 200
+"""How many definitions one question may look at."""
+
+
+def _owner(value: Value) -> Operation | None:
+    return value.op or (value.block.parent_op if value.block else None)
+
+
+class ValueBounds:
+    """Answers one question, by asking the ops that `HasValueBounds` on the way back. MLIR: ValueBoundsConstraintSet."""
+
+    def __init__(self) -> None:
+        self._steps = 0
+
+    def _asked_about(self, value: Value) -> HasValueBounds | None:
+        self._steps += 1
+        owner = _owner(value)
+        return owner if isinstance(owner, HasValueBounds) and self._steps <= _MOST_STEPS else None
+
+    def of(self, item: Mixed) -> Range:
+        if isinstance(item, int):
+            return item, item
+        if (number := item.constant_int) is not None:
+            return number, number
+        op = self._asked_about(item)
+        return op.index_range(item, self) if op else (None, None)
+
+    def of_size(self, value: Value, dim: int) -> Range:
+        if not isinstance(value.type, ShapedType):
+            return 0, None
+        if (size := value.type.shape[dim]) != DYNAMIC:
+            return size, size
+        op = self._asked_about(value := _before_updates(value))
+        return op.size_range(value, dim, self) if op else (0, None)
+
+    def divisor(self, item: Mixed) -> int:
+        """A number that divides the index. It is 0 for an index that is 0."""
+        if isinstance(item, int):
+            return abs(item)
+        if (number := item.constant_int) is not None:
+            return abs(number)
+        op = self._asked_about(item)
+        return op.index_divisor(item, self) if op else 1
+
+    def counter(self, value: Value) -> Counter | None:
+        """If the value counts the trips of a loop."""
+        op = self._asked_about(value)
+        return op.counter(value, self) if isinstance(op, HasCounters) else None
+
+
+def is_natural(item: Mixed) -> bool:
+    """Whether an index is known not to be negative."""
+    least = ValueBounds().of(item)[0]
+    return least is not None and least >= 0
+
+
+def stated_size(value: Value, dim: int) -> Mixed | None:
+    """The operand or number that a tensor, or the one that it is an update of, got a size from."""
+    op = _owner(value := _before_updates(value))
+    return op.stated_size(value, dim) if isinstance(op, HasValueBounds) else None
+
+
+def _before_updates(value: Value) -> Value:
+    for _ in range(_MOST_STEPS):
+        if not isinstance(value.op, DestinationStyle):
+            break
+        value = value.op.tied_init(value)
+    return value

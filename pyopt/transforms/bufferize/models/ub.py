@@ -1,0 +1,22 @@
+"""The model of poison."""
+
+from __future__ import annotations
+
+from pyopt.dialects import ub
+from pyopt.ir import (
+    TensorType,
+    element_type,
+)
+from pyopt.transforms.bufferize.converter import Converter
+from pyopt.transforms.bufferize.model import bufferizes
+from pyopt.transforms.bufferize.placements import (
+    in_new_buffers,
+)
+
+
+@bufferizes(ub.PoisonOp, place=in_new_buffers, is_blank=lambda op: True)
+def convert_poison(op: ub.PoisonOp, b: Converter) -> None:
+    """Any tensor will do, so the sizes that the type leaves open are 0."""
+    type = op.result.type
+    ranked = type if isinstance(type, TensorType) else TensorType((0,), element_type(type))
+    b.postpone(op.result, lambda: b.with_shape_of(type, b.allocate_sized(ranked, [0] * ranked.rank)))
