@@ -5,10 +5,6 @@ from __future__ import annotations
 from pyopt.dialects import func
 from pyopt.ir import Operation
 from pyopt.passes.base import InertOption, Option, Pass
-from pyopt.transforms.bufferize.models.functions import retype_function_values
-    seam_ops,  # noqa: F401 (they register)
-    tensor_ops,  # noqa: F401 (they register)
-)
 from pyopt.transforms.bufferize.buffer_ops import lower_buffer_ops
 from pyopt.transforms.bufferize.conventions import Conventions
 from pyopt.transforms.bufferize.converter import Converter
@@ -16,6 +12,7 @@ from pyopt.transforms.bufferize.empty_tensors import eliminate_empty_tensors
 from pyopt.transforms.bufferize.flow import rejoin_edges
 from pyopt.transforms.bufferize.globals import lower_tensor_globals
 from pyopt.transforms.bufferize.later_writes import refuse_later_writes
+from pyopt.transforms.bufferize.models.functions import retype_function_values
 from pyopt.transforms.bufferize.options import DYNAMIC_LAYOUT, INFERRED, LAYOUTS, WHOLE_PROGRAM, Options
 from pyopt.transforms.bufferize.ownership import free_buffers
 from pyopt.transforms.bufferize.preparation import prepare
