@@ -6,9 +6,10 @@ dissolves into its three numbers; one that crosses a call or a branch travels as
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from pyopt.define import OpTable
 from pyopt.dialects import arith, memref, scf, vector
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.dialects.common.mixed import simplified
@@ -16,30 +17,24 @@ from pyopt.dialects.common.shaped.casting import replace_with_cast
 from pyopt.dialects.common.shaped.slices import Box
 from pyopt.dialects.linalg import views
 from pyopt.dialects.linalg.view_types import BufferType, RangeType, ViewType
-from pyopt.ir import DYNAMIC, FunctionType, Mixed, Operation, Type, TypeAttr, Value, VectorType, index
+from pyopt.ir import DYNAMIC, Mixed, Operation, Type, Value, VectorType, index
 from pyopt.passes.base import Pass
 from pyopt.rewrite import Rewriter
-from pyopt.support.caching import remembered
+from pyopt.rewrite.conversion import ConversionRewriter
+from pyopt.rewrite.retyping import convert_types
+from pyopt.rewrite.type_converter import TypeConverter
 from pyopt.transforms.linalg.slice_layouts import LayoutWidener, promises_too_much
 
 _PACKED_RANGE = VectorType((3,), index)
 
 
-@remembered
-def lowered_type(type: Type) -> Type:
+LOWERINGS: OpTable[Callable[[Any, Rewriter], object]] = OpTable()
+
+
+def _lowered_type(type: Type) -> Type | None:
     if isinstance(type, BufferType | ViewType):
         return type.as_memref()
-    if isinstance(type, FunctionType):
-        return FunctionType(tuple(map(lowered_type, type.inputs)), tuple(map(lowered_type, type.results)))
-    return _PACKED_RANGE if isinstance(type, RangeType) else type
-
-
-def _lower_types(op: Operation) -> None:
-    for value in (*op.results, *(arg for region in op.regions for block in region.blocks for arg in block.args)):
-        value.type = lowered_type(value.type)
-    op.attrs.update(
-        {key: TypeAttr(lowered_type(attr.type)) for key, attr in op.attrs.items() if type(attr) is TypeAttr}
-    )
+    return _PACKED_RANGE if isinstance(type, RangeType) else None
 
 
 class Bounds(NamedTuple):
@@ -60,6 +55,7 @@ class Bounds(NamedTuple):
         return rewriter.folded(arith.CeilDivSIOp(length, self.step))
 
 
+@LOWERINGS.register(views.ViewOp)
 def _view(op: views.ViewOp, rewriter: Rewriter) -> object:
     offset, extent = arith.constant(rewriter, 0), arith.constant(rewriter, 1)
     sizes: list[Value] = []
@@ -72,6 +68,7 @@ def _view(op: views.ViewOp, rewriter: Rewriter) -> object:
     return rewriter.replace(op, memref.ReinterpretCastOp.build(op.buffer, offset, sizes, strides))
 
 
+@LOWERINGS.register(views.SliceOp)
 def _slice(op: views.SliceOp, rewriter: Rewriter) -> object:
     offsets: list[Mixed] = []
     sizes: list[Mixed] = []
@@ -91,54 +88,48 @@ def _slice(op: views.SliceOp, rewriter: Rewriter) -> object:
     return replace_with_cast(rewriter, op, memref.SubViewOp.build(op.base, offsets, sizes, steps, type))
 
 
+@LOWERINGS.register(views.ForOp)
 def _for(op: views.ForOp, rewriter: Rewriter) -> object:
     with rewriter.at(op.body.terminator):
         rewriter.replace(op.body.terminator, scf.YieldOp())
     return rewriter.replace(op, scf.ForOp.create(op.operands, (), dict(op.attrs), [op.regions[0].take()]))
 
 
-def _size(op: Operation, rewriter: Rewriter, dim: int) -> object:
+@LOWERINGS.register(views.DimOp, views.BufferSizeOp)
+def _size(op: views.DimOp | views.BufferSizeOp, rewriter: Rewriter) -> object:
+    dim = op.dimension if isinstance(op, views.DimOp) else 0
     return rewriter.replace(op, arith.as_value(rewriter, memref.size_of(rewriter, op.operands[0], dim)))
 
 
-_LOWERINGS: dict[type[Operation], Callable[[Any, Rewriter], object]] = {
-    views.ViewOp: _view,
-    views.SliceOp: _slice,
-    views.ForOp: _for,
-    views.DimOp: lambda op, rewriter: _size(op, rewriter, op.dimension),
-    views.BufferSizeOp: lambda op, rewriter: _size(op, rewriter, 0),
-    views.BufferAllocOp: lambda op, rewriter: rewriter.replace(
-        op, memref.AllocOp(op.operands, alignment=op.alignment, type=op.buffer.type)
-    ),
-    views.BufferDeallocOp: lambda op, rewriter: rewriter.replace(op, memref.DeallocOp(op.buffer)),
-    views.LoadOp: lambda op, rewriter: rewriter.replace(op, memref.LoadOp(op.view, op.indices)),
-    views.StoreOp: lambda op, rewriter: rewriter.replace(op, memref.StoreOp(op.value, op.view, op.indices)),
-}
+@LOWERINGS.register(views.BufferAllocOp)
+def _alloc(op: views.BufferAllocOp, rewriter: Rewriter) -> object:
+    return rewriter.replace(op, memref.AllocOp(op.operands, alignment=op.alignment, type=op.buffer.type))
 
 
-def _casts_of_views(ops: Sequence[Operation]) -> list[Operation]:
-    """Tiling reaches the memref that a view stands for through such a cast."""
-    return [
-        op
-        for op in ops
-        if isinstance(op, UnrealizedConversionCastOp)
-        and op.operand_types != op.result_types
-        and list(map(lowered_type, op.operand_types)) == list(map(lowered_type, op.result_types))
-    ]
+@LOWERINGS.register(views.BufferDeallocOp)
+def _dealloc(op: views.BufferDeallocOp, rewriter: Rewriter) -> object:
+    return rewriter.replace(op, memref.DeallocOp(op.buffer))
+
+
+@LOWERINGS.register(views.LoadOp)
+def _load(op: views.LoadOp, rewriter: Rewriter) -> object:
+    return rewriter.replace(op, memref.LoadOp(op.view, op.indices))
+
+
+@LOWERINGS.register(views.StoreOp)
+def _store(op: views.StoreOp, rewriter: Rewriter) -> object:
+    return rewriter.replace(op, memref.StoreOp(op.value, op.view, op.indices))
 
 
 def lower_views(root: Operation) -> None:
+    """All types change first, since the layout of a slice depends on every place that it flows to."""
+    convert_types(root, ConversionRewriter(TypeConverter(_lowered_type), UnrealizedConversionCastOp))
     ops = root.walk()
-    casts = _casts_of_views(ops)
-    for op in ops:
-        _lower_types(op)
     LayoutWidener(root).widen([op.result for op in ops if isinstance(op, views.SliceOp) and promises_too_much(op)])
     rewriter = Rewriter()
     for op in ops:
-        if lower := _LOWERINGS.get(type(op)):
+        if lower := LOWERINGS.find(type(op)):
             lower(op, rewriter.move_to(op))
-    for op in casts:
-        rewriter.replace(op, op.operands)
     for op in ops:
         if isinstance(op, views.RangeOp):
             if op.result.uses:

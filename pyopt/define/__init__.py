@@ -41,7 +41,8 @@ from pyopt.define.fields import (
 from pyopt.define.interfaces.bufferizable import Bufferizable
 from pyopt.define.interfaces.calls import CallableLike, CallLike, DependsOnScope, InliningHost, ReturnLike
 from pyopt.define.interfaces.control_flow import Branch, KnownInteger, LoopLike, SelectLike
-from pyopt.define.interfaces.destinations import DestinationStyle
+from pyopt.define.interfaces.destinations import DestinationStyle, Tileable
+from pyopt.define.interfaces.interpretable import Evaluator, Interpretable
 from pyopt.define.interfaces.region_branch import (
     RegionBranch,
     RegionSuccessor,
@@ -57,6 +58,8 @@ from pyopt.define.kinds import (
     DENSE_I32,
     DENSE_I64,
     DICT_ATTR,
+    F32_ATTR,
+    F64_ATTR,
     FLAT_SYMBOL,
     I32_ATTR,
     I64_ARRAY,
@@ -75,6 +78,7 @@ from pyopt.define.kinds import (
     Int,
     Kind,
     TypeOf,
+    spell_float,
 )
 from pyopt.define.op import Op
 from pyopt.define.op_table import OpTable
@@ -104,6 +108,8 @@ __all__ = [
     "DENSE_I32",
     "DENSE_I64",
     "DICT_ATTR",
+    "F32_ATTR",
+    "F64_ATTR",
     "FLAT_SYMBOL",
     "FLOAT",
     "I1",
@@ -153,6 +159,7 @@ __all__ = [
     "Elementwise",
     "Enum",
     "EnumAttr",
+    "Evaluator",
     "Flag",
     "Flags",
     "FlagsAttr",
@@ -163,6 +170,7 @@ __all__ = [
     "InliningHost",
     "Int",
     "IntEnum",
+    "Interpretable",
     "IsolatedFromAbove",
     "Kind",
     "KnownInteger",
@@ -196,9 +204,11 @@ __all__ = [
     "Symbol",
     "SymbolTable",
     "Terminator",
+    "Tileable",
     "TypeOf",
     "ViewLike",
     "exactly",
     "instance_of",
     "like",
+    "spell_float",
 ]

@@ -60,6 +60,7 @@ class Enum(Kind[str]):
     """A property that holds an `EnumAttr`. A format writes it `<add>`, or `add` if it is `bare`."""
 
     def __init__(self, attr: type[EnumAttr], bare: bool = False) -> None:
+        self.is_stripped = True
         self.attr, self.bare, self.description = attr, bare, f"#{attr.attr_name}"
         self.rule = " | ".join(f'"{case}"' for case in attr.cases) if bare else f"{attr.rule} | DIALECT_ATTRIBUTE"
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, TypeVar
 
-from pyopt.define.constraints import ANY, Constraint
+from pyopt.define.constraints import ANY, Constraint, instance_of
 from pyopt.define.kinds import UNIT_ATTR, Kind
+from pyopt.define.registry import DialectAttr, DialectType
+from pyopt.define.stripped import StrippedAttr, can_be_stripped
 from pyopt.ir import UNIT, Attribute, Block, Operation, Region, Type, Value
 from pyopt.ir.operation import Accessor
 
@@ -42,9 +44,19 @@ class Typed(Field[T]):
     """
 
     def __init__(
-        self, constraint: Constraint = ANY, *, like: str | None = None, via: Callable[[Any], Type] | None = None
+        self,
+        constraint: Constraint | type[DialectType] = ANY,
+        *,
+        like: str | None = None,
+        via: Callable[[Any], Type] | None = None,
     ) -> None:
-        self.constraint, self.like, self.via = constraint, like, via
+        self.like, self.via = like, via
+        self.stripped: type[DialectType] | None = None
+        """The class whose name a format leaves out."""
+        if isinstance(constraint, type):
+            self.stripped = constraint if can_be_stripped(constraint) else None
+            constraint = instance_of(f"!{constraint.type_name}", constraint)
+        self.constraint = constraint
 
 
 class Operand(Typed[Value]):
@@ -107,8 +119,9 @@ class Stored(Field[T]):
     is_required = False
     stores_default = False
 
-    def __init__(self, kind: Kind[Any], key: str | None = None) -> None:
-        self.kind, self.key = kind, key or ""
+    def __init__(self, kind: Kind[Any] | type[DialectAttr], key: str | None = None) -> None:
+        self.kind: Kind[Any] = StrippedAttr(kind) if isinstance(kind, type) else kind
+        self.key = key or ""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name, self.key = name, self.key or name
@@ -141,16 +154,21 @@ class Property(Stored[T]):
     """Required, unless it has a default. The generic form shows a default, unless `stores_default` is false."""
 
     def __init__(
-        self, kind: Kind[T], key: str | None = None, *, default: T | None = None, stores_default: bool = True
+        self,
+        kind: Kind[T] | type[DialectAttr],
+        key: str | None = None,
+        *,
+        default: T | None = None,
+        stores_default: bool = True,
     ) -> None:
         super().__init__(kind, key)
         self.is_required = default is None
         if default is not None:
-            self.default, self.stores_default = kind.wrap(default), stores_default
+            self.default, self.stores_default = self.kind.wrap(default), stores_default
 
 
 class OptionalProperty(Stored[T | None]):
-    def __init__(self, kind: Kind[T], key: str | None = None) -> None:
+    def __init__(self, kind: Kind[T] | type[DialectAttr], key: str | None = None) -> None:
         super().__init__(kind, key)
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import pyopt.ir as ir
 from pyopt.ir import ArrayAttr, Attribute, DenseArray, IntegerAttr, Speller, StringAttr, SymbolRef, Type, TypeAttr
 from pyopt.ir.attributes import spell_name
+from pyopt.support.caching import remembered
 
 if TYPE_CHECKING:
     from pyopt.syntax import Node
@@ -23,6 +24,8 @@ class Kind(Generic[T]):
     description: str
     rule = "attribute"
     """The Lark expression that a format reads the property with."""
+    is_stripped = False
+    """Whether that leaves out the name of a dialect's attribute, unless the format says `qualified`."""
 
     def accepts(self, attr: Attribute) -> bool:
         raise NotImplementedError
@@ -94,6 +97,40 @@ def _fitting(value: int, type: Type, node: Node) -> IntegerAttr:
     if value not in (attr.signed, attr.unsigned):
         raise node.error(f"integer value too large for {type}")
     return attr
+
+
+class Float(Kind[float]):
+    """A format writes it without its type."""
+
+    rule = "number"
+
+    def __init__(self, type: ir.FloatType) -> None:
+        self.type, self.description = type, f"{type} attribute"
+
+    def accepts(self, attr: Attribute) -> bool:
+        return isinstance(attr, ir.FloatAttr) and attr.type is self.type
+
+    def unwrap(self, attr: ir.FloatAttr) -> float:
+        return attr.number
+
+    def wrap(self, value: float) -> Attribute:
+        return ir.FloatAttr.of(value, self.type)
+
+    def read(self, node: Node) -> Attribute:
+        (token,) = node.children
+        if "x" not in token.text:
+            return self.wrap(float(token.text))
+        if token.text[0] == "-" or (bits := int(token.text, 16)) >> self.type.width:
+            raise node.error(f"expected the bits of an {self.type}")
+        return ir.FloatAttr(bits, self.type)
+
+    def spell(self, attr: Attribute, nested: Speller) -> str:
+        return str(attr).partition(" ")[0]
+
+
+def spell_float(number: float) -> str:
+    """As the rule `real` reads it back."""
+    return F64_ATTR.spell(F64_ATTR.wrap(number), str)
 
 
 class Bool(Kind[bool]):
@@ -195,15 +232,15 @@ class ArrayOf(Kind[Sequence[T]]):
 
     def __init__(self, item: Kind[T]) -> None:
         self.item, self.description = item, f"array of {item.description}"
-        self._unwrapped: dict[Attribute, tuple[T, ...]] = {}
+        self._unwrapped: Callable[[ArrayAttr], tuple[T, ...]] = remembered(
+            lambda attr: tuple(map(item.unwrap, attr.items))
+        )
 
     def accepts(self, attr: Attribute) -> bool:
         return isinstance(attr, ArrayAttr) and all(map(self.item.accepts, attr.items))
 
     def unwrap(self, attr: ArrayAttr) -> Sequence[T]:
-        if attr not in self._unwrapped:
-            self._unwrapped[attr] = tuple(map(self.item.unwrap, attr.items))
-        return self._unwrapped[attr]
+        return self._unwrapped(attr)
 
     def wrap(self, value: Iterable[T]) -> Attribute:
         return ArrayAttr(tuple(map(self.item.wrap, value)))
@@ -218,6 +255,7 @@ SET_ATTR = Attr(ir.IntegerSet, "integer set attribute")
 SYMBOL_REF = Attr(SymbolRef, "symbol reference attribute")
 TYPE_ATTR = TypeOf(Type, "any type")
 I32_ATTR, I64_ATTR, INDEX_ATTR = Int(ir.i32), Int(ir.i64), Int(ir.index)
+F32_ATTR, F64_ATTR = Float(ir.f32), Float(ir.f64)
 BOOL_ATTR, STRING_ATTR, SYMBOL_NAME, FLAT_SYMBOL = Bool(), String(), SymbolName(), FlatSymbol()
 DENSE_I32, DENSE_I64 = DenseInts(ir.i32), DenseInts(ir.i64)
 I64_ARRAY = ArrayOf(I64_ATTR)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
@@ -60,8 +60,8 @@ class DialectType(Type):
             cls.type_name = name
             TYPES[announce(name, cls)] = cls
 
-    def lowered(self) -> Type:
-        """For a plugin's type: the built-in one that holds its values in compiled code."""
+    def lowered(self) -> Type | Sequence[Type]:
+        """For a plugin's type: the one that holds its values in compiled code, or a tuple of none or several."""
         return self
 
     @classmethod

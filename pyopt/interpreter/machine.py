@@ -107,6 +107,8 @@ class Machine:
         """Those of the function that is running."""
         self.op: Operation
         """The op that is running."""
+        self.last_exit: Operation
+        """The terminator that ended the last region."""
         self.may_round_differently = False
         """Whether an op ran whose floats may be computed in another order or precision."""
         self.unspecified: str | None = None
@@ -267,7 +269,7 @@ class Machine:
                 raise LimitError("calls and regions are nested too deep", running.loc) from None
             op = op.next
         yielded = self.all(op.operands) if op else []
-        self.op = outer
+        self.last_exit, self.op = self.op, outer
         return yielded
 
     def _fitted(self, datum: Datum, type: Type) -> Datum:

@@ -40,6 +40,13 @@ class Builder:
         self.block, self.before = block, block.first
         return self
 
+    def move_after_definition(self, value: Value) -> None:
+        if value.op is not None:
+            self.move_after(value.op)
+        else:
+            assert value.block is not None
+            self.move_to_start(value.block)
+
     @contextmanager
     def at(self, point: Operation | Block | None = None) -> Iterator[Self]:
         """Moves for the length of a `with` statement, then comes back."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, Type
 
 from pyopt.define.registry import vet
 from pyopt.ir import Operation
-from pyopt.ir.diagnostics import Diagnostic
+from pyopt.ir.diagnostics import Diagnostic, report
 
 if TYPE_CHECKING:
     from pyopt.ir.locations import Origin
@@ -139,6 +139,13 @@ class Pass:
     def run(self, op: Operation) -> None:
         """Changes what is inside `op`, usually a module. Raises a located `Error` for input that it cannot take."""
         raise NotImplementedError
+
+    def warn(self, op: Operation, message: str) -> None:
+        """Shows a warning at an op, and goes on. MLIR: `emitWarning`."""
+        report(message, op.loc)
+
+    def remark(self, op: Operation, message: str) -> None:
+        report(message, op.loc, "remark")
 
     def run_pipeline(self, op: Operation, pipeline: str) -> None:
         """Runs other passes as steps of this one. Each is verified, printed and timed like any other."""

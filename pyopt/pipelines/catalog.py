@@ -13,7 +13,7 @@ MODULES = {
     "transforms.general.sccp": "sccp",
     "transforms.general.strip_debuginfo": "strip-debuginfo",
     "transforms.general.symbol_dce": "symbol-dce",
-    "conversion.plugin_ops": "lower-plugin-ops",
+    "conversion.plugin_lowering": "lower-plugin-ops",
     "transforms.checks.insertion": "insert-runtime-checks",
     "transforms.arith.expand": "arith-expand",
     "conversion.affine_to_standard": "lower-affine",

@@ -19,6 +19,7 @@ from pyopt.transforms.vector.limits import is_too_large
 TENSORS, ARITHMETIC_ON_TENSORS, UNRANKED = "tensor values", "arithmetic on tensors", "unranked memrefs"
 VECTOR_WORK, HIGH_LEVEL = "vector ops other than printing scalars", "ops that are not LLVM's"
 LAYOUT_MAPS = "memrefs whose layout is an affine map"
+PLUGIN_OPS = "ops or types that a plugin lowers"
 VIEWS = "linalg's buffers, ranges and views"
 
 
@@ -44,6 +45,7 @@ STEPS = (
     Step("cse", (HIGH_LEVEL,), _from_level(1)),
     Step("schedule-tensors", ("linalg",), _from_level(2)),
     Step("bufferize-program", (TENSORS, "bufferization")),
+    Step("lower-plugin-ops", (PLUGIN_OPS,)),  # Those that were only bufferized, into others of their dialect.
     Step("schedule-buffers", ("linalg",), _from_level(2)),
     Step("math-vector-polynomials", ("math",), _from_level(2)),
     Step("convert-linalg-to-loops", ("linalg",)),
@@ -96,6 +98,8 @@ def _contents(root: Operation) -> Iterator[str]:
     if all(kind.dialect == "llvm" or kind.name == "builtin.module" for kind in kinds):
         return
     yield HIGH_LEVEL
+    if needs_plugin_lowering(root):
+        yield PLUGIN_OPS
     typed = {(op.dialect, result.type) for op in ops for result in op.results if not op.is_constant}
     if any(dialect in ("arith", "math") and is_tensor(type) for dialect, type in typed):
         yield ARITHMETIC_ON_TENSORS

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from contextlib import ExitStack
 
-from pyopt.conversion.to_llvm.types import Unconvertible, llvm_type
+from pyopt.conversion.to_llvm.types import llvm_type
 from pyopt.dialects import arith, func, llvm, memref, scf
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.ir import Block, Builder, FunctionType, Mixed, Operation, Symbols, Type, Value, i64, index
 from pyopt.ir.effects import all_effects
 from pyopt.passes import Pass
+from pyopt.rewrite.type_converter import Unconvertible
 from pyopt.schedule import building
 from pyopt.transforms.scf import control
 

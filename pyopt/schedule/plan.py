@@ -10,7 +10,7 @@ import math
 from typing import NamedTuple
 
 from pyopt.dialects import arith, linalg, scf
-from pyopt.ir import DYNAMIC, Builder, DenseArray, FloatType, Operation, bit_width, i64
+from pyopt.ir import DYNAMIC, Builder, DenseArray, DictAttr, FloatType, IntegerAttr, Operation, bit_width, i1, i64
 from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
@@ -21,20 +21,28 @@ from pyopt.transforms.linalg.tiling import tile_of
 
 PLAN = "schedule.plan"
 
+# The model is of one core of AMD's Zen 3 or Intel's Skylake, which later ones are close to. The thresholds that no
+# manual gives were chosen by timing tools/bench_kernels.py; docs/performance.md has the figures that they lead to.
 _LARGE = 1024
-"""What a size that is unknown is taken to be."""
+"""What a size that is unknown is taken to be: more than fits any cache block."""
 _FMA_PORTS = _LOAD_PORTS = 2
 _FMA_LATENCY = 4
+"""In cycles. So a register tile needs eight sums in flight to keep both ports busy."""
 _CYCLES_FROM_L2 = 2
-"""For one vector of the packed columns."""
+"""For one vector of the packed columns, at the 32 bytes a cycle that L2 gives."""
 _LEAST_PANELS = 6
+"""By timing: how many panels of columns a block in L2 should hold, so that a panel of rows in L1 is used again."""
 _LITTLE_REUSE = 16
+"""By timing: an input that is used no more often than this does not pay for being transposed."""
 _STREAMS = 8
 """The rows of an unpacked operand that the hardware can prefetch at once."""
 
 
 class Plan(NamedTuple):
+    """Kept on its op, as a dictionary of these fields."""
+
     rows: int
+    """The register tile has this many rows, of `vectors` vectors of `lanes` elements each."""
     vectors: int
     lanes: int
     depth: int
@@ -53,10 +61,21 @@ class Plan(NamedTuple):
     @classmethod
     def of(cls, op: Operation) -> Plan | None:
         attr = op.attrs.get(PLAN)
-        if not isinstance(attr, DenseArray):
+        if isinstance(attr, DictAttr):
+            entries = attr.as_dict()
+            numbers = [each.value for name in cls._fields if isinstance(each := entries.get(name), IntegerAttr)]
+        elif isinstance(attr, DenseArray):  # As the first release wrote it.
+            numbers = list(attr.values)
+        else:
             return None
-        rows, vectors, lanes, depth, width, packs_rows, packs_columns, prefetches = attr.values
+        if len(numbers) != len(cls._fields) or min(numbers[:5]) < 1:
+            raise op.error(f"needs {', '.join(cls._fields)} in its '{PLAN}', the first five of them positive")
+        rows, vectors, lanes, depth, width, packs_rows, packs_columns, prefetches = numbers
         return cls(rows, vectors, lanes, depth, width, bool(packs_rows), bool(packs_columns), bool(prefetches))
+
+    def as_attribute(self) -> DictAttr:
+        fields = self._asdict().items()
+        return DictAttr.of({name: IntegerAttr(int(n), i1 if isinstance(n, bool) else i64) for name, n in fields})
 
 
 def planned_kernels(root: Operation) -> list[tuple[Kernel, Plan]]:
@@ -72,7 +91,7 @@ class PlanContractions(TuningPass, name="schedule-plan-contractions"):
             if oriented := _orient(kernel, is_exact):
                 _bypass_for_one_row(Kernel.around(oriented))
                 plan = _plan(oriented, Target.of(self.settings), is_exact)
-                oriented.attrs[PLAN] = DenseArray(i64, tuple(map(int, plan)))
+                oriented.attrs[PLAN] = plan.as_attribute()
 
 
 def _orient(kernel: Kernel, is_exact: bool) -> linalg.GenericOp | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from pyopt.define import Op
+from pyopt.define import ANY_ATTR, DialectType, Op
 from pyopt.define.fields import MANY, ONE, Body, Field, Flag, Stored
 from pyopt.define.layout import as_list
 from pyopt.ir import UNIT, Attribute, Region, Type
@@ -55,6 +55,8 @@ class Spacing:
 class Element:
     rule: str = ""
     """A Lark expression for the piece where it is present."""
+    more_rules = ""
+    """The definitions of rules that only `rule` uses."""
     may_be_absent = False
 
     def read(self, node: Node, parts: Parts) -> None:
@@ -170,11 +172,27 @@ class TypeVariable(Variable):
         return printer.types_of(self.items(op))
 
 
-class PropertyVariable(Variable):
-    def __init__(self, field: Stored[Any]) -> None:
+class StrippedTypeVariable(TypeVariable):
+    """`type($field)`, where the types are of one class. Each is read with or without its name."""
+
+    def __init__(self, field: Field[Any], kind: type[DialectType], is_qualified: bool) -> None:
         super().__init__(field)
-        self.stored = field
-        self.rule = "" if isinstance(field, Flag) else field.kind.rule
+        self.kind, self.prefix = kind, "" if is_qualified else f"!{kind.type_name}"
+        body = f"body_of_{field.name.lower()}"
+        self.rule, self.more_rules = self.list_of(f"(type | {body})"), f"{body}: {kind.rule}\n"
+
+    def read(self, node: Node, parts: Parts) -> None:
+        parts.types[self.name] = [each if isinstance(each, Type) else self.kind.parse(each) for each in node.children]
+
+    def print(self, op: Op, printer: Printer) -> str:
+        return ", ".join(printer.spell(value.type).removeprefix(self.prefix) for value in self.items(op))
+
+
+class PropertyVariable(Variable):
+    def __init__(self, field: Stored[Any], is_qualified: bool = False) -> None:
+        super().__init__(field)
+        self.stored, self.kind = field, ANY_ATTR if is_qualified and field.kind.is_stripped else field.kind
+        self.rule = "" if isinstance(field, Flag) else self.kind.rule
         self.may_be_absent = not field.is_required and not isinstance(field, Flag)
 
     def put(self, parts: Parts, value: Any) -> None:
@@ -185,11 +203,11 @@ class PropertyVariable(Variable):
         return op.attrs.get(self.stored.key) not in (None, self.stored.default)
 
     def read(self, node: Node, parts: Parts) -> None:
-        parts.attrs[self.stored.key] = self.stored.kind.read(node) if self.rule else UNIT
+        parts.attrs[self.stored.key] = self.kind.read(node) if self.rule else UNIT
 
     def print(self, op: Op, printer: Printer) -> str:
         attr = op.attrs.get(self.stored.key, self.stored.default)
-        return "" if attr is None else self.stored.kind.spell(attr, printer.spell)
+        return "" if attr is None else self.kind.spell(attr, printer.spell)
 
     def printer(self, spacing: Spacing) -> str | Print:
         return super().printer(spacing) if self.rule else ""

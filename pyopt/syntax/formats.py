@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any
 
-from pyopt.define import Op
-from pyopt.define.fields import MANY, ONE, Field, Operands, Results, Stored
+from pyopt.define import DialectType, Op
+from pyopt.define.fields import MANY, ONE, Field, Operands, Results, Stored, Typed
 from pyopt.define.layout import SEGMENTS, Layout
 from pyopt.ir import DenseArray, Region, Type, i32
 from pyopt.syntax import format_elements as elements
@@ -75,6 +75,11 @@ class _FormatReader:
             results = TypeVariable(self.field())
             self.expect(")")
             return elements.FunctionalType(inputs, results)
+        if self.accept("qualified"):
+            self.expect("(")
+            variable = self.variable(is_qualified=True)
+            self.expect(")")
+            return variable
         return self.variable()
 
     def group(self) -> Element:
@@ -107,17 +112,25 @@ class _FormatReader:
             self.accept(",")
         return elements.Custom(directive, arguments, outputs)
 
-    def variable(self) -> Variable:
+    def variable(self, is_qualified: bool = False) -> Variable:
         if self.accept("type"):
             self.expect("(")
             field = self.field()
             self.expect(")")
-            return TypeVariable(field)
+            kind = self.stripped_class(field)
+            return elements.StrippedTypeVariable(field, kind, is_qualified) if kind else TypeVariable(field)
         field = self.field()
         if isinstance(field, Stored):
             self.shown.add(field.key)
-            return elements.PropertyVariable(field)
+            return elements.PropertyVariable(field, is_qualified)
         return _VARIABLES[field.group](field)
+
+    def stripped_class(self, field: Field[Any]) -> type[DialectType] | None:
+        """That of the field, or of the one whose type it has."""
+        if not isinstance(field, Typed):
+            return None
+        source = self.kind.declaration.fields.get(field.like or "") if not field.via else None
+        return field.stripped or (source.stripped if isinstance(source, Typed) else None)
 
     def field(self) -> Field[Any]:
         word = self.words.pop()
@@ -137,6 +150,7 @@ class Format:
         self._labelled: dict[str, Element] = {}
         start = self._expression(sequence)
         rules = "".join(f"{label}: {element.rule}\n" for label, element in self._labelled.items())
+        rules += "".join(dict.fromkeys(element.more_rules for element in self._labelled.values()))
         self.syntax = Syntax(start, kind.dialect, rules)
         self.print = elements.sequence_printer(sequence, elements.Spacing())
 

@@ -59,6 +59,18 @@ def _number(node: Node, parser: Machine) -> Token:
     return digits if digits.offset == node.offset else Token(node.source, node.offset, f"-{digits.text}")
 
 
+@reads("real")
+def _real(node: Node, parser: Machine) -> float:
+    text = _number(node, parser).text
+    is_decimal_integer = text.lstrip("-").isdecimal()
+    return float(text) if is_decimal_integer else ir.f64.format.decode(scalar_bits(text, ir.f64, node))
+
+
+@reads("word")
+def _word(node: Node, parser: Machine) -> str:
+    return node.text
+
+
 @reads("boolean")
 def _boolean(node: Node, parser: Machine) -> bool:
     return node.text == "true"

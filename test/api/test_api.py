@@ -119,7 +119,7 @@ def test_an_invalid_op_is_found_before_any_work(use):
 @pytest.fixture
 def forgetting_declarations(monkeypatch):
     """Other tests go through all the ops there are."""
-    monkeypatch.setattr(LOWERINGS, "rules", [])
+    monkeypatch.setattr(LOWERINGS, "entries", {})
     yield
     del registry.OPS["api_test.gram"], registry.DIALECTS["api_test"]
 

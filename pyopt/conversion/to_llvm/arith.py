@@ -7,7 +7,7 @@ from typing import Any
 from pyopt.conversion.to_llvm.conversion import Converter, Lowered, lowers, lowers_elementwise, row_positions
 from pyopt.conversion.to_llvm.floats import convert_float, lowers_float, widen
 from pyopt.conversion.to_llvm.rounding import integer_to_odd
-from pyopt.conversion.to_llvm.types import Unconvertible, is_emulated_float, llvm_type
+from pyopt.conversion.to_llvm.types import is_emulated_float, llvm_type
 from pyopt.define import Op
 from pyopt.dialects import arith, llvm
 from pyopt.ir import (
@@ -30,6 +30,7 @@ from pyopt.ir import (
 )
 from pyopt.ir.dense import storage_bytes
 from pyopt.ir.resources import dense_form
+from pyopt.rewrite.type_converter import Unconvertible
 
 _ON_INTEGERS: dict[type[Operation], type[Op]] = {
     arith.AddIOp: llvm.AddOp,

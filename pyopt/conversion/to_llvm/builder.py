@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from pyopt.conversion.to_llvm.library import link_calls
-from pyopt.conversion.to_llvm.types import Unconvertible, member_type
+from pyopt.conversion.to_llvm.types import member_type
 from pyopt.define import Op
 from pyopt.dialects import llvm
 from pyopt.dialects.common.functions import FunctionLike
@@ -36,6 +36,7 @@ from pyopt.ir import (
 )
 from pyopt.ir.attributes import to_signed
 from pyopt.ir.symbols import nearest_table
+from pyopt.rewrite.type_converter import Unconvertible
 
 Position = tuple[int, ...]
 
@@ -72,13 +73,6 @@ class LLVMBuilder(Builder):
         if key not in self._recent:
             self._recent[key] = make()
         return self._recent[key]
-
-    def move_after_definition(self, value: Value) -> None:
-        if value.op is not None:
-            self.move_after(value.op)
-        else:
-            assert value.block is not None
-            self.move_to_start(value.block)
 
     def finish(self) -> None:
         self._cut_blocks()

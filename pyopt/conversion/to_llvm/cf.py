@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from pyopt.conversion.to_llvm.conversion import Converter, Lowered, lowers
-from pyopt.conversion.to_llvm.types import Unconvertible, llvm_type
+from pyopt.conversion.to_llvm.types import llvm_type
 from pyopt.dialects import cf, llvm
 from pyopt.dialects.cf.ops import Jump
 from pyopt.ir import Block, Value, i32
+from pyopt.rewrite.type_converter import Unconvertible
 
 
 def _edges(op: Jump, b: Converter) -> list[tuple[Block, list[Value]]]:

@@ -1,8 +1,6 @@
-"""Converts ops to the llvm dialect in one walk, each after those that define its operands.
+"""The conversion to the llvm dialect, on the driver in `rewrite/conversion.py`.
 
-A *lowering* is a function `(op, converter)`. The converter stands just before the op: the lowering asks it for the
-converted operands, inserts llvm ops, and gives what stands for each result. The op is then erased. A cast is made only
-where converted code meets code that is not, so converting any set of dialects takes valid IR to valid IR.
+A *lowering* is a function `(op, converter)`. A memref is kept as the separate fields of its `Descriptor`.
 """
 
 from __future__ import annotations
@@ -13,12 +11,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from pyopt.conversion.to_llvm.builder import LLVMBuilder, Position
 from pyopt.conversion.to_llvm.descriptor import Descriptor
-from pyopt.conversion.to_llvm.types import Unconvertible, has_llvm_type, llvm_type, member_type
+from pyopt.conversion.to_llvm.types import llvm_type, member_type
 from pyopt.define import OpTable
 from pyopt.define.registry import DIALECTS
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
-from pyopt.ir import Block, BlockArgument, Mixed, Operation, Type, Value, VectorType, index
-from pyopt.ir.dominance import reverse_postorder
+from pyopt.ir import Mixed, Operation, Type, Value, VectorType, index
+from pyopt.rewrite.conversion import ConversionPattern, ConversionRewriter, ConversionTarget, apply_partial_conversion
+from pyopt.rewrite.type_converter import TypeConverter
 from pyopt.support.loading import LazyModule
 
 LLVM_READY = {name: each.lowered_by for name, each in DIALECTS.items() if (each.lowered_by or "").endswith("-to-llvm")}
@@ -63,41 +62,28 @@ def row_positions(type: Type) -> Iterator[Position]:
     return product(*map(range, type.shape[:-1] if isinstance(type, VectorType) else ()))
 
 
-class Converter(LLVMBuilder):
-    """Remembers what stands for each value. The original operands keep their types and producers until the end."""
-
+class Converter(ConversionRewriter, LLVMBuilder):
     def __init__(self, dialects: Collection[str], options: Options) -> None:
-        super().__init__()
+        super().__init__(TypeConverter(llvm_type), UnrealizedConversionCastOp)
         self.dialects, self.options = dialects, options
-        self.refusals: dict[Operation, str] = {}
-        """Why each op was left as it is."""
-        self._converted: dict[Value, Converted] = {}
         self._unpacked: dict[Value, Descriptor] = {}
-        # These no longer count as users, but stay until the end, to mark the place for any cast of their results.
-        self._replaced: dict[Operation, None] = {}
 
     # What stands for an original value
 
-    def _lookup(self, original: Value) -> Converted:
-        found = self._converted.get(original)
-        if found is None:
-            found = self._converted[original] = self._cast_in(original)
-        return found
+    def remapped(self, original: Value) -> list[Value]:
+        return [self.value(original)]
 
-    def _cast_in(self, original: Value) -> Value:
-        type = llvm_type(original.type)
-        if type is original.type:
-            return original
-        cast = original.producer(UnrealizedConversionCastOp)
-        if cast and len(cast.results) == 1 and len(cast.operands) == 1 and has_llvm_type(cast.operands[0].type, type):
-            return self.value(cast.operands[0])
-        with self.at():
-            self.move_after_definition(original)
-            return self.auxiliary(UnrealizedConversionCastOp([original], types=[type]))
+    def materialize(self, values: Sequence[Value], types: Sequence[Type]) -> Sequence[Value]:
+        return [self.auxiliary(UnrealizedConversionCastOp(values, types=types))]
+
+    def restored(self, original: Value) -> Value:
+        self._recent.clear()
+        new = self.value(original)
+        return new if new.type is original.type else self(UnrealizedConversionCastOp([new], types=[original.type]))
 
     def value(self, original: Value) -> Value:
         """As one value of its LLVM type."""
-        found = self._lookup(original)
+        found: Converted = self.lookup(original)
         return found.pack(self) if isinstance(found, Descriptor) else found
 
     def values(self, originals: Sequence[Value]) -> list[Value]:
@@ -113,7 +99,7 @@ class Converter(LLVMBuilder):
 
     def memref(self, original: Value) -> Descriptor:
         """The fields of a ranked memref."""
-        found = self._unpacked.get(original) or self._lookup(original)
+        found = self._unpacked.get(original) or self.lookup(original)
         if not isinstance(found, Descriptor):
             with self.at():
                 self.move_after_definition(found)
@@ -141,87 +127,42 @@ class Converter(LLVMBuilder):
         return [self.aggregate(type, {at: row[n] for at, row in rows.items()}) for n, type in enumerate(types)]
 
     def lower(self, op: Operation) -> None:
-        """Replaces one op. A lowering may call this for an op that it has put just before its own."""
-        lowering = LOWERINGS.find(type(op))
-        if lowering is None or op.parent is None or op in self._replaced:
-            return
-        saved = self.block, self.before, self.loc
-        self.move_to(op)
-        try:
-            for value in (*op.operands, *op.results):
-                llvm_type(value.type)
-            lowered = lowering(op, self)
-            if op.parent is not None:  # Unless the lowering has seen to that itself.
-                self._replace(op, lowered)
-        except Unconvertible as reason:
-            self.refusals[op] = str(reason)
-        self.block, self.before, self.loc = saved
+        """Replaces an op that a lowering has put just before its own."""
+        if self.is_pending(op) and (pattern := _pattern_for(op)):
+            self.apply(op, pattern)
 
     def lowered(self, op: Operation) -> Value:
         """The result of a new op of another dialect, which is inserted and lowered at once."""
         self.lower(self.insert(op))
         return self.value(op.results[0])
 
-    def _replace(self, op: Operation, lowered: Lowered) -> None:
-        if isinstance(lowered, Operation):
-            lowered = (lowered if lowered.parent else self.insert(lowered)).results
-        elif isinstance(lowered, Value | Descriptor):
-            lowered = (lowered,)
-        for result, new in zip(op.results, lowered or (), strict=True):
-            self._converted[result] = new
-        if not op.results:
-            op.erase()
-            return
-        for value in op.operands:
-            value.uses.pop(op, None)
-        self._replaced[op] = None
-
-    def stand_in(self, type: Type, new: Converted) -> Value:
-        """A value of an original type that is already converted to `new`."""
-        op = self.insert(UnrealizedConversionCastOp(types=[type]))
-        self._replace(op, new)
-        return op.result
-
-    def replace_argument(self, original: Value, new: Converted) -> None:
-        """For an argument that its block has lost."""
-        original.replace_uses(self.stand_in(original.type, new))
-
-    def convert_arguments(self, block: Block) -> None:
-        """Gives a block arguments of LLVM types."""
-        for original in block.args:
-            type = llvm_type(original.type)
-            if type is not original.type:
-                new = block.args[original.index] = BlockArgument(type, block, original.index, original.loc)
-                with self.at():
-                    self.move_to_start(block)
-                    self.replace_argument(original, new)
-
     def finish(self) -> None:
-        """Gives the ops that were not converted values of the types they expect."""
-        for op in self._replaced:
-            for original in op.results:
-                if original.uses:
-                    self._recent.clear()
-                    new = self.move_to(op).value(original)
-                    if new.type is not original.type:
-                        new = self(UnrealizedConversionCastOp([new], types=[original.type]))
-                    original.replace_uses(new)
-        for op in self._replaced:
-            op.erase()
-        super().finish()
+        ConversionRewriter.finish(self)
+        LLVMBuilder.finish(self)
+
+
+def _pattern_for(op: Operation) -> ConversionPattern | None:
+    return _lower if LOWERINGS.find(type(op)) else None
+
+
+def _lower(op: Operation, converter: Converter) -> Operation | Sequence[Converted]:
+    for value in (*op.operands, *op.results):
+        llvm_type(value.type)
+    lowering = LOWERINGS.find(type(op))
+    assert lowering is not None
+    lowered = lowering(op, converter)
+    return (lowered,) if isinstance(lowered, Value | Descriptor) else lowered or ()
 
 
 def convert(root: Operation, dialects: Collection[str], options: Options | None = None) -> dict[Operation, str]:
     """Lowers the ops of some dialects inside `root`. Gives the reason for each that a lowering refused."""
-    everything = _definitions_first(root)
+    everything = root.walk()[1:]
     # The body of a linalg op says what kind of op it is, so it stays arithmetic until it is a loop.
     bodies = {inner for op in everything if op.dialect == "linalg" for inner in op.walk() if inner.dialect != "func"}
     spared = bodies | _feeding_affine_ops(everything)
-    ops = [op for op in everything if op.dialect in dialects and op not in spared]
+    target = ConversionTarget(lambda op: op.dialect not in dialects or op in spared, _pattern_for)
     converter = Converter(dialects, options or Options())
-    for op in ops:
-        converter.lower(op)
-    converter.finish()
+    apply_partial_conversion(root, target, converter, is_one_round=True)
     return converter.refusals
 
 
@@ -234,15 +175,4 @@ def _feeding_affine_ops(ops: list[Operation]) -> set[Operation]:
         if op is not None and op not in found and op.is_pure:
             found.add(op)
             pending += op.operands
-    return found
-
-
-def _definitions_first(root: Operation) -> list[Operation]:
-    found: list[Operation] = []
-    for region in root.regions:
-        for block in dict.fromkeys([*reverse_postorder(region), *region.blocks]):
-            for op in block:
-                found.append(op)
-                if op.regions and not op.is_sealed:
-                    found += _definitions_first(op)
     return found

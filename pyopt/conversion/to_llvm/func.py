@@ -12,14 +12,7 @@ from itertools import accumulate
 from pyopt.conversion.to_llvm import unranked
 from pyopt.conversion.to_llvm.conversion import Converted, Converter, Lowered, lowers
 from pyopt.conversion.to_llvm.descriptor import Descriptor, field_positions
-from pyopt.conversion.to_llvm.types import (
-    Unconvertible,
-    layout_of,
-    llvm_type,
-    member_type,
-    packed_results,
-    pointer_into,
-)
+from pyopt.conversion.to_llvm.types import layout_of, llvm_type, member_type, packed_results, pointer_into
 from pyopt.dialects import func, llvm
 from pyopt.ir import (
     DYNAMIC,
@@ -38,6 +31,7 @@ from pyopt.ir import (
     Value,
     is_memref,
 )
+from pyopt.rewrite.type_converter import Unconvertible
 
 C_INTERFACE = "llvm.emit_c_interface"
 C_PREFIX = "_mlir_ciface_"

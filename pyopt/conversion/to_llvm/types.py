@@ -18,16 +18,13 @@ from pyopt.ir import (
     VectorType,
     i64,
 )
+from pyopt.rewrite.type_converter import Unconvertible
 from pyopt.support.caching import remembered
 
 UNRANKED_DESCRIPTOR = llvm.LLVMStructType((i64, llvm.ptr))
 """The rank, and the address of a ranked descriptor."""
 
 _NATIVE_FLOATS = ("f16", "bf16", "f32", "f64", "f80", "f128")
-
-
-class Unconvertible(Exception):
-    """Says why an op or a type has no LLVM form. A lowering raises it before it changes anything."""
 
 
 def is_emulated_float(type: Type) -> bool:
@@ -60,13 +57,6 @@ def llvm_type(type: Type) -> Type:
     if llvm.is_compatible(type):
         return type
     raise Unconvertible(f"the type '{type}' has no LLVM form")
-
-
-def has_llvm_type(type: Type, wanted: Type) -> bool:
-    try:
-        return llvm_type(type) is wanted
-    except Unconvertible:
-        return False
 
 
 def _nested_vector(type: VectorType) -> Type:

@@ -16,11 +16,16 @@ class Branch(Terminator):
     """Goes to one of its successors, and passes it operands as block arguments. MLIR: BranchOpInterface."""
 
     def successor_span(self, at: int) -> range:
-        """The positions in `operands` of what successor number `at` gets."""
-        raise NotImplementedError
+        """The positions in `operands` of what successor number `at` gets.
+
+        By default the op's fields of operands end with one list for each successor.
+        """
+        fields = self.declaration.operands
+        return fields.span(self, len(fields.fields) - len(self.successors) + at) if fields.fields else range(0)
 
     def set_successor_operands(self, at: int, values: Sequence[Value]) -> None:
-        raise NotImplementedError
+        fields = self.declaration.operands
+        fields.assign(self, len(fields.fields) - len(self.successors) + at, list(values))
 
     def feasible_edges(self, known: KnownInteger) -> Sequence[int]:
         """The numbers of the successors that it may go to, given what is known about its operands."""

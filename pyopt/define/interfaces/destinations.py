@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pyopt.define.op import Op
-from pyopt.ir import Value, is_memref, is_tensor
+from pyopt.ir import Builder, Mixed, Value, is_memref, is_tensor
 
 
 class DestinationStyle(Op):
-    """Updates its *init* operands: a memref in place, and a tensor by giving the updated one as a result."""
+    """Updates its *init* operands: a memref in place, and a tensor by giving the updated one as a result.
+
+    MLIR: DestinationStyleOpInterface.
+    """
 
     def init_span(self) -> range:
-        """The positions of the inits in `operands`."""
-        raise NotImplementedError
+        """The positions of the inits in `operands`: by default the last one."""
+        return range(len(self.operands) - 1, len(self.operands))
 
     @property
     def init_operands(self) -> list[Value]:
@@ -45,3 +50,20 @@ class DestinationStyle(Op):
         for init, result in zip(tensors, self.result_types):
             if init is not result:
                 raise self.error(f"expected type of init ('{init}') to match type of corresponding result ('{result}')")
+
+
+class Tileable(DestinationStyle):
+    """Can compute any box of its one destination alone, as the same op on slices. MLIR: TilingInterface.
+
+    Its loops are the dimensions of that destination. The built-in ops have external models instead, the `Tiler`s in
+    `transforms/linalg`.
+    """
+
+    def can_split(self, loop: int) -> bool:
+        return True
+
+    def operand_box(
+        self, builder: Builder, at: int, offsets: Sequence[Mixed], sizes: Sequence[Mixed]
+    ) -> tuple[Sequence[Mixed], Sequence[Mixed]] | None:
+        """The offsets and sizes of the part of a shaped input that a box needs, or None for all of it."""
+        return offsets, sizes

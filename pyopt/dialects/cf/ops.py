@@ -103,12 +103,6 @@ class CondBranchOp(Jump, name="cf.cond_br"):
     def build(cls, condition: Value, if_true: Target, if_false: Target) -> CondBranchOp:
         return cls(condition, if_true.values, if_false.values, true_dest=if_true.block, false_dest=if_false.block)
 
-    def successor_span(self, at: int) -> range:
-        return self.declaration.operands.span(self, at + 1)
-
-    def set_successor_operands(self, at: int, values: Sequence[Value]) -> None:
-        self.declaration.operands.assign(self, at + 1, list(values))
-
     def verify(self) -> None:
         self.verify_edges()
         if weights := self.branch_weights:

@@ -2,13 +2,45 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+
+from pyopt.conversion.plugin_lowering import PluginLowering
+from pyopt.define import DialectType
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.interpreter.data import Datum, representation
 from pyopt.interpreter.machine import Machine, interprets
+from pyopt.ir import Type
+from pyopt.rewrite.retyping import types_in
 
 
 @interprets(UnrealizedConversionCastOp)
 def conversion_cast(op: UnrealizedConversionCastOp, machine: Machine) -> list[Datum]:
-    if list(map(representation, op.operand_types)) != list(map(representation, op.result_types)):
+    if _held_as(op.operand_types) != _held_as(op.result_types):
         raise machine.cannot("does not say how to convert between its types")
-    return machine.all(op.operands)
+    if any(len(_held_as([type])) != 1 and not isinstance(type, DialectType) for type in types_in(op)):
+        raise machine.cannot("takes apart a container whose elements are lowered to several values")
+    parts = iter([part for value in op.operands for part in _spread(machine[value], value.type)])
+    return [_gathered(parts, type) for type in op.result_types]
+
+
+def _lowered(type: Type) -> Type | Sequence[Type]:
+    return type.lowered() if isinstance(type, DialectType) else type
+
+
+def _held_as(types: Sequence[Type]) -> list[Type]:
+    return list(map(representation, PluginLowering().types.convert_all(types)))
+
+
+def _spread(datum: Datum, type: Type) -> list[Datum]:
+    """A value of a plugin's type that is lowered to several is a tuple."""
+    lowered = _lowered(type)
+    if isinstance(lowered, Type):
+        return [datum] if lowered is type else _spread(datum, lowered)
+    return [part for each, member in zip(datum, lowered) for part in _spread(each, member)]
+
+
+def _gathered(parts: Iterator[Datum], type: Type) -> Datum:
+    lowered = _lowered(type)
+    if isinstance(lowered, Type):
+        return next(parts) if lowered is type else _gathered(parts, lowered)
+    return tuple(_gathered(parts, member) for member in lowered)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from pyopt.define import DestinationStyle, OpTable
+from pyopt.define import DestinationStyle, OpTable, Tileable
 from pyopt.dialects import linalg, tensor
-from pyopt.ir import AffineExpr, Mixed, Operation, TensorType, Value
+from pyopt.ir import AffineExpr, MemRefType, Mixed, Operation, TensorType, Value
 from pyopt.ir.affine_simplify import linear_coefficients
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.linalg.tiling import box_in, last_positions, slice_of, tile_of
@@ -79,7 +79,7 @@ class Tiler(Generic[OpT]):
         assert isinstance(op, DestinationStyle)
         values = [*operands, *op.operands[len(operands) :]]
         types = [values[at].type for at in op.init_span() if isinstance(values[at].type, TensorType)]
-        tile = self.rewriter.insert(op.create(values, types, dict(op.attrs)))
+        tile = self.rewriter.insert(op.create(values, types, dict(op.attrs), [region.clone() for region in op.regions]))
         return Tile(tile, tile.results, slices_for(tile, op))
 
     def sizes_of(self, value: Value) -> list[Mixed]:
@@ -154,3 +154,31 @@ class SoftmaxTiler(Tiler[linalg.SoftmaxOp]):
 
     def tile(self, offsets: Sizes, sizes: Sizes) -> Tile:
         return self.on(*(slice_of(self.rewriter, operand, offsets, sizes) for operand in self.op.operands))
+
+
+@TILERS.register(Tileable)
+class DeclaredTiler(Tiler[Tileable]):
+    """For the ops that describe their tiles themselves."""
+
+    @property
+    def num_loops(self) -> int:
+        return self.op.init_operands[0].shaped_type.rank
+
+    def extents(self) -> Sizes:
+        return self.sizes_of(self.op.init_operands[0])
+
+    def can_split(self, loop: int) -> bool:
+        return self.op.can_split(loop)
+
+    def tile(self, offsets: Sizes, sizes: Sizes) -> Tile:
+        def part(at: int, operand: Value) -> Value:
+            if not isinstance(operand.type, TensorType | MemRefType):
+                return operand
+            is_init = at in self.op.init_span()
+            box = (offsets, sizes) if is_init else self.op.operand_box(self.rewriter, at, offsets, sizes)
+            return slice_of(self.rewriter, operand, *box) if box else operand
+
+        return self.on(*(part(at, operand) for at, operand in enumerate(self.op.operands)))
+
+    def result_tile(self, result: int, offsets: Sizes, sizes: Sizes) -> Tile | None:
+        return self.tile(offsets, sizes) if all(map(self.can_split, range(self.num_loops))) else None

@@ -8,9 +8,10 @@ from contextlib import ExitStack
 from pyopt.conversion.to_llvm.conversion import Converter, Lowered, lowers
 from pyopt.conversion.to_llvm.descriptor import Descriptor
 from pyopt.conversion.to_llvm.memref.views import erase_rank
-from pyopt.conversion.to_llvm.types import Unconvertible, is_emulated_float, llvm_type, pointer_into
+from pyopt.conversion.to_llvm.types import is_emulated_float, llvm_type, pointer_into
 from pyopt.dialects import arith, llvm, memref
 from pyopt.ir import Block, IntegerType, MemRefType, Mixed, Type, Value, bit_width, element_type
+from pyopt.rewrite.type_converter import Unconvertible
 
 _ATOMIC_OPERATIONS = {
     "addf": "fadd",

@@ -11,7 +11,7 @@ from pyopt.conversion.to_llvm.conversion import Converter, Lowered, lowers
 from pyopt.conversion.to_llvm.descriptor import ALLOCATED, Descriptor, row_major_strides
 from pyopt.conversion.to_llvm.runtime import REPORT_ALLOCATION, stop_unless
 from pyopt.conversion.to_llvm.stack import can_share_slot, dissolve, enclose_in_stack_mark
-from pyopt.conversion.to_llvm.types import Unconvertible, layout_of, llvm_type, pointer_into
+from pyopt.conversion.to_llvm.types import layout_of, llvm_type, pointer_into
 from pyopt.dialects import llvm, memref
 from pyopt.dialects.common.shaped.layouts import stride_terms
 from pyopt.ir import (
@@ -35,6 +35,7 @@ from pyopt.ir import (
 from pyopt.ir.affine import Binary, Const, Symbol
 from pyopt.ir.dense import storage_bytes
 from pyopt.ir.resources import dense_form
+from pyopt.rewrite.type_converter import Unconvertible
 
 _MALLOC_ALIGNMENT = 16
 _TOO_LARGE = 1 << 62

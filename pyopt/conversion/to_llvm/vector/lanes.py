@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from pyopt.conversion.to_llvm.builder import LLVMBuilder, Position
 from pyopt.conversion.to_llvm.conversion import Converter, Lowered, lowers
-from pyopt.conversion.to_llvm.types import Unconvertible, llvm_type
+from pyopt.conversion.to_llvm.types import llvm_type
 from pyopt.dialects import llvm, vector
 from pyopt.dialects.vector.elements import Positioned
 from pyopt.ir import DenseElements, Mixed, Type, Value, VectorType, i32, i64
+from pyopt.rewrite.type_converter import Unconvertible
 
 NOT_A_ROW = "it is not in the form that -lower-vectors gives"
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from pyopt.conversion.to_llvm.conversion import Converter, Lowered, lowers
 from pyopt.conversion.to_llvm.descriptor import Descriptor
-from pyopt.conversion.to_llvm.types import Unconvertible
 from pyopt.conversion.to_llvm.vector.lanes import NOT_A_ROW, lane_numbers, row_of, splat
 from pyopt.dialects import llvm, vector
 from pyopt.dialects.vector.memory import Access
 from pyopt.dialects.vector.rearrange import row_bits
 from pyopt.ir import FloatType, IntegerType, MemRefType, Value, bit_width, i64, with_element
+from pyopt.rewrite.type_converter import Unconvertible
 
 
 class _Row:

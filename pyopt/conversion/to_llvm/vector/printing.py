@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pyopt.conversion.to_llvm.conversion import Converter, lowers
 from pyopt.conversion.to_llvm.floats import convert_float
-from pyopt.conversion.to_llvm.types import Unconvertible
 from pyopt.dialects import vector
 from pyopt.ir import FloatType, IntegerLikeType, IntegerType, Value, bf16, f16, f32, f64, i16, i64
+from pyopt.rewrite.type_converter import Unconvertible
 
 _MARKS = {"newline": "printNewline", "comma": "printComma", "open": "printOpen", "close": "printClose"}
 

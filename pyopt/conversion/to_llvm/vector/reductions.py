@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from pyopt.conversion.to_llvm.conversion import Converter, lowers
 from pyopt.conversion.to_llvm.floats import convert_float, lowers_float, widen
-from pyopt.conversion.to_llvm.types import Unconvertible
 from pyopt.conversion.to_llvm.vector.lanes import NOT_A_ROW
 from pyopt.define import Op
 from pyopt.dialects import llvm, vector
 from pyopt.ir import FloatType, Type, Value
+from pyopt.rewrite.type_converter import Unconvertible
 
 # For each kind, what reduces the lanes and what combines that with the accumulator.
 _UNORDERED: dict[str, tuple[type[Op], type[Op]]] = {
