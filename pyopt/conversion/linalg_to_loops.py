@@ -8,6 +8,7 @@ from pyopt.dialects import affine, arith, memref, scf
 from pyopt.dialects.affine.rewrites import APPLY_PATTERNS
 from pyopt.dialects.linalg import MemRefLike, StructuredOp, is_buffer
 from pyopt.dialects.memref.rewrites import MEMREF_DIM_PATTERNS
+from pyopt.dialects.scf.building import enter_loops
 from pyopt.dialects.tensor.rewrites import TENSOR_DIM_PATTERNS
 from pyopt.ir import AffineMap, Builder, Operation, Value
 from pyopt.passes.greedy import GreedyPass
@@ -53,14 +54,7 @@ def _move_point(op: StructuredOp, rewriter: Rewriter, point: Sequence[Value]) ->
 
 def lower_to_loops(op: StructuredOp, rewriter: Rewriter) -> list[scf.ForOp]:
     """Replaces an op on buffers by a loop nest. Gives the loops, outermost first."""
-    rewriter.move_to(op)
-    bounds = [arith.as_value(rewriter, size) for size in op.loop_ranges(rewriter)]
-    loops: list[scf.ForOp] = []
-    if bounds:
-        zero, one = arith.constant(rewriter, 0), arith.constant(rewriter, 1)
-        for bound in bounds:
-            loops.append(rewriter.insert(scf.ForOp.build(zero, bound, one)))
-            rewriter.move_to(rewriter.move_to(loops[-1].body).insert(scf.YieldOp()))
+    loops = enter_loops(rewriter.move_to(op), op.loop_ranges(rewriter))
     _move_point(op, rewriter, [loop.induction_variable for loop in loops])
     rewriter.move_to(op).erase(op)
     return loops

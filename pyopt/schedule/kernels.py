@@ -10,11 +10,11 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 from pyopt.dialects import linalg, scf
+from pyopt.dialects.arith import index_math
+from pyopt.dialects.scf import building
 from pyopt.ir import DYNAMIC, UNIT, Builder, Mixed, Operation, Value
 from pyopt.rewrite import Rewriter
-from pyopt.schedule import building
 from pyopt.transforms.linalg.tiling import tile_of, tile_size
-from pyopt.transforms.scf import control
 
 MAIN, PROLOGUE, EPILOGUE = "schedule.kernel", "schedule.prologue", "schedule.epilogue"
 
@@ -88,15 +88,15 @@ def tile_kernel(kernel: Kernel, steps: Mapping[int, Mixed], parallel: bool = Fal
                 continue
             is_reduction = loop in main.reduction_loops
             # An empty reduction still has its prologue and epilogue.
-            end = building.maximum(rewriter, extent, 1) if is_reduction else extent
-            offset = offsets[loop] = nest.enter_context(control.loop(rewriter, 0, end, step))
+            end = index_math.maximum(rewriter, extent, 1) if is_reduction else extent
+            offset = offsets[loop] = nest.enter_context(building.loop(rewriter, 0, end, step))
             sizes[loop] = tile_size(rewriter, offset, step, extent)
             if is_reduction:
                 if step == 1 and not isinstance(extent, int):
-                    sizes[loop] = building.minimum(rewriter, extent, 1)
-                is_first = building.both(rewriter, is_first, building.compare(rewriter, "eq", offset, 0))
-                after = building.add(rewriter, offset, step)
-                is_last = building.both(rewriter, is_last, building.compare(rewriter, "sge", after, extent))
+                    sizes[loop] = index_math.minimum(rewriter, extent, 1)
+                is_first = index_math.both(rewriter, is_first, index_math.compare(rewriter, "eq", offset, 0))
+                after = index_math.add(rewriter, offset, step)
+                is_last = index_math.both(rewriter, is_last, index_math.compare(rewriter, "sge", after, extent))
             elif parallel and rewriter.block and rewriter.block.parent_op:
                 rewriter.block.parent_op.attrs[scf.INDEPENDENT] = UNIT
 
@@ -115,6 +115,6 @@ def tile_kernel(kernel: Kernel, steps: Mapping[int, Mixed], parallel: bool = Fal
 
 def _guard(builder: Builder, op: Operation, condition: Value | None, mark: str) -> None:
     if condition is not None:
-        with control.when(builder, condition):
+        with building.when(builder, condition):
             builder.insert(op.detach())
         next(op.ancestors()).attrs[mark] = UNIT

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from pyopt.dialects import arith, linalg, math, memref, vector
+from pyopt.dialects.arith import index_math
 from pyopt.ir import AffineMap, Builder, MemRefType, Mixed, Type, Value, VectorType, f32, f64, i1, index
 from pyopt.rewrite import Rewriter
-from pyopt.schedule import building
 from pyopt.schedule.views import unit_loop
 from pyopt.transforms.linalg.vectorization import spread, vectorize_body
 
@@ -26,17 +26,17 @@ class Lanes(NamedTuple):
         return VectorType((self.width,), element)
 
     def moved(self, loop: int, distance: Mixed) -> Lanes:
-        return self.at({loop: building.add(self.builder, self.point[loop], distance)})
+        return self.at({loop: index_math.add(self.builder, self.point[loop], distance)})
 
     def at(self, positions: Mapping[int, Mixed]) -> Lanes:
         return self._replace(point={**self.point, **positions})
 
     def until(self, end: Mixed) -> Lanes:
-        left = arith.as_value(self.builder, building.subtract(self.builder, end, self.point[self.loop]))
+        left = arith.as_value(self.builder, index_math.subtract(self.builder, end, self.point[self.loop]))
         return self._replace(mask=self.builder(vector.CreateMaskOp([left], type=self.of(i1))))
 
     def subscripts(self, map: AffineMap) -> list[Value]:
-        return building.values(self.builder, [self.point[loop] for loop in map.dim_positions if loop is not None])
+        return index_math.values(self.builder, [self.point[loop] for loop in map.dim_positions if loop is not None])
 
     def read(self, operand: Value, map: AffineMap) -> Value:
         """A scalar, if the operand is the same in all lanes."""

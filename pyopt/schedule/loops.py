@@ -7,16 +7,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 
 from pyopt.dialects import arith, linalg, memref, vector
+from pyopt.dialects.arith import index_math
 from pyopt.dialects.common.mixed import known
+from pyopt.dialects.scf import building
 from pyopt.ir import DYNAMIC, Builder, FloatType, MemRefType, Mixed, Operation, Value, VectorType, bit_width
 from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
-from pyopt.schedule import building
 from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE, extents_of
 from pyopt.schedule.lanes import Lanes, fuse_multiply_adds
+from pyopt.schedule.spans import spans_of
 from pyopt.schedule.views import unit_loop
 from pyopt.transforms.linalg.vectorization import reduction_kind
-from pyopt.transforms.scf import control
 
 _ROW_TILES = {1: ((6,), 2), 2: ((3, 4), 1)}
 """By the number of loops that share an input: how many results of each are summed together, in how many vectors."""
@@ -95,13 +96,13 @@ class _Nest:
         """Opens the parallel loops, but for some."""
         with ExitStack() as nest:
             loops = [loop for loop in self.op.parallel_loops if loop not in skipped]
-            yield {loop: nest.enter_context(control.loop(self.builder, 0, self.extents[loop])) for loop in loops}
+            yield {loop: nest.enter_context(building.loop(self.builder, 0, self.extents[loop])) for loop in loops}
 
     def runs(self, point: Mapping[int, Mixed], loop: int, width: int) -> Iterator[Lanes]:
         """Covers a loop with vectors. Each is yielded with the builder inside the loop that repeats it."""
         extent = self.extents[loop]
-        for start, end, step in building.spans(self.builder, extent, width, (self.lanes,)):
-            with control.loop(self.builder, start, end, step) as at:
+        for start, end, step in spans_of(self.builder, extent, width, (self.lanes,)):
+            with building.loop(self.builder, start, end, step) as at:
                 yield self.run_at({**point, loop: at}, loop, step, end)
 
     def run_at(self, point: Mapping[int, Mixed], loop: int, width: int, end: Mixed) -> Lanes:
@@ -133,8 +134,8 @@ class _Nest:
         builder, side = self.builder, self.lanes
         turned = [at for at in self.strided(along) if unit_loop(*self.buffers[at]) == other]
         with self.points(other, along) as point:
-            for start, end, rows in building.spans(builder, self.extents[other], side, (1,)):
-                with control.loop(builder, start, end, rows) as first:
+            for start, end, rows in spans_of(builder, self.extents[other], side, (1,)):
+                with building.loop(builder, start, end, rows) as first:
                     for lanes in self.runs({**point, other: first}, along, side):
                         is_whole = lanes.mask is None and rows > 1 and lanes.width > 1
                         tiles = {at: self.read_turned(lanes, other, rows, at) for at in turned} if is_whole else {}
@@ -164,12 +165,12 @@ class _Nest:
             start: Mixed = 0
             end = extent
             if self.has_far_rows(first) and (not isinstance(extent, int) or extent > 2 * _STREAMS):
-                start = sweeps.enter_context(control.loop(builder, 0, extent, _STREAMS))
-                end = building.add(builder, start, _STREAMS)
+                start = sweeps.enter_context(building.loop(builder, 0, extent, _STREAMS))
+                end = index_math.add(builder, start, _STREAMS)
                 end = (
                     end
                     if isinstance(extent, int) and extent % _STREAMS == 0
-                    else building.minimum(builder, end, extent)
+                    else index_math.minimum(builder, end, extent)
                 )
             for lanes in self.runs(point, along, self.lanes * min(8, 2 * self.unroll)):
 
@@ -178,8 +179,8 @@ class _Nest:
                     return here.compute(op, dict(zip(op.init_span(), sums)))
 
                 sums = [lanes.read(*self.buffers[at]) for at in op.init_span()]
-                counts = [building.subtract(builder, end, start), *(self.extents[loop] for loop in others)]
-                self.write(lanes, control.repeat_nest(builder, counts, sums, step))
+                counts = [index_math.subtract(builder, end, start), *(self.extents[loop] for loop in others)]
+                self.write(lanes, building.repeat_nest(builder, counts, sums, step))
 
     def has_far_rows(self, loop: int) -> bool:
         for operand, map in self.buffers.values():
@@ -199,9 +200,9 @@ class _Nest:
                 self.reduce_rows(points, along, unroll)
                 return
             loop = shared[level]
-            for start, end, count in building.spans(self.builder, self.extents[loop], rows[level], (1,)):
-                with control.loop(self.builder, start, end, count) as first:
-                    positions = [building.add(self.builder, first, row) for row in range(count)]
+            for start, end, count in spans_of(self.builder, self.extents[loop], rows[level], (1,)):
+                with building.loop(self.builder, start, end, count) as first:
+                    positions = [index_math.add(self.builder, first, row) for row in range(count)]
                     cover([{**point, loop: at} for point in points for at in positions], level + 1)
 
         with self.points(*shared) as point:
@@ -220,7 +221,7 @@ class _Nest:
         builder, op = self.builder, self.op
         outputs = [(Lanes(builder, point, along, 1), *self.buffers[at]) for point in points for at in op.init_span()]
         totals = [lanes.read(output, map) for lanes, output, map in outputs]
-        for start, end, width in building.spans(builder, self.extents[along], self.lanes * unroll, (self.lanes,)):
+        for start, end, width in spans_of(builder, self.extents[along], self.lanes * unroll, (self.lanes,)):
             partial = self.partial_results(points, along, start, end, width)
             for at, kind in enumerate(self.kinds * len(points)):
                 flags = ["reassoc"] if isinstance(totals[at].type, FloatType) else []
@@ -246,11 +247,11 @@ class _Nest:
 
         def sweep(positions: list[Mixed], partial: Sequence[Value]) -> Sequence[Value]:
             outer = dict(zip(others, positions))
-            return control.repeat(builder, start, end, width, partial, lambda at, inner: step(outer, at, inner))
+            return building.repeat(builder, start, end, width, partial, lambda at, inner: step(outer, at, inner))
 
         neutral = []
         for kind, output in zip(self.kinds, op.outputs):
             assert kind is not None
             type = VectorType((width,), output.memref_type.element)
             neutral.append(arith.constant(builder, vector.neutral_element(kind, type), type))
-        return control.repeat_nest(builder, [self.extents[loop] for loop in others], neutral * len(points), sweep)
+        return building.repeat_nest(builder, [self.extents[loop] for loop in others], neutral * len(points), sweep)

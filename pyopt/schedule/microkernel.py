@@ -7,13 +7,14 @@ from contextlib import ExitStack
 from functools import cache
 
 from pyopt.dialects import arith, linalg, memref, vector
+from pyopt.dialects.arith import index_math
+from pyopt.dialects.scf import building
 from pyopt.ir import AffineMap, Builder, FloatType, Mixed, Operation, Value, VectorType, bit_width
 from pyopt.passes.base import TuningPass
-from pyopt.schedule import building
 from pyopt.schedule.kernels import Kernel, extents_of
 from pyopt.schedule.lanes import Lanes
 from pyopt.schedule.plan import Plan, planned_kernels
-from pyopt.transforms.scf import control
+from pyopt.schedule.spans import spans_of
 
 _MAPS = [AffineMap.of_dims(2, loops) for loops in ((1,), (1, 0), (0,))]
 _ITERATORS = (linalg.PARALLEL, linalg.REDUCTION)
@@ -42,16 +43,16 @@ class _Block:
 
     def emit(self) -> None:
         builder, plan, width = self.builder, self.plan, self.extents[self.n]
-        row_spans = building.spans(builder, self.extents[self.m], plan.rows, (2, 1))
+        row_spans = spans_of(builder, self.extents[self.m], plan.rows, (2, 1))
         column_spans = (
-            building.spans(builder, width, plan.columns, ()) if isinstance(width, int) else [(0, width, plan.columns)]
+            spans_of(builder, width, plan.columns, ()) if isinstance(width, int) else [(0, width, plan.columns)]
         )
         with ExitStack() as nest:
-            outer = {loop: nest.enter_context(control.loop(builder, 0, self.extents[loop])) for loop in range(self.m)}
+            outer = {loop: nest.enter_context(building.loop(builder, 0, self.extents[loop])) for loop in range(self.m)}
             for top, bottom, rows in row_spans:
-                with control.loop(builder, top, bottom, rows) as i:
+                with building.loop(builder, top, bottom, rows) as i:
                     for left, right, columns in column_spans:
-                        with control.loop(builder, left, right, columns) as j:
+                        with building.loop(builder, left, right, columns) as j:
                             self.tile(
                                 Lanes(builder, {**outer, self.m: i, self.n: j}, self.n, plan.lanes), rows, columns
                             )
@@ -70,22 +71,26 @@ class _Block:
 
         is_inside = None
         if not isinstance(width, int):
-            is_inside = building.compare(builder, "sle", building.add(builder, corner.point[self.n], columns), width)
+            is_inside = index_math.compare(
+                builder, "sle", index_math.add(builder, corner.point[self.n], columns), width
+            )
 
         def load() -> Sequence[Value]:
-            return control.choose(builder, is_inside, lambda: self.load(pieces(False)), lambda: self.load(pieces(True)))
+            return building.choose(
+                builder, is_inside, lambda: self.load(pieces(False)), lambda: self.load(pieces(True))
+            )
 
         def fill() -> Sequence[Value]:
             assert self.kernel.prologue is not None
             return corner.compute(self.kernel.prologue.op, {}) * (rows * len(starts))
 
-        sums = control.choose(builder, self.kernel.prologue.condition, fill, load) if self.kernel.prologue else load()
+        sums = building.choose(builder, self.kernel.prologue.condition, fill, load) if self.kernel.prologue else load()
         if plan.prefetches:
             for top in list(starts.values())[:: max(1, _LINE_BITS // (plan.lanes * bit_width(self.element)))]:
                 for start in row_starts:
                     self.prefetch(2, top.moved(self.n, columns).at({self.m: start}))
         sums = self.accumulate(corner, row_starts, sums)
-        control.choose(
+        building.choose(
             builder, is_inside, lambda: self.store(pieces(False), sums), lambda: self.store(pieces(True), sums)
         )
 
@@ -107,7 +112,7 @@ class _Block:
             def finish() -> list[Value]:
                 return [piece.compute(epilogue.op, {at: sum})[0] for piece, sum in zip(pieces, partial)]
 
-            sums = control.choose(self.builder, epilogue.condition, finish, lambda: partial)
+            sums = building.choose(self.builder, epilogue.condition, finish, lambda: partial)
         for piece, sum in zip(pieces, sums):
             piece.write(sum, self.main.outputs[0], self.main.output_maps[0])
         return ()
@@ -115,26 +120,26 @@ class _Block:
     def accumulate(self, corner: Lanes, row_starts: list[Mixed], sums: Sequence[Value]) -> Sequence[Value]:
         builder = self.builder
         *outer, inner = self.main.reduction_loops
-        panel = building.divide(builder, corner.point[self.n], self.plan.columns)
+        panel = index_math.divide(builder, corner.point[self.n], self.plan.columns)
 
         # Each tile of a row of tiles fetches one of the rows that the next will need.
-        ahead = building.add(builder, len(row_starts), building.minimum(builder, panel, len(row_starts) - 1))
+        ahead = index_math.add(builder, len(row_starts), index_math.minimum(builder, panel, len(row_starts) - 1))
 
         def steps(positions: list[Mixed], sums: Sequence[Value]) -> Sequence[Value]:
             here = corner.at(dict(zip(outer, positions)))
-            for start, end, count in building.spans(builder, self.extents[inner], _UNROLL, (1,)):
+            for start, end, count in spans_of(builder, self.extents[inner], _UNROLL, (1,)):
 
                 def unrolled(k: Mixed, sums: Sequence[Value], count: int = count) -> Sequence[Value]:
                     if self.plan.prefetches and not self.plan.packs_rows:
                         self.prefetch(0, here.at({inner: k}).moved(self.m, ahead))
                     for step in range(count):
-                        sums = self.step(here.at({inner: building.add(builder, k, step)}), panel, row_starts, sums)
+                        sums = self.step(here.at({inner: index_math.add(builder, k, step)}), panel, row_starts, sums)
                     return sums
 
-                sums = control.repeat(builder, start, end, count, sums, unrolled)
+                sums = building.repeat(builder, start, end, count, sums, unrolled)
             return sums
 
-        return control.repeat_nest(builder, [self.extents[loop] for loop in outer], sums, steps)
+        return building.repeat_nest(builder, [self.extents[loop] for loop in outer], sums, steps)
 
     def step(self, here: Lanes, panel: Mixed, row_starts: list[Mixed], sums: Sequence[Value]) -> list[Value]:
         """One step of the reduction: the outer product of an element from each row with a vector from each column."""
@@ -150,7 +155,7 @@ class _Block:
             if not plan.packs_columns:
                 return self.factor(here, here.moved(self.n, at * plan.lanes).read(right, right_map))
             subscripts = [panel, *(here.point[loop] for loop in self.main.reduction_loops), at * plan.lanes]
-            loaded = builder(vector.LoadOp(right, building.values(builder, subscripts), type=sums[0].type))
+            loaded = builder(vector.LoadOp(right, index_math.values(builder, subscripts), type=sums[0].type))
             return self.factor(here, loaded)
 
         # The shorter side of the tile stays in registers while the longer one passes through a single register.

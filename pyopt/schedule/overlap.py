@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from pyopt.analysis.alias import AliasAnalysis
 from pyopt.dialects import arith, linalg, memref, scf
+from pyopt.dialects.arith import index_math
 from pyopt.ir import DYNAMIC, Builder, MemRefType, Mixed, Value, bit_width
-from pyopt.schedule import building
 
 FROM_TENSORS = "schedule.from_tensors"
 """Marks an op that was on tensors. Bufferization gives such an op only operands that allow any order."""
@@ -114,7 +114,7 @@ def guard(op: linalg.GenericOp, doubts: Doubts) -> None:
 
 
 def _all(builder: Builder, tests: Iterable[Value]) -> Value:
-    return reduce(lambda a, b: building.both(builder, a, b), tests)
+    return reduce(lambda a, b: index_math.both(builder, a, b), tests)
 
 
 class _Footprint:
@@ -126,29 +126,29 @@ class _Footprint:
         base, width = builder(memref.ExtractAlignedPointerAsIndexOp(view)), bit_width(view.type) // 8
 
         def address(position: Mixed) -> Mixed:
-            return building.add(builder, base, building.multiply(builder, position, width))
+            return index_math.add(builder, base, index_math.multiply(builder, position, width))
 
         lowest = highest = offset
         self.reaches: list[Mixed] = []
         """For each dimension, how many elements its last one lies after its first."""
         for size, stride in zip(self.sizes, self.strides):
-            reach = building.multiply(builder, building.subtract(builder, size, 1), stride)
+            reach = index_math.multiply(builder, index_math.subtract(builder, size, 1), stride)
             is_forward = isinstance(stride, int) and stride >= 0
-            lowest = building.add(builder, lowest, 0 if is_forward else building.minimum(builder, reach, 0))
-            highest = building.add(builder, highest, reach if is_forward else building.maximum(builder, reach, 0))
+            lowest = index_math.add(builder, lowest, 0 if is_forward else index_math.minimum(builder, reach, 0))
+            highest = index_math.add(builder, highest, reach if is_forward else index_math.maximum(builder, reach, 0))
             self.reaches.append(reach)
-        self.first, self.start, self.end = map(address, (offset, lowest, building.add(builder, highest, 1)))
+        self.first, self.start, self.end = map(address, (offset, lowest, index_math.add(builder, highest, 1)))
 
     def is_apart_from(self, other: _Footprint) -> Value:
         below, above = (
-            building.compare(self.builder, "ule", a.end, b.start) for a, b in ((self, other), (other, self))
+            index_math.compare(self.builder, "ule", a.end, b.start) for a, b in ((self, other), (other, self))
         )
         return self.builder(arith.OrIOp(below, above))
 
     def coincides_with(self, other: _Footprint) -> Value:
         """For two of one rank and element type: whether the same subscripts name the same element."""
         pairs = [(self.first, other.first), *((a, b) for a, b in zip(self.strides, other.strides) if a != b)]
-        return _all(self.builder, (building.compare(self.builder, "eq", a, b) for a, b in pairs))
+        return _all(self.builder, (index_math.compare(self.builder, "eq", a, b) for a, b in pairs))
 
     def is_injective(self) -> Value:
         """Whether each stride steps over all that the dimensions with no larger stride reach together."""
@@ -159,15 +159,15 @@ class _Footprint:
             covered: Mixed = 0
             for other in range(len(steps)):
                 if other != dim:
-                    is_inner = building.compare(builder, "sle", steps[other], step)
-                    share = builder(arith.SelectOp(is_inner, *building.values(builder, [reaches[other], 0])))
-                    covered = building.add(builder, covered, share)
+                    is_inner = index_math.compare(builder, "sle", steps[other], step)
+                    share = builder(arith.SelectOp(is_inner, *index_math.values(builder, [reaches[other], 0])))
+                    covered = index_math.add(builder, covered, share)
             is_single, clears = (
-                building.compare(builder, "sle", size, 1),
-                building.compare(builder, "sgt", step, covered),
+                index_math.compare(builder, "sle", size, 1),
+                index_math.compare(builder, "sgt", step, covered),
             )
             tests.append(builder(arith.OrIOp(is_single, clears)))
         return _all(builder, tests)
 
     def _magnitude(self, number: Mixed) -> Mixed:
-        return building.maximum(self.builder, number, building.subtract(self.builder, 0, number))
+        return index_math.maximum(self.builder, number, index_math.subtract(self.builder, 0, number))

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import arith, linalg, memref
+from pyopt.dialects.arith import index_math
+from pyopt.dialects.scf import building
 from pyopt.ir import UNIT, AffineMap, Builder, Mixed, Operation, Symbols, Value
 from pyopt.ir.affine import Dim
 from pyopt.passes.base import TuningPass
-from pyopt.schedule import building
 from pyopt.schedule.kernels import MAIN, Kernel, extents_of, tile_kernel
 from pyopt.schedule.plan import Plan, planned_kernels
 from pyopt.schedule.views import Access
 from pyopt.schedule.weights import erase_unused_constants, prepacked
-from pyopt.transforms.scf import control
 
 _ALIGNMENT = 64
 _ROW_TILES = 16
@@ -73,7 +73,7 @@ def _pack_columns(kernel: Kernel, plan: Plan, symbols: Symbols) -> None:
         inner = [extents[loop] for loop in depth[1:]]
         packed = _scratch(builder, kernel, [panels, _at_most(extents[n + 1], plan.depth), *inner, plan.columns])
         _copy_panels(builder, main, packed, extents, plan.columns, casts)
-    panels_used = building.divide_up(builder, extents[n], plan.columns)
+    panels_used = index_math.divide_up(builder, extents[n], plan.columns)
     sizes = [panels_used, *(extents[loop] for loop in depth), plan.columns]
     used = builder(memref.SubViewOp.build(packed, [0] * len(sizes), sizes, [1] * len(sizes)))
     subscripts = (Dim(n) // plan.columns, *map(Dim, depth), Dim(n) % plan.columns)
@@ -91,10 +91,10 @@ def _copy_panels(
     n, depth = len(main.parallel_loops) - 1, main.reduction_loops
     panel = main.num_loops  # A further loop, which leaves to n only the place within a panel.
     source = Access.of(builder, main.inputs[1], main.input_maps[1])
-    source.strides[panel] = building.multiply(builder, source.strides[n], columns)
+    source.strides[panel] = index_math.multiply(builder, source.strides[n], columns)
     target = Access.of(builder, packed, AffineMap.of_dims(panel + 1, [panel, *depth, n]))
-    whole = building.divide(builder, extents[n], columns)
-    rest = building.subtract(builder, extents[n], building.multiply(builder, whole, columns))
+    whole = index_math.divide(builder, extents[n], columns)
+    rest = index_math.subtract(builder, extents[n], index_math.multiply(builder, whole, columns))
 
     def sizes(panels: Mixed, lanes: Mixed) -> list[Mixed]:
         return [*extents[:n], lanes, *extents[n + 1 :], panels]
@@ -106,11 +106,11 @@ def _copy_panels(
     if rest != 0:
         source, target = (
             each._replace(
-                offset=building.add(builder, each.offset, building.multiply(builder, whole, each.strides[panel]))
+                offset=index_math.add(builder, each.offset, index_math.multiply(builder, whole, each.strides[panel]))
             )
             for each in (source, target)
         )
-        with control.when(builder, None if isinstance(rest, int) else building.compare(builder, "ne", rest, 0)):
+        with building.when(builder, None if isinstance(rest, int) else index_math.compare(builder, "ne", rest, 0)):
             zero = arith.constant(builder, 0, packed.memref_type.element)
             _copy(builder, Access(zero, 0, {}), target, [*depth, n], sizes(1, columns), ())
             _copy(builder, source, target, [*depth, n], sizes(1, rest), casts)

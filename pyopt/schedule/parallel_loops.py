@@ -6,13 +6,13 @@ from contextlib import ExitStack
 
 from pyopt.conversion.to_llvm.types import llvm_type
 from pyopt.dialects import arith, func, llvm, memref, scf
+from pyopt.dialects.arith import index_math
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
+from pyopt.dialects.scf import building
 from pyopt.ir import Block, Builder, FunctionType, Mixed, Operation, Symbols, Type, Value, i64, index
 from pyopt.ir.effects import all_effects
 from pyopt.passes import Pass
 from pyopt.rewrite.type_converter import Unconvertible
-from pyopt.schedule import building
-from pyopt.transforms.scf import control
 
 _RUNNER = "pyopt_parallel_for"
 _RUNNER_TYPE = FunctionType((llvm.ptr, llvm.ptr, i64, i64), ())
@@ -75,7 +75,7 @@ def _outline(loop: Operation, threads: int, symbols: Symbols) -> None:
         symbols.insert(
             loop, func.FuncOp(sym_name=_RUNNER, sym_visibility="private", function_type=_RUNNER_TYPE, loc=loop.loc)
         )
-    lower, upper, step = building.values(builder, bounds[0])
+    lower, upper, step = index_math.values(builder, bounds[0])
     count = builder(arith.CeilDivSIOp(builder(arith.SubIOp(upper, lower)), step))
     arguments = [
         _cast(builder, address, llvm.ptr),
@@ -92,10 +92,10 @@ def _repeat_body(builder: Builder, loop: Operation, bounds: list[tuple[Mixed, Mi
     (lower, _, step), *inner = bounds
     begin, end = (_cast(builder, number, index) for number in builder.block.args[1:])
     with ExitStack() as nest:
-        number = nest.enter_context(control.loop(builder, begin, end))
-        first = building.add(builder, lower, building.multiply(builder, number, step))
-        others = [nest.enter_context(control.loop(builder, *each)) for each in inner]
-        builder.clone_body(loop.regions[0].entry, building.values(builder, [first, *others]))
+        number = nest.enter_context(building.loop(builder, begin, end))
+        first = index_math.add(builder, lower, index_math.multiply(builder, number, step))
+        others = [nest.enter_context(building.loop(builder, *each)) for each in inner]
+        builder.clone_body(loop.regions[0].entry, index_math.values(builder, [first, *others]))
     builder.insert(func.ReturnOp())
 
 

@@ -10,19 +10,19 @@ import math
 from typing import NamedTuple
 
 from pyopt.dialects import arith, linalg, scf
+from pyopt.dialects.arith import index_math
 from pyopt.ir import DYNAMIC, Builder, DenseArray, DictAttr, FloatType, IntegerAttr, Operation, bit_width, i1, i64
 from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
-from pyopt.schedule import building
 from pyopt.schedule.kernels import Kernel, extents_of, kernels_in
 from pyopt.schedule.views import simplify_views, unit_loop
 from pyopt.transforms.linalg.tiling import tile_of
 
 PLAN = "schedule.plan"
 
-# The model is of one core of AMD's Zen 3 or Intel's Skylake, which later ones are close to. The thresholds that no
-# manual gives were chosen by timing tools/bench_kernels.py; docs/performance.md has the figures that they lead to.
+# The model is of a core that starts two FMAs and two loads in each cycle, as AMD's have since Zen 2 and Intel's since
+# Skylake. A rule of thumb follows from no manual: judge a change to one by tools/bench_kernels.py.
 _LARGE = 1024
 """What a size that is unknown is taken to be: more than fits any cache block."""
 _FMA_PORTS = _LOAD_PORTS = 2
@@ -31,9 +31,9 @@ _FMA_LATENCY = 4
 _CYCLES_FROM_L2 = 2
 """For one vector of the packed columns, at the 32 bytes a cycle that L2 gives."""
 _LEAST_PANELS = 6
-"""By timing: how many panels of columns a block in L2 should hold, so that a panel of rows in L1 is used again."""
+"""A rule of thumb: how many panels a block of columns in L2 holds, so that a panel of rows in L1 is used again."""
 _LITTLE_REUSE = 16
-"""By timing: an input that is used no more often than this does not pay for being transposed."""
+"""A rule of thumb: an input that is used no more often than this does not pay for being transposed."""
 _STREAMS = 8
 """The rows of an unpacked operand that the hardware can prefetch at once."""
 
@@ -122,7 +122,7 @@ def _bypass_for_one_row(kernel: Kernel) -> None:
     if main.known_loop_ranges[m] != DYNAMIC or not is_only_row_loop:
         return
     builder, ops = Builder(kernel.first), list(dict.fromkeys((kernel.first, main, kernel.last)))
-    is_one_row = building.compare(builder, "eq", extents_of(builder, main)[m], 1)
+    is_one_row = index_math.compare(builder, "eq", extents_of(builder, main)[m], 1)
     choice = builder.insert(scf.IfOp.build(is_one_row, with_else=True))
     first_row = [0 if loop == m else None for loop in range(main.num_loops)]
     single, general = (Rewriter(region.entry, main.loc) for region in choice.regions)

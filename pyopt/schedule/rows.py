@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import linalg, scf, tensor
+from pyopt.dialects.scf import building
 from pyopt.ir import UNIT, Mixed, Operation, Value
 from pyopt.ir.effects import has_no_effects
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.linalg.tiling import slice_of, tile_of
-from pyopt.transforms.scf import control
 
 _MOST_OPS = 32
 
@@ -148,7 +148,7 @@ def _fuse(chain: Sequence[linalg.GenericOp], rank: int) -> None:
             )
         ]
 
-    (result,) = control.repeat_nest(rewriter, rows, [whole], one_row)
+    (result,) = building.repeat_nest(rewriter, rows, [whole], one_row)
     if result is not whole and isinstance(result.op, scf.ForOp):
         result.op.attrs[scf.INDEPENDENT] = UNIT
     if result.type is not last.results[0].type:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 
 from pyopt.dialects import linalg, scf
+from pyopt.dialects.arith import index_math
+from pyopt.dialects.scf import building
 from pyopt.ir import DYNAMIC, UNIT, Builder, Mixed, Operation
 from pyopt.passes.base import TuningPass
-from pyopt.schedule import building
 from pyopt.schedule.kernels import Kernel, extents_of, kernels_in, tile_kernel
 from pyopt.schedule.plan import Plan
-from pyopt.transforms.scf import control
 
 _LEAST_POINTS = 1 << 17
 """Less work than this takes about as long as waking a thread."""
@@ -36,8 +36,8 @@ def _is_in_parallel(op: Operation) -> bool:
 
 
 def _share(builder: Builder, extent: Mixed, threads: int, multiple: int) -> Mixed:
-    count = building.maximum(builder, building.divide_up(builder, extent, threads * multiple), 1)
-    return building.multiply(builder, count, multiple)
+    count = index_math.maximum(builder, index_math.divide_up(builder, extent, threads * multiple), 1)
+    return index_math.multiply(builder, count, multiple)
 
 
 def _split_loop(loop: scf.ForOp, threads: int) -> None:
@@ -46,11 +46,11 @@ def _split_loop(loop: scf.ForOp, threads: int) -> None:
         return
     builder, end = Builder(loop), loop.upper_bound
     share = _share(builder, end, threads, 1)
-    outer = control.empty_loop(builder, 0, end, share)
+    outer = building.empty_loop(builder, 0, end, share)
     outer.attrs[scf.INDEPENDENT] = UNIT
     builder.move_to(outer.body)
-    stop = building.minimum(builder, building.add(builder, outer.induction_variable, share), end)
-    loop.lower_bound, loop.upper_bound = building.values(builder, [outer.induction_variable, stop])
+    stop = index_math.minimum(builder, index_math.add(builder, outer.induction_variable, share), end)
+    loop.lower_bound, loop.upper_bound = index_math.values(builder, [outer.induction_variable, stop])
     builder.insert(loop.detach())
     builder.insert(scf.YieldOp())
 

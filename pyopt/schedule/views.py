@@ -11,12 +11,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pyopt.dialects import arith, linalg, memref
+from pyopt.dialects.arith import index_math
 from pyopt.dialects.common.mixed import known
 from pyopt.ir import DYNAMIC, AffineMap, Builder, MemRefType, Mixed, Operation, Value
 from pyopt.ir.affine_simplify import linear_coefficients
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
-from pyopt.schedule import building
 from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE, Kernel, extents_of, kernels_in
 
 
@@ -43,11 +43,11 @@ class Access(NamedTuple):
             coefficients = linear_coefficients(expr, map.num_dims, 0)
             assert coefficients is not None
             *factors, constant = coefficients
-            offset = building.add(builder, offset, building.multiply(builder, constant, step))
+            offset = index_math.add(builder, offset, index_math.multiply(builder, constant, step))
             for loop, factor in enumerate(factors):
                 if factor:
-                    strides[loop] = building.add(
-                        builder, strides.get(loop, 0), building.multiply(builder, factor, step)
+                    strides[loop] = index_math.add(
+                        builder, strides.get(loop, 0), index_math.multiply(builder, factor, step)
                     )
         return cls(value, offset, strides)
 
@@ -137,7 +137,7 @@ def _merge(
     kept: list[int] = []
     for outer in reversed(loops):
         if kept and pinned.isdisjoint((outer, kept[-1])) and all(continues(each, outer, kept[-1]) for each in accesses):
-            extents[kept[-1]] = building.multiply(builder, extents[outer], extents[kept[-1]])
+            extents[kept[-1]] = index_math.multiply(builder, extents[outer], extents[kept[-1]])
         else:
             kept.append(outer)
     return kept[::-1]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.define import ViewLike
 from pyopt.dialects import memref
+from pyopt.dialects.arith import index_math
 from pyopt.ir import (
     DYNAMIC,
     AffineMap,
@@ -22,7 +23,6 @@ from pyopt.ir.dense import storage_bytes
 from pyopt.ir.effects import erase_dead_ops
 from pyopt.ir.resources import dense_form
 from pyopt.ir.symbols import references
-from pyopt.schedule import building
 
 
 def prepacked(
@@ -65,13 +65,13 @@ def prepacked(
 
     starts: list[Mixed] = [0] * len(order)
     for tile in tiles:
-        starts = [building.add(builder, start, tile.mixed_offsets[dim]) for start, dim in zip(starts, order)]
-    starts = [*starts[: len(outer)], building.divide(builder, starts[-1], columns), *starts[len(outer) : -1], 0]
-    sizes = [building.subtract(builder, size, start) for size, start in zip(type.shape, starts)][len(outer) :]
+        starts = [index_math.add(builder, start, tile.mixed_offsets[dim]) for start, dim in zip(starts, order)]
+    starts = [*starts[: len(outer)], index_math.divide(builder, starts[-1], columns), *starts[len(outer) : -1], 0]
+    sizes = [index_math.subtract(builder, size, start) for size, start in zip(type.shape, starts)][len(outer) :]
     steps = memref.strides_and_offset(type).strides
     position: Mixed = 0
     for start, step in zip(starts, steps):
-        position = building.add(builder, position, building.multiply(builder, start, step))
+        position = index_math.add(builder, position, index_math.multiply(builder, start, step))
     return builder(memref.ReinterpretCastOp.build(value, position, sizes, steps[len(outer) :]))
 
 

@@ -9,6 +9,7 @@ from pyopt.dialects import arith, memref, scf
 from pyopt.dialects.common.mixed import dynamic_part
 from pyopt.dialects.common.shaped.layouts import forgets, row_major_strides
 from pyopt.dialects.memref.casts import memory_space
+from pyopt.dialects.scf.building import enter_loops
 from pyopt.ir import (
     DYNAMIC,
     Attribute,
@@ -155,12 +156,5 @@ class BufferBuilder(Rewriter):
     @contextmanager
     def each_index(self, buffer: Value) -> Iterator[list[Value]]:
         """Goes into a nest of loops over all of a buffer's elements."""
-        sizes = [arith.as_value(self, size) for size in memref.sizes_of(self, buffer)]
-        zero, one = (arith.constant(self, number) for number in (0, 1))
-        indices = []
         with self.at():
-            for size in sizes:
-                loop = self.insert(scf.ForOp.build(zero, size, one))
-                indices.append(loop.induction_variable)
-                self.move_to(self.move_to(loop.body).insert(scf.YieldOp()))
-            yield indices
+            yield [loop.induction_variable for loop in enter_loops(self, memref.sizes_of(self, buffer))]

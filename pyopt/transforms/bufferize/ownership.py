@@ -18,6 +18,7 @@ from pyopt.analysis.liveness import live_in
 from pyopt.analysis.timeline import Timeline
 from pyopt.define import Branch, RegionBranch, ReturnLike, ViewLike
 from pyopt.dialects import cf, memref, scf
+from pyopt.dialects.scf import building
 from pyopt.ir import Block, Operation, Region, Value, is_memref
 from pyopt.rewrite import Rewriter
 from pyopt.rewrite.regions import erase_unreachable_blocks
@@ -33,7 +34,6 @@ from pyopt.transforms.bufferize.flow import (
     rejoin_edges,
     split_edges,
 )
-from pyopt.transforms.scf import control
 
 ComputedT = TypeVar("ComputedT", bound=Computed)
 
@@ -296,15 +296,12 @@ def free_buffers(
 
 
 def free_if(builder: BufferBuilder, buffer: Value, condition: Value | None) -> None:
-    with control.when(builder, condition):
+    with building.when(builder, condition):
         builder.insert(memref.DeallocOp(buffer))
 
 
 def _owned_version(builder: BufferBuilder, buffer: Value, is_owned: Flag) -> Value:
     if (known := flags.constant(is_owned)) is not None:
         return buffer if known else builder.clone_buffer(buffer, buffer.type)
-    choice = builder.insert(scf.IfOp.build(flags.as_value(builder, is_owned), [buffer.type]))
-    builder.move_to(choice.then_block).insert(scf.YieldOp([buffer]))
-    builder.move_to(choice.else_region.entry)
-    builder.insert(scf.YieldOp([builder.clone_buffer(buffer, buffer.type)]))
-    return choice.result
+    condition = flags.as_value(builder, is_owned)
+    return building.choose(builder, condition, lambda: [buffer], lambda: [builder.clone_buffer(buffer, buffer.type)])[0]

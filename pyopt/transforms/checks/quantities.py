@@ -16,6 +16,7 @@ from pyopt.dialects import affine, arith, memref, tensor
 from pyopt.dialects.common.shaped.layouts import find_strides
 from pyopt.dialects.common.shaped.sizes import Dim, Rank
 from pyopt.dialects.memref.casts import memory_space
+from pyopt.dialects.scf import building
 from pyopt.ir import (
     DYNAMIC,
     AffineExpr,
@@ -32,7 +33,6 @@ from pyopt.ir import (
 )
 from pyopt.ir.affine import Binary, Const, Symbol
 from pyopt.ir.affine_simplify import Range, constant_bounds, simplify_expr
-from pyopt.transforms.scf import control
 
 _DEEPEST = 40
 """How many definitions one question follows."""
@@ -238,7 +238,7 @@ def multiplied(builder: Builder, count: Mixed, factor: Callable[[Mixed], Value])
     def step(at: Mixed, so_far: Sequence[Value]) -> list[Value]:
         return [builder(arith.MulIOp(so_far[0], factor(at)))]
 
-    return control.for_loop(builder, 0, count, 1, [arith.constant(builder, 1)], step)[0]
+    return building.for_loop(builder, 0, count, 1, [arith.constant(builder, 1)], step)[0]
 
 
 def _count(builder: Builder, value: Value) -> Value:

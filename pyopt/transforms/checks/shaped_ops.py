@@ -7,9 +7,10 @@ from itertools import combinations
 
 from pyopt.define import Elementwise
 from pyopt.dialects import arith, bufferization, memref, tensor
+from pyopt.dialects.arith.index_math import as_index
 from pyopt.dialects.common.shaped.layouts import find_strides
 from pyopt.dialects.common.shaped.reshapes import Collapse, Expand
-from pyopt.dialects.common.shaped.sizes import Dim, as_index
+from pyopt.dialects.common.shaped.sizes import Dim
 from pyopt.dialects.common.shaped.slices import Slice, without
 from pyopt.dialects.tensor.creation import SizedByOperands
 from pyopt.ir import (

@@ -6,44 +6,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pyopt.analysis.value_bounds import ValueBounds
-from pyopt.dialects import affine, arith, linalg, scf, tensor
+from pyopt.dialects import arith, linalg, scf, tensor
+from pyopt.dialects.affine.index_math import IndexMath
 from pyopt.dialects.common.mixed import dynamic_part, known, static_part
 from pyopt.dialects.common.shaped.casting import cast_to
-from pyopt.ir import AffineMap, Builder, Mixed, Operation, Value
-from pyopt.ir.affine import Dim, Symbol
+from pyopt.ir import Mixed, Operation, Value
 from pyopt.transforms.linalg.tilers import TILERS, Box, Sizes, Tile, Tiler
 from pyopt.transforms.linalg.tiling import slice_of
-
-
-class IndexMath:
-    """Arithmetic on indices, in affine ops that are composed and folded."""
-
-    def __init__(self, builder: Builder) -> None:
-        self.builder = builder
-
-    def add(self, a: Mixed, b: Mixed) -> Mixed:
-        return affine.composed_apply(self.builder, Dim(0) + Dim(1), [a, b])
-
-    def sub(self, a: Mixed, b: Mixed) -> Mixed:
-        return affine.composed_apply(self.builder, Dim(0) - Dim(1), [a, b])
-
-    def mul(self, a: Mixed, b: Mixed) -> Mixed:
-        return affine.composed_apply(self.builder, Dim(0) * Symbol(0), [a, b])
-
-    def floordiv(self, a: Mixed, b: Mixed) -> Mixed:
-        return affine.composed_apply(self.builder, Dim(0) // Symbol(0), [a, b])
-
-    def ceildiv(self, a: Mixed, b: Mixed) -> Mixed:
-        return affine.composed_apply(self.builder, Dim(0).ceildiv(Symbol(0)), [a, b])
-
-    def divmod(self, a: Mixed, b: Mixed) -> tuple[Mixed, Mixed]:
-        return self.floordiv(a, b), affine.composed_apply(self.builder, Dim(0) % Symbol(0), [a, b])
-
-    def min(self, a: Mixed, b: Mixed) -> Mixed:
-        return affine.composed_min(self.builder, AffineMap.identity(2), [a, b])
-
-    def max(self, a: Mixed, b: Mixed) -> Mixed:
-        return affine.composed_max(self.builder, AffineMap.identity(2), [a, b])
 
 
 @TILERS.register(linalg.PackOp)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from pyopt.analysis.value_bounds import ValueBounds
 from pyopt.dialects import affine, arith, bufferization, linalg, tensor, ub
+from pyopt.dialects.affine.index_math import IndexMath
 from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.dialects.linalg.structured import shapes_fit
 from pyopt.ir import DYNAMIC, Attribute, Mixed, Operation, TensorType, TypedAttr, Value
 from pyopt.ir.affine import Symbol
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.linalg.layout_tilers import IndexMath
 from pyopt.transforms.linalg.refusal import refuse
 from pyopt.transforms.linalg.tiling import slice_of
 from pyopt.transforms.linalg.vectorization import is_lane_type

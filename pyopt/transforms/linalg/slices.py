@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import reduce
 
 from pyopt.dialects import affine, arith, tensor, vector
+from pyopt.dialects.affine.index_math import IndexMath
 from pyopt.dialects.common.mixed import known
 from pyopt.dialects.common.shaped.casting import replace_with_cast
 from pyopt.dialects.tensor.slices import TensorSlice
@@ -12,7 +13,6 @@ from pyopt.dialects.vector.rewrites.transfers import extents
 from pyopt.ir import DYNAMIC, AffineMap, Mixed, Value
 from pyopt.ir.affine import Symbol
 from pyopt.rewrite import Rewriter, pattern
-from pyopt.transforms.linalg.layout_tilers import IndexMath
 from pyopt.transforms.linalg.tiling import slice_of
 
 

@@ -7,17 +7,17 @@ from typing import NamedTuple, TypeGuard
 
 from pyopt.define import DestinationStyle
 from pyopt.dialects import affine, arith, linalg, scf, tensor
+from pyopt.dialects.affine.index_math import IndexMath
 from pyopt.dialects.common.mixed import known
+from pyopt.dialects.scf.building import loop_nest
 from pyopt.ir import Mixed, Operation, Value
 from pyopt.ir.affine import Dim, Symbol
 from pyopt.ir.diagnostics import report
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.linalg import winograd_tilers  # noqa: F401 (it registers)
-from pyopt.transforms.linalg.layout_tilers import IndexMath
 from pyopt.transforms.linalg.refusal import refuse
 from pyopt.transforms.linalg.tilers import TILERS, AnyTiler, Box, Sizes, Tile
 from pyopt.transforms.linalg.tiling import tile_size
-from pyopt.transforms.scf.forall_to_for import build_loop_nest
 
 
 def is_tileable(op: Operation | None) -> TypeGuard[Operation]:
@@ -79,7 +79,7 @@ class LoopTiling:
             [arith.as_value(rewriter, items[loop]) for loop in self.split]
             for items in ([0] * len(self.sizes), self.extents, self.sizes)
         )
-        loops = build_loop_nest(rewriter, lower, upper, steps, self.destinations)
+        loops = loop_nest(rewriter, lower, upper, steps, self.destinations)
         inner = loops[-1]
         tile, boxes = self._tile([loop.induction_variable for loop in loops], self._at_counter, inner.iter_args)
         parts = zip(tile.values, inner.iter_args, boxes)

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 from pyopt.dialects import affine, arith, memref
+from pyopt.dialects.affine.index_math import IndexMath
 from pyopt.dialects.common.shaped.layouts import product
 from pyopt.dialects.common.shaped.slices import Box, known_or, without
 from pyopt.dialects.memref import ExtractStridedMetadataOp
 from pyopt.dialects.memref.queries import STRIDED_MEMREF
 from pyopt.ir import DYNAMIC, AffineExpr, Builder, Mixed, Operation, Value
-from pyopt.ir.affine import Symbol, as_expr
+from pyopt.ir.affine import Symbol
 from pyopt.passes.base import Pass
 from pyopt.rewrite import GreedyOptions, Pattern, Rewriter, apply_greedily, pattern
 
 ComputedView = memref.SubViewOp | memref.ExpandShapeOp | memref.CollapseShapeOp
 
 S0, S1 = Symbol(0), Symbol(1)
-
-
-def _product(builder: Builder, factors: Sequence[Mixed]) -> Mixed:
-    return affine.composed_apply(builder, math.prod(map(Symbol, range(len(factors))), start=as_expr(1)), factors)
 
 
 def _subview_box(builder: Builder, op: memref.SubViewOp, source: Box) -> Box:
@@ -42,7 +38,7 @@ def _expanded_group(
     static = product([extent for extent in shape if extent != DYNAMIC])
     if shape.count(DYNAMIC) > 1 or static == 0:
         sizes = known_or(shape, given)
-        return sizes, [_product(builder, [stride, *sizes[dim + 1 :]]) for dim in range(len(sizes))]
+        return sizes, [IndexMath(builder).product([stride, *sizes[dim + 1 :]]) for dim in range(len(sizes))]
     sizes = [affine.composed_apply(builder, S0 // static, [size]) if extent == DYNAMIC else extent for extent in shape]
     strides = []
     for dim in range(len(shape)):
@@ -92,7 +88,7 @@ def _collapsed_stride(builder: Builder, op: memref.CollapseShapeOp, dim: int, so
 
 def _collapsed_box(builder: Builder, op: memref.CollapseShapeOp, source: Box) -> Box:
     sizes = [
-        _product(builder, [source.sizes[dim] for dim in group]) if size == DYNAMIC else size
+        IndexMath(builder).product([source.sizes[dim] for dim in group]) if size == DYNAMIC else size
         for size, group in zip(op.result.memref_type.shape, op.reassociation)
     ]
     return Box(source.offsets, sizes, [_collapsed_stride(builder, op, dim, source) for dim in range(len(sizes))])
@@ -139,7 +135,7 @@ def metadata_of_new_memory(op: ExtractStridedMetadataOp, rewriter: Rewriter) -> 
     if not isinstance(source, memref.Allocation | memref.GetGlobalOp) or not memref.has_identity_layout(type):
         return False
     sizes: Sequence[Mixed] = source.mixed_sizes if isinstance(source, memref.Allocation) else type.shape
-    strides = [_product(rewriter, sizes[dim + 1 :]) for dim in reversed(range(type.rank))][::-1]
+    strides = [IndexMath(rewriter).product(sizes[dim + 1 :]) for dim in reversed(range(type.rank))][::-1]
     buffer = op.source
     if type is not op.base_buffer.type:
         buffer = rewriter(memref.ReinterpretCastOp.build(buffer, 0, [], [], op.base_buffer.type))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from pyopt.define import LoopLike
 from pyopt.dialects import affine, arith, func, memref, scf
+from pyopt.dialects.scf.building import enter_loops
 from pyopt.ir import AffineMap, Builder, FunctionType, MemRefType, Operation, Type, Value, element_type
 from pyopt.ir.affine_simplify import constant_bounds
 from pyopt.passes.base import Pass
@@ -45,12 +46,8 @@ def _inner_types(type: Type) -> Iterator[Type]:
 
 
 def _copy_by_loops(op: memref.CopyOp, shape: Sequence[int]) -> None:
-    builder, indices = Builder(op), []
-    for size in shape:
-        start, end, step = (arith.constant(builder, number) for number in (0, size, 1))
-        loop = builder.insert(scf.ForOp.build(start, end, step))
-        builder = Builder(Builder(loop.body, op.loc).insert(scf.YieldOp([])))
-        indices.append(loop.induction_variable)
+    builder = Builder(op)
+    indices = [loop.induction_variable for loop in enter_loops(builder, shape)]
     source, target = op.operands
     builder.insert(memref.StoreOp(builder(memref.LoadOp(source, indices)), target, indices))
     op.erase()

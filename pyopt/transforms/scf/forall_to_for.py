@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from pyopt.dialects import arith, scf
+from pyopt.dialects.scf.building import loop_nest
 from pyopt.dialects.scf.rewrites.parallel import unneeded_outputs
 from pyopt.dialects.scf.trips import inline_trip
-from pyopt.ir import Builder, Operation, Value
+from pyopt.ir import Operation
 from pyopt.passes.base import Pass
 from pyopt.rewrite import Rewriter
 
@@ -21,25 +20,6 @@ class ForallToFor(Pass, name="scf-forall-to-for"):
                 forall_to_for(inner, Rewriter())
 
 
-def build_loop_nest(
-    builder: Builder,
-    lower: Sequence[Value],
-    upper: Sequence[Value],
-    steps: Sequence[Value],
-    inits: Sequence[Value] = (),
-) -> list[scf.ForOp]:
-    """Loops that carry `inits`, the outermost first. Leaves the builder in the innermost, which has no yield yet."""
-    loops: list[scf.ForOp] = []
-    for low, high, step in zip(lower, upper, steps):
-        loop = builder.insert(scf.ForOp.build(low, high, step, inits))
-        if loops:
-            builder.insert(scf.YieldOp(loop.results))
-        loops.append(loop)
-        inits = loop.iter_args
-        builder.move_to(loop.body)
-    return loops
-
-
 def forall_to_for(op: scf.ForallOp, rewriter: Rewriter) -> list[scf.ForOp]:
     """The shared outputs become carried values, and the parallel insertions plain ones. Gives the loops."""
     if op.is_unused:
@@ -47,7 +27,7 @@ def forall_to_for(op: scf.ForallOp, rewriter: Rewriter) -> list[scf.ForOp]:
     rewriter.move_to(op)
     bounds = op.bounds
     lower, upper, steps = ([arith.as_value(rewriter, item) for item in each] for each in bounds)
-    loops = build_loop_nest(rewriter, lower, upper, steps, op.outputs)
+    loops = loop_nest(rewriter, lower, upper, steps, op.outputs)
     outputs = inline_trip(
         op, rewriter, [loop.induction_variable for loop in loops], loops[-1].iter_args if loops else op.outputs
     )
@@ -59,7 +39,7 @@ def forall_to_for(op: scf.ForallOp, rewriter: Rewriter) -> list[scf.ForOp]:
 
 def parallel_to_for(op: scf.ParallelOp, rewriter: Rewriter) -> list[scf.ForOp]:
     """The reductions become carried values. Gives the loops."""
-    loops = build_loop_nest(rewriter.move_to(op), op.lower_bound, op.upper_bound, op.step, op.init_vals)
+    loops = loop_nest(rewriter.move_to(op), op.lower_bound, op.upper_bound, op.step, op.init_vals)
     totals = inline_trip(op, rewriter, [loop.induction_variable for loop in loops], loops[-1].iter_args)
     rewriter.insert(scf.YieldOp(totals))
     rewriter.replace(op, loops[0])

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from pyopt.dialects import arith, memref, tensor, vector
+from pyopt.dialects.arith.index_math import advanced
+from pyopt.dialects.scf.building import update_if
 from pyopt.dialects.vector.memory import Access
 from pyopt.ir import Builder, Operation, Value, VectorType, index, is_memref
 from pyopt.rewrite import Rewriter, pattern
 from pyopt.transforms.vector.building import (
-    advanced,
     extract,
     flatten,
     from_rows,
@@ -21,7 +22,6 @@ from pyopt.transforms.vector.building import (
     row_type,
 )
 from pyopt.transforms.vector.contraction import promote
-from pyopt.transforms.vector.control import when
 
 
 @pattern(vector.LoadOp, vector.StoreOp, benefit=2)
@@ -110,7 +110,7 @@ def gather_to_conditional_loads(op: vector.GatherOp, rewriter: Rewriter) -> bool
     for lane in range(type.count):
         is_set = extract(rewriter, op.mask, lane)
         load = partial(_load_lane, rewriter, op, extract(rewriter, offsets, lane), lane, result)
-        (result,) = when(rewriter, is_set, load, [result])
+        (result,) = update_if(rewriter, is_set, load, [result])
     return rewriter.replace(op, result)
 
 

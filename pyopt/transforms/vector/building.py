@@ -11,6 +11,7 @@ from itertools import product
 from typing import Any
 
 from pyopt.dialects import arith, ub, vector
+from pyopt.dialects.arith import index_math
 from pyopt.ir import Builder, Mixed, Operation, Type, Value, VectorType
 from pyopt.rewrite import Pattern, Rewriter, pattern
 
@@ -113,20 +114,9 @@ def from_rows(builder: Builder, type: VectorType, rows: Iterable[Value]) -> Valu
 
 def both(builder: Builder, first: Value | None, second: Value) -> Value:
     """The lanes that are set in both masks. None sets all."""
-    return second if first is None or vector.uniform_mask(first) else builder(arith.AndIOp(first, second))
+    return index_math.both(builder, None if first is None or vector.uniform_mask(first) else first, second)
 
 
 def lane_count(builder: Builder, type: VectorType, dim: int = 0) -> Value:
     size = arith.constant(builder, type.shape[dim])
     return builder(arith.MulIOp(builder(vector.VectorScaleOp()), size)) if type.scalable[dim] else size
-
-
-def advanced(builder: Builder, index: Value, step: Mixed) -> Value:
-    """`index + step`"""
-    if step == 0:
-        return index
-    if (start := index.constant_int) == 0:
-        return arith.as_value(builder, step)
-    if start is not None and isinstance(step, int):
-        return arith.constant(builder, start + step)
-    return builder(arith.AddIOp(index, arith.as_value(builder, step)))

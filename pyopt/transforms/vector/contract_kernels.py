@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from math import prod
 
 from pyopt.dialects import arith, vector
+from pyopt.dialects.scf.building import count_to
 from pyopt.dialects.vector.shapes import UNIT_DIM
 from pyopt.ir import Builder, Value
 from pyopt.rewrite import Pattern, Rewriter
@@ -13,7 +14,7 @@ from pyopt.transforms.vector.building import maskable_pattern
 from pyopt.transforms.vector.contract import Peeler, can_peel
 from pyopt.transforms.vector.contract_strategies import by_elementwise_arithmetic, by_outer_products
 from pyopt.transforms.vector.contraction import Contraction, Indexed
-from pyopt.transforms.vector.control import repeat, spill
+from pyopt.transforms.vector.scratch import spill
 
 # A contraction of more products, whose reduction has more trips, becomes a loop. No register tile is so large.
 _MOST_UNROLLED = 8192
@@ -57,7 +58,7 @@ class KernelPeeler(Peeler):
             part = c._replace(lhs=lhs, rhs=rhs, acc=acc, mask=mask[0] if mask else None, extents=extents)
             return [self.lower(part) or part.emit(builder)]
 
-        return repeat(builder, c.extents[loop][0], trip, [c.acc.value])[0]
+        return count_to(builder, c.extents[loop][0], trip, [c.acc.value])[0]
 
     def leading(self, operand: Indexed, loop: int) -> Indexed:
         loops = tuple(sorted(operand.loops, key=lambda each: each != loop))

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from pyopt.dialects import arith, memref, vector
+from pyopt.dialects.scf.building import count_to, update_if
 from pyopt.ir import Builder, Value, VectorType
 from pyopt.rewrite import Rewriter, pattern
 from pyopt.transforms.vector.building import extract, lane_count
-from pyopt.transforms.vector.control import repeat, spill, when
+from pyopt.transforms.vector.scratch import spill
 
 
 def _mark(builder: Builder, punctuation: str) -> Sequence[Value]:
@@ -25,12 +26,12 @@ def _print_nest(
 
     def item(counter: Value, _: Sequence[Value]) -> Sequence[Value]:
         is_later = builder(arith.CmpIOp(counter, arith.constant(builder, 0), predicate="ne"))
-        when(builder, is_later, lambda: _mark(builder, "comma"))
+        update_if(builder, is_later, lambda: _mark(builder, "comma"))
         _print_nest(builder, counts, element, [*at, counter])
         return []
 
     _mark(builder, "open")
-    repeat(builder, counts[len(at)], item)
+    count_to(builder, counts[len(at)], item)
     _mark(builder, "close")
 
 

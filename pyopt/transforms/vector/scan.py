@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import vector
+from pyopt.dialects.arith.index_math import advanced
+from pyopt.dialects.scf.building import count_to
 from pyopt.ir import Value
 from pyopt.rewrite import Rewriter, pattern
-from pyopt.transforms.vector.building import advanced, broadcast, extract, insert, lane_count, reshape, zeros
-from pyopt.transforms.vector.control import repeat
+from pyopt.transforms.vector.building import broadcast, extract, insert, lane_count, reshape, zeros
 
 
 @pattern(vector.ScanOp)
@@ -52,7 +53,7 @@ def scan_of_scalable_row(op: vector.ScanOp, rewriter: Rewriter) -> bool:
         return [insert(rewriter, total, carried[0], following), total]
 
     steps = advanced(rewriter, lane_count(rewriter, type), -1)
-    result, total = repeat(rewriter, steps, step, [broadcast(rewriter, first, type), first])
+    result, total = count_to(rewriter, steps, step, [broadcast(rewriter, first, type), first])
     return rewriter.replace(op, [result, broadcast(rewriter, total, op.initial_value.type)])
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import memref, vector
+from pyopt.dialects.scf.building import count_to, update_if
 from pyopt.ir import Builder, MemRefType, Operation, Value, VectorType
 from pyopt.passes.base import InertOption, Option, Pass
 from pyopt.rewrite import Pattern, Rewriter, apply_greedily, pattern
@@ -19,9 +20,9 @@ from pyopt.transforms.vector.building import (
     positions,
     without_leading,
 )
-from pyopt.transforms.vector.control import repeat, scratch, when
 from pyopt.transforms.vector.mask import LOWER_MASKED_TRANSFERS
 from pyopt.transforms.vector.printing import LOWER_PRINT
+from pyopt.transforms.vector.scratch import scratch
 from pyopt.transforms.vector.transfer import Slicer, Transfer
 from pyopt.transforms.vector.transfer_permutation import TRANSFER_PERMUTATION_PATTERNS
 
@@ -33,7 +34,7 @@ def _guarded(builder: Builder, part: Transfer, is_inside: Value | bool, with_mas
     if is_inside and with_masks and not part.has_vector_elements:
         return part._replace(mask=both(builder, part.mask, broadcast(builder, is_inside, part.mask_type))).emit(builder)
     untouched = [broadcast(builder, part.data, part.type)] if part.is_read else [] if part.is_on_memref else [part.base]
-    return when(builder, is_inside, lambda: part.emit(builder), untouched) if is_inside else untouched
+    return update_if(builder, is_inside, lambda: part.emit(builder), untouched) if is_inside else untouched
 
 
 def _unrolled(builder: Builder, whole: Transfer, depth: int, with_masks: bool) -> Sequence[Value]:
@@ -71,7 +72,7 @@ def _looped(builder: Builder, whole: Transfer, depth: int) -> Sequence[Value]:
 
     def nest(at: list[Value]) -> Sequence[Value]:
         if len(at) < depth:
-            return repeat(builder, shape[len(at)], lambda counter, _: nest([*at, counter]))
+            return count_to(builder, shape[len(at)], lambda counter, _: nest([*at, counter]))
         part = slicer.slice(at)
         if not whole.is_read:
             part = part._replace(data=builder(memref.LoadOp(parts, at)))
@@ -123,10 +124,10 @@ def strided_row_to_loop(op: vector.TransferOp, rewriter: Rewriter) -> bool:
         condition = is_inside if isinstance(is_inside, Value) else None
         if row.mask:
             condition = both(rewriter, condition, extract(rewriter, row.mask, lane))
-        return when(rewriter, condition, move, carried)
+        return update_if(rewriter, condition, move, carried)
 
     inits = [broadcast(rewriter, row.data, row.type)] if row.is_read else []
-    return rewriter.replace(op, repeat(rewriter, lane_count(rewriter, row.type), step, inits))
+    return rewriter.replace(op, count_to(rewriter, lane_count(rewriter, row.type), step, inits))
 
 
 def transfer_to_scf(target_rank: int = 1, full_unroll: bool = False, lower_tensors: bool = False) -> list[Pattern]:

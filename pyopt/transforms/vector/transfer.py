@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pyopt.dialects import arith, memref, tensor, vector
+from pyopt.dialects.arith.index_math import advanced
 from pyopt.dialects.common.mixed import known
 from pyopt.dialects.vector.shapes import UNIT_DIM
 from pyopt.ir import AffineMap, Builder, MemRefType, Mixed, Value, VectorType, i1
 from pyopt.ir.affine import Const, Dim
 from pyopt.transforms.vector.building import (
-    advanced,
     both,
     broadcast,
     extract,

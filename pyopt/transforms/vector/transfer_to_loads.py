@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import arith, memref, vector
+from pyopt.dialects.arith.index_math import advanced
 from pyopt.dialects.vector.shapes import UNIT_DIM
 from pyopt.ir import DYNAMIC, Builder, MemRefType, Mixed, StridedLayout, Value, VectorType
 from pyopt.rewrite import Pattern, Rewriter, pattern
 from pyopt.transforms.vector.building import (
-    advanced,
     both,
     broadcast,
     extract,

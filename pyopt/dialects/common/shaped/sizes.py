@@ -70,10 +70,6 @@ class Rank(Pure, AsksShape):
     result = Result(INDEX)
 
 
-def as_index(builder: Builder, value: Value) -> Value:
-    return value if value.type is ir.index else builder(arith.IndexCastOp(value, type=ir.index))
-
-
 def insert_folded(builder: Builder, op: Operation) -> Value:
     """`Rewriter.folded`, for any builder."""
     if not isinstance(builder, Rewriter):

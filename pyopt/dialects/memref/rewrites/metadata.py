@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import pyopt.dialects.common.shaped.rewrites  # noqa: F401 (its rules come first)
 from pyopt.dialects import arith
+from pyopt.dialects.arith.index_math import as_index
 from pyopt.dialects.common.mixed import dynamic_part, join_mixed
 from pyopt.dialects.common.shaped.casting import replace_with_cast
-from pyopt.dialects.common.shaped.sizes import as_index
 from pyopt.dialects.common.shaped.slices import without
 from pyopt.dialects.memref import (
     Allocation,

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from pyopt.define import RegionBranch
+from pyopt.define.interfaces.region_branch import RegionSuccessor
 from pyopt.dialects.common.structured import set_results
 from pyopt.dialects.scf import ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp, WhileOp
-from pyopt.ir import Block, Operation, Value
+from pyopt.ir import Operation, Value
 from pyopt.rewrite import Rewriter, canonicalizes
 
 _OPS = (ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp, WhileOp)
@@ -16,50 +18,49 @@ _LAST = 0
 
 
 class Channel(NamedTuple):
-    """`width` values flow from the last operands of any sender to the last arguments or results of any receiver."""
+    """Values flow from some operands of any sender to the inputs of any target, position by position."""
 
-    senders: Sequence[Operation]
-    receivers: Sequence[Block | Operation]
-    width: int
+    op: RegionBranch
+    senders: dict[Operation, range]
+    targets: dict[RegionSuccessor, Sequence[Value]]
 
     def sent(self) -> list[tuple[Value, ...]]:
         """For each position, what each sender gives."""
-        return list(zip(*(op.operands[len(op.operands) - self.width :] for op in self.senders)))
+        return list(zip(*(op.operands[span.start : span.stop] for op, span in self.senders.items())))
 
     def received(self) -> list[tuple[Value, ...]]:
-        """For each position, what each receiver calls it."""
-        lists = (each.args if isinstance(each, Block) else each.results for each in self.receivers)
-        return list(zip(*(values[len(values) - self.width :] for values in lists)))
+        """For each position, what each target calls it."""
+        return list(zip(*self.targets.values()))
 
     def erase(self, positions: Collection[int], rewriter: Rewriter) -> None:
-        """For positions at which no receiver's value is used."""
-        for op in self.senders:
-            start = len(op.operands) - self.width
-            dropped = [op.operands[start + at] for at in positions]
-            op.set_operands([value for at, value in enumerate(op.operands, -start) if at not in positions])
+        """For positions at which no target's value is used."""
+        for op, span in self.senders.items():
+            dropped = [op.operands[span[at]] for at in positions]
+            op.set_operands([value for at, value in enumerate(op.operands, -span.start) if at not in positions])
             for changed in (op, *(value.op for value in dropped if value.op)):
                 rewriter.modified(changed)
-        for each in self.receivers:
-            if isinstance(each, Block):
-                each.erase_arguments([len(each.args) - self.width + at for at in positions])
+        for target, inputs in self.targets.items():
+            gone = {inputs[at].index for at in positions}
+            if target is None:
+                set_results(self.op, [result for result in self.op.results if result.index not in gone])
             else:
-                set_results(each, [result for result in each.results if result.index not in positions])
+                target.entry.erase_arguments(gone)
 
 
-def channels(op: Operation) -> list[Channel]:
-    if isinstance(op, WhileOp):
-        found = [
-            Channel([op, op.after.terminator], [op.before], len(op.operands)),
-            Channel([op.condition_op], [op.after, op], len(op.results)),
-        ]
-    elif not op.results:
-        return []
-    elif isinstance(op, ForOp):
-        found = [Channel([op, op.body.terminator], [op.body, op], len(op.results))]
-    else:
-        ends = op.yields if isinstance(op, ExecuteRegionOp) else [region.entry.terminator for region in op.regions]
-        found = [Channel(ends, [op], len(op.results))]
-    return [channel for channel in found if channel.width]
+def channels(op: RegionBranch) -> list[Channel]:
+    """Edges that have a sender or a target in common must change together."""
+    found: list[Channel] = []
+    for sender, span, target, inputs in op.region_edges():
+        if inputs:
+            linked = [each for each in found if sender in each.senders or target in each.targets]
+            channel = linked[0] if linked else Channel(op, {}, {})
+            channel.senders[sender], channel.targets[target] = span, inputs
+            for other in linked[1:]:
+                channel.senders.update(other.senders)
+                channel.targets.update(other.targets)
+                found.remove(other)
+            found += [] if linked else [channel]
+    return found
 
 
 def _only_origin(value: Value, sources: dict[Value, tuple[Value, ...]]) -> Value | None:
@@ -78,7 +79,7 @@ def _only_origin(value: Value, sources: dict[Value, tuple[Value, ...]]) -> Value
 
 
 @canonicalizes(*_OPS, benefit=_LAST)
-def forward_unchanging_values(op: Operation, rewriter: Rewriter) -> bool:
+def forward_unchanging_values(op: RegionBranch, rewriter: Rewriter) -> bool:
     """An argument or result that can only ever be one value from outside is that value."""
     sources = {
         value: sent for each in channels(op) for sent, values in zip(each.sent(), each.received()) for value in values
@@ -93,7 +94,7 @@ def forward_unchanging_values(op: Operation, rewriter: Rewriter) -> bool:
 
 
 @canonicalizes(*_OPS, benefit=_LAST)
-def merge_duplicate_values(op: Operation, rewriter: Rewriter) -> bool:
+def merge_duplicate_values(op: RegionBranch, rewriter: Rewriter) -> bool:
     """Two arguments or results that are always given the same value are the same."""
     changed = False
     for channel in channels(op):
@@ -107,7 +108,7 @@ def merge_duplicate_values(op: Operation, rewriter: Rewriter) -> bool:
 
 
 @canonicalizes(*_OPS, benefit=_LAST)
-def drop_unused_values(op: Operation, rewriter: Rewriter) -> bool:
+def drop_unused_values(op: RegionBranch, rewriter: Rewriter) -> bool:
     """A value that no receiver uses is not sent."""
     for channel in channels(op):
         if unused := {at for at, values in enumerate(channel.received()) if not any(value.uses for value in values)}:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import pyopt.dialects.common.shaped.rewrites  # noqa: F401 (its rules come first)
 from pyopt.define import DestinationStyle
 from pyopt.dialects import arith
-from pyopt.dialects.common.shaped.sizes import as_index
+from pyopt.dialects.arith.index_math import as_index
 from pyopt.dialects.tensor import (
     CastOp,
     DimOp,

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import arith, memref, scf
+from pyopt.dialects import arith, memref
+from pyopt.dialects.scf.building import choose
 from pyopt.ir import (
-    Builder,
     ComplexType,
     DenseElements,
     Value,
@@ -74,7 +74,4 @@ def convert_select(op: arith.SelectOp, b: Converter) -> None:
         b.finish(op, b(arith.SelectOp(condition, *choices)))
         return
     # Each side of a conditional can free the buffer that it does not choose.
-    conditional = b.insert(scf.IfOp.build(condition, [type]))
-    for region, choice in zip(conditional.regions, choices):
-        Builder(region.entry, op.loc).insert(scf.YieldOp([choice]))
-    b.finish(op, conditional.result)
+    b.finish(op, choose(b, condition, lambda: choices[:1], lambda: choices[1:])[0])

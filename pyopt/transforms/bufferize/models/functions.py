@@ -8,8 +8,9 @@ from typing import TypeVar
 
 from pyopt.analysis.control_flow import exits
 from pyopt.define import CallLike
-from pyopt.dialects import arith, func, scf
+from pyopt.dialects import arith, func
 from pyopt.dialects.common.structured import set_results
+from pyopt.dialects.scf.building import choose
 from pyopt.ir import DictAttr, FunctionType, Operation, Type, Value, is_memref, is_tensor
 from pyopt.ir.values import BlockArgument
 from pyopt.transforms.bufferize.analysis import Analysis
@@ -19,9 +20,7 @@ from pyopt.transforms.bufferize.flags import same_allocation
 from pyopt.transforms.bufferize.flow import positions
 from pyopt.transforms.bufferize.model import bufferizes
 from pyopt.transforms.bufferize.options import IDENTITY, INFERRED, Options
-from pyopt.transforms.bufferize.placements import (
-    no_tensor_results,
-)
+from pyopt.transforms.bufferize.placements import no_tensor_results
 from pyopt.transforms.bufferize.places import Place
 
 T = TypeVar("T")
@@ -142,12 +141,8 @@ def convert_call(op: CallLike, b: Converter) -> None:
 def _unshared(b: Converter, buffer: Value, others: Sequence[Value]) -> Value:
     """The buffer, or a copy of it if it turns out to be a view of one of the others."""
     matches = [same_allocation(b, buffer, other) for other in others]
-    choice = b.insert(scf.IfOp.build(reduce(lambda x, y: b(arith.OrIOp(x, y)), matches), [buffer.type]))
-    with b.at(choice.then_block):
-        b.insert(scf.YieldOp([b.clone_buffer(buffer, buffer.type)]))
-    with b.at(choice.else_region.entry):
-        b.insert(scf.YieldOp([buffer]))
-    return choice.result
+    is_shared = reduce(lambda x, y: b(arith.OrIOp(x, y)), matches)
+    return choose(b, is_shared, lambda: [b.clone_buffer(buffer, buffer.type)], lambda: [buffer])[0]
 
 
 def retype_function_values(root: Operation, options: Options) -> None:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects import arith, memref, scf, tensor
-from pyopt.dialects.common.mixed import simplified
+from pyopt.dialects import arith, memref, tensor
+from pyopt.dialects.arith import index_math
+from pyopt.dialects.scf import building
 from pyopt.ir import (
     Block,
     Mixed,
@@ -58,12 +59,6 @@ def convert_generate(op: tensor.GenerateOp, b: Converter) -> None:
     b.finish(op, buffer)
 
 
-def _sum(b: Converter, first: Mixed, second: Mixed) -> Mixed:
-    if isinstance(first, int) and isinstance(second, int):
-        return first + second
-    return simplified(b.folded(arith.AddIOp(arith.as_value(b, first), arith.as_value(b, second))))
-
-
 def _copy_to(b: Converter, source: Value, target: Value, offsets: Sequence[Mixed]) -> None:
     if 0 not in source.memref_type.shape:
         sizes = memref.sizes_of(b, source)
@@ -74,8 +69,10 @@ def _copy_to(b: Converter, source: Value, target: Value, offsets: Sequence[Mixed
 def convert_pad(op: tensor.PadOp, b: Converter) -> None:
     b.convert_regions(op)
     source, low = b.buffer(op.source), op.mixed_low
-    ends = [_sum(b, start, size) for start, size in zip(low, memref.sizes_of(b, source))]
-    buffer = b.allocate_sized(op.result.tensor_type, [_sum(b, end, high) for end, high in zip(ends, op.mixed_high)])
+    ends = [index_math.add(b, start, size) for start, size in zip(low, memref.sizes_of(b, source))]
+    buffer = b.allocate_sized(
+        op.result.tensor_type, [index_math.add(b, end, high) for end, high in zip(ends, op.mixed_high)]
+    )
     if (padding := op.constant_padding) is not None:
         filled(b, buffer, b(padding.op.clone()) if padding.op and padding.block is op.body else padding)
     else:
@@ -86,9 +83,8 @@ def convert_pad(op: tensor.PadOp, b: Converter) -> None:
                 for predicate, bound in (("slt", start), ("sge", end)):
                     is_outside = b(arith.CmpIOp(at, arith.as_value(b, bound), predicate=predicate))
                     is_border = b.folded(arith.OrIOp(is_border, is_outside))
-            b.move_to(b.insert(scf.IfOp.build(is_border)).then_block)
-            _store_computed(b, op.body, buffer, indices)
-            b.insert(scf.YieldOp())
+            with building.when(b, is_border):
+                _store_computed(b, op.body, buffer, indices)
     _copy_to(b, source, buffer, low)
     b.finish(op, buffer)
 
@@ -98,7 +94,7 @@ def convert_concat(op: tensor.ConcatOp, b: Converter) -> None:
     parts = b.operands(op)
     starts: list[Mixed] = [0]
     for part in parts:
-        starts.append(_sum(b, starts[-1], memref.size_of(b, part, op.dim)))
+        starts.append(index_math.add(b, starts[-1], memref.size_of(b, part, op.dim)))
     sizes = memref.sizes_of(b, parts[0])
     sizes[op.dim] = starts[-1]
     buffer = b.allocate_sized(op.result.tensor_type, sizes)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import arith, memref, tensor
-from pyopt.dialects.common.shaped.sizes import as_index
+from pyopt.dialects.arith.index_math import as_index
 from pyopt.ir import (
     Value,
 )

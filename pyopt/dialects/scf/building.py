@@ -16,6 +16,39 @@ def empty_loop(builder: Builder, start: Mixed, end: Mixed, step: Mixed, carried:
     return builder.insert(scf.ForOp.build(lower, upper, stride, carried))
 
 
+def loop_nest(
+    builder: Builder,
+    lower: Sequence[Value],
+    upper: Sequence[Value],
+    steps: Sequence[Value],
+    inits: Sequence[Value] = (),
+) -> list[scf.ForOp]:
+    """Loops that carry `inits`, the outermost first. Leaves the builder in the innermost, which has no yield yet.
+
+    MLIR: buildLoopNest.
+    """
+    loops: list[scf.ForOp] = []
+    for low, high, step in zip(lower, upper, steps):
+        loop = builder.insert(scf.ForOp.build(low, high, step, inits))
+        if loops:
+            builder.insert(scf.YieldOp(loop.results))
+        loops.append(loop)
+        inits = loop.iter_args
+        builder.move_to(loop.body)
+    return loops
+
+
+def enter_loops(builder: Builder, extents: Sequence[Mixed]) -> list[scf.ForOp]:
+    """Nested loops from 0, by 1, that carry nothing. Leaves the builder before the yield of the innermost."""
+    if not extents:
+        return []
+    upper = [arith.as_value(builder, extent) for extent in extents]
+    zero, one = arith.constant(builder, 0), arith.constant(builder, 1)
+    loops = loop_nest(builder, [zero] * len(upper), upper, [one] * len(upper))
+    builder.move_to(builder.insert(scf.YieldOp()))
+    return loops
+
+
 def for_loop(
     builder: Builder, start: Mixed, end: Mixed, step: Mixed, carried: Carried, body: Callable[[Value, Carried], Carried]
 ) -> Carried:
@@ -24,6 +57,11 @@ def for_loop(
     with builder.at(op.body):
         builder.insert(scf.YieldOp(body(op.induction_variable, op.iter_args)))
     return op.results
+
+
+def count_to(builder: Builder, end: Mixed, body: Callable[[Value, Carried], Carried], carried: Carried = ()) -> Carried:
+    """As `for_loop`, from 0, by 1."""
+    return for_loop(builder, 0, end, 1, carried, body)
 
 
 def repeat(
@@ -83,3 +121,11 @@ def choose(
             builder.insert(scf.YieldOp(make()))
     types = blocks[0].terminator.operand_types
     return builder.insert(scf.IfOp(condition, types=types, then_region=blocks[0], else_region=blocks[1])).results
+
+
+def update_if(builder: Builder, condition: Value | None, then: Callable[[], Carried], old: Carried = ()) -> Carried:
+    """What `then` builds if the condition holds, and else values that are already there. None stands for true."""
+    if old:
+        return choose(builder, condition, then, lambda: old)
+    with when(builder, condition):
+        return then()

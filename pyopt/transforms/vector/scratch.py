@@ -1,26 +1,9 @@
-"""Loops, branches and scratch memory, for the lowerings that need them."""
+"""Stack memory, for the lowerings that index a vector by a loop's counter."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from pyopt.dialects import arith, memref, scf, vector
-from pyopt.ir import Builder, MemRefType, Mixed, Operation, Value
-from pyopt.transforms.scf import control
-from pyopt.transforms.scf.control import Carried
-
-
-def repeat(builder: Builder, count: Mixed, body: Callable[[Value, Carried], Carried], inits: Carried = ()) -> Carried:
-    """A loop from 0, by 1."""
-    return control.for_loop(builder, 0, count, 1, inits, body)
-
-
-def when(builder: Builder, condition: Value | None, then: Callable[[], Carried], otherwise: Carried = ()) -> Carried:
-    """What `then` builds if the condition holds, and else values that are already there. None stands for true."""
-    if otherwise:
-        return control.choose(builder, condition, then, lambda: otherwise)
-    with control.when(builder, condition):
-        return then()
+from pyopt.ir import Builder, MemRefType, Operation, Value
 
 
 def _has_own_stack(op: Operation) -> bool:

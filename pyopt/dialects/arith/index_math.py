@@ -1,4 +1,4 @@
-"""Index arithmetic, with whatever is known at compile time worked out."""
+"""Builds index arithmetic from the ops of arith, with whatever is known at compile time worked out."""
 
 from __future__ import annotations
 
@@ -7,20 +7,22 @@ from collections.abc import Callable, Sequence
 
 from pyopt.define import Op
 from pyopt.dialects import arith
-from pyopt.dialects.common.mixed import simplified
-from pyopt.ir import Builder, Mixed, Value
+from pyopt.dialects.common.mixed import known
+from pyopt.ir import Builder, Mixed, Value, index
 
 
 def _binary(builder: Builder, kind: type[Op], fold: Callable[[int, int], int], a: Mixed, b: Mixed) -> Mixed:
-    a, b = simplified(a), simplified(b)
-    if isinstance(a, int) and isinstance(b, int):
-        return fold(a, b)
-    operands = values(builder, [a, b])
-    return builder(kind(*operands))
+    first, second = known(a), known(b)
+    return builder(kind(*values(builder, [a, b]))) if first is None or second is None else fold(first, second)
 
 
 def add(builder: Builder, a: Mixed, b: Mixed) -> Mixed:
-    return a if b == 0 else b if a == 0 else _binary(builder, arith.AddIOp, operator.add, a, b)
+    return a if known(b) == 0 else b if known(a) == 0 else _binary(builder, arith.AddIOp, operator.add, a, b)
+
+
+def advanced(builder: Builder, start: Value, step: Mixed) -> Value:
+    """As `add`, where an operand is needed."""
+    return arith.as_value(builder, add(builder, start, step))
 
 
 def subtract(builder: Builder, a: Mixed, b: Mixed) -> Mixed:
@@ -56,6 +58,10 @@ def values(builder: Builder, items: Sequence[Mixed]) -> list[Value]:
     return [arith.as_value(builder, item) for item in items]
 
 
+def as_index(builder: Builder, value: Value) -> Value:
+    return value if value.type is index else builder(arith.IndexCastOp(value, type=index))
+
+
 def compare(builder: Builder, predicate: str, a: Mixed, b: Mixed) -> Value:
     return builder(arith.CmpIOp(*values(builder, [a, b]), predicate=predicate))
 
@@ -63,24 +69,3 @@ def compare(builder: Builder, predicate: str, a: Mixed, b: Mixed) -> Value:
 def both(builder: Builder, a: Value | None, b: Value) -> Value:
     """None stands for true."""
     return b if a is None else builder(arith.AndIOp(a, b))
-
-
-def spans(builder: Builder, extent: Mixed, size: int, smaller: Sequence[int]) -> list[tuple[Mixed, Mixed, int]]:
-    """Covers a loop with steps of `size`, as (start, end, step). What is left takes one step if its size is known,
-    and else steps of the `smaller` sizes, of which the last may overshoot.
-    """
-    if isinstance(extent, int):
-        whole = extent - extent % size
-        return [
-            (start, end, step)
-            for start, end, step in ((0, whole, size), (whole, extent, extent - whole))
-            if start < end
-        ]
-    found: list[tuple[Mixed, Mixed, int]] = []
-    start: Mixed = 0
-    *exact, last = size, *(step for step in smaller if step < size or step == smaller[-1])
-    for step in exact:
-        end = add(builder, start, round_down(builder, subtract(builder, extent, start), step))
-        found.append((start, end, step))
-        start = end
-    return [*found, (start, extent, last)]
