@@ -1,7 +1,9 @@
-"""Writes docs/ops.md and docs/passes.md from the declarations. With --check, fails if they are out of date."""
+"""Writes the manual's lists of ops, passes and MLIR's names. With --check, fails if they are out of date."""
 
 from __future__ import annotations
 
+import ast
+import re
 import sys
 from collections.abc import Iterator
 from importlib import import_module
@@ -15,7 +17,8 @@ from pyopt.define.fields import MANY, OPTIONAL, Field, Stored
 from pyopt.passes.pipeline import spell_option
 from pyopt.passes.registry import find_pass, pass_names
 
-DOCS = Path(__file__).parents[1] / "docs"
+ROOT = Path(__file__).parents[1]
+DOCS = ROOT / "docs"
 TEXT_ONLY = ("llvm", "transform")
 """The dialects whose classes are not public."""
 NOTICE = "<!-- Written by tools/make_reference.py. Change the declarations, and run it again. -->"
@@ -91,9 +94,37 @@ def passes_page() -> Iterator[str]:
         yield f"| `-{name}` | {summary(kind)} | {'<br>'.join(options)} |"
 
 
+def docstrings(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Of the classes, functions and constants in a scope, by their names."""
+    for node, following in zip(scope.body, [*scope.body[1:], None]):
+        if isinstance(node, ast.ClassDef | ast.FunctionDef):
+            yield prefix + node.name, ast.get_docstring(node) or ""
+            if isinstance(node, ast.ClassDef):
+                yield from docstrings(node, f"{node.name}.")
+        elif isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(following, ast.Expr):
+            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+            yield prefix + ast.unparse(target), str(getattr(following.value, "value", ""))
+
+
+def glossary_page() -> Iterator[str]:
+    rows = []
+    for path in sorted((ROOT / "pyopt").rglob("*.py")):
+        tree, place = ast.parse(path.read_text("utf-8")), path.relative_to(ROOT / "pyopt").as_posix()
+        for name, text in (("", ast.get_docstring(tree) or ""), *docstrings(tree)):
+            if found := re.search(r"(?:^|\.\s+)MLIR: (\S+?(?: and \S+?)?)\.", text):
+                ours = f"`{name}`" if name else "The module"
+                rows += [(theirs, ours, f"[{place}](../pyopt/{place})") for theirs in found[1].split(" and ")]
+    yield f"# MLIR's names in pyopt\n\n{NOTICE}\n"
+    yield "Where to read about a concept that you know from MLIR. Each row comes from a docstring that says `MLIR: Name.`"
+    yield "Only the names in [the Python API](python-api.md) are public.\n"
+    yield "| In MLIR | In pyopt | File |\n|---|---|---|"
+    for theirs, ours, link in sorted(rows, key=lambda row: row[0].lower()):
+        yield f"| `{theirs}` | {ours} | {link} |"
+
+
 def main() -> None:
-    for path, lines in ((DOCS / "ops.md", ops_page()), (DOCS / "passes.md", passes_page())):
-        text = "\n".join(lines) + "\n"
+    for name, page in (("ops", ops_page), ("passes", passes_page), ("glossary", glossary_page)):
+        path, text = DOCS / f"{name}.md", "\n".join(page()) + "\n"
         if "--check" not in sys.argv:
             path.write_text(text, "utf-8")
         elif not path.exists() or path.read_text("utf-8") != text:

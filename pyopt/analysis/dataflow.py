@@ -22,13 +22,13 @@ _MOST_CHANGES = 16
 
 
 class DataFlowAnalysis(Generic[Fact]):
-    """Subclass this with `unknown`, `join` and `transfer`. MLIR: SparseForwardDataFlowAnalysis, with DeadCodeAnalysis.
+    """Subclass this with `unknown`, `join` and `transfer`. MLIR: SparseForwardDataFlowAnalysis and DeadCodeAnalysis.
 
     Facts are compared with `==`. Given weaker facts, `transfer` must not give stronger ones.
     """
 
     def unknown(self, value: Value) -> Fact:
-        """What holds for any value of this one's type. MLIR: `setToEntryState`."""
+        """What holds for any value of this one's type. MLIR: setToEntryState."""
         raise NotImplementedError
 
     def join(self, value: Value, first: Fact, second: Fact) -> Fact:

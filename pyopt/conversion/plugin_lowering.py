@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from pyopt.conversion.plugin_ops import LOWERINGS
-from pyopt.define import Branch, CallableLike, CallLike, DialectType, ReturnLike
+from pyopt.define import Branch, Bufferizable, CallableLike, CallLike, DialectType, ReturnLike
 from pyopt.define.registry import DIALECTS, dialect_of, is_built_in, load_dialect
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
-from pyopt.ir import Builder, Operation, Type, Value
+from pyopt.ir import Builder, Operation, Type, Value, is_tensor
 from pyopt.ir.diagnostics import suggestion
 from pyopt.passes.base import Option, Pass, UsageError
 from pyopt.rewrite.conversion import (
@@ -19,7 +19,7 @@ from pyopt.rewrite.conversion import (
     apply_full_conversion,
     apply_partial_conversion,
 )
-from pyopt.rewrite.retyping import has_legal_types, retype, retype_root
+from pyopt.rewrite.retyping import has_legal_types, retype, retype_root, types_in
 from pyopt.rewrite.type_converter import TypeConverter
 
 
@@ -32,8 +32,13 @@ class LowerPluginOps(Pass, name="lower-plugin-ops"):
         for name in self.dialects:
             if not load_dialect(name):
                 raise UsageError(f"-{self.name}: there is no dialect '{name}'{suggestion(name, DIALECTS)}")
-        lowering = PluginLowering(self.dialects)
-        lowering.run(op, is_full=not self.dialects)
+        is_full = not self.dialects and not any(map(_awaits_bufferization, op.walk()))
+        PluginLowering(self.dialects).run(op, is_full)
+
+
+def _awaits_bufferization(op: Operation) -> bool:
+    """Such an op may hold on to a plugin's types, for the ops that take its place to be lowered later."""
+    return isinstance(op, Bufferizable) and not LOWERINGS.find(type(op)) and any(map(is_tensor, types_in(op)))
 
 
 class PluginLowering:

@@ -11,7 +11,10 @@ _MOST_REMEMBERED = 1 << 14
 
 
 class Constraint:
-    """A described set of types. Where it has `only` one, the custom form need not write that type."""
+    """A described set of types. Where it has `only` one, the custom form need not write that type.
+
+    MLIR: TypeConstraint.
+    """
 
     def __init__(self, description: str, test: Callable[[Type], bool], only: Type | None = None) -> None:
         self.description, self.test, self.only = description, test, only

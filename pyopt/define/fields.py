@@ -68,6 +68,8 @@ class OptionalOperand(Typed[Value | None]):
 
 
 class Operands(Typed[Sequence[Value]]):
+    """MLIR: Variadic."""
+
     group, arity = "operands", MANY
 
 
@@ -89,7 +91,7 @@ class Nested(Field[T]):
 
 
 class Body(Nested[Block]):
-    """A region of exactly one block, seen as that block."""
+    """A region of exactly one block, seen as that block. MLIR: SizedRegion<1>."""
 
     is_block = True
 

@@ -19,7 +19,7 @@ TypeT = TypeVar("TypeT", bound=Type)
 
 
 class Kind(Generic[T]):
-    """Attributes that stand for a Python value of type `T`."""
+    """Attributes that stand for a Python value of type `T`. MLIR: AttrConstraint."""
 
     description: str
     rule = "attribute"

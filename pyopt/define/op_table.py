@@ -1,4 +1,4 @@
-"""What a pass knows about each op, kept beside the pass and not in the op's class. MLIR: external models."""
+"""What a pass knows about each op, kept beside the pass and not in the op's class. MLIR: attachInterface."""
 
 from __future__ import annotations
 

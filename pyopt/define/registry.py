@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Dialect(NamedTuple):
-    """All that is known of a dialect before it is loaded. MLIR: Dialect, and its entry in the DialectRegistry.
+    """All that is known of a dialect before it is loaded. MLIR: Dialect and DialectRegistry.
 
     Everything else goes by its name: what a pass knows of its ops is in a module of that name, found by an `OpTable`.
     """
@@ -49,7 +49,10 @@ ON_UNKNOWN_NAME: list[Callable[[], None]] = []
 
 
 class DialectType(Type):
-    """`class Token(DialectType, name="async.token")` is written `!async.token`, and then whatever `rule` reads."""
+    """`class Token(DialectType, name="async.token")` is written `!async.token`, and then whatever `rule` reads.
+
+    MLIR: TypeDef.
+    """
 
     type_name: ClassVar[str]
     rule: ClassVar[str] = ""
@@ -70,7 +73,7 @@ class DialectType(Type):
 
 
 class DialectAttr(Attribute):
-    """As `DialectType`, for `#dialect.name`."""
+    """As `DialectType`, for `#dialect.name`. MLIR: AttrDef."""
 
     attr_name: ClassVar[str]
     rule: ClassVar[str] = ""

@@ -19,7 +19,7 @@ class Pure(Op):
 
 
 class RecursiveEffects(Op):
-    """Has the effects of the ops in its regions, and those that `effects` adds."""
+    """Has the effects of the ops in its regions, and those that `effects` adds. MLIR: RecursiveMemoryEffects."""
 
     has_recursive_effects = True
 
@@ -54,7 +54,10 @@ class NeverReturns(Terminator):
 
 
 class Sealed(Op):
-    """Runs the one op in its region, and changes what that means. So nothing inside can be judged on its own."""
+    """Runs the one op in its region, and changes what that means. So nothing inside can be judged on its own.
+
+    MLIR: MaskingOpInterface.
+    """
 
     is_sealed = True
 
@@ -83,7 +86,10 @@ class IsolatedFromAbove(Op):
 
 
 class Elementwise(Op):
-    """On vectors and tensors, does to each element what it does to scalars. A scalar operand is used for all."""
+    """On vectors and tensors, does to each element what it does to scalars. A scalar operand is used for all.
+
+    MLIR: ElementwiseMappable.
+    """
 
     def verify_signature(self) -> None:
         operands = [type for type in self.operand_types if _is_mappable(type)]
@@ -112,7 +118,7 @@ def _same_container(a: Type, b: Type) -> bool:
 
 
 class Symbol(Op):
-    """Is found by its name in the nearest symbol table."""
+    """Is found by its name in the nearest symbol table. MLIR: SymbolOpInterface."""
 
     sym_name = Property(SYMBOL_NAME)
     sym_visibility = OptionalProperty(STRING_ATTR)

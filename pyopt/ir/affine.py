@@ -146,6 +146,8 @@ class AffineExpr(Interned):
 
 
 class Dim(AffineExpr):
+    """MLIR: AffineDimExpr."""
+
     position: int
     is_symbolic = False
 
@@ -154,6 +156,8 @@ class Dim(AffineExpr):
 
 
 class Symbol(AffineExpr):
+    """MLIR: AffineSymbolExpr."""
+
     position: int
 
     def spell(self, dim_name: Namer = "d{}".format, symbol_name: Namer = "s{}".format) -> str:
@@ -161,6 +165,8 @@ class Symbol(AffineExpr):
 
 
 class Const(AffineExpr):
+    """MLIR: AffineConstantExpr."""
+
     value: int
 
     def _derive(self) -> None:
@@ -171,7 +177,10 @@ class Const(AffineExpr):
 
 
 class Binary(AffineExpr):
-    """An operation exactly as given. Use the operators or `combine` to build a simplified one."""
+    """An operation exactly as given. Use the operators or `combine` to build a simplified one.
+
+    MLIR: AffineBinaryOpExpr.
+    """
 
     kind: Kind
     lhs: AffineExpr

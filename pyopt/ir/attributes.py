@@ -144,7 +144,7 @@ class TypeAttr(Attribute):
 
 
 class SymbolRef(Attribute):
-    """`@root`, or `@root::@inner` for a symbol in a nested table."""
+    """`@root`, or `@root::@inner` for a symbol in a nested table. MLIR: SymbolRefAttr."""
 
     root: str
     path: tuple[str, ...] = ()
@@ -161,6 +161,8 @@ class ArrayAttr(Attribute):
 
 
 class DictAttr(Attribute):
+    """MLIR: DictionaryAttr."""
+
     entries: tuple[tuple[str, Attribute], ...]  # sorted by name
 
     @classmethod
@@ -180,7 +182,7 @@ def spell_entries(entries: Iterable[tuple[str, Attribute]], nested: Speller) -> 
 
 
 class DenseArray(Attribute):
-    """`array<i64: 1, 2>`. Floats are held as their bit patterns."""
+    """`array<i64: 1, 2>`. Floats are held as their bit patterns. MLIR: DenseArrayAttr."""
 
     element: Type
     values: tuple[int, ...]

@@ -15,7 +15,10 @@ OpT = TypeVar("OpT", bound=Operation)
 
 
 class Builder:
-    """Inserts ops at a point: before an op, or at the end of a block. They get its location unless they have one."""
+    """Inserts ops at a point: before an op, or at the end of a block. They get its location unless they have one.
+
+    MLIR: OpBuilder.
+    """
 
     def __init__(self, point: Operation | Block | None = None, loc: Origin = UNKNOWN) -> None:
         self.block: Block | None = None

@@ -34,7 +34,7 @@ class ElementsAttr(TypedAttr):
 
 
 class DenseElements(ElementsAttr):
-    """Numbers in row-major order, little-endian, each in whole bytes (`i1` too)."""
+    """Numbers in row-major order, little-endian, each in whole bytes (`i1` too). MLIR: DenseElementsAttr."""
 
     data: bytes
 

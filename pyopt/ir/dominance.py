@@ -73,7 +73,7 @@ class DominatorTree:
 
 
 class Dominance:
-    """Answers for any ops, keeping each region's tree. Make a new one after changing branches."""
+    """Answers for any ops, keeping each region's tree. Make a new one after changing branches. MLIR: DominanceInfo."""
 
     def __init__(self) -> None:
         self._trees: dict[Region, DominatorTree] = {}

@@ -21,6 +21,7 @@ def all_effects(root: Operation) -> list[Effect] | None:
 
 
 def has_no_effects(op: Operation) -> bool:
+    """MLIR: isMemoryEffectFree."""
     return (op.is_pure and not op.has_recursive_effects) or all_effects(op) == []
 
 
@@ -30,7 +31,7 @@ def only_reads(op: Operation) -> bool:
 
 
 def can_run_anywhere(op: Operation) -> bool:
-    """Whether running the op where it was not going to run is harmless."""
+    """Whether running the op where it was not going to run is harmless. MLIR: isPure."""
     ops = op.walk() if op.has_recursive_effects else [op]
     return all(each.is_speculatable() for each in ops) and has_no_effects(op)
 
@@ -64,6 +65,7 @@ def lasting_effect_in(op: Operation) -> Operation | None:
 
 
 def is_dead(op: Operation) -> bool:
+    """MLIR: isOpTriviallyDead."""
     return op.is_unused and is_removable(op)
 
 

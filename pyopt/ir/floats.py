@@ -13,7 +13,7 @@ Specials = Literal["ieee", "nan_is_all_ones", "nan_is_negative_zero", "finite"]
 
 
 class FloatFormat:
-    """A binary float format. Its values are bit patterns, so NaN payloads and wide significands survive.
+    """A binary float format. Its values are bit patterns, so NaN payloads and wide significands survive. MLIR: APFloat.
 
     A result that a format lacks is replaced: an infinity by NaN, or failing that by the largest number, and
     NaN by zero. Check `has_nan` and `has_infinity` where that matters.

@@ -78,6 +78,8 @@ class Interned:
     """A record whose annotated fields identify it: calling the class twice with equal fields gives one object.
 
     Fields must be hashable (tuples, never lists) and are never assigned to. Compare instances with `is`.
+
+    MLIR: StorageUniquer.
     """
 
     __slots__ = ()

@@ -22,7 +22,10 @@ READ, WRITE, ALLOCATE, FREE = "read", "write", "allocate", "free"
 
 
 class Effect(NamedTuple):
-    """Something an op does to memory: to that of `value`, or to any if that is None."""
+    """Something an op does to memory: to that of `value`, or to any if that is None.
+
+    MLIR: MemoryEffects::EffectInstance.
+    """
 
     kind: str
     value: Value | None = None

@@ -20,6 +20,8 @@ ELIDED = Resource("__elided__")
 
 
 class DenseResource(ElementsAttr):
+    """MLIR: DenseResourceElementsAttr."""
+
     resource: Resource
 
     def to_dense(self) -> DenseElements | None:

@@ -38,7 +38,7 @@ def references(op: Operation) -> Iterator[SymbolRef]:
 
 
 class Symbols:
-    """Looks symbols up, indexing each table once. Keep one for a whole pass."""
+    """Looks symbols up, indexing each table once. Keep one for a whole pass. MLIR: SymbolTableCollection."""
 
     def __init__(self) -> None:
         self._tables: dict[Operation, dict[str, Operation]] = {}

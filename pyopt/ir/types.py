@@ -174,6 +174,8 @@ class VectorType(ShapedType):
 
 
 class TensorType(ShapedType):
+    """MLIR: RankedTensorType."""
+
     encoding: Attribute | None = None
 
     def spell(self, nested: Speller) -> str:
@@ -181,7 +183,10 @@ class TensorType(ShapedType):
 
 
 class StridedLayout(Attribute):
-    """Element `(i, j, ...)` of a memref is at `offset + i * strides[0] + j * strides[1] + ...`."""
+    """Element `(i, j, ...)` of a memref is at `offset + i * strides[0] + j * strides[1] + ...`.
+
+    MLIR: StridedLayoutAttr.
+    """
 
     strides: tuple[int, ...]
     offset: int = 0

@@ -123,4 +123,4 @@ class BlockArgument(Value):
 
 
 Mixed = int | Value
-"""A size or index that is either known or computed at run time."""
+"""A size or index that is either known or computed at run time. MLIR: OpFoldResult."""

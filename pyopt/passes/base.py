@@ -141,7 +141,7 @@ class Pass:
         raise NotImplementedError
 
     def warn(self, op: Operation, message: str) -> None:
-        """Shows a warning at an op, and goes on. MLIR: `emitWarning`."""
+        """Shows a warning at an op, and goes on. MLIR: emitWarning."""
         report(message, op.loc)
 
     def remark(self, op: Operation, message: str) -> None:

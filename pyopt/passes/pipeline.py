@@ -18,7 +18,7 @@ _OPTION = rf"""\s*([^\s=]+)(?:=({_BRACED}|"[^"]*"|'[^']*'|\S*))?"""
 
 
 class Nest(NamedTuple):
-    """Steps to run on each op named `anchor` (or `any`) directly inside the current one."""
+    """Steps to run on each op named `anchor` (or `any`) directly inside the current one. MLIR: OpPassManager."""
 
     anchor: str
     steps: list[Step]

@@ -25,7 +25,7 @@ _MOST_ROUNDS = 100
 
 
 class ConversionTarget(NamedTuple):
-    """What a conversion is to reach, and by which patterns. MLIR: ConversionTarget, with a RewritePatternSet."""
+    """What a conversion is to reach, and by which patterns. MLIR: ConversionTarget and RewritePatternSet."""
 
     is_legal: Callable[[Operation], bool]
     pattern_for: Callable[[Operation], ConversionPattern | None]
@@ -134,7 +134,7 @@ class ConversionRewriter(Builder):
         original.replace_uses(self.stand_in(original.type, new))
 
     def convert_arguments(self, block: Block) -> None:
-        """Gives a block arguments of the converted types. MLIR: `applySignatureConversion`."""
+        """Gives a block arguments of the converted types. MLIR: applySignatureConversion."""
         if self.types.are_legal(block.args):
             return
         originals, block.args = block.args, []
@@ -194,7 +194,10 @@ def apply_partial_conversion(
 def apply_full_conversion(
     root: Operation, target: ConversionTarget, rewriter: ConversionRewriter, no_pattern: str
 ) -> None:
-    """Raises an error at an op that is still not legal, with `no_pattern` as the reason if none refused it."""
+    """Raises an error at an op that is still not legal, with `no_pattern` as the reason if none refused it.
+
+    MLIR: applyFullConversion.
+    """
     apply_partial_conversion(root, target, rewriter)
     left = [op for op in root.walk()[1:] if not target.is_legal(op)]
     if op := min(left, key=lambda op: isinstance(op, rewriter.cast_kind), default=None):
@@ -207,6 +210,6 @@ def definitions_first(root: Operation) -> list[Operation]:
         for block in dict.fromkeys([*reverse_postorder(region), *region.blocks]):
             for op in block:
                 found.append(op)
-                if op.regions and not op.is_sealed:
+                if op.regions:
                     found += definitions_first(op)
     return found

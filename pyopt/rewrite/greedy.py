@@ -22,6 +22,8 @@ _MOST_CHANGES_IN_PLACE = 100_000
 
 
 class GreedyOptions(NamedTuple):
+    """MLIR: GreedyRewriteConfig."""
+
     top_down: bool = False
     region_simplify: str = "aggressive"  # or "normal", which merges no blocks, or "disabled"
     max_iterations: int = 10  # Negative for no limit, as is the next.
@@ -32,7 +34,7 @@ class GreedyOptions(NamedTuple):
 
 
 def apply_greedily(root: Operation, patterns: Patterns = (), options: GreedyOptions | None = None) -> bool:
-    """Rewrites the ops inside `root`. Gives whether that settled within the limits."""
+    """Rewrites the ops inside `root`. Gives whether that settled within the limits. MLIR: applyPatternsGreedily."""
     driver = _Driver(root, patterns if isinstance(patterns, RuleSet) else RuleSet(patterns), options or GreedyOptions())
     iterations = 0
     while iterations != driver.options.max_iterations:
@@ -43,7 +45,10 @@ def apply_greedily(root: Operation, patterns: Patterns = (), options: GreedyOpti
 
 
 def apply_once(root: Operation, patterns: Iterable[Pattern]) -> None:
-    """Tries the patterns on each op inside `root` and on the ops that they insert, with no folding or clean-up."""
+    """Tries the patterns on each op inside `root` and on the ops that they insert, with no folding or clean-up.
+
+    MLIR: walkAndApplyPatterns.
+    """
     rules = RuleSet(patterns)
     pending = root.walk()[:0:-1]
     new: list[Operation] = []

@@ -13,6 +13,7 @@ from pyopt.rewrite.rewriter import Rewriter
 
 
 def simplify_region(region: Region, rewriter: Rewriter, merge_blocks: bool = False) -> bool:
+    """MLIR: simplifyRegions."""
     changed = erase_unreachable_blocks(region, rewriter) | erase_dead_values(region, rewriter)
     if merge_blocks:
         changed |= merge_identical_blocks(region, rewriter) | drop_redundant_arguments(region, rewriter)

@@ -1,6 +1,6 @@
 """The conversion pattern for ops that only hold or hand on the values whose types change.
 
-MLIR: the structural type conversions of func, cf and scf, and the signature conversion of functions.
+MLIR: populateSCFStructuralTypeConversions and populateFunctionOpInterfaceTypeConversionPattern.
 """
 
 from __future__ import annotations
@@ -81,7 +81,7 @@ def _repeat_attributes(op: Operation, types: TypeConverter) -> None:
     if isinstance(op, CallLike):
         lists: Sequence[Sequence[Type]] = [[value.type for value in op.call_arguments], op.result_types]
     else:
-        lists = [getattr(op, name, ()) for name in ("argument_types", "return_types")]
+        lists = [op.argument_types, op.return_types] if isinstance(op, CallableLike) else []
     for key, wholes in zip(("arg_attrs", "res_attrs"), lists):
         if isinstance(attrs := op.attrs.get(key), ArrayAttr) and len(attrs.items) == len(wholes):
             repeated = (each for each, type in zip(attrs.items, wholes) for _ in types.convert(type))

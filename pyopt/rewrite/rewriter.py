@@ -12,6 +12,8 @@ from pyopt.rewrite.rules import FOLDS
 
 
 class Rewriter(Builder):
+    """MLIR: PatternRewriter."""
+
     match_upstream = False
     """Whether to leave out the rewrites in which pyopt differs from MLIR on purpose."""
 

@@ -78,7 +78,7 @@ def require_classes(roots: tuple[object, ...]) -> None:
 
 
 def folds(*roots: type | str, benefit: int = 1) -> Callable[[FoldT], FoldT]:
-    """Registers `function(op)` as a fold of some ops, or of a family or trait."""
+    """Registers `function(op)` as a fold of some ops, or of a family or trait. MLIR: fold."""
     require_classes(roots)
 
     def register(function: FoldT) -> FoldT:
@@ -100,11 +100,11 @@ def canonicalizes(*roots: type, benefit: int = 1) -> Callable[[RewriteT], Rewrit
 
 
 def pattern(*roots: type | str, benefit: int = 1) -> Callable[[Callable[[Any, Rewriter], bool]], Pattern]:
-    """Makes `function(op, rewriter)` a pattern, for a pass to put in a list."""
+    """Makes `function(op, rewriter)` a pattern, for a pass to put in a list. MLIR: OpRewritePattern."""
     require_classes(roots)
     return lambda function: Rule(roots, function, benefit)
 
 
 def patterns(roots: type | tuple[type, ...], *functions: Callable[[Any, Rewriter], bool]) -> list[Pattern]:
-    """Lends canonicalizations to a pass, which tries them in this order. MLIR: `getCanonicalizationPatterns`."""
+    """Lends canonicalizations to a pass, which tries them in this order. MLIR: getCanonicalizationPatterns."""
     return [Rule(roots if isinstance(roots, tuple) else (roots,), function) for function in functions]

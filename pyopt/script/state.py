@@ -32,6 +32,8 @@ def _owner(entity: Entity) -> Operation | None:
 
 
 class State:
+    """MLIR: TransformState."""
+
     def __init__(self, root: Operation, manager: PassManager) -> None:
         self.root, self.manager = root, manager
         self.rewriter = Rewriter()

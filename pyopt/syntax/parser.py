@@ -74,6 +74,8 @@ def _custom_form(kind: type[Op]) -> tuple[State, Build] | None:
 
 
 class Parser(AttributeParser):
+    """MLIR: OpAsmParser."""
+
     def __init__(self, source: Source, allow_unregistered: bool = False) -> None:
         super().__init__(source, allow_unregistered)
         self.scope = _Scope("builtin")

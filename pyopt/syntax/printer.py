@@ -35,6 +35,8 @@ Chunks = list[Any]
 
 
 class PrintOptions(NamedTuple):
+    """MLIR: OpPrintingFlags."""
+
     generic: bool = False
     locations: bool = False
     local_scope: bool = False
@@ -109,7 +111,7 @@ def _named_values(op: Operation) -> list[Value]:
 
 
 class Printer:
-    """What `Op.print` and directives get their text from."""
+    """What `Op.print` and directives get their text from. MLIR: OpAsmPrinter."""
 
     uses_templates = True
     """Whether ops of one signature share the work of printing. It changes only the speed."""

@@ -159,7 +159,8 @@ def convert(root: Operation, dialects: Collection[str], options: Options | None 
     everything = root.walk()[1:]
     # The body of a linalg op says what kind of op it is, so it stays arithmetic until it is a loop.
     bodies = {inner for op in everything if op.dialect == "linalg" for inner in op.walk() if inner.dialect != "func"}
-    spared = bodies | _feeding_affine_ops(everything)
+    sealed = {inner for op in everything if op.is_sealed for inner in op.walk()[1:]}  # Lowered with the op around them.
+    spared = bodies | sealed | _feeding_affine_ops(everything)
     target = ConversionTarget(lambda op: op.dialect not in dialects or op in spared, _pattern_for)
     converter = Converter(dialects, options or Options())
     apply_partial_conversion(root, target, converter, is_one_round=True)

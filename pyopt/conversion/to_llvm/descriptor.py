@@ -18,7 +18,10 @@ def field_positions(rank: int) -> list[Position]:
 
 
 class Descriptor(NamedTuple):
-    """Element `(i, j, ...)` is `offset + i * strides[0] + j * strides[1] + ...` elements after `aligned`."""
+    """Element `(i, j, ...)` is `offset + i * strides[0] + j * strides[1] + ...` elements after `aligned`.
+
+    MLIR: MemRefDescriptor.
+    """
 
     type: MemRefType
     allocated: Value

@@ -26,6 +26,16 @@ class CallableLike(Symbol, IsolatedFromAbove):
     def entry(self) -> Block:
         return self.regions[0].entry
 
+    @property
+    def argument_types(self) -> Sequence[Type]:
+        """By default this and `return_types` are read off the body, so one that may be a declaration overrides them."""
+        return self.entry.arg_types if self.regions[0].blocks else ()
+
+    @property
+    def return_types(self) -> Sequence[Type]:
+        ends = (block.last for block in self.regions[0].blocks)
+        return next((end.operand_types for end in ends if isinstance(end, ReturnLike)), ())
+
     def may_inline(self) -> bool:
         """Whether a copy of the body may stand for a call."""
         return True
@@ -66,6 +76,12 @@ class CallLike(Op):
         found = symbols.lookup(self, symbol) if (symbol := self.callee_symbol) else None
         return found if isinstance(found, CallableLike) else None
 
+    def verify_symbols(self, symbols: Symbols) -> None:
+        if callee := self.resolve_callee(symbols):
+            self.require_signature(callee.argument_types, callee.return_types)
+        elif self.callee_symbol:
+            raise self.error(f"'{self.callee_symbol}' does not reference a valid function")
+
     def require_signature(self, inputs: Sequence[Type], results: Sequence[Type]) -> None:
         """For a verifier: the arguments and results have these types."""
         arguments = [value.type for value in self.call_arguments]
@@ -94,7 +110,7 @@ class InliningHost(Op):
 
 
 class DependsOnScope(Op):
-    """Is valid only in some places, so the inliner asks before it copies the op. MLIR: `isLegalToInline`."""
+    """Is valid only in some places, so the inliner asks before it copies the op. MLIR: isLegalToInline."""
 
     def can_inline_into(self, host: Operation) -> bool:
         """`host` is the op right around the call. This one may be at any depth in the callee."""

@@ -7,7 +7,7 @@ from pyopt.ir import Builder, Mixed
 
 
 class KnowsResultSizes(Op):
-    """Can compute the sizes of a shaped result from its operands alone."""
+    """Can compute the sizes of a shaped result from its operands alone. MLIR: ReifyRankedShapedTypeOpInterface."""
 
     def result_size(self, builder: Builder, result: int, dim: int) -> Mixed:
         raise NotImplementedError

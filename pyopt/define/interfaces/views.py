@@ -7,7 +7,7 @@ from pyopt.ir import Value
 
 
 class ViewLike(Op):
-    """Its first result refers to the memory of `view_source`."""
+    """Its first result refers to the memory of `view_source`. MLIR: ViewLikeOpInterface."""
 
     @property
     def view_source(self) -> Value:

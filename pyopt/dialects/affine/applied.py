@@ -15,6 +15,8 @@ from pyopt.syntax.read_affine import read_expr
 
 
 class Applied(NamedTuple):
+    """MLIR: AffineValueMap."""
+
     map: AffineMap
     operands: tuple[Value, ...] = ()
     """One for each dimension, then one for each symbol."""

@@ -23,7 +23,10 @@ MAX_COMPOSED_SIZE = 400
 
 
 def canonical(applied: Applied, roles: Roles | None = None) -> Applied:
-    """Makes each operand a symbol if it can be one, folds constants in, and drops unused and repeated operands."""
+    """Makes each operand a symbol if it can be one, folds constants in, and drops unused and repeated operands.
+
+    MLIR: canonicalizeMapAndOperands.
+    """
     if not applied.operands:
         return applied
     applied = _with_roles(applied, roles or Roles())
@@ -122,7 +125,10 @@ class _Composer:
 
 
 def composed(applied: Applied, roles: Roles | None = None) -> Applied:
-    """An equal, simplified map over the operands of the `affine.apply` ops that feed this one."""
+    """An equal, simplified map over the operands of the `affine.apply` ops that feed this one.
+
+    MLIR: fullyComposeAffineMapAndOperands.
+    """
     roles = roles or Roles()
     map, operands = canonical(_Composer(applied, roles).run(), roles)
     return Applied(simplify_map(map), operands)

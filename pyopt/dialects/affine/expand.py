@@ -14,6 +14,7 @@ _TREE_LIMIT = 200
 
 
 def expand_expr(builder: Builder, expr: AffineExpr, dims: Sequence[Value], symbols: Sequence[Value] = ()) -> Value:
+    """MLIR: expandAffineExpr."""
     known: dict[AffineExpr, Value] = {}
     values: list[Value] = []
     pending = [(expr, False)]

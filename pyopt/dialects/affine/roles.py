@@ -26,7 +26,7 @@ def is_top_level(value: Value) -> bool:
 
 
 class Roles:
-    """Remembers its answers, so make a new one after changing the IR."""
+    """Remembers its answers, so make a new one after changing the IR. MLIR: isValidDim and isValidSymbol."""
 
     def __init__(self) -> None:
         self._known: dict[Value, int] = {}

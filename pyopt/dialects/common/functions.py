@@ -39,19 +39,11 @@ def _attrs_of(nodes: Sequence[Node]) -> list[DictAttr] | None:
 
 
 class FunctionLike(CallableLike):
-    """MLIR: FunctionOpInterface."""
+    """Has `argument_types` and `return_types` even without a body. MLIR: FunctionOpInterface."""
 
     arg_attrs = OptionalProperty(ArrayOf(DICT_ATTR))
     res_attrs = OptionalProperty(ArrayOf(DICT_ATTR))
     body = AnyRegion()
-
-    @property
-    def argument_types(self) -> Sequence[Type]:
-        raise NotImplementedError
-
-    @property
-    def return_types(self) -> Sequence[Type]:
-        raise NotImplementedError
 
     def argument_attrs(self, at: int) -> dict[str, Attribute]:
         return self.arg_attrs[at].as_dict() if self.arg_attrs else {}

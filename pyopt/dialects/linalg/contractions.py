@@ -28,7 +28,7 @@ class Product(NamedTuple):
 
 
 class Contraction(NamedTuple):
-    """The loops of a contraction by their role, each in loop order."""
+    """The loops of a contraction by their role, each in loop order. MLIR: ContractionDimensions."""
 
     batch: tuple[int, ...]
     """In both inputs and the output."""

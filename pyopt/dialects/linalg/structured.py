@@ -48,6 +48,8 @@ class StructuredOp(DestinationStyle, KnowsResultSizes, RecursiveEffects, Inlinin
 
     The operands are the inputs and then the outputs. A subclass gives `inputs`, `outputs`, `body`, `indexing_maps`
     and `iterator_types`, as fields or as Python properties.
+
+    MLIR: LinalgOp.
     """
 
     output_name: ClassVar[str] = "out"

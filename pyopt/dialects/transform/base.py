@@ -15,7 +15,7 @@ SIGNATURE = "attr-dict `:` functional-type(operands, results)"
 
 
 class TransformOp(Op):
-    """A step of a script."""
+    """A step of a script. MLIR: TransformOpInterface."""
 
     consumes: ClassVar[Sequence[str]] = ()
     """The operand fields whose payload may be gone afterwards, so that no handle to it may be used again."""

@@ -29,7 +29,7 @@ from pyopt.syntax import Node, Parser, Printer
 
 
 class Maskable(Op):
-    """May stand in a `vector.mask`, which switches off points of its iteration space."""
+    """May stand in a `vector.mask`, which switches off points of its iteration space. MLIR: MaskableOpInterface."""
 
     supports_passthru: ClassVar[bool] = False
 

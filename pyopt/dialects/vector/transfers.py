@@ -60,6 +60,8 @@ class TransferOp(Maskable):
     """`permutation_map` gives, for each dimension of the vector, the dimension of the base that it runs along.
 
     Lanes beyond the end of the base are left out, unless `in_bounds` promises that the dimension has none.
+
+    MLIR: VectorTransferOpInterface.
     """
 
     permutation_map = Property(MAP_ATTR)

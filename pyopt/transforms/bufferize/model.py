@@ -1,4 +1,4 @@
-"""All that bufferization knows of one kind of op. MLIR: the external models of BufferizableOpInterface.
+"""All that bufferization knows of one kind of op. MLIR: BufferizableOpInterface::ExternalModel.
 
 The models are in `models/`, a module for each dialect. An op without one cannot be bufferized.
 """

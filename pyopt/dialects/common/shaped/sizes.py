@@ -26,7 +26,7 @@ def with_dimensions(kind: Constraint) -> Constraint:
 
 
 class Dim(Pure, Named, AsksShape, HasValueBounds):
-    """The size of one dimension of `source`."""
+    """The size of one dimension of `source`. MLIR: ShapedDimOpInterface."""
 
     source: Operand
     index: Operand

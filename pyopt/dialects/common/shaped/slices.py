@@ -95,7 +95,10 @@ def first_unit_dims(shape: Sequence[int], count: int) -> list[int]:
 
 
 class Slice(Op):
-    """Has a `Box`. Each op declares the three operand fields itself, to place them after its other operands."""
+    """Has a `Box`. Each op declares the three operand fields itself, to place them after its other operands.
+
+    MLIR: OffsetSizeAndStrideOpInterface.
+    """
 
     offsets: Operands
     sizes: Operands
