@@ -115,7 +115,7 @@ def glossary_page() -> Iterator[str]:
                 ours = f"`{name}`" if name else "The module"
                 rows += [(theirs, ours, f"[{place}](../pyopt/{place})") for theirs in found[1].split(" and ")]
     yield f"# MLIR's names in pyopt\n\n{NOTICE}\n"
-    yield "Where to read about a concept that you know from MLIR. Each row comes from a docstring that says `MLIR: Name.`"
+    yield "Where to read about a concept that you know from MLIR. Each row is from a docstring's `MLIR: Name.`"
     yield "Only the names in [the Python API](python-api.md) are public.\n"
     yield "| In MLIR | In pyopt | File |\n|---|---|---|"
     for theirs, ours, link in sorted(rows, key=lambda row: row[0].lower()):

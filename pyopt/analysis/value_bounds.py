@@ -14,7 +14,25 @@ def _owner(value: Value) -> Operation | None:
 
 
 class ValueBounds:
-    """Answers one question, by asking the ops that `HasValueBounds` on the way back. MLIR: ValueBoundsConstraintSet."""
+    """Asks the ops that `HasValueBounds`, on the way back from a value. MLIR: ValueBoundsConstraintSet."""
+
+    def of(self, item: Mixed) -> Range:
+        return _Question().of(item)
+
+    def of_size(self, value: Value, dim: int) -> Range:
+        return _Question().of_size(value, dim)
+
+    def divisor(self, item: Mixed) -> int:
+        """A number that divides the index. It is 0 for an index that is 0."""
+        return _Question().divisor(item)
+
+    def counter(self, value: Value) -> Counter | None:
+        """If the value counts the trips of a loop."""
+        return _Question().counter(value)
+
+
+class _Question:
+    """The `Bounds` that ops are given, which claims nothing more once it has looked at too many."""
 
     def __init__(self) -> None:
         self._steps = 0
@@ -41,7 +59,6 @@ class ValueBounds:
         return op.size_range(value, dim, self) if op else (0, None)
 
     def divisor(self, item: Mixed) -> int:
-        """A number that divides the index. It is 0 for an index that is 0."""
         if isinstance(item, int):
             return abs(item)
         if (number := item.constant_int) is not None:
@@ -50,7 +67,6 @@ class ValueBounds:
         return op.index_divisor(item, self) if op else 1
 
     def counter(self, value: Value) -> Counter | None:
-        """If the value counts the trips of a loop."""
         op = self._asked_about(value)
         return op.counter(value, self) if isinstance(op, HasCounters) else None
 

@@ -35,8 +35,9 @@ def blame(fault: BaseException) -> Error | None:
     # Nothing of a plugin was running, but pyopt may have choked on what one gave it.
     at_hand = [(value, frame) for frame, _ in frames for value in frame.f_locals.values()]
     rewrites = [(value.function, frame) for value, frame in at_hand if isinstance(value, Rule)]
+    lowerings = [(value, frame) for value, frame in at_hand if inspect.isfunction(value)]
     classes = [(value if isinstance(value, type) else type(value), frame) for value, frame in at_hand]
-    for suspect, frame in [*rewrites, *classes]:
+    for suspect, frame in [*rewrites, *lowerings, *classes]:
         if (place := line_of(suspect)) is not None:
             if isinstance(invalid := fault.__cause__, Error):  # The verifier's complaint after a pass.
                 error = Error(describe(fault).removesuffix(f": {invalid}"), place).note(invalid.message, invalid.loc)

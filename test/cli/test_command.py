@@ -180,7 +180,7 @@ def test_verify_diagnostics(comment, complaint):
 
 
 def test_a_long_compile_shows_progress_on_a_terminal(tmp_path):
-    script = "import pyopt.passes.progress as p, pyopt.cli.main as m; p.QUIET_SECONDS = 0; m.main()"
+    script = "import pyopt.passes.progress as p, pyopt.cli.start as m; p.QUIET_SECONDS = 0; m.main()"
     command = [sys.executable, "-c", script, "--emit=obj", "-o", tmp_path / "out.o"]
     reader, writer = pty.openpty()
     subprocess.run(command, input=PROGRAM.encode(), stderr=writer, env=os.environ | {"TERM": "xterm"}, check=True)

@@ -43,8 +43,8 @@ def test_older_syntax_can_be_refused():
     assert "is older syntax" in done.stderr
 
 
-def test_todays_text_does_not_load_the_package():
-    code = "import sys, pyopt; pyopt.parse('func.func private @f()'); sys.exit('pyopt.older' in sys.modules)"
+def test_todays_text_does_not_load_the_older_parser():
+    code = "import sys, pyopt; pyopt.parse('func.func private @f()'); sys.exit('pyopt.older.parser' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

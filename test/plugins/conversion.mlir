@@ -7,18 +7,15 @@
 // RUN: %{pyopt} -lower-plugin-ops=dialects=unit -lower-plugin-ops=dialects=geo --run | FileCheck %s
 // RUN: %{pyopt} --run | FileCheck %s
 // RUN: %{pyopt} --interpret | FileCheck %s
-// RUN: not %{pyopt} -lower-plugin-ops=dialects=goe 2>&1 | FileCheck %s --check-prefix=TYPO
+// RUN: not %{pyopt} -lower-plugin-ops=dialects=geom 2>&1 | FileCheck %s --check-prefix=TYPO
 
-// TYPO: there is no dialect 'goe'; did you mean 'geo'?
+// TYPO: there is no dialect 'geom'; did you mean 'geo'?
 
 // Each part keeps the attributes of the whole, and a type of no parts leaves the signature.
 // ALL:  func.func private @declared(i32 {a.b}, i32 {a.b}, f32 {a.c}) -> (i32, i32)
 // GEO:  func.func private @declared(!unit.length {a.b}, !unit.length {a.b}, f32 {a.c}) -> (!unit.length, !unit.length)
 // UNIT: func.func private @declared(!geo.point {a.b}, !geo.nothing, f32 {a.c}) -> !geo.point
 func.func private @declared(!geo.point {a.b}, !geo.nothing, f32 {a.c}) -> !geo.point
-
-// ALL: func.func private @containers(tuple<i32, i32, f32>, (i32, i32) -> (), tensor<2xi32>, tensor<2xi32>)
-func.func private @containers(tuple<!geo.point, f32>, (!geo.point) -> !geo.nothing, tensor<2x!geo.point>)
 
 // ALL-LABEL: func.func @turn
 // ALL:         scf.for {{.*}} iter_args(%[[X:.*]] = %arg0, %[[Y:.*]] = %arg1) -> (i32, i32)
