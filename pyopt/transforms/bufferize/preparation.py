@@ -94,7 +94,7 @@ def reduce_tensors_in_order(op: scf.ParallelOp, rewriter: Rewriter) -> bool:
     return True
 
 
-_PATTERNS = [*DECOMPOSITIONS, flatten_unranked, bitcast_elements, reduce_tensors_in_order]
+PREPARATIONS = [*DECOMPOSITIONS, flatten_unranked, bitcast_elements, reduce_tensors_in_order]
 
 
 @pattern(Elementwise)
@@ -106,7 +106,7 @@ def arithmetic_to_generic(op: Operation, rewriter: Rewriter) -> bool:
 
 def prepare(root: Operation) -> dict[Region, list[Block]]:
     """Leaves `cf.br` to a join as the only branch that passes tensors. Gives the blocks that it put on edges."""
-    apply_once(root, [*_PATTERNS, arithmetic_to_generic])
+    apply_once(root, [*PREPARATIONS, arithmetic_to_generic])
     edges = {}
     for region in [region for op in root.walk() for region in op.regions if len(region.blocks) > 1]:
         erase_unreachable_blocks(region, Rewriter())

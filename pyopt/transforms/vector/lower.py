@@ -32,7 +32,7 @@ from pyopt.transforms.vector import (
 from pyopt.transforms.vector.limits import refuse_large_vectors
 from pyopt.transforms.vector.scalable import fix_vscale, uses_scalable_vectors
 
-_TO_ROWS = [
+TO_ROWS = [
     *mask.LOWER_MASKED_TRANSFERS,
     mask.empty_mask,
     *mask_creation.LOWER_MASKS,
@@ -72,7 +72,7 @@ _TO_ROWS = [
 
 def lower_to_rows(root: Operation, contractions: Iterable[Pattern], transposes: str = "planes") -> None:
     """Visits each op once, in order, so an op finds its operands already in rows."""
-    apply_once(root, [*contractions, *transpose.lower_transpose(transposes), *_TO_ROWS, parts.Forwarder().pattern])
+    apply_once(root, [*contractions, *transpose.lower_transpose(transposes), *TO_ROWS, parts.Forwarder().pattern])
     for op in reversed(root.walk(children_first=True)):
         if op.dialect in ("vector", "arith", "ub", "memref") and op.parent and is_dead(op):
             op.erase()
