@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pyopt.ir.attributes import ArrayAttr, TypedAttr, quote, raw_bits, scalar_attr, spell_scalar, wrap_integer
-from pyopt.ir.interned import Attribute, Speller, Type
+from pyopt.ir.interned import Attribute, Speller, Table, Type
 from pyopt.ir.types import ComplexType, IntegerLikeType, ShapedType, bit_width, i1
 
 HEX_ABOVE = 100
@@ -120,7 +120,12 @@ class DenseElements(ElementsAttr):
         return _bracket(texts, self.type.shape)
 
 
-DenseElements._instances.capacity = 0  # Weights are too large to outlive their last use.
+class _ElementsTable(Table):
+    def is_heavy(self, instance: DenseElements) -> bool:
+        return len(instance.data) > 256
+
+
+DenseElements._instances = _ElementsTable()
 
 
 class DenseStrings(ElementsAttr):

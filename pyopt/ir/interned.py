@@ -27,9 +27,13 @@ class Table(dict[Any, Any]):
             found = super().get(fields)
             if found is None:
                 found = self[fields] = self._older.get(fields, new)
-                if len(self) > self.capacity:
+                if len(self) > self.capacity or self.is_heavy(new):
                     self._age()
             return found
+
+    def is_heavy(self, instance: Any) -> bool:
+        """Whether it is too large to outlive its last use."""
+        return False
 
     def _age(self) -> None:
         from weakref import WeakValueDictionary  # Few runs get this far.

@@ -35,7 +35,15 @@ def reads(rule: str) -> Callable[[ReaderT], ReaderT]:
 
 
 SKIP, KEEP, INLINE, REDUCE, LINK, MATCH, ACCEPT = range(7)
-Action = tuple[int, Any, Any, Any]
+Action = tuple[Any, ...]
+"""One of those codes and what it needs, as a plain tuple because the loop unpacks one for each token:
+
+    SKIP or KEEP, next state                      take the token, and drop it or keep it
+    MATCH, next state, pattern                    take the text that a terminal's pattern matches
+    LINK, next state, method                      let a method of the parser read a placeholder
+    INLINE or REDUCE, rule, length, name, inlines end a rule, and leave its parts or make a node of them
+    ACCEPT                                        end the construct
+"""
 
 _PLACEHOLDERS = (*(rule.upper() for rule in LINKED_RULES), *DISPATCHED)
 _NAMES = (lexer.VALUE, lexer.BLOCK)
@@ -93,17 +101,19 @@ class State:
 
 class _Table(dict[int, State]):
     def __init__(self, syntax: Syntax) -> None:
-        self.start, self.rows, self.reductions, self.patterns = load_table(syntax)
+        self.start, self.rows, reductions, self.patterns = load_table(syntax)
+        self.reductions = [_reduction(*each) for each in reductions]
 
     def __missing__(self, number: int) -> State:
         return self.setdefault(number, State(self, self.rows[number]))
 
     def action(self, shift: int, target: int, detail: object = None) -> Action:
         """A reduction for a negative `target`, and else the given kind of shift."""
-        if target >= 0:
-            return shift, self[target], detail, None
-        rule, name, length, inlines = self.reductions[~target]
-        return ACCEPT if rule == "start" else INLINE if name[0] == "_" else REDUCE, rule, length, (name, inlines)
+        return self.reductions[~target] if target < 0 else (shift, self[target], detail)
+
+
+def _reduction(rule: str, name: str, length: int, inlines: bool) -> Action:
+    return ACCEPT if rule == "start" else INLINE if name[0] == "_" else REDUCE, rule, length, name, inlines
 
 
 @cache
@@ -144,7 +154,8 @@ class Machine:
         first = self.start
         while True:
             actions = state.actions
-            code, target, detail, extra = actions.get(self.token) or actions.get(self.kind) or self.decide(state)
+            action = actions.get(self.token) or actions.get(self.kind) or self.decide(state)
+            code = action[0]
             if code <= KEEP:
                 stack.append((state, len(values), self.start))
                 if code == KEEP:
@@ -156,34 +167,35 @@ class Machine:
                 self.kind = kind = match.lastindex
                 self.token = match[kind]
                 self.start, self.end = match.span(kind)
-                state = target
+                state = action[1]
             elif code <= REDUCE:
-                if detail:
+                _, rule, length, name, inlines = action
+                if length:
                     if len(stack) > 4 * MAX_NESTING:
                         raise self.too_deep()
-                    state, height, start = stack[-detail]
-                    if detail > 1:
-                        del stack[1 - detail :]
+                    state, height, start = stack[-length]
+                    if length > 1:
+                        del stack[1 - length :]
                 else:
                     height, start = len(values), self.start
                     stack.append((state, height, start))
-                state = state.gotos[target]
-                if code == REDUCE and not (extra[1] and len(values) == height + 1):
-                    value: Any = Node(source, start, extra[0], values[height:])
-                    if reader := READERS.get(extra[0]):
+                state = state.gotos[rule]
+                if code == REDUCE and not (inlines and len(values) == height + 1):
+                    value: Any = Node(source, start, name, values[height:])
+                    if reader := READERS.get(name):
                         value = reader(value, self)
                     values[height:] = () if value is None else (value,)
             elif code == LINK:
                 stack.append((state, len(values), self.start))
-                values.append(getattr(self, detail)(values))
-                state = target
+                _, state, method = action
+                values.append(getattr(self, method)(values))
             elif code == MATCH:
                 stack.append((state, len(values), self.start))
-                match = detail.match(text, self.start)
+                _, state, pattern = action
+                match = pattern.match(text, self.start)
                 values.append(Token(source, self.start, match[0]))
                 self.names_read += self.kind in _NAMES
                 self.advance(match.end())
-                state = target
             else:
                 return Node(source, first, "start", values)
 
