@@ -1,7 +1,5 @@
 """All that follows from an op class's fields: its checks, and the types that follow from other types."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Finds ops, types and attributes by name, importing their dialect when it is first needed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
@@ -36,10 +34,10 @@ class Dialect(NamedTuple):
 
 
 DIALECTS: dict[str, Dialect] = {}
-OPS: dict[str, type[Op]] = {}
-TYPES: dict[str, type[DialectType]] = {}
-ATTRIBUTES: dict[str, type[DialectAttr]] = {}
-CONSTANT_OPS: dict[str, type[Op]] = {}
+OPS: dict[str, type["Op"]] = {}
+TYPES: dict[str, type["DialectType"]] = {}
+ATTRIBUTES: dict[str, type["DialectAttr"]] = {}
+CONSTANT_OPS: dict[str, type["Op"]] = {}
 """For a plugin's dialect, the op that makes constants of its own types."""
 
 ON_PLUGIN_DECLARATION: list[Callable[[type, str], None]] = []
@@ -68,7 +66,7 @@ class DialectType(Type):
         return self
 
     @classmethod
-    def parse(cls, node: Node) -> Self:
+    def parse(cls, node: "Node") -> Self:
         return cls(*node.children)
 
 
@@ -85,7 +83,7 @@ class DialectAttr(Attribute):
             ATTRIBUTES[announce(name, cls)] = cls
 
     @classmethod
-    def parse(cls, node: Node) -> Self:
+    def parse(cls, node: "Node") -> Self:
         return cls(*node.children)
 
 
@@ -126,7 +124,7 @@ def load_dialect(name: str) -> bool:
     return dialect is not None
 
 
-def find_op(name: str) -> type[Op] | None:
+def find_op(name: str) -> type["Op"] | None:
     if name not in OPS:
         load_builtin_op(name)
         if name not in OPS:
@@ -138,7 +136,7 @@ def load_builtin_op(name: str) -> None:
     _call_hook(dialect_of(name), "declare_op", name)
 
 
-def all_ops() -> dict[str, type[Op]]:
+def all_ops() -> dict[str, type["Op"]]:
     for dialect in list(DIALECTS):
         _call_hook(dialect, "declare_all_ops")
     return OPS

@@ -25,7 +25,8 @@ from pyopt.ir.diagnostics import Error
 from pyopt.ir.integer_set import IntegerSet
 from pyopt.ir.interned import Attribute, Speller, Type
 from pyopt.ir.locations import UNKNOWN, Origin
-from pyopt.ir.operation import ALLOCATE, FREE, READ, WRITE, Effect, Operation
+from pyopt.ir.memory_effect import ALLOCATE, FREE, READ, WRITE, Effect
+from pyopt.ir.operation import Operation
 from pyopt.ir.symbols import Symbols
 from pyopt.ir.types import (
     DYNAMIC,

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from pyopt.ir.operation import ALLOCATE, READ, Effect, Operation
+from pyopt.ir.memory_effect import ALLOCATE, READ, Effect
+from pyopt.ir.operation import Operation
 
 
 def all_effects(root: Operation) -> list[Effect] | None:

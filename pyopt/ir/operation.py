@@ -4,31 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, repeat
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
 from pyopt.ir.blocks import Block, Region
 from pyopt.ir.diagnostics import Error
 from pyopt.ir.interned import Attribute, Type
 from pyopt.ir.limits import DEEP_RECURSION
 from pyopt.ir.locations import UNKNOWN, Origin
+from pyopt.ir.memory_effect import Effect
 from pyopt.ir.values import Value
 
 if TYPE_CHECKING:
     from pyopt.ir.symbols import Symbols
 
 T = TypeVar("T")
-
-READ, WRITE, ALLOCATE, FREE = "read", "write", "allocate", "free"
-
-
-class Effect(NamedTuple):
-    """Something an op does to memory: to that of `value`, or to any if that is None.
-
-    MLIR: MemoryEffects::EffectInstance.
-    """
-
-    kind: str
-    value: Value | None = None
 
 
 class Accessor(Generic[T]):

@@ -1,7 +1,5 @@
 """From the text of a file to a verified module."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from pyopt.dialects.builtin import ModuleOp

@@ -1,7 +1,5 @@
 """How a pass and its options are declared."""
 
-from __future__ import annotations
-
 import sys
 import warnings
 from collections.abc import Sequence
@@ -10,9 +8,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, Type
 from pyopt.define.registry import vet
 from pyopt.ir import Operation
 from pyopt.ir.diagnostics import Diagnostic, report
+from pyopt.ir.locations import Origin
 
 if TYPE_CHECKING:
-    from pyopt.ir.locations import Origin
     from pyopt.passes.manager import PassManager
 
 T = TypeVar("T")
@@ -67,8 +65,8 @@ class Option(Generic[T]):
     @overload
     def __get__(self, instance: None, owner: Any) -> Self: ...
     @overload
-    def __get__(self, instance: Pass, owner: Any) -> T: ...
-    def __get__(self, instance: Pass | None, owner: Any) -> Any:
+    def __get__(self, instance: "Pass", owner: Any) -> T: ...
+    def __get__(self, instance: "Pass | None", owner: Any) -> Any:
         return self if instance is None else instance.values.get(self.name, self.default)
 
     def parse(self, text: str | None) -> Any:
@@ -101,7 +99,7 @@ class InertOption(Option[T]):
         self.reason, self.harmless = reason, (default,) if harmless is None else harmless
 
 
-PASSES: dict[str, type[Pass]] = {}
+PASSES: dict[str, type["Pass"]] = {}
 
 
 class Pass:

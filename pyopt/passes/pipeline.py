@@ -1,9 +1,7 @@
 """Pipelines as text: `builtin.module(func.func(canonicalize{top-down=false}), cse)`."""
 
-from __future__ import annotations
-
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from pyopt.ir.diagnostics import suggestion
 from pyopt.passes.base import InertOption, Pass, UsageError, warn_unused
@@ -17,11 +15,11 @@ _STEP = rf"\s*([\w.-]+)\s*({_BRACED})?\s*"
 _OPTION = rf"""\s*([^\s=]+)(?:=({_BRACED}|"[^"]*"|'[^']*'|\S*))?"""
 
 
-class Nest(NamedTuple):
+class Nest:
     """Steps to run on each op named `anchor` (or `any`) directly inside the current one. MLIR: OpPassManager."""
 
-    anchor: str
-    steps: list[Step]
+    def __init__(self, anchor: str, steps: list["Step"]) -> None:
+        self.anchor, self.steps = anchor, steps
 
 
 Step = Pass | Nest

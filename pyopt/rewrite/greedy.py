@@ -1,7 +1,5 @@
 """Applies folds and patterns, and erases dead ops, until nothing changes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from itertools import takewhile
 from typing import Any, NamedTuple

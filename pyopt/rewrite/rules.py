@@ -4,8 +4,6 @@ A *fold* creates no op: it gives an existing value or a constant for each result
 A *pattern* may change anything, through the rewriter, and says whether it did.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -62,7 +60,7 @@ class RuleSet(Generic[FunctionT]):
 
 
 FOLDS: RuleSet[Callable[[Any], Folded]] = RuleSet()
-CANONICALIZATIONS: RuleSet[Callable[[Any, Rewriter], bool]] = RuleSet()
+CANONICALIZATIONS: RuleSet[Callable[[Any, "Rewriter"], bool]] = RuleSet()
 
 
 @cache
@@ -99,12 +97,12 @@ def canonicalizes(*roots: type, benefit: int = 1) -> Callable[[RewriteT], Rewrit
     return register
 
 
-def pattern(*roots: type | str, benefit: int = 1) -> Callable[[Callable[[Any, Rewriter], bool]], Pattern]:
+def pattern(*roots: type | str, benefit: int = 1) -> Callable[[Callable[[Any, "Rewriter"], bool]], Pattern]:
     """Makes `function(op, rewriter)` a pattern, for a pass to put in a list. MLIR: OpRewritePattern."""
     require_classes(roots)
     return lambda function: Rule(roots, function, benefit)
 
 
-def patterns(roots: type | tuple[type, ...], *functions: Callable[[Any, Rewriter], bool]) -> list[Pattern]:
+def patterns(roots: type | tuple[type, ...], *functions: Callable[[Any, "Rewriter"], bool]) -> list[Pattern]:
     """Lends canonicalizations to a pass, which tries them in this order. MLIR: getCanonicalizationPatterns."""
     return [Rule(roots if isinstance(roots, tuple) else (roots,), function) for function in functions]

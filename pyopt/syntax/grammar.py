@@ -1,7 +1,5 @@
 """The grammar files, and the part of them that one table needs."""
 
-from __future__ import annotations
-
 import os
 import re
 from functools import cache

@@ -1,7 +1,5 @@
 """Reads ops, blocks and regions, and ties each name to its value or block."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -199,7 +197,7 @@ class Parser(AttributeParser):
             )
         return registry.unregistered_op(name)
 
-    def _build_generic(self, outer: Node, parser: Parser) -> Operation:
+    def _build_generic(self, outer: Node, parser: "Parser") -> Operation:
         (node,) = outer.children
         kind, signature, attrs = self._open[-1].kind, node.children[-1], node.attrs
         properties = node.get("generic_properties")

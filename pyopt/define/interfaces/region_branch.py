@@ -1,7 +1,5 @@
 """How control and values move into, between and out of the regions of an op."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

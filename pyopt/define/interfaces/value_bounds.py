@@ -1,7 +1,5 @@
 """What an op knows of the indices and sizes that it defines, before the program runs."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import gcd
 from typing import NamedTuple, Protocol

@@ -1,7 +1,5 @@
 """What the functions of all dialects share: a signature, attributes on its parts, and a body that may be missing."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 

@@ -1,7 +1,5 @@
 """Recognises a contraction by its maps and body, whatever its op is called."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from pyopt.dialects.linalg.attributes import PARALLEL

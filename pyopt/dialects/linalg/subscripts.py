@@ -1,7 +1,5 @@
 """A short notation for the loops and maps of a named op."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from pyopt.dialects.linalg.attributes import PARALLEL, REDUCTION

@@ -1,7 +1,5 @@
 """Common subexpression elimination: a walk down the dominator tree, with a table of the ops that are in reach."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from pyopt.define import DependsOnParent

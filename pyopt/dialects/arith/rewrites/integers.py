@@ -1,7 +1,5 @@
 """Sums, products, quotients, minima and maxima of integers."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from pyopt.dialects import arith

@@ -1,7 +1,5 @@
 """Where the elements of a memref lie, as far as its type tells. `DYNAMIC` stands for what it does not."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import NamedTuple

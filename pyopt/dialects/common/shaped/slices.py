@@ -1,7 +1,5 @@
 """Ops that pick a box of elements by an offset, a size and a stride in each dimension."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -30,16 +28,16 @@ class Box(NamedTuple):
             f"static_{name}": static_part(items) for name, items in lists
         }
 
-    def simplified(self) -> Box:
+    def simplified(self) -> "Box":
         """With a number for each constant."""
         return Box(*([simplified(item) for item in items] for items in self))
 
-    def with_valid_constants(self, zero_strides: bool = True) -> Box:
+    def with_valid_constants(self, zero_strides: bool = True) -> "Box":
         """As `simplified`, but for the negative offsets and sizes, which are allowed only as operands."""
         strides = [simplified(item) if zero_strides or simplified(item) != 0 else item for item in self.strides]
         return Box(natural_constants(self.offsets), natural_constants(self.sizes), strides)
 
-    def with_more_numbers(self, zero_strides: bool = False) -> Box | None:
+    def with_more_numbers(self, zero_strides: bool = False) -> "Box | None":
         """With the valid constants of one list as numbers, so that a later list that overruns does not stop it."""
         for name, old, new in zip(self._fields, self, self.with_valid_constants(zero_strides)):
             if list(old) != new:
