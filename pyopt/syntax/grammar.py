@@ -16,7 +16,7 @@ _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 _INSTALLED = os.path.join(_PACKAGE, "grammar")
 FOLDER = _INSTALLED if os.path.isdir(_INSTALLED) else os.path.join(os.path.dirname(_PACKAGE), "grammar")
 
-_TERMINAL = re.compile(r"^([A-Z][A-Z_0-9]*): /(.*)/$", re.MULTILINE)
+_TERMINAL = r"(?m)^([A-Z][A-Z_0-9]*): /(.*)/$"
 _RULE = r"(?m)^(\??)([a-z_][a-z_0-9]*) *:(.*(?:\n[ \t]+\S.*)*)"
 WORD = r'"(?:[^"\\]|\\.)*"|//.*|-> *\w+|[a-zA-Z_]\w*'
 
@@ -49,7 +49,7 @@ def read_file(name: str) -> str:
 
 def terminals(text: str) -> dict[str, str]:
     """The regular expression of each named terminal."""
-    return dict(_TERMINAL.findall(text))
+    return dict(re.findall(_TERMINAL, text))
 
 
 def definitions(text: str) -> dict[str, tuple[str, str]]:

@@ -91,12 +91,13 @@ def _flatten(chunks: Chunks, pieces: list[str]) -> list[str]:
     return pieces
 
 
-class _Template(NamedTuple):
+class _Template:
     """The text of all ops of one signature: a format that takes the names of `_named_values`, and its regions."""
 
-    text: str
-    regions: list[tuple[int, bool, bool, bool]]
-    """The position of each, and the flags for `Printer.region`."""
+    def __init__(self, text: str, regions: list[tuple[int, bool, bool, bool]]) -> None:
+        self.text = text
+        self.regions = regions
+        """The position of each, and the flags for `Printer.region`."""
 
 
 def _named_values(op: Operation) -> list[Value]:

@@ -1,7 +1,7 @@
 """What the functions of all dialects share: a signature, attributes on its parts, and a body that may be missing."""
 
 from collections.abc import Container, Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from pyopt.define import (
     DICT_ATTR,
@@ -18,14 +18,15 @@ from pyopt.ir.attributes import spell_name
 from pyopt.syntax import Argument, Node, Parser, Printer, Token
 
 
-class Signature(NamedTuple):
+class Signature:
     """What the rule `_function_signature` matched."""
 
-    inputs: tuple[Type, ...]
-    results: tuple[Type, ...]
-    is_variadic: bool
-    fields: dict[str, Any]
-    """Keywords for the op's constructor: all but its type."""
+    def __init__(
+        self, inputs: tuple[Type, ...], results: tuple[Type, ...], is_variadic: bool, fields: dict[str, Any]
+    ) -> None:
+        self.inputs, self.results, self.is_variadic = inputs, results, is_variadic
+        self.fields = fields
+        """Keywords for the op's constructor: all but its type."""
 
 
 def _part(node: Node, kind: type) -> Any:

@@ -15,14 +15,16 @@ _ADDS_OF = {
 }
 
 
-class Product(NamedTuple):
+class Product:
     """A body that is exactly `out + casts(lhs) * casts(rhs)`, with the operands of each op in either order."""
 
-    multiply: Operation
-    add: Operation
-    lhs_casts: tuple[Operation, ...]
-    """The pure ops of one operand that lead from the first input's element to the product, in order."""
-    rhs_casts: tuple[Operation, ...]
+    def __init__(
+        self, multiply: Operation, add: Operation, lhs_casts: tuple[Operation, ...], rhs_casts: tuple[Operation, ...]
+    ) -> None:
+        self.multiply, self.add = multiply, add
+        self.lhs_casts = lhs_casts
+        """The pure ops of one operand that lead from the first input's element to the product, in order."""
+        self.rhs_casts = rhs_casts
 
 
 class Contraction(NamedTuple):

@@ -1,7 +1,5 @@
 """Sums, products, quotients, minima and maxima of integers."""
 
-from typing import NamedTuple
-
 from pyopt.dialects import arith
 from pyopt.dialects.arith import AddIOp, MulIOp, SubIOp
 from pyopt.dialects.arith.folding import splat_if_static
@@ -39,13 +37,11 @@ def sub_undoes_add(op: SubIOp) -> Folded:
     return other_operand(op.lhs.producer(AddIOp), op.rhs)
 
 
-class _Offset(NamedTuple):
+class _Offset:
     """A sum or difference with a scalar constant, seen as `sign * x + constant_sign * constant`."""
 
-    sign: int
-    x: Value
-    constant_sign: int
-    constant: IntegerAttr
+    def __init__(self, sign: int, x: Value, constant_sign: int, constant: IntegerAttr) -> None:
+        self.sign, self.x, self.constant_sign, self.constant = sign, x, constant_sign, constant
 
 
 def _as_offset(op: AddIOp | SubIOp) -> _Offset | None:
