@@ -70,7 +70,7 @@ class Driver:
         self.settings = Settings(**{name: getattr(arguments, name) for name in Settings._fields})
         self.read_options = ReadOptions(arguments.allow_unregistered_dialect, not arguments.no_implicit_module)
         if arguments.no_older_syntax or arguments.no_older_syntax_warning:
-            self.read_options = self.read_options._replace(
+            self.read_options = self.read_options.replace_fields(
                 older_syntax="refuse" if arguments.no_older_syntax else "quiet"
             )
         self.print_options = PrintOptions(
@@ -208,7 +208,7 @@ class Driver:
         if self.recorder:
             self.recorder.was_read(module)
         if was_upgraded:  # One warning is enough for all the pieces of a file.
-            self.read_options = self.read_options._replace(older_syntax="quiet")
+            self.read_options = self.read_options.replace_fields(older_syntax="quiet")
         if arguments.verify_roundtrip:
             self._check_round_trip(module)
         steps = steps_on(module, self.steps)
@@ -266,7 +266,7 @@ class Driver:
         for form, text in (("custom", pyopt.print_ir(module)), ("generic", original)):
             try:
                 again = read_module(
-                    Source(text, "<round trip>"), self.read_options._replace(older_syntax="refuse")
+                    Source(text, "<round trip>"), self.read_options.replace_fields(older_syntax="refuse")
                 ).module
             except Error as error:
                 raise InternalError(f"the {form} form cannot be read back: {error}") from error

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from pyopt.ir import Attribute, Operation, Type
+from pyopt.ir.interned import Interned
 from pyopt.support.loading import LazyModule
 
 if TYPE_CHECKING:
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from pyopt.syntax import Node
 
 
-class Dialect(NamedTuple):
+class Dialect(Interned):
     """All that is known of a dialect before it is loaded. MLIR: Dialect and DialectRegistry.
 
     Everything else goes by its name: what a pass knows of its ops is in a module of that name, found by an `OpTable`.

@@ -49,7 +49,7 @@ def _meanings(name: str) -> list[type[Op]]:
 
 def custom_syntax(kind: type[Op]) -> Syntax | None:
     syntax = op_syntax(kind)
-    return older_syntax(*syntax) if syntax and issubclass(kind, OlderOp) else syntax
+    return older_syntax(syntax.start, syntax.dialect, syntax.rules) if syntax and issubclass(kind, OlderOp) else syntax
 
 
 def _link(kind: type[Op]) -> tuple[State, Build] | None:

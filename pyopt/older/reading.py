@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from pyopt.dialects.builtin import ModuleOp
 from pyopt.ir import Block, Error, Operation, verify
 from pyopt.ir.diagnostics import report
+from pyopt.ir.interned import Interned
 from pyopt.ir.locations import FileLocation, Source
 from pyopt.syntax import Parser
 from pyopt.syntax.resources import External
@@ -13,7 +14,7 @@ OlderSyntax = Literal["warn", "quiet", "refuse"]
 """What to do with text for an earlier release of MLIR: upgrade it with or without a warning, or raise an error."""
 
 
-class ReadOptions(NamedTuple):
+class ReadOptions(Interned):
     allow_unregistered: bool = False
     implicit_module: bool = True
     older_syntax: OlderSyntax = "warn"

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 from pyopt.ir import Operation
 from pyopt.ir.effects import is_removable, lasting_effect_in
+from pyopt.ir.interned import Interned
 from pyopt.rewrite.constants import hoist_constants
 from pyopt.rewrite.listeners import fired
 from pyopt.rewrite.regions import erase_unreachable_blocks, simplify_region
@@ -19,7 +20,7 @@ _MOST_CHANGES_IN_PLACE = 100_000
 """To one op in one sweep. Beyond that, a pattern claims a change that it did not make, or two undo each other."""
 
 
-class GreedyOptions(NamedTuple):
+class GreedyOptions(Interned):
     """MLIR: GreedyRewriteConfig."""
 
     top_down: bool = False

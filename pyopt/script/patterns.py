@@ -130,9 +130,9 @@ def rewrite_inside(
     canonicalize: bool = False,
     options: GreedyOptions | None = None,
 ) -> None:
-    options = (options or GreedyOptions())._replace(match_upstream=state.manager.settings.match_upstream)
+    options = (options or GreedyOptions()).replace_fields(match_upstream=state.manager.settings.match_upstream)
     # Constants gather at the start of an isolated op, which may lie outside any other target.
-    options = options._replace(cse_constants=target.is_isolated)
+    options = options.replace_fields(cse_constants=target.is_isolated)
     if not apply_greedily(target, _Tracking(patterns, canonicalize, state), options):
         raise refuse(target, "greedy pattern application failed")
 

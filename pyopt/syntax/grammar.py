@@ -3,7 +3,8 @@
 import os
 import re
 from functools import cache
-from typing import NamedTuple
+
+from pyopt.ir.interned import Interned
 
 LINKED_RULES = ("dictionary", "region", "type", "plain_type", "attribute")
 """Rules with tables of their own. Where one token could start several, the first listed wins."""
@@ -21,7 +22,7 @@ _RULE = r"(?m)^(\??)([a-z_][a-z_0-9]*) *:(.*(?:\n[ \t]+\S.*)*)"
 WORD = r'"(?:[^"\\]|\\.)*"|//.*|-> *\w+|[a-zA-Z_]\w*'
 
 
-class Syntax(NamedTuple):
+class Syntax(Interned):
     """What one table reads: `start`, a Lark expression over the shared rules, a dialect's file, and `rules`."""
 
     start: str

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 from pyopt.define import Op
 from pyopt.define.layout import SEGMENTS
 from pyopt.define.registry import OPAQUE_PROPERTIES
 from pyopt.ir import Attribute, Block, Error, Operation, Region, Type, Value, verify
 from pyopt.ir.attributes import quote, spell_entries
-from pyopt.ir.interned import Spelled
+from pyopt.ir.interned import Interned, Spelled
 from pyopt.ir.operation import Signature, signature_of
 from pyopt.ir.types import spell_results
 from pyopt.syntax.aliases import Spellings
@@ -32,7 +32,7 @@ Chunks = list[Any]
 """Strings, and lists like itself."""
 
 
-class PrintOptions(NamedTuple):
+class PrintOptions(Interned):
     """MLIR: OpPrintingFlags."""
 
     generic: bool = False
@@ -47,7 +47,7 @@ def printable_options(op: Operation, options: PrintOptions) -> PrintOptions:
     try:
         verify(op)
     except Error:
-        return options._replace(generic=True)
+        return options.replace_fields(generic=True)
     return options
 
 

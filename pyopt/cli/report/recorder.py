@@ -50,7 +50,7 @@ class Step:
 class Recorder(PassInstrumentation):
     def __init__(self, options: PrintOptions, is_verified: bool) -> None:
         if options.elide_above is None:
-            options = options._replace(elide_above=_LARGEST_CONSTANT)
+            options = options.replace_fields(elide_above=_LARGEST_CONSTANT)
         self.options, self.is_verified = options, is_verified
         self.steps: list[Step] = []
         self._running: list[tuple[Step, Operation]] = []
@@ -131,7 +131,7 @@ class Recorder(PassInstrumentation):
             warning = "" if is_valid or printable_options(op, self.options) == self.options else _INVALID
             return warning + "".join(print_chunks(op, self.options))
         try:
-            return "".join(print_chunks(op, self.options._replace(generic=True)))
+            return "".join(print_chunks(op, self.options.replace_fields(generic=True)))
         except Exception as fault:
             return f"// This IR cannot be printed: {describe(fault)}"
 

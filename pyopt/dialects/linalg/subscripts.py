@@ -1,14 +1,13 @@
 """A short notation for the loops and maps of a named op."""
 
-from typing import NamedTuple
-
 from pyopt.dialects.linalg.attributes import PARALLEL, REDUCTION
 from pyopt.ir import AffineExpr, AffineMap
 from pyopt.ir.affine import Dim
+from pyopt.ir.interned import Interned
 from pyopt.support.caching import remembered
 
 
-class Subscripts(NamedTuple):
+class Subscripts(Interned):
     """A letter for each loop, and the operands' subscripts as `einsum` has them: `("mnk", "mk,kn->mn")`.
 
     Loops that the output leaves out are reductions. A capital is the position in a sliding window: where there is a
