@@ -178,3 +178,15 @@ def test_the_host_is_left_alone():
     """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_affine_maps_are_built_and_taken_apart():
+    i, j, n = pyopt.AffineDim(0), pyopt.AffineDim(1), pyopt.AffineSymbol(0)
+    map = pyopt.AffineMap(2, 1, (i * 4 + n, j // 3))
+    assert map is pyopt.parse_attribute("affine_map<(i, j)[n] -> (i * 4 + n, j floordiv 3)>")
+    assert list(map.evaluate([2, -1], [5])) == [13, -1]
+    quotient = map.results[1]
+    assert (quotient.kind, quotient.lhs.position, quotient.rhs.value) == ("floordiv", 1, 3)
+    assert j.ceildiv(3).evaluate([0, 4]) == 2
+    swap = pyopt.AffineMap(2, 0, (j, i))
+    assert (swap.is_permutation, swap.is_identity, swap.compose(swap).is_identity) == (True, False, True)

@@ -103,3 +103,18 @@ function = pyopt.jit('''func.func @f(%out: memref<2xi64>, %at: index) {
 out = np.zeros(2, np.int64)
 function(out, 5)
 assert out.tolist() == [1, 1]""")
+
+
+def test_a_failed_assertion_of_llvm_gets_a_second_try():
+    done = run("""
+from pyopt.backend import codegen
+generate = codegen._generate
+def asserting(*arguments, is_second_try=False):
+    if not is_second_try:
+        os.write(2, b"LoopVectorize.cpp:1: Assertion `false' failed.")
+        os.abort()
+    return generate(*arguments, is_second_try=True)
+codegen._generate = asserting
+works()
+""")
+    assert done.stderr == ""
