@@ -9,6 +9,7 @@ from pathlib import Path
 import lark
 
 import pyopt
+import pyopt.dialects  # It registers them.
 from pyopt.syntax.whole_grammar import whole_grammar
 
 
