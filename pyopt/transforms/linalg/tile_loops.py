@@ -14,7 +14,7 @@ from pyopt.ir import Mixed, Operation, Value
 from pyopt.ir.affine import Dim, Symbol
 from pyopt.ir.diagnostics import report
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.linalg import winograd_tilers  # noqa: F401 (it registers)
+from pyopt.transforms.linalg import layout_tilers, winograd_tilers  # noqa: F401 (they register)
 from pyopt.transforms.linalg.refusal import refuse
 from pyopt.transforms.linalg.tilers import TILERS, AnyTiler, Box, Sizes, Tile
 from pyopt.transforms.linalg.tiling import tile_size
