@@ -101,19 +101,17 @@ class State:
 
 class _Table(dict[int, State]):
     def __init__(self, syntax: Syntax) -> None:
-        self.start, self.rows, reductions, self.patterns = load_table(syntax)
-        self.reductions = [_reduction(*each) for each in reductions]
+        self.start, self.rows, self.reductions, self.patterns = load_table(syntax)
 
     def __missing__(self, number: int) -> State:
         return self.setdefault(number, State(self, self.rows[number]))
 
     def action(self, shift: int, target: int, detail: object = None) -> Action:
         """A reduction for a negative `target`, and else the given kind of shift."""
-        return self.reductions[~target] if target < 0 else (shift, self[target], detail)
-
-
-def _reduction(rule: str, name: str, length: int, inlines: bool) -> Action:
-    return ACCEPT if rule == "start" else INLINE if name[0] == "_" else REDUCE, rule, length, name, inlines
+        if target >= 0:
+            return shift, self[target], detail
+        rule, name, length, inlines = self.reductions[~target]
+        return ACCEPT if rule == "start" else INLINE if name[0] == "_" else REDUCE, rule, length, name, inlines
 
 
 @cache
