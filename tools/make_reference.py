@@ -16,6 +16,7 @@ from pyopt.define import Op, registry
 from pyopt.define.fields import MANY, OPTIONAL, Field, Stored
 from pyopt.passes.pipeline import spell_option
 from pyopt.passes.registry import find_pass, pass_names
+from pyopt.pipelines.catalog import register_builtin_passes
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -123,6 +124,7 @@ def glossary_page() -> Iterator[str]:
 
 
 def main() -> None:
+    register_builtin_passes()
     for name, page in (("ops", ops_page), ("passes", passes_page), ("glossary", glossary_page)):
         path, text = DOCS / f"{name}.md", "\n".join(page()) + "\n"
         if "--check" not in sys.argv:

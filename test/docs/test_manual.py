@@ -15,6 +15,8 @@ from pathlib import Path
 
 import pytest
 
+from pyopt.pipelines.catalog import MODULES
+
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -87,6 +89,11 @@ def test_the_tutorial_shows_the_example_as_it_is():
 def test_the_references_are_up_to_date():
     done = subprocess.run([sys.executable, ROOT / "tools" / "make_reference.py", "--check"], capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
+
+
+def test_the_reference_lists_every_pass():
+    listed = re.findall(r"(?m)^\| `-([\w-]+)`", (ROOT / "docs" / "passes.md").read_text())
+    assert listed == sorted(" ".join(MODULES.values()).split())
 
 
 def test_matching_is_strict_apart_from_the_dots():
