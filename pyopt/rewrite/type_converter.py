@@ -38,7 +38,7 @@ class TypeConverter:
         return self.convert(type) == (type,)
 
     def are_legal(self, values: Iterable[Value]) -> bool:
-        return all(self.convert(value.type) == (value.type,) for value in values)
+        return all(self.is_legal(value.type) for value in values)
 
     def _inside(self, type: Type) -> Types:
         if isinstance(type, FunctionType):

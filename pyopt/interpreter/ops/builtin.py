@@ -9,6 +9,7 @@ from pyopt.define import DialectType
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.interpreter.data import Datum, representation
 from pyopt.interpreter.machine import Machine, interprets
+from pyopt.interpreter.ops.declared import parts_of
 from pyopt.ir import Type
 from pyopt.rewrite.retyping import types_in
 
@@ -23,24 +24,18 @@ def conversion_cast(op: UnrealizedConversionCastOp, machine: Machine) -> list[Da
     return [_gathered(parts, type) for type in op.result_types]
 
 
-def _lowered(type: Type) -> Type | Sequence[Type]:
-    return type.lowered() if isinstance(type, DialectType) else type
-
-
 def _held_as(types: Sequence[Type]) -> list[Type]:
     return list(map(representation, PluginLowering().types.convert_all(types)))
 
 
 def _spread(datum: Datum, type: Type) -> list[Datum]:
     """A value of a plugin's type that is lowered to several is a tuple."""
-    lowered = _lowered(type)
-    if isinstance(lowered, Type):
-        return [datum] if lowered is type else _spread(datum, lowered)
-    return [part for each, member in zip(datum, lowered) for part in _spread(each, member)]
+    members = parts_of(type)
+    if isinstance(members, Type):
+        return [datum]
+    return [part for each, member in zip(datum, members) for part in _spread(each, member)]
 
 
 def _gathered(parts: Iterator[Datum], type: Type) -> Datum:
-    lowered = _lowered(type)
-    if isinstance(lowered, Type):
-        return next(parts) if lowered is type else _gathered(parts, lowered)
-    return tuple(_gathered(parts, member) for member in lowered)
+    members = parts_of(type)
+    return next(parts) if isinstance(members, Type) else tuple(_gathered(parts, member) for member in members)

@@ -14,7 +14,7 @@ from pyopt.ir import Block, FloatType, IntegerLikeType, Region, Type, VectorType
 from pyopt.ir.attributes import to_signed, to_unsigned
 
 
-def _parts(type: Type) -> Type | tuple[Type, ...]:
+def parts_of(type: Type) -> Type | tuple[Type, ...]:
     """What holds a value of a plugin's type."""
     while isinstance(type, DialectType) and (lowered := type.lowered()) is not type:
         if not isinstance(lowered, Type):
@@ -33,7 +33,7 @@ def _each_element(convert: Any, array: Any, type: Type) -> Any:
 
 
 def _to_python(datum: Datum, declared: Type) -> Any:
-    type = _parts(declared)
+    type = parts_of(declared)
     if isinstance(datum, Undefined):
         return None
     if isinstance(type, tuple):
@@ -46,7 +46,7 @@ def _to_python(datum: Datum, declared: Type) -> Any:
 
 
 def _from_python(value: Any, declared: Type) -> Datum:
-    type = _parts(declared)
+    type = parts_of(declared)
     if value is None:
         return Undefined.uninitialized(None)
     if isinstance(type, tuple):

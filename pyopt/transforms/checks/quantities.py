@@ -238,7 +238,7 @@ def multiplied(builder: Builder, count: Mixed, factor: Callable[[Mixed], Value])
     def step(at: Mixed, so_far: Sequence[Value]) -> list[Value]:
         return [builder(arith.MulIOp(so_far[0], factor(at)))]
 
-    return building.for_loop(builder, 0, count, 1, [arith.constant(builder, 1)], step)[0]
+    return building.count_to(builder, count, step, [arith.constant(builder, 1)])[0]
 
 
 def _count(builder: Builder, value: Value) -> Value:
