@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import signal
 import tempfile
 from functools import partial
 from typing import Literal
@@ -33,7 +34,7 @@ def generate(text: str, product: Product, target: Target, level: int, loc: Origi
     """Verifies, optimizes and compiles. If LLVM gives up, that is an error at `loc`, and this process lives on."""
     with showing("generating machine code"):
         outcome = in_child(partial(_generate, text, product, target, level))
-        if outcome.value is None and "Assertion" in outcome.errors:
+        if outcome.value is None and outcome.status != -signal.SIGKILL:  # That would be for want of memory.
             outcome = in_child(partial(_generate, text, product, target, level, is_second_try=True))
     if isinstance(outcome.value, bytes):
         return outcome.value
@@ -46,8 +47,8 @@ def generate(text: str, product: Product, target: Target, level: int, loc: Origi
 def _generate(text: str, product: Product, target: Target, level: int, is_second_try: bool = False) -> bytes | str:
     """The product, or why the text is not valid. LLVM's options are global, so this runs once in a process.
 
-    A second try goes round the parts of LLVM that fail their own assertions on rare valid input: the vectorizers, and
-    the quick register allocator of -O0.
+    A second try goes round the parts of LLVM that abort on rare valid input: the vectorizers, and the quick
+    instruction selector and register allocator of -O0.
     """
     machine_level = max(level, is_second_try)
     llvm.initialize_all_targets()
