@@ -24,6 +24,7 @@ _OPTIONS = (
     # Wide integers are divided and converted inline, so that an object needs no compiler's support library.
     "-expand-div-rem-bits=64",
     "-expand-fp-convert-bits=64",
+    "-global-isel=false",  # The default for AArch64 at -O0, whose legalizer never ends on some vectors.
 )
 _MANY_BLOCKS = 600
 _MUCH_DATA = 1 << 30
