@@ -8,9 +8,9 @@ handed them back.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from pyopt.define import (
     AsksShape,
@@ -37,6 +37,14 @@ class _Origin(NamedTuple):
 _ALLOCATION, _ARGUMENT, _GLOBAL = "allocation", "argument", "global"
 _UNKNOWN = _Origin("unknown")
 _ANYWHERE = frozenset([_UNKNOWN])
+_ESCAPED = "escaped"
+
+Memory = Value | str
+"""That of a memref, or one of the next two."""
+OUTSIDE = "the world outside"
+"""What printing and stopping the program act on."""
+ANY_MEMORY = "any memory"
+"""What a call may touch besides its operands: the world outside, and all but the allocations that do not escape."""
 
 
 class AliasAnalysis:
@@ -89,6 +97,49 @@ class AliasAnalysis:
             return True
         return any(self.may_overlap(value, memref) for value in touched)
 
+    def may_meet(self, a: Memory, b: Memory) -> bool:
+        if isinstance(a, Value) and isinstance(b, Value):
+            return self.may_overlap(a, b)
+        return not self.labels(a).isdisjoint(self.labels_near(b))
+
+    def labels(self, memory: Memory) -> set[Hashable]:
+        """Keys to file it under. Two pieces of memory can meet only if one has a label that is near the other."""
+        if memory == OUTSIDE:
+            return {OUTSIDE}
+        origins = self._origins(memory)
+        found: set[Hashable] = {*origins, *(origin.kind for origin in origins if origin.kind != _ALLOCATION)}
+        if not self._flow.escaped.isdisjoint(origins):
+            found.add(_ESCAPED)
+        return found | {OUTSIDE} if memory == ANY_MEMORY else found
+
+    def labels_near(self, memory: Memory) -> set[Hashable]:
+        found: set[Hashable] = {OUTSIDE} if isinstance(memory, str) else set()
+        for origin in () if memory == OUTSIDE else self._origins(memory):
+            found.add(origin)
+            if origin.kind != _ALLOCATION:
+                found |= {_UNKNOWN, _ARGUMENT, _GLOBAL} - {origin.kind}
+            if origin == _UNKNOWN:
+                found |= {_ESCAPED, _UNKNOWN}
+            elif origin in self._flow.escaped:
+                found.add(_UNKNOWN)
+            elif origin.kind == _ARGUMENT and not self._distinct_arguments:
+                found.add(_ARGUMENT)
+        if isinstance(memory, Value) and memory not in self._flow.origins:
+            found |= {origin for origins in self._flow.origins.values() for origin in origins}
+        return found
+
+    def learn_copies(self, mapping: Mapping[Value, Value]) -> None:
+        """Takes each memref that a clone defines for its original."""
+        origins = self._flow.origins
+        origins.update({new: origins[old] for old, new in mapping.items() if old in origins and new not in origins})
+
+    def learn_allocation(self, memref: Value) -> None:
+        """Of a new buffer, which is only loaded from and stored to."""
+        self._flow.origins[memref] = frozenset([_Origin(_ALLOCATION, memref)])
+
+    def _origins(self, memory: Memory) -> frozenset[_Origin]:
+        return self._flow.origins.get(memory, _ANYWHERE) if isinstance(memory, Value) else _ANYWHERE
+
     def _is_private(self, memref: Value) -> bool:
         return not any(self._may_meet(origin, _UNKNOWN) for origin in self._flow.origins.get(memref, _ANYWHERE))
 
@@ -100,6 +151,29 @@ class AliasAnalysis:
         if a.kind == b.kind:
             return a.kind == _ARGUMENT and not self._distinct_arguments
         return _ALLOCATION not in (a.kind, b.kind)
+
+
+ItemT = TypeVar("ItemT", bound=Hashable)
+
+
+class MemoryIndex(Generic[ItemT]):
+    """Files items under the memory that they touch, so that finding those near some memory looks at no others."""
+
+    def __init__(self, aliases: AliasAnalysis) -> None:
+        self._aliases = aliases
+        self._items: dict[Hashable, dict[ItemT, None]] = {}
+
+    def add(self, item: ItemT, memory: Memory) -> None:
+        for label in self._aliases.labels(memory):
+            self._items.setdefault(label, {})[item] = None
+
+    def remove(self, item: ItemT, memory: Memory) -> None:
+        for label in self._aliases.labels(memory):
+            self._items.get(label, {}).pop(item, None)
+
+    def near(self, memory: Memory) -> set[ItemT]:
+        """All that may touch it, and perhaps a few more."""
+        return {item for label in self._aliases.labels_near(memory) for item in self._items.get(label, ())}
 
 
 class _Flow:

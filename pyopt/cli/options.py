@@ -127,6 +127,7 @@ PARAMETERS = [
     _flag("mlir-print-ir-after-change", "After a pass, print only if it changed the IR."),
     _flag("mlir-print-ir-after-failure", "After a pass, print only if it failed."),
     _flag("trace-patterns", "List each fold and pattern that fires, with its op and place."),
+    _flag("explain-loops", "Say why an affine or scf pass leaves a loop alone: which accesses, how far apart."),
     Parameter("--report", "FILE.html", "Write a page with the IR after each pass, the diff, op counts and time."),
     _flag("mlir-timing", "Report the time that each pass took."),
     _flag("dump-pass-pipeline", "Print the pipeline before running it."),

@@ -51,13 +51,17 @@ class Settings(NamedTuple):
     """Whether every -O level must give the bits that -O0 gives."""
     runtime_checks: bool = False
     """Whether compiled code stops at sizes that disagree and at a failed allocation."""
+    explain_loops: bool = False
+    """Whether a loop pass says why it leaves a loop alone."""
 
 
 class Option(Generic[T]):
     """An option of a pass, of its default's type: bool, int, float, str, or a tuple of `item`s. `_` is written `-`."""
 
-    def __init__(self, default: T, help: str, choices: Sequence[str] = (), item: type = str) -> None:
-        self.default, self.help, self.choices, self.item = default, help, choices, item
+    def __init__(
+        self, default: T, help: str, choices: Sequence[str] = (), item: type = str, *, least: int | None = None
+    ) -> None:
+        self.default, self.help, self.choices, self.item, self.least = default, help, choices, item, least
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
@@ -83,9 +87,12 @@ class Option(Generic[T]):
         if self.choices and text not in self.choices:
             raise ValueError(f"one of {', '.join(self.choices)}")
         try:
-            return kind(text or "")
+            value = kind(text or "")
         except ValueError:
             raise ValueError("a number") from None
+        if self.least is not None and not value >= self.least:
+            raise ValueError(f"a number from {self.least} on")
+        return value
 
 
 class InertOption(Option[T]):

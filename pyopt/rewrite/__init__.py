@@ -1,6 +1,6 @@
 """Folds, patterns, and the drivers that apply them."""
 
-from pyopt.rewrite.greedy import GreedyOptions, apply_greedily, apply_once
+from pyopt.rewrite.greedy import GreedyOptions, apply_greedily, apply_once, apply_to_ops
 from pyopt.rewrite.rewriter import Rewriter
 from pyopt.rewrite.rules import Folded, Pattern, canonicalizes, folds, pattern, patterns
 
@@ -11,6 +11,7 @@ __all__ = [
     "Rewriter",
     "apply_greedily",
     "apply_once",
+    "apply_to_ops",
     "canonicalizes",
     "folds",
     "pattern",

@@ -1,10 +1,10 @@
 """Applies folds and patterns, and erases dead ops, until nothing changes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 from typing import Any
 
-from pyopt.ir import Operation
+from pyopt.ir import Block, Operation, Value
 from pyopt.ir.effects import is_removable, lasting_effect_in
 from pyopt.ir.interned import Interned
 from pyopt.rewrite.constants import hoist_constants
@@ -66,6 +66,27 @@ def apply_once(root: Operation, patterns: Iterable[Pattern]) -> None:
                     break
             pending += reversed(new)
             new.clear()
+
+
+def apply_to_ops(root: Operation, ops: Iterable[Operation], patterns: Patterns) -> None:
+    """Folds and rewrites only some ops inside `root`, and those that this makes. MLIR: applyOpPatternsGreedily."""
+    chosen = dict.fromkeys(ops)
+
+    class Strict(_Driver):
+        def inserted(self, op: Operation) -> None:
+            chosen[op] = None
+            super().inserted(op)
+
+        def move_block(self, block: Block, args: Sequence[Value] = ()) -> None:
+            chosen.update(dict.fromkeys(block))
+            super().move_block(block, args)
+
+    driver = Strict(root, patterns if isinstance(patterns, RuleSet) else RuleSet(patterns), GreedyOptions())
+    driver.worklist = dict(chosen)
+    while driver.worklist:
+        op, _ = driver.worklist.popitem()
+        if op.parent is not None and op in chosen:
+            driver.visit(op)
 
 
 class _Driver(Rewriter):

@@ -30,9 +30,9 @@ from pyopt.transforms.linalg.vectorize import (
     vectorize_copy,
     vectorize_static,
 )
+from pyopt.transforms.loops.unrolling import unroll
 from pyopt.transforms.scf.forall_to_for import forall_to_for
 from pyopt.transforms.scf.peeling import peel_first_trip, peel_last_trip
-from pyopt.transforms.scf.unrolling import unroll
 from pyopt.transforms.vector.to_contract import REDUCTION_TO_CONTRACT, contract_of_extensions, sink_rearrangement
 from pyopt.transforms.vector.transfer_permutation import TRANSFER_PERMUTATION_PATTERNS
 

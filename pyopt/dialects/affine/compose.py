@@ -134,6 +134,24 @@ def composed(applied: Applied, roles: Roles | None = None) -> Applied:
     return Applied(simplify_map(map), operands)
 
 
+def concatenated(*parts: Applied) -> Applied:
+    """One map with the results of all, in order, over the operands of all."""
+    dims: list[Value] = []
+    symbols: list[Value] = []
+    results: list[AffineExpr] = []
+    for part in parts:
+        results += [expr.shift_dims(len(dims)).shift_symbols(len(symbols)) for expr in part.map.results]
+        dims += part.dims
+        symbols += part.symbols
+    return Applied.of(results, dims, symbols)
+
+
+def simplest(applied: Applied, roles: Roles | None = None) -> Applied:
+    """Composed, and without the operands that simplifying made unused."""
+    roles = roles or Roles()
+    return canonical(composed(applied, roles), roles)
+
+
 def _with_numbers(map: AffineMap, operands: Sequence[Mixed]) -> Applied:
     """Writes the operands that are numbers into the map."""
     dims: list[Value] = []
@@ -175,15 +193,9 @@ def composed_apply(builder: Builder, map: AffineMap | AffineExpr, operands: Sequ
 
 def _composed_extremum(kind: type[ExtremumOp], builder: Builder, map: AffineMap, operands: Sequence[Mixed]) -> Mixed:
     whole, roles = _with_numbers(map, operands), Roles()
-    dims: list[Value] = []
-    symbols: list[Value] = []
-    results = []
-    for result in whole.map.results:
-        part = canonical(composed(whole.with_results([result]), roles), roles)
-        results.append(part.map.results[0].shift_dims(len(dims)).shift_symbols(len(symbols)))
-        dims += part.dims
-        symbols += part.symbols
-    applied = canonical(Applied.of(results, dims, symbols), roles)
+    parts = [simplest(whole.with_results([result]), roles) for result in whole.map.results]
+    applied = canonical(concatenated(*parts), roles)
+    results = applied.map.results
     numbers = [result.value for result in applied.map.results if isinstance(result, Const)]
     if len(numbers) == len(results):
         return kind.choose(numbers)

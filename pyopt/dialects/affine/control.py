@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from math import gcd
+from typing import Self
 
 from pyopt.define import (
     I64_ARRAY,
@@ -202,6 +203,15 @@ class AffineIfOp(Conditional, AffineRegionOp, name="affine.if"):
     rule = 'affine_applied arrow_types? region ("else" region)? dictionary?'
     implicit_terminator = AffineYieldOp
 
+    @classmethod
+    def build(cls, constraints: Applied, types: Sequence[Type] = (), with_else: bool = False) -> AffineIfOp:
+        """On `constraint >= 0` for each. With empty blocks, which the caller ends with an `AffineYieldOp`."""
+        map, operands = constraints
+        equalities = (False,) * len(map.results) or (True,)
+        condition = IntegerSet(map.num_dims, map.num_symbols, map.results or (Const(0),), equalities)
+        otherwise = Block() if with_else or types else None
+        return cls(operands, condition=condition, types=types, then_region=Block(), else_region=otherwise)
+
     @property
     def constraints(self) -> Applied:
         return Applied(self.condition.as_map(), tuple(self.operands))
@@ -227,7 +237,7 @@ class AffineIfOp(Conditional, AffineRegionOp, name="affine.if"):
 _GROUPS = Attr(DenseElements, "32-bit integer elements attribute")
 
 
-def _can_reduce(kind: str, type: Type) -> bool:
+def can_reduce(kind: str, type: Type) -> bool:
     if kind == "assign":
         return True
     if kind.endswith("f"):
@@ -250,6 +260,21 @@ class AffineParallelOp(ParallelLoop, AffineRegionOp, name="affine.parallel"):
 
     rule = "_affine_parallel"
     implicit_terminator = AffineYieldOp
+
+    @classmethod
+    def build(cls, lower: Applied, upper: Applied, step: int, kinds: Sequence[str], types: Sequence[Type]) -> Self:
+        """Of one counter. With an empty body, which the caller fills and ends with an `AffineYieldOp`."""
+        lower_groups, upper_groups = (_group_sizes([len(bound.map.results)]) for bound in (lower, upper))
+        op = cls(
+            reductions=kinds,
+            lower_bounds_groups=lower_groups,
+            upper_bounds_groups=upper_groups,
+            steps=[step],
+            body=Block([index]),
+            types=types,
+        )
+        op.set_bounds(lower, upper)
+        return op
 
     def induction_variables(self) -> Sequence[Value]:
         return self.body.args
@@ -285,7 +310,7 @@ class AffineParallelOp(ParallelLoop, AffineRegionOp, name="affine.parallel"):
                 raise self.error("expects the groups of a bounds map to divide its results, and none to be empty")
         if len(self.reductions) != len(self.results):
             raise self.error("a reduction must be specified for each output")
-        if not all(map(_can_reduce, self.reductions, self.result_types)):
+        if not all(map(can_reduce, self.reductions, self.result_types)):
             raise self.error("result type cannot match reduction attribute")
 
     def verify_regions(self) -> None:
@@ -348,8 +373,11 @@ def _read_groups(groups: Sequence[Node], parser: Parser) -> tuple[Applied, Dense
         new_dims = [dims.setdefault(value, Dim(len(dims))) for value in bound.dims]
         new_symbols = [symbols.setdefault(value, Symbol(len(symbols))) for value in bound.symbols]
         results += [result.replace(new_dims, new_symbols) for result in bound.map.results]
-    sizes = DenseElements.of_raw(TensorType((len(groups),), i32), [len(group.children) for group in groups])
-    return Applied.of(results, list(dims), list(symbols)), sizes
+    return Applied.of(results, list(dims), list(symbols)), _group_sizes([len(group.children) for group in groups])
+
+
+def _group_sizes(sizes: Sequence[int]) -> DenseElements:
+    return DenseElements.of_raw(TensorType((len(sizes),), i32), sizes)
 
 
 def _spell_groups(groups: Sequence[Applied], keyword: str, printer: Printer) -> str:

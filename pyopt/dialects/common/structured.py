@@ -75,6 +75,15 @@ class CountedLoop(LoopLike, RepeatsBody, RecursiveEffects):
     def induction_variables(self) -> Sequence[Value]:
         return self.loop_body.args[:1]
 
+    def carry(self, init: Value) -> Value:
+        """Adds a carried value, which each trip yields unchanged, and a result for it. Gives the block's argument."""
+        fields = self.declaration.operands
+        fields.assign(self, len(fields.fields) - 1, [*self.inits, init])
+        set_results(self, [*self.results, Value(init.type)])
+        argument = self.loop_body.add_argument(init.type, self.loc)
+        self.loop_body.terminator.set_operands([*self.yielded, argument])
+        return argument
+
     def verify_regions(self) -> None:
         require_types(self, "region iter_arg", self.iter_args, "result", self.results)
         require_types(self, "yielded value", self.yielded, "result", self.results)

@@ -1,4 +1,4 @@
-"""Computes `affine.delinearize_index` and `affine.linearize_index` with the ops of arith."""
+"""Computes `affine.delinearize_index` and `affine.linearize_index` with the ops of arith, or with maps."""
 
 from __future__ import annotations
 
@@ -8,8 +8,11 @@ from itertools import pairwise, takewhile
 
 from pyopt.define import LoopLike
 from pyopt.dialects import arith
-from pyopt.dialects.affine import AffineDelinearizeIndexOp, AffineLinearizeIndexOp
+from pyopt.dialects.affine import AffineDelinearizeIndexOp, AffineLinearizeIndexOp, composed_apply
+from pyopt.dialects.affine.index_math import IndexMath
 from pyopt.ir import Builder, Mixed, Operation, Value
+from pyopt.ir.affine import Const, Symbol
+from pyopt.passes.greedy import GreedyPass
 from pyopt.rewrite import Rewriter, pattern
 
 _NSW, _NO_WRAP = frozenset(["nsw"]), frozenset(["nsw", "nuw"])
@@ -69,3 +72,38 @@ def lower_linearize(op: AffineLinearizeIndexOp, rewriter: Rewriter) -> bool:
     ordered = sorted(zip([*terms, digits[-1]], digits), key=lambda pair: -_loops_invariant_in(pair[1], op))
     total = reduce(lambda a, b: rewriter(arith.AddIOp(a, b, overflow_flags=_NSW)), (term for term, _ in ordered))
     return rewriter.replace(op, total)
+
+
+@pattern(AffineDelinearizeIndexOp)
+def delinearize_by_maps(op: AffineDelinearizeIndexOp, rewriter: Rewriter) -> bool:
+    """digit[i], rest = divmod(rest, stride[i])"""
+    math, sizes = IndexMath(rewriter), op.effective_basis
+    rest: Mixed = op.linear_index
+    digits = []
+    for stride in [math.product(sizes[at:]) for at in reversed(range(len(sizes)))][::-1]:
+        digit, rest = math.divmod(rest, stride)
+        digits.append(digit)
+    return rewriter.replace(op, [arith.as_value(rewriter, digit) for digit in (*digits, rest)][: len(op.results)])
+
+
+@pattern(AffineLinearizeIndexOp)
+def linearize_by_map(op: AffineLinearizeIndexOp, rewriter: Rewriter) -> bool:
+    """The sum of digit[i] * stride[i]"""
+    math, sizes = IndexMath(rewriter), op.effective_basis
+    operands = [item for at, digit in enumerate(op.multi_index) for item in (digit, math.product(sizes[at:]))]
+    total = sum((Symbol(at) * Symbol(at + 1) for at in range(0, len(operands), 2)), Const(0))
+    return rewriter.replace(op, arith.as_value(rewriter, composed_apply(rewriter, total, operands)))
+
+
+class ExpandIndexOps(GreedyPass, name="affine-expand-index-ops"):
+    """Compute affine.delinearize_index and affine.linearize_index with the ops of arith."""
+
+    def run(self, op: Operation) -> None:
+        self.rewrite(op, [lower_delinearize, lower_linearize])
+
+
+class ExpandIndexOpsAsAffine(GreedyPass, name="affine-expand-index-ops-as-affine"):
+    """Compute affine.delinearize_index and affine.linearize_index with affine.apply."""
+
+    def run(self, op: Operation) -> None:
+        self.rewrite(op, [delinearize_by_maps, linearize_by_map])

@@ -12,3 +12,4 @@ EXTREMUM_PATTERNS = patterns(
     (affine.AffineMinOp, affine.AffineMaxOp),
     maps.extremum_of_one, maps.repeated_results, maps.nested_extremum, maps.compose_map, maps.sort_results,
 )  # fmt: skip
+CONDITIONAL_PATTERNS = patterns(affine.AffineIfOp, control.empty_else, control.trivial_condition)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects.affine import AffineApplyOp, AffineForOp, AffineIfOp, AffineParallelOp, Applied
-from pyopt.dialects.affine.compose import canonical, composed, constant_results
+from pyopt.dialects.affine.compose import canonical, composed, constant_results, simplest
 from pyopt.dialects.affine.ranges import drop_redundant_bounds
 from pyopt.ir import AffineMap
 from pyopt.ir.affine import Const
@@ -14,7 +14,7 @@ def _simplest_bound(bound: Applied, is_min: bool) -> Applied:
     numbers = [number for number in constant_results(bound) if number is not None]
     if len(numbers) == len(bound.map.results):
         return Applied(AffineMap.constant(min(numbers) if is_min else max(numbers)))
-    bound = drop_redundant_bounds(canonical(composed(bound)), is_min)
+    bound = drop_redundant_bounds(simplest(bound), is_min)
     return bound.with_results(dict.fromkeys(bound.map.results))
 
 
@@ -48,7 +48,7 @@ def loop_without_work(op: AffineForOp) -> Folded:
 @folds(AffineParallelOp)
 def simplify_parallel_bounds(op: AffineParallelOp) -> Folded:
     """The bounds are composed."""
-    bounds = tuple(canonical(composed(each)) for each in op.applied_maps())
+    bounds = tuple(simplest(each) for each in op.applied_maps())
     if bounds == op.applied_maps():
         return None
     op.set_bounds(*bounds)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pyopt.define import SymbolTable
 from pyopt.dialects import ub
 from pyopt.dialects.affine import AffineApplyOp, AffineLoadOp, AffinePrefetchOp, AffineStoreOp, Applied
-from pyopt.dialects.affine.compose import MAX_COMPOSED_SIZE, canonical, composed, constant_results
+from pyopt.dialects.affine.compose import MAX_COMPOSED_SIZE, constant_results, simplest
 from pyopt.dialects.affine.indexing import ExtremumOp, MapOp
 from pyopt.dialects.affine.memory import AccessOp, DmaOp
 from pyopt.dialects.affine.ranges import simplify_divisions
@@ -89,7 +89,7 @@ def nested_extremum(op: ExtremumOp, rewriter: Rewriter) -> bool:
 
 
 def _simplest(applied: Applied) -> Applied:
-    return simplify_divisions(canonical(composed(applied)))
+    return simplify_divisions(simplest(applied))
 
 
 @canonicalizes(MapOp)

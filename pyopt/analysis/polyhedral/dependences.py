@@ -1,0 +1,143 @@
+"""Which runs of two accesses touch the same element, and how many trips apart they are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import takewhile
+from typing import TYPE_CHECKING, NamedTuple
+
+from pyopt.analysis.alias import AliasAnalysis, MemoryIndex
+from pyopt.analysis.polyhedral.scope import Access, Domain, Scope
+from pyopt.analysis.polyhedral.solver import UndecidedError, dim_kind, integer_set, number, point, question, relation
+from pyopt.define import Range
+from pyopt.ir import WRITE, Operation
+
+if TYPE_CHECKING:
+    from islpy import Map, Set
+
+MOST_PAIRS = 50_000
+"""Of accesses that may touch the same memory, in one question."""
+
+
+class Dependence(NamedTuple):
+    """`target` must stay after `source`: they may touch one element, and one of them writes it."""
+
+    source: Access
+    target: Access
+    distances: Set
+    """The target's counters minus the source's, in the loops around both: points `[d0, d1, ...]`."""
+
+    @property
+    def depth(self) -> int:
+        return self.distances.dim(dim_kind("set"))
+
+    def where(self, *constraints: str) -> Dependence | None:
+        """The part whose distances satisfy the constraints, if there is one."""
+        with question():
+            distances = self.distances.intersect(integer_set(point("d", self.depth), *constraints))
+            return None if distances.is_empty() else self._replace(distances=distances)
+
+    def carried_by(self, loop: int) -> Dependence | None:
+        """The part that goes from one trip of a loop to a later one. The outermost loop is number 0."""
+        return self.where(*(f"d{outer} = 0" for outer in range(loop)), f"d{loop} > 0") if loop < self.depth else None
+
+    @property
+    def distance(self) -> list[Range]:
+        """The least and the greatest in each loop. MLIR: DependenceComponent."""
+        with question():
+            points = self.distances
+            return [(number(points.dim_min_val(at)), number(points.dim_max_val(at))) for at in range(self.depth)]
+
+
+def shared_depth(first: Domain, second: Domain) -> int:
+    """How many loops are around both."""
+    return len(list(takewhile(lambda pair: pair[0] is pair[1], zip(first.counters, second.counters))))
+
+
+def are_comparable(first: Access, second: Access) -> bool:
+    """Whether the subscripts tell if two accesses meet."""
+    return first.memory is second.memory and first.element is not None and second.element is not None
+
+
+def meetings(first: Access, second: Access) -> Map:
+    """From the runs of one access to those of another that may touch the same element, given that some may."""
+    if not are_comparable(first, second):
+        first, second = first._replace(element=None, rank=0), second._replace(element=None, rank=0)
+    return first.elements().apply_range(second.elements().reverse())
+
+
+def neighbours(scope: Scope, firsts: Sequence[Access], seconds: Sequence[Access]) -> Iterator[tuple[int, int]]:
+    """The positions of each two accesses that may touch the same memory, where one writes."""
+    writes: MemoryIndex[int] = MemoryIndex(scope.aliases)
+    everything: MemoryIndex[int] = MemoryIndex(scope.aliases)
+    for at, access in enumerate(seconds):
+        everything.add(at, access.memory)
+        if access.kind == WRITE:
+            writes.add(at, access.memory)
+    count = 0
+    for at, access in enumerate(firsts):
+        near = (everything if access.kind == WRITE else writes).near(access.memory)
+        if (count := count + len(near)) > MOST_PAIRS:
+            raise UndecidedError
+        for other in sorted(near):
+            if access.memory is seconds[other].memory or scope.aliases.may_meet(access.memory, seconds[other].memory):
+                yield at, other
+
+
+def dependences(scope: Scope, accesses: Sequence[Access]) -> Iterator[Dependence]:
+    """Among accesses that are given in the order of the text. MLIR: checkMemrefAccessDependence."""
+    for first, second in neighbours(scope, accesses, accesses):
+        source, target = accesses[first], accesses[second]
+        if found := dependence(scope, source, target, first < second and source.op is not target.op):
+            yield found
+
+
+def dependence(scope: Scope, source: Access, target: Access, is_in_order: bool) -> Dependence | None:
+    """For two accesses that may touch the same memory. `is_in_order` says that `source` is first in the text."""
+    with question():
+        shapes = _shape(source, are_comparable(source, target)), _shape(target, are_comparable(source, target))
+        distances = _distances(*shapes, shared_depth(source.domain, target.domain), is_in_order)
+        if distances is None or (distances := scope.assuming(distances)).is_empty():
+            return None
+        return Dependence(source, target, distances)
+
+
+_Shape = tuple[str, ...]
+"""What `relation` makes the map from runs to elements of. Many accesses have the same."""
+
+
+def _shape(access: Access, has_elements: bool) -> _Shape:
+    runs = point("i", access.domain.depth)
+    if not has_elements:
+        return runs, "[]", *access.domain.constraints
+    return runs, point("e", access.rank), *access.domain.constraints, *(access.element or ())
+
+
+@lru_cache(maxsize=4096)
+def _distances(source: _Shape, target: _Shape, depth: int, is_in_order: bool) -> Set | None:
+    pairs = relation(*source).apply_range(relation(*target).reverse())
+    for kind in dim_kind("in_"), dim_kind("out"):
+        pairs = pairs.project_out(kind, depth, pairs.dim(kind) - depth)
+    forward = [" and ".join([*(f"d{outer} = 0" for outer in range(at)), f"d{at} > 0"]) for at in range(depth)]
+    if is_in_order:
+        forward.append(" and ".join(f"d{at} = 0" for at in range(depth)) or "true")
+    distances = pairs.deltas().intersect(integer_set(point("d", depth), f"({' or '.join(forward) or 'false'})"))
+    return None if distances.is_empty() else distances
+
+
+def may_meet_in_trip(scope: Scope, first: Access, second: Access, depth: int) -> bool:
+    """Whether two accesses may touch one element in the same trip of the outermost `depth` loops around both."""
+    if not are_comparable(first, second):
+        return scope.aliases.may_meet(first.memory, second.memory)
+    with question():
+        same_trip = relation(
+            point("i", first.domain.depth), point("j", second.domain.depth), *(f"i{at} = j{at}" for at in range(depth))
+        )
+        return not scope.is_empty(meetings(first, second).intersect(same_trip))
+
+
+def carried_dependence(loop: Operation, aliases: AliasAnalysis) -> Dependence | None:
+    """One that goes from a trip of the loop to a later one, if there is any. MLIR: isLoopMemoryParallel."""
+    scope = Scope(loop.block, aliases)
+    return next(filter(None, (each.carried_by(0) for each in dependences(scope, scope.accesses(loop)))), None)

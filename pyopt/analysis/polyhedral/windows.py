@@ -1,0 +1,91 @@
+"""Turns sets back into affine expressions: the window of elements, or of trips, that one run reaches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from typing import TYPE_CHECKING, NamedTuple
+
+from pyopt.analysis.polyhedral.scope import Access, Scope
+from pyopt.analysis.polyhedral.solver import dim_kind, number, question
+from pyopt.ir import AffineExpr, AffineMap
+from pyopt.ir.affine import Const, Dim, Symbol
+from pyopt.ir.affine_simplify import simplify_expr
+
+if TYPE_CHECKING:
+    from islpy import Aff, Map, Val
+
+
+class Window(NamedTuple):
+    """`size` numbers from `start` on. In that, dimension n is the counter `in`, and symbol n the parameter `pn`."""
+
+    start: AffineExpr
+    size: int
+
+    def constraint(self, scope: Scope, variable: str, step: int = 1) -> str:
+        """That a variable is among them, or among every `step`-th."""
+        dims, symbols = (max(each, default=-1) + 1 for each in (self.start.dims, self.start.symbols))
+        names = [*(f"i{at}" for at in range(dims)), *(f"p{at}" for at in range(symbols))]
+        (start,) = scope.terms.apply(AffineMap(dims, symbols, (self.start,)), names)
+        return f"0 <= {variable} - ({start}) < {self.size} and ({variable} - ({start})) mod {step} = 0"
+
+
+def union(maps: Iterable[Map]) -> Map:
+    return reduce(lambda a, b: a.union(b), maps).coalesce()
+
+
+def keep_inputs(map: Map, count: int) -> Map:
+    """What each point of the first `count` inputs reaches, over all values of the others."""
+    kind = dim_kind("in_")
+    return map.project_out(kind, count, map.dim(kind) - count)
+
+
+def keep_output(map: Map, at: int) -> Map:
+    kind = dim_kind("out")
+    return map.project_out(kind, at + 1, map.dim(kind) - at - 1).project_out(kind, 0, at)
+
+
+def window(reach: Map) -> Window | None:
+    """The smallest of a constant size that holds the one output, for every input and value of the parameters."""
+    if reach.is_empty():
+        return None
+    starts = [reach.domain().get_space().zero_aff_on_domain()]
+    if reach.wrap().dim_has_lower_bound(dim_kind("set"), reach.dim(dim_kind("in_"))):
+        starts[:0] = [start for _, start in reach.lexmin_pw_multi_aff().get_at(0).get_pieces()]
+    found = []
+    for start in (each.floor() for each in starts):
+        offsets = reach.sum(reach.from_aff(start.neg())).range()
+        low, high = number(offsets.dim_min_val(0)), number(offsets.dim_max_val(0))
+        if low is not None and high is not None:
+            found.append(Window(simplify_expr(expression(start) + low), high - low + 1))
+    return min(found, key=lambda each: (each.size, each.start.size), default=None)
+
+
+def expression(aff: Aff, denominator: int = 1) -> AffineExpr:
+    """`aff * denominator`, which must have whole coefficients."""
+
+    def scaled(coefficient: Val) -> int:
+        return int(coefficient.mul(denominator).to_python())
+
+    total: AffineExpr = Const(scaled(aff.get_constant_val()))
+    for name in ("in_", "param", "div"):
+        kind = dim_kind(name)
+        for at in range(aff.dim(kind)):
+            if not (coefficient := scaled(aff.get_coefficient_val(kind, at))):
+                continue
+            if name == "div":
+                divisor = int(aff.get_div(at).get_denominator_val().to_python())
+                total += expression(aff.get_div(at), divisor) // divisor * coefficient
+            else:
+                total += (Dim(at) if name == "in_" else Symbol(int(str(aff.get_dim_name(kind, at))[1:]))) * coefficient
+    return total
+
+
+def box(scope: Scope, accesses: Sequence[Access], depth: int) -> list[Window | None]:
+    """For each subscript, what some accesses to one memref reach in a trip of the `depth` loops around them all.
+
+    MLIR: MemRefRegion.
+    """
+    with question():
+        reach = scope.assuming(union(keep_inputs(access.elements(), depth) for access in accesses))
+        return [window(keep_output(reach, at)) for at in range(accesses[0].rank)]

@@ -1,0 +1,57 @@
+"""Gives a fused nest a small buffer of its own, for what each trip produces and then consumes."""
+
+from __future__ import annotations
+
+from math import prod
+from typing import NamedTuple
+
+from pyopt.analysis.polyhedral.solver import UndecidedError
+from pyopt.analysis.polyhedral.windows import Window, box
+from pyopt.dialects import memref
+from pyopt.dialects.affine import AffineForOp
+from pyopt.ir import DYNAMIC, READ, WRITE, Builder, IntegerAttr, Value
+from pyopt.ir.affine import Const
+from pyopt.transforms.affine.fusion.graph import Graph, Node
+from pyopt.transforms.affine.fusion.legality import is_written_in_trip
+from pyopt.transforms.loops.footprint import AffineAccess, element_bytes
+from pyopt.transforms.loops.redirect import over_values, redirect, shifted_by
+
+
+class FastMemory(NamedTuple):
+    space: int
+    """Negative for none."""
+    most_bytes: int
+
+
+def privatize(graph: Graph, node: Node, host: AffineForOp, buffer: Value, fast: FastMemory) -> None:
+    """For a buffer whose contents nothing needs after the nest. MLIR: createPrivateMemRef."""
+    scope, type = graph.scope, buffer.memref_type
+    writes, reads = (list(node.accesses.get((buffer, kind), {}).values()) for kind in (WRITE, READ))
+    ops = [each.op for each in writes + reads if isinstance(each.op, AffineAccess) and each.op.memref is buffer]
+    if not writes or len(ops) < len(writes + reads) or not all(map(host.contains, ops)):
+        return
+    if any(user is node and use[0] is not buffer for user, use in graph.users(buffer)):
+        return
+    if not all(each.is_exact and each.rank == type.rank for each in writes + reads) or type.layout is not None:
+        return
+    trips = scope.domain(host.body)
+    try:
+        if not is_written_in_trip(scope, writes + reads, trips.depth):
+            return
+        found = box(scope, writes, trips.depth)
+    except UndecidedError:
+        return
+    windows = [each or Window(Const(0), size) for each, size in zip(found, type.shape)]
+    origin = over_values(scope, [each.start for each in windows], trips.counters, host.body.first or host)
+    shape = [each.size for each in windows]
+    if origin is None or DYNAMIC in shape:
+        return
+    is_fast = fast.space >= 0 and prod(shape) * (element_bytes(type.element) or 0) <= fast.most_bytes
+    space = IntegerAttr(fast.space) if is_fast else type.memory_space
+    builder = Builder(node.op).move_to_start(graph.block)
+    allocation = builder.insert(memref.AllocOp.build(shape, type.element, space))
+    scope.aliases.learn_allocation(allocation.memref)
+    graph.drop(node, buffer)
+    for op in ops:
+        redirect(op, buffer, allocation.memref, shifted_by(origin))
+    graph.add(node, ops)

@@ -1,0 +1,1 @@
+"""What the passes on affine and scf loops share."""

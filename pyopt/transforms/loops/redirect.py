@@ -1,0 +1,65 @@
+"""Makes accesses go to another memref, at other subscripts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.analysis.polyhedral.scope import Scope
+from pyopt.dialects import affine
+from pyopt.dialects.affine import Applied
+from pyopt.dialects.affine.compose import concatenated, simplest
+from pyopt.dialects.affine.memory import Access, AccessOp, DmaOp
+from pyopt.dialects.affine.roles import DIMENSION, SYMBOL, Roles
+from pyopt.ir import AffineExpr, AffineMap, Builder, Operation, Value
+from pyopt.ir.affine import Dim, Symbol
+from pyopt.ir.dominance import Dominance
+
+Redirectable = AccessOp | DmaOp
+
+
+def over_values(scope: Scope, exprs: Sequence[AffineExpr], counters: Sequence[object], at: Operation) -> Applied | None:
+    """The starts of some windows as a map, if an affine op in the place of `at` can use all that they depend on."""
+    roles, dims, symbols = Roles(), [each for each in counters if isinstance(each, Value)], list[Value]()
+    renamed: dict[AffineExpr, AffineExpr] = {}
+    for number in sorted({number for expr in exprs for number in expr.symbols}):
+        value = scope.terms.values.get(f"p{number}")
+        if value is None or not Dominance().is_available(value, at):
+            return None
+        kind, values = (Symbol, symbols) if roles(value) == SYMBOL else (Dim, dims)
+        renamed[Symbol(number)] = kind(len(values))
+        values.append(value)
+    if len(dims) < len(counters) or any(roles(value) < DIMENSION for value in dims):
+        return None
+    return Applied.of([expr.substitute(renamed) for expr in exprs], dims, symbols)
+
+
+def shifted_by(origin: Applied) -> Applied:
+    """For `redirect`: each subscript less that of the origin."""
+    count = len(origin.dims)
+    results = (Dim(count + at) - start for at, start in enumerate(origin.map.results))
+    return Applied(AffineMap(count + len(origin.map.results), len(origin.symbols), tuple(results)), origin.operands)
+
+
+def redirect(op: Redirectable, old: Value, new: Value, remap: Applied) -> None:
+    """The last dimensions of `remap` are the old subscripts, and have no operands. MLIR: replaceAllMemRefUsesWith."""
+    if isinstance(op, AccessOp):
+        op.set_subscripts(_remapped(op, op.access.subscripts, remap))
+        op.set_operand(op.operand_span("memref").start, new)
+        return
+    accesses = [
+        Access(new, _remapped(op, each.subscripts, remap)) if each.memref is old else each for each in op.accesses
+    ]
+    op.set_operands([*(value for each in accesses for value in (each.memref, *each.subscripts.operands)), *op.sizes])
+    op.attrs.update(zip(op.map_keys, (each.subscripts.map for each in accesses)))
+
+
+def _remapped(op: Operation, subscripts: Applied, remap: Applied) -> Applied:
+    count = remap.map.num_dims - len(subscripts.map.results)
+    outer = Applied.of((), remap.operands[:count], remap.operands[count:])
+    both = concatenated(outer, subscripts)
+    dims = [*map(Dim, range(count)), *both.map.results]
+    if not subscripts.map.is_identity and not remap.map.is_identity:
+        # MLIR leaves the old subscripts behind as unused ops, and its tests look for them.
+        for expr in subscripts.map.results:
+            Builder(op).insert(affine.AffineApplyOp.build(subscripts.with_results([expr])))
+    return simplest(both.with_results(expr.replace(dims) for expr in remap.map.results))
