@@ -7,7 +7,8 @@ from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyopt.analysis.polyhedral.scope import Access, Scope
-from pyopt.analysis.polyhedral.solver import dim_kind, number, question
+from pyopt.analysis.polyhedral.solver import dim_kind, number, point, question, relation
+from pyopt.analysis.polyhedral.terms import Term
 from pyopt.ir import AffineExpr, AffineMap
 from pyopt.ir.affine import Const, Dim, Symbol
 from pyopt.ir.affine_simplify import simplify_expr
@@ -24,10 +25,14 @@ class Window(NamedTuple):
 
     def constraint(self, scope: Scope, variable: str, step: int = 1) -> str:
         """That a variable is among them, or among every `step`-th."""
-        dims, symbols = (max(each, default=-1) + 1 for each in (self.start.dims, self.start.symbols))
-        names = [*(f"i{at}" for at in range(dims)), *(f"p{at}" for at in range(symbols))]
-        (start,) = scope.terms.apply(AffineMap(dims, symbols, (self.start,)), names)
+        start = _spelled(scope, self.start)
         return f"0 <= {variable} - ({start}) < {self.size} and ({variable} - ({start})) mod {step} = 0"
+
+
+def _spelled(scope: Scope, expr: AffineExpr) -> Term:
+    dims, symbols = (max(each, default=-1) + 1 for each in (expr.dims, expr.symbols))
+    names = [*(f"i{at}" for at in range(dims)), *(f"p{at}" for at in range(symbols))]
+    return scope.terms.apply(AffineMap(dims, symbols, (expr,)), names)[0]
 
 
 def union(maps: Iterable[Map]) -> Map:
@@ -45,20 +50,27 @@ def keep_output(map: Map, at: int) -> Map:
     return map.project_out(kind, at + 1, map.dim(kind) - at - 1).project_out(kind, 0, at)
 
 
-def window(reach: Map) -> Window | None:
-    """The smallest of a constant size that holds the one output, for every input and value of the parameters."""
+def window(scope: Scope, reach: Map, hints: Sequence[AffineExpr] = ()) -> Window | None:
+    """The smallest of a constant size that holds the one output, for every input and value of the parameters.
+
+    Where one of `hints`, plus a constant, is as good a start as isl's, it is taken: isl's can be hard to read.
+    """
+    reach, count = scope.assuming(reach), reach.dim(dim_kind("in_"))
     if reach.is_empty():
         return None
-    starts = [reach.domain().get_space().zero_aff_on_domain()]
-    if reach.wrap().dim_has_lower_bound(dim_kind("set"), reach.dim(dim_kind("in_"))):
-        starts[:0] = [start for _, start in reach.lexmin_pw_multi_aff().get_at(0).get_pieces()]
-    found = []
-    for start in (each.floor() for each in starts):
-        offsets = reach.sum(reach.from_aff(start.neg())).range()
+
+    def from_start(start: AffineExpr) -> Window | None:
+        offsets = reach.sum(relation(point("i", count), f"[-({_spelled(scope, start)})]")).range()
         low, high = number(offsets.dim_min_val(0)), number(offsets.dim_max_val(0))
-        if low is not None and high is not None:
-            found.append(Window(simplify_expr(expression(start) + low), high - low + 1))
-    return min(found, key=lambda each: (each.size, each.start.size), default=None)
+        if low is None or high is None:
+            return None
+        return Window(start if low == 0 else simplify_expr(start + low), high - low + 1)
+
+    found = list(filter(None, map(from_start, dict.fromkeys([Const(0), *hints]))))
+    if all(each.size > 1 for each in found) and reach.wrap().dim_has_lower_bound(dim_kind("set"), count):
+        pieces = reach.lexmin_pw_multi_aff().get_at(0).get_pieces()
+        found += filter(None, (from_start(simplify_expr(expression(start.floor()))) for _, start in pieces))
+    return min(found, key=lambda each: each.size, default=None)
 
 
 def expression(aff: Aff, denominator: int = 1) -> AffineExpr:
@@ -81,11 +93,11 @@ def expression(aff: Aff, denominator: int = 1) -> AffineExpr:
     return total
 
 
-def box(scope: Scope, accesses: Sequence[Access], depth: int) -> list[Window | None]:
+def box(scope: Scope, accesses: Sequence[Access], depth: int, hints: Sequence[AffineExpr] = ()) -> list[Window | None]:
     """For each subscript, what some accesses to one memref reach in a trip of the `depth` loops around them all.
 
     MLIR: MemRefRegion.
     """
     with question():
-        reach = scope.assuming(union(keep_inputs(access.elements(), depth) for access in accesses))
-        return [window(keep_output(reach, at)) for at in range(accesses[0].rank)]
+        reach = union(keep_inputs(access.elements(), depth) for access in accesses)
+        return [window(scope, keep_output(reach, at), hints[at : at + 1]) for at in range(accesses[0].rank)]

@@ -11,7 +11,7 @@ from pyopt.dialects.affine.compose import concatenated, simplest
 from pyopt.dialects.affine.memory import Access, AccessOp, DmaOp
 from pyopt.dialects.affine.roles import DIMENSION, SYMBOL, Roles
 from pyopt.ir import AffineExpr, AffineMap, Builder, Operation, Value
-from pyopt.ir.affine import Dim, Symbol
+from pyopt.ir.affine import Const, Dim, Symbol
 from pyopt.ir.dominance import Dominance
 
 Redirectable = AccessOp | DmaOp
@@ -33,10 +33,26 @@ def over_values(scope: Scope, exprs: Sequence[AffineExpr], counters: Sequence[ob
     return Applied.of([expr.substitute(renamed) for expr in exprs], dims, symbols)
 
 
-def shifted_by(origin: Applied) -> Applied:
-    """For `redirect`: each subscript less that of the origin."""
+def outer_parts(scope: Scope, op: Operation, depth: int) -> list[AffineExpr]:
+    """Hints for windows: the subscripts of an affine op, with 0 for all but `depth` counters and the parameters."""
+    if not isinstance(op, AccessOp):
+        return []
+
+    def variable(value: Value) -> AffineExpr:
+        name = str(scope.terms.of(value))
+        if not name[1:].isdecimal() or name[0] not in "ip":
+            return Const(0)
+        return Symbol(int(name[1:])) if name[0] == "p" else Dim(int(name[1:])) if int(name[1:]) < depth else Const(0)
+
+    applied = simplest(op.access.subscripts)
+    dims, symbols = list(map(variable, applied.dims)), list(map(variable, applied.symbols))
+    return [expr.replace(dims, symbols) if expr.is_pure_affine else Const(0) for expr in applied.map.results]
+
+
+def shifted_by(origin: Applied, shape: Sequence[int]) -> Applied:
+    """For `redirect`: each subscript less that of the origin, in a buffer of some shape."""
     count = len(origin.dims)
-    results = (Dim(count + at) - start for at, start in enumerate(origin.map.results))
+    results = (Const(0) if shape[at] == 1 else Dim(count + at) - start for at, start in enumerate(origin.map.results))
     return Applied(AffineMap(count + len(origin.map.results), len(origin.symbols), tuple(results)), origin.operands)
 
 

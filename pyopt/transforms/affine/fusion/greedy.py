@@ -59,6 +59,7 @@ class _Greedy:
         self.obstacles: dict[Node, dict[Node, Obstacle]] = {}
         self.fused: set[Node] = set()
         self.sunk: set[Node] = set()
+        self.copied: set[tuple[Node, Node]] = set()
         self.spare_ops = 1000 + len(block.walk())
         """How many more may be copied out of nests that stay. Without a limit, copies of copies grow exponentially."""
 
@@ -69,7 +70,7 @@ class _Greedy:
         )
         idle = {op for op in self.graph.block if op.is_unused}
         for phase in {"greedy": ("alone", "siblings", "all"), "producer": ("all",), "sibling": ("siblings",)}[mode]:
-            for target in reversed(nests):
+            for target in reversed(nests) if phase == "siblings" else self._consumers_first(nests):
                 if target.is_fusible and phase == "siblings":
                     self.fuse_siblings(target)
                 elif target.is_fusible:
@@ -78,6 +79,13 @@ class _Greedy:
             if isinstance(op, memref.AllocOp) and op.is_unused and op not in idle:
                 op.erase()
         self.explain(nests)
+
+    def _consumers_first(self, nests: Sequence[Node]) -> list[Node]:
+        """So a growing nest is always the destination, which is neither copied nor analysed as a whole."""
+        readers = {node: (user for each in node.stores for user, _ in self.graph.users(each, [READ])) for node in nests}
+        feeding = [node for node in nests if any(node.op.is_before(user.op) for user in readers[node])]
+        last = set(nests).difference(feeding)
+        return [node for node in nests if node in last] + feeding[::-1]
 
     def explain(self, nests: Sequence[Node]) -> None:
         involved = {node for target, sources in self.obstacles.items() for node in (target, *sources)} | self.fused
@@ -120,7 +128,7 @@ class _Greedy:
             near = set()
             for source in reversed(candidates):
                 buffers = [buffer for buffer in source.stores if buffer in target.loads]
-                if not buffers or not source.op.is_before(target.op):
+                if not buffers or (source, target) in self.copied or not source.op.is_before(target.op):
                     continue
                 with self.attempt(source, target):
                     if only_consumer and any(len(graph.dependents(source, each)) > 1 for each in buffers):
@@ -207,7 +215,8 @@ class _Greedy:
             if each.results or carried_dependence(each, self.scope.aliases)
         ]
         pairs = [(load, each) for each in used]
-        self._fuse(self._choose(source, target, _hosts(target, used), pairs, whole=whole), point)
+        depth = next((at for at, loop in enumerate(loops_around(load.op, source.op)) if loop.results), None)
+        self._fuse(self._choose(source, target, _hosts(target, used)[:depth], pairs, whole=whole), point)
         return True
 
     # Both
@@ -277,6 +286,7 @@ class _Greedy:
         self.fused |= {source, target}
         self.sunk.discard(target)
         if fusion.keeps_source:
+            self.copied.add((source, target))
             self.spare_ops -= len(source.op.walk())
         else:
             graph.drop_all(source)

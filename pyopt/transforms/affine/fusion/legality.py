@@ -185,8 +185,11 @@ def _changed_flow(pairs: Sequence[tuple[Access, Access]]) -> Obstacle:
     return obstacle.note("for this access", ours.op.loc).note("and this one", other.op.loc)
 
 
-def is_written_in_trip(scope: Scope, accesses: Sequence[Access], depth: int) -> bool:
-    """Whether each element that is read has been written in the same trip of the outer `depth` loops."""
+def is_written_in_trip(scope: Scope, accesses: Sequence[Access], depth: int, starts_undefined: bool) -> bool:
+    """Whether each element that is read has been written in the same trip of the outer `depth` loops.
+
+    Where the memory starts undefined, a read that no write comes before may get anything.
+    """
     with question():
         events = unmoved(scope, accesses)
         clock = Clock(events)
@@ -195,6 +198,7 @@ def is_written_in_trip(scope: Scope, accesses: Sequence[Access], depth: int) -> 
             return True
         read, times = union(reads), (point("i", clock.length), point("j", clock.length))
         same_trip = relation(*times, *(f"i{at} = j{at}" for at in range(2 * depth)))
-        earlier = read.domain_map().apply_range(same_trip.intersect(same_trip.lex_gt(same_trip.domain().get_space())))
-        covered = read.range_map().apply_range(union(writes).reverse()).intersect(earlier).domain()
-        return scope.is_empty(read.wrap().subtract(covered))
+        earlier = read.domain_map().apply_range(read.domain().lex_gt_set(union(writes).domain()))
+        sources = read.range_map().apply_range(union(writes).reverse()).intersect(earlier)
+        covered = sources.intersect(read.domain_map().apply_range(same_trip)).domain()
+        return scope.is_empty((sources.domain() if starts_undefined else read.wrap()).subtract(covered))

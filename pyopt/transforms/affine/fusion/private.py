@@ -9,12 +9,13 @@ from pyopt.analysis.polyhedral.solver import UndecidedError
 from pyopt.analysis.polyhedral.windows import Window, box
 from pyopt.dialects import memref
 from pyopt.dialects.affine import AffineForOp
+from pyopt.dialects.affine.compose import simplest
 from pyopt.ir import DYNAMIC, READ, WRITE, Builder, IntegerAttr, Value
 from pyopt.ir.affine import Const
 from pyopt.transforms.affine.fusion.graph import Graph, Node
 from pyopt.transforms.affine.fusion.legality import is_written_in_trip
 from pyopt.transforms.loops.footprint import AffineAccess, element_bytes
-from pyopt.transforms.loops.redirect import over_values, redirect, shifted_by
+from pyopt.transforms.loops.redirect import outer_parts, over_values, redirect, shifted_by
 
 
 class FastMemory(NamedTuple):
@@ -34,11 +35,15 @@ def privatize(graph: Graph, node: Node, host: AffineForOp, buffer: Value, fast: 
         return
     if not all(each.is_exact and each.rank == type.rank for each in writes + reads) or type.layout is not None:
         return
+    if len({simplest(op.access.subscripts) for op in ops[: len(writes)]}) > 1:
+        return  # As in MLIR.
     trips = scope.domain(host.body)
+    starts_undefined = graph.is_local(buffer) and all(user is node for user, _ in graph.users(buffer, [WRITE]))
     try:
-        if not is_written_in_trip(scope, writes + reads, trips.depth):
+        if not is_written_in_trip(scope, writes + reads, trips.depth, starts_undefined):
             return
-        found = box(scope, writes, trips.depth)
+        hints = outer_parts(scope, ops[0], trips.depth)
+        found = box(scope, writes + reads * starts_undefined, trips.depth, hints)
     except UndecidedError:
         return
     windows = [each or Window(Const(0), size) for each, size in zip(found, type.shape)]
@@ -53,5 +58,5 @@ def privatize(graph: Graph, node: Node, host: AffineForOp, buffer: Value, fast: 
     scope.aliases.learn_allocation(allocation.memref)
     graph.drop(node, buffer)
     for op in ops:
-        redirect(op, buffer, allocation.memref, shifted_by(origin))
+        redirect(op, buffer, allocation.memref, shifted_by(origin, shape))
     graph.add(node, ops)

@@ -16,7 +16,7 @@ from pyopt.ir.affine import Const
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.loops.base import Obstacle
 from pyopt.transforms.loops.nests import promote_single_trip
-from pyopt.transforms.loops.redirect import over_values
+from pyopt.transforms.loops.redirect import outer_parts, over_values
 
 if TYPE_CHECKING:
     from islpy import Map
@@ -114,9 +114,10 @@ def slice_for(
                 if loop in whole or BARRIER in loop.attrs:
                     break
                 needed.setdefault(loop, []).append(keep_output(keep_inputs(runs, found.trips.depth), at))
+    hints = outer_parts(scope, pairs[0][1].op, found.trips.depth) if pairs else []
     for loop, parts in needed.items():
         with question():
-            new = window(scope.assuming(union(parts)))
+            new = window(scope, union(parts), hints)
             if new and not loop.results and scope.domain(loop.body).is_exact and not _is_whole(new, loop):
                 found.windows[loop] = new
                 domain = scope.domain(loop.body)
