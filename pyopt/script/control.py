@@ -93,3 +93,11 @@ def alternatives(op: transform.AlternativesOp, state: State) -> list[Payload]:
                 original.erase()
             return results
     raise Refusal("all alternatives failed")
+
+
+Rounds = Iterable[Sequence[Operation | None]]
+
+
+def by_result(rounds: Rounds) -> list[Payload]:
+    """From what each target gave: an op, or none, for each result."""
+    return joined([[op] if op else [] for op in ops] for ops in rounds)

@@ -7,6 +7,7 @@ from pyopt.ir import Error, Operation, StringAttr
 from pyopt.passes.base import InertOption, Option, Pass
 from pyopt.script import (
     handles,  # noqa: F401 (they say how each step is run)
+    loops,  # noqa: F401 (they say how each step is run)
     patterns,  # noqa: F401 (they say how each step is run)
     structured,  # noqa: F401 (they say how each step is run)
 )

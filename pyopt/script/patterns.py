@@ -34,6 +34,7 @@ from pyopt.transforms.general.licm import hoist_invariants
 from pyopt.transforms.linalg.operands import drop_needless_inputs
 from pyopt.transforms.linalg.refusal import refuse
 from pyopt.transforms.linalg.slices import BUBBLE_UP_SLICES, SLICES_INTO_TRANSFERS, slice_of_slice
+from pyopt.transforms.scf.canonicalization import LOOP_BODY_PATTERNS
 from pyopt.transforms.vector import broadcast, mask, mask_creation, outerproduct, scan, shape_cast, slices, unroll
 from pyopt.transforms.vector.contract import lower_contraction
 from pyopt.transforms.vector.multi_reduction import lower_multi_reduction
@@ -53,6 +54,7 @@ _PLAIN_SETS: dict[str, Sequence[Pattern]] = {
     "canonicalization": [],
     "linalg.erase_unnecessary_inputs": [drop_needless_inputs],
     "linalg.tiling_canonicalization": _TILING_CANONICALIZATIONS,
+    "scf.for_loop_canonicalization": LOOP_BODY_PATTERNS,
     "tensor.bubble_up_extract_slice": BUBBLE_UP_SLICES,
     "tensor.fold_tensor_subset_ops_into_vector_transfers": SLICES_INTO_TRANSFERS,
     "tensor.merge_consecutive_insert_extract_slice": [slice_of_slice],

@@ -1,16 +1,16 @@
-"""Runs the steps that rewrite structured ops and loops."""
+"""Runs the steps that rewrite structured ops."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
 from pyopt.conversion.linalg_to_loops import lower_to_loops
-from pyopt.dialects import affine, arith, linalg, scf, transform, vector
+from pyopt.dialects import arith, linalg, scf, transform, vector
 from pyopt.dialects.common.mixed import known
 from pyopt.dialects.vector.rewrites import TRANSFER_PATTERNS
 from pyopt.ir import Error, Mixed, Operation, Value
 from pyopt.ir.dominance import Dominance
-from pyopt.script.control import joined, require_outside
+from pyopt.script.control import by_result, joined, require_outside
 from pyopt.script.patterns import rewrite_inside
 from pyopt.script.state import Payload, State, interprets
 from pyopt.transforms.linalg.generalize import generalize
@@ -30,18 +30,8 @@ from pyopt.transforms.linalg.vectorize import (
     vectorize_copy,
     vectorize_static,
 )
-from pyopt.transforms.loops.unrolling import unroll
-from pyopt.transforms.scf.forall_to_for import forall_to_for
-from pyopt.transforms.scf.peeling import peel_first_trip, peel_last_trip
 from pyopt.transforms.vector.to_contract import REDUCTION_TO_CONTRACT, contract_of_extensions, sink_rearrangement
 from pyopt.transforms.vector.transfer_permutation import TRANSFER_PERMUTATION_PATTERNS
-
-Rounds = Iterable[Sequence[Operation | None]]
-
-
-def _by_result(rounds: Rounds) -> list[Payload]:
-    """From what each target gave: an op, or none, for each result."""
-    return joined([[op] if op else [] for op in ops] for ops in rounds)
 
 
 def _structured(handle: Value, state: State) -> list[linalg.StructuredOp]:
@@ -115,7 +105,7 @@ def tile_using_for(op: transform.TileUsingForOp, state: State) -> list[Payload]:
                 size = arith.as_value(rewriter, sizes[loop])
                 tiling.sizes[loop] = rewriter(arith.MulIOp(size, rewriter(vector.VectorScaleOp())))
         rounds.append(_tile_and_loops(tiling.with_for_loops(), op))
-    return _by_result(rounds)
+    return by_result(rounds)
 
 
 @interprets(transform.TileUsingForallOp)
@@ -133,7 +123,7 @@ def tile_using_forall(op: transform.TileUsingForallOp, state: State) -> list[Pay
             normalize_forall(loop, state.rewriter)
             loop.mapping = op.mapping
         rounds.append(_tile_and_loops(tiled, op))
-    return _by_result(rounds)
+    return by_result(rounds)
 
 
 @interprets(transform.FuseOp)
@@ -148,7 +138,7 @@ def fuse(op: transform.FuseOp, state: State) -> list[Payload]:
         tiled = tiling.with_forall() if op.use_forall else tiling.with_for_loops()
         fuse_producers(tiled, apart, state.rewriter, op.apply_cleanup)
         rounds.append(_tile_and_loops(tiled, op))
-    return _by_result(rounds)
+    return by_result(rounds)
 
 
 @interprets(transform.FuseIntoContainingOp)
@@ -187,13 +177,13 @@ def pack(op: transform.PackOp, state: State) -> list[Payload]:
 @interprets(transform.LowerPackOp)
 def lower_each_pack(op: transform.LowerPackOp, state: State) -> list[Payload]:
     targets = state.targets(op.target, linalg.PackOp, "linalg.pack")
-    return _by_result(lower_pack(target, state.rewriter, op.with_insert_slice) for target in targets)
+    return by_result(lower_pack(target, state.rewriter, op.with_insert_slice) for target in targets)
 
 
 @interprets(transform.LowerUnPackOp)
 def lower_each_unpack(op: transform.LowerUnPackOp, state: State) -> list[Payload]:
     targets = state.targets(op.target, linalg.UnPackOp, "linalg.unpack")
-    return _by_result(lower_unpack(target, state.rewriter, op.with_extract_slice) for target in targets)
+    return by_result(lower_unpack(target, state.rewriter, op.with_extract_slice) for target in targets)
 
 
 # Vectors
@@ -242,36 +232,3 @@ def hoist_each_broadcast(op: transform.HoistRedundantVectorBroadcastsOp, state: 
     for target in state.ops(op.target):
         hoist_broadcasts(target, state.rewriter)
     return [state[op.target]]
-
-
-# Loops
-
-
-@interprets(transform.LoopPeelOp)
-def peel(op: transform.LoopPeelOp, state: State) -> list[Payload]:
-    rounds = []
-    for loop in state.targets(op.target, scf.ForOp, "scf.for"):
-        part = (peel_first_trip if op.peel_front else peel_last_trip)(loop, state.rewriter)
-        if part is None:
-            raise refuse(loop, f"failed to peel the {'first' if op.peel_front else 'last'} iteration")
-        rounds.append([loop, part])
-    return _by_result(rounds)
-
-
-@interprets(transform.LoopUnrollOp)
-def unroll_each(op: transform.LoopUnrollOp, state: State) -> None:
-    for loop in state.ops(op.target):
-        if not isinstance(loop, scf.ForOp | affine.AffineForOp) or not state.exists(loop):
-            raise refuse(loop, "failed to unroll, incorrect type of payload")
-        try:
-            unroll(loop, op.factor, state.rewriter)
-        except Error as error:
-            raise refuse(loop, f"failed to unroll: {error.message}") from None
-
-
-@interprets(transform.ForallToForOp)
-def forall_to_loops(op: transform.ForallToForOp, state: State) -> list[Payload]:
-    loop = state.only_op(op.target)
-    if not isinstance(loop, scf.ForallOp) or loop.rank != len(op.results):
-        raise refuse(loop, f"expected an scf.forall of {len(op.results)} induction variables, one for each result")
-    return [[each] for each in forall_to_for(loop, state.rewriter.move_to(loop))]

@@ -95,9 +95,18 @@ def dependences(scope: Scope, accesses: Sequence[Access]) -> Iterator[Dependence
 
 def dependence(scope: Scope, source: Access, target: Access, is_in_order: bool) -> Dependence | None:
     """For two accesses that may touch the same memory. `is_in_order` says that `source` is first in the text."""
+    depth = shared_depth(source.domain, target.domain)
+    forward = [" and ".join([*(f"d{outer} = 0" for outer in range(at)), f"d{at} > 0"]) for at in range(depth)]
+    if is_in_order:
+        forward.append(" and ".join(f"d{at} = 0" for at in range(depth)) or "true")
+    return trips_apart(scope, source, target, depth, f"({' or '.join(forward) or 'false'})")
+
+
+def trips_apart(scope: Scope, source: Access, target: Access, depth: int, where: str = "true") -> Dependence | None:
+    """As if the outer `depth` loops around two accesses were the same ones."""
     with question():
-        shapes = _shape(source, are_comparable(source, target)), _shape(target, are_comparable(source, target))
-        distances = _distances(*shapes, shared_depth(source.domain, target.domain), is_in_order)
+        shapes = (_shape(access, are_comparable(source, target)) for access in (source, target))
+        distances = _distances(*shapes, depth, where)
         if distances is None or (distances := scope.assuming(distances)).is_empty():
             return None
         return Dependence(source, target, distances)
@@ -115,14 +124,11 @@ def _shape(access: Access, has_elements: bool) -> _Shape:
 
 
 @lru_cache(maxsize=4096)
-def _distances(source: _Shape, target: _Shape, depth: int, is_in_order: bool) -> Set | None:
+def _distances(source: _Shape, target: _Shape, depth: int, where: str) -> Set | None:
     pairs = relation(*source).apply_range(relation(*target).reverse())
     for kind in dim_kind("in_"), dim_kind("out"):
         pairs = pairs.project_out(kind, depth, pairs.dim(kind) - depth)
-    forward = [" and ".join([*(f"d{outer} = 0" for outer in range(at)), f"d{at} > 0"]) for at in range(depth)]
-    if is_in_order:
-        forward.append(" and ".join(f"d{at} = 0" for at in range(depth)) or "true")
-    distances = pairs.deltas().intersect(integer_set(point("d", depth), f"({' or '.join(forward) or 'false'})"))
+    distances = pairs.deltas().intersect(integer_set(point("d", depth), where))
     return None if distances.is_empty() else distances
 
 

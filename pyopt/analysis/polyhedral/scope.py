@@ -81,7 +81,8 @@ class Scope:
     It remembers what it has seen, so make a new one after changing a loop or an index.
     """
 
-    def __init__(self, block: Block, aliases: AliasAnalysis) -> None:
+    def __init__(self, block: Block, aliases: AliasAnalysis, follows_views: bool = True) -> None:
+        self.follows_views = follows_views
         self.block, self.aliases, self.terms = block, aliases, Terms(block)
         self._domains: dict[Block, Domain] = {}
 
@@ -165,7 +166,7 @@ class Scope:
 
     def _behind_views(self, memref: Value, subscripts: list[Term] | None) -> tuple[Value, list[Term] | None]:
         """The same element, behind each view whose arithmetic is known and affine."""
-        while isinstance(view := memref.op, ViewLike):
+        while self.follows_views and isinstance(view := memref.op, ViewLike):
             describe = VIEWS.find(type(view))
             formula = describe(view) if describe else None
             shifts = [self.terms.of(operand) for operand in formula[1]] if formula else []
@@ -193,7 +194,7 @@ class Scope:
             if not prefix:
                 return None
             subscripts = [self.terms.unknown() for _ in type.shape]
-        layout = _folding_layout(type)
+        layout = folding_layout(type)
         if layout is None:
             return [*prefix, *subscripts]
         if layout.num_symbols or not all(each.is_pure_affine for each in layout.results):
@@ -201,7 +202,7 @@ class Scope:
         return [*prefix, *self.terms.apply(layout, subscripts)]
 
 
-def _folding_layout(type: MemRefType) -> AffineMap | None:
+def folding_layout(type: MemRefType) -> AffineMap | None:
     """The layout, if it may put two elements in one place. Strides that are not known are taken not to."""
     if not isinstance(layout := type.layout, StridedLayout):
         return layout if isinstance(layout, AffineMap) else None

@@ -48,9 +48,20 @@ def question() -> Iterator[None]:
     try:
         yield
     except _isl().Error as error:
-        raise UndecidedError from error
+        if _is_exhausted():
+            raise UndecidedError from error
+        raise
     finally:
         _context().reset_operations()
+
+
+def _is_exhausted() -> bool:
+    """isl has one class for all its errors. At the limit, even the smallest step fails."""
+    try:
+        _isl().Set.read_from_str(_context(), "{ [] }")
+    except _isl().Error:
+        return True
+    return False
 
 
 def parameters_in(text: str) -> list[str]:

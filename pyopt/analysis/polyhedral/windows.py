@@ -7,7 +7,7 @@ from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyopt.analysis.polyhedral.scope import Access, Scope
-from pyopt.analysis.polyhedral.solver import dim_kind, number, point, question, relation
+from pyopt.analysis.polyhedral.solver import dim_kind, integer_set, number, point, question, relation
 from pyopt.analysis.polyhedral.terms import Term
 from pyopt.ir import AffineExpr, AffineMap
 from pyopt.ir.affine import Const, Dim, Symbol
@@ -60,13 +60,13 @@ def window(scope: Scope, reach: Map, hints: Sequence[AffineExpr] = ()) -> Window
         return None
 
     def from_start(start: AffineExpr) -> Window | None:
-        offsets = reach.sum(relation(point("i", count), f"[-({_spelled(scope, start)})]")).range()
+        offsets = reach.wrap().apply(relation(f"[{point('i', count)} -> [e]]", f"[e - ({_spelled(scope, start)})]"))
         low, high = number(offsets.dim_min_val(0)), number(offsets.dim_max_val(0))
         if low is None or high is None:
             return None
         return Window(start if low == 0 else simplify_expr(start + low), high - low + 1)
 
-    found = list(filter(None, map(from_start, dict.fromkeys([Const(0), *hints]))))
+    found = list(filter(None, map(from_start, dict.fromkeys([*hints, Const(0)]))))
     if all(each.size > 1 for each in found) and reach.wrap().dim_has_lower_bound(dim_kind("set"), count):
         pieces = reach.lexmin_pw_multi_aff().get_at(0).get_pieces()
         found += filter(None, (from_start(simplify_expr(expression(start.floor()))) for _, start in pieces))
@@ -101,3 +101,34 @@ def box(scope: Scope, accesses: Sequence[Access], depth: int, hints: Sequence[Af
     with question():
         reach = union(keep_inputs(access.elements(), depth) for access in accesses)
         return [window(scope, keep_output(reach, at), hints[at : at + 1]) for at in range(accesses[0].rank)]
+
+
+class Limits(NamedTuple):
+    """From the greatest of `starts` up to, but without, the least of `ends`."""
+
+    starts: list[AffineExpr]
+    ends: list[AffineExpr]
+
+    def constraints(self, scope: Scope, variable: str) -> list[str]:
+        return [
+            *(f"{variable} >= {_spelled(scope, start)}" for start in self.starts),
+            *(f"{variable} < {_spelled(scope, end)}" for end in self.ends),
+        ]
+
+
+def limits(scope: Scope, reach: Map, whole: Window) -> Limits:
+    """Those of the window, and any others that are tighter for some values of the parameters."""
+    found, output = Limits([whole.start], [simplify_expr(whole.start + whole.size)]), dim_kind("set")
+    for constraint in reach.range().remove_divs().simple_hull().get_constraints():
+        coefficient = number(constraint.get_coefficient_val(output, 0))
+        if coefficient in (1, -1):
+            bound = expression(constraint.get_bound(output, 0))
+            for side, expr, sign in (found.starts, bound, 1), (found.ends, bound + 1, -1):
+                if coefficient == sign or constraint.is_equality():
+                    side.append(simplify_expr(expr))
+    for side, beats in (found.starts, "<"), (found.ends, ">"):
+        for expr in side[::-1]:
+            others = [other for other in side if other is not expr]
+            decides = [f"{_spelled(scope, other)} {beats} {_spelled(scope, expr)}" for other in others]
+            side[:] = others if others and scope.is_empty(integer_set("", *decides)) else list(dict.fromkeys(side))
+    return found

@@ -197,6 +197,12 @@ class DmaOp(HasAffineOperands):
 
     rule = 'affine_access ("," (affine_access | VALUE))* ","? ":" _types'
 
+    @classmethod
+    def build(cls, accesses: Sequence[Access], sizes: Sequence[Value]) -> Self:
+        operands = [value for memref, subscripts in accesses for value in (memref, *subscripts.operands)]
+        maps: dict[str, Attribute] = {key: access.subscripts.map for key, access in zip(cls.map_keys, accesses)}
+        return cls.create([*operands, *sizes], (), maps)
+
     @property
     def accesses(self) -> list[Access]:
         found, at = [], 0
@@ -234,9 +240,7 @@ class DmaOp(HasAffineOperands):
         if not len(written) == len(types) == len(cls.map_keys) or node.children[: len(written)] != written:
             raise node.error(f"expected {len(cls.map_keys)} memrefs and their types")
         accesses = [Access.read(access, type, parser) for access, type in zip(written, types)]
-        operands = [value for memref, subscripts in accesses for value in (memref, *subscripts.operands)]
-        maps: dict[str, Attribute] = {key: access.subscripts.map for key, access in zip(cls.map_keys, accesses)}
-        return cls.create(operands + parser.values(node.tokens, index, node), (), maps)
+        return cls.build(accesses, parser.values(node.tokens, index, node))
 
     def print(self, printer: Printer) -> str:
         accesses = ", ".join([access.spell(printer) for access in self.accesses])

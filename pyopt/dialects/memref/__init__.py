@@ -39,6 +39,7 @@ from pyopt.dialects.memref.casts import (
     can_cast,
     cast_can_fold_into_consumer,
     fold_operand_casts,
+    space_number,
 )
 from pyopt.dialects.memref.queries import (
     DimOp,
@@ -104,6 +105,7 @@ __all__ = [
     "is_strided",
     "size_of",
     "sizes_of",
+    "space_number",
     "strides_and_offset",
     "subview_type",
     "trailing_contiguous_dims",

@@ -17,12 +17,18 @@ from pyopt.define import (
 from pyopt.dialects.common.shaped.layouts import find_strides, forgets, may_equal
 from pyopt.dialects.common.shaped.sizes import Named, may_have_same_shape
 from pyopt.dialects.memref.allocation import Alignment
-from pyopt.ir import Attribute, MemRefType, Operation, Type, UnrankedMemRefType, Value, element_type, i32
+from pyopt.ir import Attribute, IntegerAttr, MemRefType, Operation, Type, UnrankedMemRefType, Value, element_type, i32
 
 
 def memory_space(type: Type) -> Attribute | None:
     assert isinstance(type, MemRefType | UnrankedMemRefType)
     return type.memory_space
+
+
+def space_number(type: Type) -> int | None:
+    """A higher one is faster. None for a memory space that is no integer."""
+    space = memory_space(type)
+    return 0 if space is None else space.value if isinstance(space, IntegerAttr) else None
 
 
 def can_cast(source: Type, target: Type) -> bool:

@@ -34,7 +34,7 @@ class Rewriting(TransformOp):
 
     target = Operand(OPS)
 
-    consumes = ("target",)
+    consumes: ClassVar[Sequence[str]] = ("target",)
 
 
 class Replacing(Rewriting):

@@ -136,6 +136,7 @@ PLAIN_PATTERN_SETS = {
     "canonicalization": "The patterns of `-canonicalize`.",
     "linalg.erase_unnecessary_inputs": "Drops the inputs that a generic does not read.",
     "linalg.tiling_canonicalization": "The canonicalizations that tidy up after tiling.",
+    "scf.for_loop_canonicalization": "The patterns of `-scf-for-loop-canonicalization`.",
     "tensor.bubble_up_extract_slice": "Moves slices in front of reshapes.",
     "tensor.fold_tensor_subset_ops_into_vector_transfers": "Makes transfers skip the slices that they go through.",
     "tensor.merge_consecutive_insert_extract_slice": "Makes one slice of a slice of a slice.",

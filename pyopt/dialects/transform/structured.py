@@ -1,4 +1,4 @@
-"""Ops that rewrite structured ops and loops."""
+"""Ops that rewrite structured ops."""
 
 from __future__ import annotations
 
@@ -11,9 +11,7 @@ from pyopt.define import (
     I64_ARRAY,
     STRING_ATTR,
     ArrayOf,
-    Constraint,
     Flag,
-    Int,
     Operand,
     Operands,
     OptionalOperand,
@@ -21,20 +19,15 @@ from pyopt.define import (
     Property,
     Result,
     Results,
-    exactly,
 )
 from pyopt.dialects.common.mixed import verify_mixed
 from pyopt.dialects.transform.base import SIGNATURE, DenseBools, Replacing, Rewriting, TransformOp
-from pyopt.dialects.transform.types import OPS, SIZES, OperationType
-from pyopt.ir import DYNAMIC, Operation, i64
+from pyopt.dialects.transform.types import OPS, SIZES, handle_to
+from pyopt.ir import DYNAMIC, Operation
 
 
 def _numbers() -> Property[Sequence[int]]:
     return Property(DENSE_I64, default=(), stores_default=False)
-
-
-def _handle_to(name: str) -> Constraint:
-    return exactly(OperationType(name))
 
 
 def _verify_permutation(op: Operation, what: str, numbers: Sequence[int]) -> None:
@@ -207,11 +200,11 @@ class PackOp(Replacing, name="transform.structured.pack"):
 class LowerPackOp(Rewriting, name="transform.structured.lower_pack"):
     """Spells out `linalg.pack` as a pad, a reshape and a transpose."""
 
-    target = Operand(_handle_to("linalg.pack"))
+    target = Operand(handle_to("linalg.pack"))
     with_insert_slice = Property(BOOL_ATTR, "lowerPadLikeWithInsertSlice", default=True)
-    pad_op = Result(_handle_to("tensor.pad"))
-    expand_shape_op = Result(_handle_to("tensor.expand_shape"))
-    transpose_op = Result(_handle_to("linalg.transpose"))
+    pad_op = Result(handle_to("tensor.pad"))
+    expand_shape_op = Result(handle_to("tensor.expand_shape"))
+    transpose_op = Result(handle_to("linalg.transpose"))
 
     format = f"$target {SIGNATURE}"
 
@@ -219,12 +212,12 @@ class LowerPackOp(Rewriting, name="transform.structured.lower_pack"):
 class LowerUnPackOp(Rewriting, name="transform.structured.lower_unpack"):
     """Spells out `linalg.unpack` as a transpose, a reshape and a slice."""
 
-    target = Operand(_handle_to("linalg.unpack"))
+    target = Operand(handle_to("linalg.unpack"))
     with_extract_slice = Property(BOOL_ATTR, "lowerUnpadLikeWithExtractSlice", default=True)
-    empty_op = Result(_handle_to("tensor.empty"))
-    transpose_op = Result(_handle_to("linalg.transpose"))
-    collapse_shape_op = Result(_handle_to("tensor.collapse_shape"))
-    extract_slice_op = Result(_handle_to("tensor.extract_slice"))
+    empty_op = Result(handle_to("tensor.empty"))
+    transpose_op = Result(handle_to("linalg.transpose"))
+    collapse_shape_op = Result(handle_to("tensor.collapse_shape"))
+    extract_slice_op = Result(handle_to("tensor.extract_slice"))
 
     format = f"$target {SIGNATURE}"
 
@@ -269,31 +262,3 @@ class HoistRedundantVectorTransfersOp(Replacing, name="transform.structured.hois
 
 class HoistRedundantVectorBroadcastsOp(Replacing, name="transform.structured.hoist_redundant_vector_broadcasts"):
     """Moves an extract at the start of each trip, and the broadcast that undoes it, out of the loop."""
-
-
-class LoopPeelOp(Rewriting, name="transform.loop.peel"):
-    """Splits off the last, partial trip of each loop, or the first trip."""
-
-    target = Operand(_handle_to("scf.for"))
-    peel_front = Property(BOOL_ATTR, default=False)
-    fail_if_already_divisible = Property(BOOL_ATTR, default=False)
-    peeled_loop = Result(OPS)
-    remainder_loop = Result(OPS)
-
-    format = f"$target {SIGNATURE}"
-
-
-class LoopUnrollOp(Rewriting, name="transform.loop.unroll"):
-    """Makes each trip of a loop do the work of `factor` trips."""
-
-    factor = Property(Int(i64, minimum=1))
-
-    format = "$target attr-dict `:` type($target)"
-
-
-class ForallToForOp(Rewriting, name="transform.loop.forall_to_for"):
-    """Turns the one `scf.forall` into a nest of `scf.for`, and gives each loop."""
-
-    loops = Results(OPS)
-
-    format = f"$target {SIGNATURE}"

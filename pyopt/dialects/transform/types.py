@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import ClassVar, Self
 
-from pyopt.define import DialectAttr, DialectType, instance_of
+from pyopt.define import Constraint, DialectAttr, DialectType, exactly, instance_of
 from pyopt.ir import AffineMap, Attribute, IntegerAttr, IntegerType, Operation, Speller, Type, TypeAttr, Value
 from pyopt.ir.attributes import quote
 from pyopt.syntax import Node
@@ -108,3 +108,7 @@ VALUES = instance_of("handle to values", AnyValueType)
 PARAMS = instance_of("parameter", ParamHandleType)
 HANDLE = instance_of("handle or parameter", HandleType)
 SIZES = OPS | PARAMS
+
+
+def handle_to(name: str) -> Constraint:
+    return exactly(OperationType(name))

@@ -24,6 +24,11 @@ def arith_kind(kind: str, type: Type) -> str:
     return _FLOAT_KINDS.get(kind, kind) if isinstance(element_type(type), FloatType) else _INTEGER_KINDS[kind]
 
 
+def vector_kind(kind: str) -> str:
+    """The inverse of `arith_kind`."""
+    return next((ours for ours, theirs in (*_INTEGER_KINDS.items(), *_FLOAT_KINDS.items()) if theirs == kind), kind)
+
+
 def combine(
     builder: Builder, kind: str, a: Value, b: Value, mask: Value | None = None, fastmath: frozenset[str] | None = None
 ) -> Value:

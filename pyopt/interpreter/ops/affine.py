@@ -135,8 +135,7 @@ def store(op: WriteOp, machine: Machine) -> None:
 
 @interprets(affine.AffineDmaStartOp)
 def start_transfer(op: affine.AffineDmaStartOp, machine: Machine) -> None:
-    source, target = ((machine.memref(each.memref), _indices(machine, each)) for each in op.accesses[:2])
-    transfer_directly(machine, source, target, op.sizes)
+    transfer_directly(machine, [(each.memref, _indices(machine, each)) for each in op.accesses[:2]], op.sizes)
 
 
 @interprets(affine.AffinePrefetchOp, affine.AffineDmaWaitOp)

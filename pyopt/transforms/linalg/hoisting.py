@@ -9,7 +9,7 @@ from __future__ import annotations
 from pyopt.analysis.alias import AliasAnalysis
 from pyopt.analysis.value_bounds import ValueBounds
 from pyopt.define import ViewLike
-from pyopt.dialects import affine, memref, scf, vector
+from pyopt.dialects import memref, vector
 from pyopt.dialects.affine.compose import distance
 from pyopt.dialects.common.structured import CountedLoop
 from pyopt.dialects.vector.rewrites.transfers import extents
@@ -70,11 +70,9 @@ def _write_back_of(read: vector.TransferReadOp, users: list[Operation]) -> vecto
 
 def _carry(loop: CountedLoop, first: Value, last: Value) -> tuple[Value, Value]:
     """Adds a carried value in place. Gives it as the body sees it, and as the result."""
-    assert isinstance(loop, scf.ForOp | affine.AffineForOp)
-    loop.init_args = [*loop.init_args, first]
-    loop.results = (*loop.results, Value(first.type, loop, len(loop.results)))
-    loop.loop_body.terminator.set_operands([*loop.yielded, last])
-    return loop.loop_body.add_argument(first.type, first.loc), loop.results[-1]
+    argument = loop.carry(first)
+    loop.loop_body.terminator.set_operand(len(loop.results) - 1, last)
+    return argument, loop.results[-1]
 
 
 def _hoist_pair(read: vector.TransferReadOp, loop: CountedLoop, users: list[Operation]) -> bool:

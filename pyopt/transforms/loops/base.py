@@ -18,6 +18,8 @@ from pyopt.ir.diagnostics import Diagnostic, emit
 from pyopt.passes.base import Pass
 from pyopt.transforms.loops import models  # noqa: F401 (they describe ops to the analysis)
 
+_LEFT_ALONE = "leaves this loop alone"
+
 
 class Obstacle(Diagnostic):
     """Why a transformation is not made. It is raised before anything has changed."""
@@ -79,15 +81,15 @@ class LoopPass(Pass):
         raise NotImplementedError
 
     @contextmanager
-    def attempt(self, loop: Operation) -> Iterator[None]:
+    def attempt(self, loop: Operation, outcome: str = _LEFT_ALONE) -> Iterator[None]:
         """Goes on after an obstacle, and with `--explain-loops` tells of it."""
         try:
             with deciding():
                 yield
         except Obstacle as obstacle:
-            self.explain(loop, obstacle)
+            self.explain(loop, obstacle, outcome)
 
-    def explain(self, loop: Operation, obstacle: Obstacle, outcome: str = "leaves this loop alone") -> None:
+    def explain(self, loop: Operation, obstacle: Obstacle, outcome: str = _LEFT_ALONE) -> None:
         if self.settings.explain_loops:
             remark = Diagnostic(f"-{self.name} {outcome}: {obstacle.message}", loop.loc, "remark")
             remark.notes = obstacle.notes

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
 from pyopt.analysis.polyhedral.scope import Scope
 from pyopt.dialects import affine
@@ -34,19 +35,21 @@ def over_values(scope: Scope, exprs: Sequence[AffineExpr], counters: Sequence[ob
 
 
 def outer_parts(scope: Scope, op: Operation, depth: int) -> list[AffineExpr]:
-    """Hints for windows: the subscripts of an affine op, with 0 for all but `depth` counters and the parameters."""
-    if not isinstance(op, AccessOp):
-        return []
+    """Hints for windows: the subscripts of an affine op in the first trip of all loops but the outer `depth`."""
 
+    def spell(applied: Applied) -> list[AffineExpr]:
+        applied = simplest(applied)
+        dims, symbols = list(map(variable, applied.dims)), list(map(variable, applied.symbols))
+        return [expr.replace(dims, symbols) if expr.is_pure_affine else Const(0) for expr in applied.map.results]
+
+    @cache
     def variable(value: Value) -> AffineExpr:
-        name = str(scope.terms.of(value))
-        if not name[1:].isdecimal() or name[0] not in "ip":
-            return Const(0)
-        return Symbol(int(name[1:])) if name[0] == "p" else Dim(int(name[1:])) if int(name[1:]) < depth else Const(0)
+        name, loop = str(scope.terms.of(value)), value.block.parent_op if value.block else None
+        if name[0] == "p" or (name[0] == "i" and int(name[1:]) < depth):
+            return (Symbol if name[0] == "p" else Dim)(int(name[1:]))
+        return spell(loop.lower_bound)[0] if name[0] == "i" and isinstance(loop, affine.AffineForOp) else Const(0)
 
-    applied = simplest(op.access.subscripts)
-    dims, symbols = list(map(variable, applied.dims)), list(map(variable, applied.symbols))
-    return [expr.replace(dims, symbols) if expr.is_pure_affine else Const(0) for expr in applied.map.results]
+    return spell(op.access.subscripts) if isinstance(op, AccessOp) else []
 
 
 def shifted_by(origin: Applied, shape: Sequence[int]) -> Applied:
@@ -59,23 +62,24 @@ def shifted_by(origin: Applied, shape: Sequence[int]) -> Applied:
 def redirect(op: Redirectable, old: Value, new: Value, remap: Applied) -> None:
     """The last dimensions of `remap` are the old subscripts, and have no operands. MLIR: replaceAllMemRefUsesWith."""
     if isinstance(op, AccessOp):
-        op.set_subscripts(_remapped(op, op.access.subscripts, remap))
+        op.set_subscripts(_remapped(op.access.subscripts, remap))
         op.set_operand(op.operand_span("memref").start, new)
         return
-    accesses = [
-        Access(new, _remapped(op, each.subscripts, remap)) if each.memref is old else each for each in op.accesses
-    ]
+    accesses = [Access(new, _remapped(each.subscripts, remap)) if each.memref is old else each for each in op.accesses]
     op.set_operands([*(value for each in accesses for value in (each.memref, *each.subscripts.operands)), *op.sizes])
     op.attrs.update(zip(op.map_keys, (each.subscripts.map for each in accesses)))
 
 
-def _remapped(op: Operation, subscripts: Applied, remap: Applied) -> Applied:
+def _remapped(subscripts: Applied, remap: Applied) -> Applied:
     count = remap.map.num_dims - len(subscripts.map.results)
     outer = Applied.of((), remap.operands[:count], remap.operands[count:])
     both = concatenated(outer, subscripts)
     dims = [*map(Dim, range(count)), *both.map.results]
-    if not subscripts.map.is_identity and not remap.map.is_identity:
-        # MLIR leaves the old subscripts behind as unused ops, and its tests look for them.
-        for expr in subscripts.map.results:
-            Builder(op).insert(affine.AffineApplyOp.build(subscripts.with_results([expr])))
     return simplest(both.with_results(expr.replace(dims) for expr in remap.map.results))
+
+
+def leave_old_subscripts(op: AccessOp) -> None:
+    """MLIR leaves them behind as unused ops when it redirects an access, and tests written for it look for them."""
+    subscripts = op.access.subscripts
+    for expr in () if subscripts.map.is_identity else subscripts.map.results:
+        Builder(op).insert(affine.AffineApplyOp.build(subscripts.with_results([expr])))

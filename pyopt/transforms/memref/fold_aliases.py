@@ -99,7 +99,7 @@ def _statement(op: Operation) -> Operation:
     return op.parent_op if isinstance(op.parent_op, vector.MaskOp) else op
 
 
-def _expanded_indices(
+def expanded_indices(
     builder: Builder, view: memref.ExpandShapeOp, indices: Sequence[Value], in_bounds: bool
 ) -> list[Value]:
     sizes = view.mixed_output_shape
@@ -137,9 +137,21 @@ def access_of_expand(op: Access, rewriter: Rewriter) -> bool:
             return False
         op.permutation_map = AffineMap.minor_identity(rank, count)
     with rewriter.at(_statement(op)):
-        return _redirect(
-            rewriter, op, view, _expanded_indices(rewriter, view, op.indices, isinstance(op, ScalarAccess))
-        )
+        return _redirect(rewriter, op, view, expanded_indices(rewriter, view, op.indices, isinstance(op, ScalarAccess)))
+
+
+def collapsed_indices(
+    builder: Builder, view: memref.CollapseShapeOp, given: Sequence[Value], sizes: Sequence[Mixed]
+) -> list[Mixed]:
+    """`sizes` are those of the view's source."""
+    indices: list[Mixed] = [] if view.reassociation else [0] * len(sizes)
+    for value, group in zip(given, view.reassociation):
+        if len(group) == 1:
+            indices.append(value)
+        else:
+            basis = [arith.constant(builder, 0) if sizes[dim] == 0 else sizes[dim] for dim in group]
+            indices += builder.insert(affine.AffineDelinearizeIndexOp.build(value, basis)).results
+    return indices
 
 
 @pattern(*_SCALAR, *_CONTIGUOUS)
@@ -149,14 +161,7 @@ def access_of_collapse(op: Access, rewriter: Rewriter) -> bool:
     if not view or not _stays_contiguous(op, view.src, [group[-1] for group in view.reassociation]):
         return False
     sizes = rewriter.insert(memref.ExtractStridedMetadataOp(view.src)).known_box.sizes
-    indices: list[Mixed] = [] if view.reassociation else [0] * len(sizes)
-    for value, group in zip(op.indices, view.reassociation):
-        if len(group) == 1:
-            indices.append(value)
-        else:
-            basis = [arith.constant(rewriter, 0) if sizes[dim] == 0 else sizes[dim] for dim in group]
-            indices += rewriter.insert(affine.AffineDelinearizeIndexOp.build(value, basis)).results
-    return _redirect(rewriter, op, view, indices)
+    return _redirect(rewriter, op, view, collapsed_indices(rewriter, view, op.indices, sizes))
 
 
 @pattern(memref.SubViewOp)

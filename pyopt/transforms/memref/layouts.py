@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from pyopt.define import LoopLike
 from pyopt.dialects import affine, arith, func, memref, scf
+from pyopt.dialects.common.shaped.layouts import layout_map
 from pyopt.dialects.scf.building import enter_loops
 from pyopt.ir import AffineMap, Builder, FunctionType, MemRefType, Operation, Type, Value, element_type
 from pyopt.ir.affine_simplify import constant_bounds
@@ -18,13 +19,15 @@ _INDIFFERENT = (
 
 
 def _as_stored(type: Type) -> MemRefType | None:
+    return stored_type(type) if isinstance(type, MemRefType) and not memref.find_strides(type) else None
+
+
+def stored_type(type: MemRefType) -> MemRefType | None:
     """The row-major memref that the results of a type's layout index, if their ranges are known."""
-    if not isinstance(type, MemRefType) or not isinstance(type.layout, AffineMap) or memref.find_strides(type):
+    layout, shape = layout_map(type), []
+    if not type.is_static or layout.num_symbols:
         return None
-    if not type.is_static or type.layout.num_symbols:
-        return None
-    shape = []
-    for result in type.layout.results:
+    for result in layout.results:
         low, high = constant_bounds(result, [(0, max(size - 1, 0)) for size in type.shape])
         if low is None or high is None or low < 0:
             return None

@@ -1,4 +1,4 @@
-"""Runs the trips of a parallel loop one after another, in a nest of `scf.for`."""
+"""Turns a parallel loop into a simpler kind: `scf.parallel`, or a nest of `scf.for`."""
 
 from __future__ import annotations
 
@@ -18,6 +18,41 @@ class ForallToFor(Pass, name="scf-forall-to-for"):
         for inner in op.walk(children_first=True)[:-1]:
             if isinstance(inner, scf.ForallOp):
                 forall_to_for(inner, Rewriter())
+
+
+class ForallToParallel(Pass, name="scf-forall-to-parallel"):
+    """Turn each scf.forall on buffers into an scf.parallel."""
+
+    def run(self, op: Operation) -> None:
+        for inner in op.find(scf.ForallOp):
+            if inner.results:
+                raise inner.error("can become an 'scf.parallel' only once it is bufferized, and shares no tensors")
+            forall_to_parallel(inner, Rewriter())
+
+
+class ParallelToNestedFors(Pass, name="scf-parallel-for-to-nested-fors"):
+    """Turn each scf.parallel without reductions into a nest of scf.for."""
+
+    def run(self, op: Operation) -> None:
+        for inner in op.find(scf.ParallelOp):
+            if not inner.results:
+                parallel_to_for(inner, Rewriter())
+            elif self.settings.explain_loops:
+                self.remark(inner, f"-{self.name} leaves this loop alone: as in MLIR, it takes no reductions")
+
+
+def forall_to_parallel(op: scf.ForallOp, rewriter: Rewriter) -> scf.ParallelOp:
+    """For one without outputs."""
+    bounds = op.bounds if op.rank else [[0], [1], [1]]
+    rewriter.move_to(op)
+    lower, upper, steps = ([arith.as_value(rewriter, item) for item in each] for each in bounds)
+    loop = rewriter.insert(scf.ParallelOp.build(lower, upper, steps))
+    if "mapping" in op.attrs:
+        loop.attrs["mapping"] = op.attrs["mapping"]
+    inline_trip(op, rewriter.move_to(loop.body), loop.body.args[: op.rank], [])
+    rewriter.insert(scf.ReduceOp())
+    rewriter.erase(op)
+    return loop
 
 
 def forall_to_for(op: scf.ForallOp, rewriter: Rewriter) -> list[scf.ForOp]:

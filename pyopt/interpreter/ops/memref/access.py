@@ -146,21 +146,26 @@ def atomic_update(op: memref.AtomicRMWOp | memref.GenericAtomicRMWOp, machine: M
     return old
 
 
-def transfer_directly(
-    machine: Machine, source: tuple[MemRef, list[int]], target: tuple[MemRef, list[int]], sizes: Sequence[Value]
-) -> None:
-    """A DMA transfer, which ends at once."""
-    if len(sizes) > 1:
-        raise machine.cannot("is strided, and does not say on which side")
-    steps = np.arange(machine.reserve(machine.integers(sizes))[0])
-    target[0].write(target[0].locate(target[1]) + steps, source[0].read(source[0].locate(source[1]) + steps))
+def transfer_directly(machine: Machine, ends: Sequence[tuple[Value, list[int]]], sizes: Sequence[Value]) -> None:
+    """A DMA transfer from the first memref to the second, which ends at once. The slower of them has any gaps."""
+    count, *striding = machine.integers(sizes)
+    steps = [np.arange(machine.reserve([count])[0])] * 2
+    if striding:
+        source_space, target_space = (memref.space_number(value.type) for value, _ in ends)
+        if source_space is None or target_space is None or source_space == target_space:
+            raise machine.cannot("is strided, and its memory spaces do not say on which side")
+        stride, length = striding
+        require(length > 0, "a stride has no elements")
+        steps[source_space > target_space] = steps[0] // length * stride + steps[0] % length
+    source, target = (machine.memref(value) for value, _ in ends)
+    target.write(target.locate(ends[1][1]) + steps[1], source.read(source.locate(ends[0][1]) + steps[0]))
 
 
 @interprets(memref.DmaStartOp)
 def start_transfer(op: memref.DmaStartOp, machine: Machine) -> None:
     _, _, count, _, striding = op.parts()
-    source, target = ((machine.memref(access[0]), machine.integers(access[1:])) for access in op.parts()[:2])
-    transfer_directly(machine, source, target, [count, *striding])
+    ends = [(access[0], machine.integers(access[1:])) for access in op.parts()[:2]]
+    transfer_directly(machine, ends, [count, *striding])
 
 
 @interprets(memref.PrefetchOp, memref.DmaWaitOp)

@@ -215,8 +215,7 @@ class _Greedy:
             if each.results or carried_dependence(each, self.scope.aliases)
         ]
         pairs = [(load, each) for each in used]
-        depth = next((at for at, loop in enumerate(loops_around(load.op, source.op)) if loop.results), None)
-        self._fuse(self._choose(source, target, _hosts(target, used)[:depth], pairs, whole=whole), point)
+        self._fuse(self._choose(source, target, _hosts(target, used), pairs, whole=whole), point)
         return True
 
     # Both

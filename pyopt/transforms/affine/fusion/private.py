@@ -15,7 +15,7 @@ from pyopt.ir.affine import Const
 from pyopt.transforms.affine.fusion.graph import Graph, Node
 from pyopt.transforms.affine.fusion.legality import is_written_in_trip
 from pyopt.transforms.loops.footprint import AffineAccess, element_bytes
-from pyopt.transforms.loops.redirect import outer_parts, over_values, redirect, shifted_by
+from pyopt.transforms.loops.redirect import leave_old_subscripts, outer_parts, over_values, redirect, shifted_by
 
 
 class FastMemory(NamedTuple):
@@ -58,5 +58,7 @@ def privatize(graph: Graph, node: Node, host: AffineForOp, buffer: Value, fast: 
     scope.aliases.learn_allocation(allocation.memref)
     graph.drop(node, buffer)
     for op in ops:
+        if set(origin.map.results) != {Const(0)}:
+            leave_old_subscripts(op)
         redirect(op, buffer, allocation.memref, shifted_by(origin, shape))
     graph.add(node, ops)
