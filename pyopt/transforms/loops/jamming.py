@@ -64,6 +64,8 @@ def unroll_and_jam(
         reductions = reductions_of(loop, exact_floats)
         _require_legal(loop, factor, aliases)
         step = loop.step
+        if isinstance(step, Value):
+            arith.constant(rewriter.move_to(loop), factor, step.type)  # MLIR leaves it behind, and tests look for it.
         lengthen_step(loop, factor, rewriter)
         _jam(loop, factor, step, reductions, rewriter)
     promote_single_trip(loop, rewriter)

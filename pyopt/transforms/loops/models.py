@@ -16,7 +16,7 @@ from pyopt.analysis.polyhedral.models import (
     Formula,
     Touch,
 )
-from pyopt.dialects import affine, arith, memref, scf, vector
+from pyopt.dialects import affine, arith, memref, scf, tensor, vector
 from pyopt.dialects.affine.indexing import ExtremumOp, MapOp
 from pyopt.dialects.affine.memory import ReadOp, WriteOp
 from pyopt.dialects.common.mixed import known
@@ -155,8 +155,8 @@ def affine_store(op: WriteOp) -> list[Touch]:
     return _contiguous(WRITE, *op.access, op.value)
 
 
-@TOUCHES.register(affine.AffinePrefetchOp, memref.PrefetchOp)
-def prefetch(op: Operation) -> list[Touch]:
+@TOUCHES.register(affine.AffinePrefetchOp, memref.PrefetchOp, tensor.ParallelInsertSliceOp)
+def no_memory(op: Operation) -> list[Touch]:
     return []
 
 

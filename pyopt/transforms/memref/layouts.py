@@ -19,12 +19,14 @@ _INDIFFERENT = (
 
 
 def _as_stored(type: Type) -> MemRefType | None:
-    return stored_type(type) if isinstance(type, MemRefType) and not memref.find_strides(type) else None
+    if not isinstance(type, MemRefType) or memref.find_strides(type) or layout_map(type).num_symbols:
+        return None
+    return stored_type(type)
 
 
 def stored_type(type: MemRefType) -> MemRefType | None:
     """The row-major memref that the results of a type's layout index, if their ranges are known."""
-    layout, shape = layout_map(type), []
+    layout, shape = layout_map(type).compress_unused_symbols(), []
     if not type.is_static or layout.num_symbols:
         return None
     for result in layout.results:

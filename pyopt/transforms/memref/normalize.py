@@ -58,6 +58,11 @@ def _slots(op: Operation, graph: CallGraph) -> Iterator[tuple[Hashable, Hashable
     elif isinstance(op, func.ReturnOp):
         yield from (((op.parent_op, True, at), value) for at, value in enumerate(op.operands))
         others = []
+    elif isinstance(op, affine.AffineParallelOp):
+        yield from zip(op.results, op.body.terminator.operands)
+        others = []
+    elif isinstance(op.parent_op, affine.AffineParallelOp) and op.is_terminator:
+        others = []
     elif isinstance(op, func.CallOp) and isinstance(callee := graph.callee(op), func.FuncOp):
         yield from (((callee, False, at), value) for at, value in enumerate(op.operands))
         yield from (((callee, True, at), value) for at, value in enumerate(op.results))
@@ -108,7 +113,7 @@ def _changeable(root: Operation) -> dict[Hashable, MemRefType]:
 
 
 def _redirect_uses(value: Value) -> None:
-    remap = Applied(layout_map(value.memref_type))
+    remap = Applied(layout_map(value.memref_type).compress_unused_symbols())
     for user in value.users:
         if isinstance(user, AccessOp | DmaOp):
             redirect(user, value, value, remap)
@@ -121,7 +126,8 @@ def _redirect_uses(value: Value) -> None:
 def _remake(op: Operation, new: MemRefType) -> None:
     """For the op that defines a memref, before its type changes."""
     rewriter = Rewriter(op)
-    if isinstance(op, memref.Allocation) and not new.is_static:
+    if isinstance(op, memref.Allocation):
+        op.symbol_operands = []
         exprs = [expr for expr, size in zip(_tiled_sizes(op.memref.memref_type) or (), new.shape) if size == DYNAMIC]
         sizes: list[Mixed] = [affine.composed_apply(rewriter, expr, op.mixed_sizes) for expr in exprs]
         op.dynamic_sizes = [arith.as_value(rewriter, size) for size in sizes]

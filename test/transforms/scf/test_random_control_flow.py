@@ -9,7 +9,7 @@ import pyopt
 from pyopt.dialects import affine, scf
 from pyopt.ir import verify
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.scf.unrolling import unroll
+from pyopt.transforms.loops.unrolling import unroll
 
 ARGUMENTS = [(0, 0), (1, 7), (7, 1), (-5, 6), (9, -3), (4, 12)]
 FUNCTIONS = 12
