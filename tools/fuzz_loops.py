@@ -52,14 +52,45 @@ ON_AFFINE = {
     ],
     "affine-loop-normalize": ["", "promote-single-iter"],
     **dict.fromkeys(
-        ["affine-scalrep", "affine-loop-invariant-code-motion", "affine-loop-coalescing", "affine-simplify-structures", "affine-simplify-min-max", "affine-raise-from-memref", "affine-expand-index-ops", "affine-expand-index-ops-as-affine", "affine-fold-memref-alias-ops", "affine-pipeline-data-transfer", "normalize-memrefs", "convert-linalg-to-affine-loops", "loop-invariant-subset-hoisting", "canonicalize", "transform.loop.unroll_and_jam"],
+        [
+            "affine-scalrep",
+            "affine-loop-invariant-code-motion",
+            "affine-loop-coalescing",
+            "affine-simplify-structures",
+            "affine-simplify-min-max",
+            "affine-raise-from-memref",
+            "affine-expand-index-ops",
+            "affine-expand-index-ops-as-affine",
+            "affine-fold-memref-alias-ops",
+            "affine-pipeline-data-transfer",
+            "normalize-memrefs",
+            "convert-linalg-to-affine-loops",
+            "loop-invariant-subset-hoisting",
+            "canonicalize",
+            "transform.loop.unroll_and_jam",
+        ],
         ("",),
     ),
 }
 ON_SCF = {
     "scf-parallel-loop-tiling": ["parallel-loop-tile-sizes=2,3", "parallel-loop-tile-sizes=3 no-min-max-bounds"],
     **dict.fromkeys(
-        ["scf-for-loop-canonicalization", "scf-for-loop-range-folding", "scf-for-loop-specialization", "scf-for-to-while", "scf-forall-to-parallel", "scf-parallel-for-to-nested-fors", "scf-parallel-loop-fusion", "affine-loop-coalescing", "scf-parallel-loop-specialization", "convert-linalg-to-parallel-loops", "loop-invariant-subset-hoisting", "transform.loop.unroll_and_jam", "transform.loop.fuse_sibling", "transform.loop.pipeline"],
+        [
+            "scf-for-loop-canonicalization",
+            "scf-for-loop-range-folding",
+            "scf-for-loop-specialization",
+            "scf-for-to-while",
+            "scf-forall-to-parallel",
+            "scf-parallel-for-to-nested-fors",
+            "scf-parallel-loop-fusion",
+            "affine-loop-coalescing",
+            "scf-parallel-loop-specialization",
+            "convert-linalg-to-parallel-loops",
+            "loop-invariant-subset-hoisting",
+            "transform.loop.unroll_and_jam",
+            "transform.loop.fuse_sibling",
+            "transform.loop.pipeline",
+        ],
         ("",),
     ),
 }
@@ -93,10 +124,12 @@ STATEMENTS = {
 HELPERS = ("canonicalize", "lower-affine", "convert-scf-to-cf")
 
 
-def choose_passes(random: Random) -> list[str]:
+def choose_passes(random: Random, only: str | None) -> list[str]:
     def spelled(table: dict[str, list[str]], name: str) -> str:
         return f"{name}{{{options}}}" if (options := random.choice(table[name])) else name
 
+    if only:
+        return [*LEAD_UP.get(only, ()), *(spelled(ON_AFFINE | ON_SCF, only) for _ in range(2))]
     weights = [6 if name == "affine-loop-fusion" else 2 if len(ON_AFFINE[name]) > 1 else 1 for name in ON_AFFINE]
     passes: list[str] = []
     is_lowered = random.random() < 0.35
@@ -106,7 +139,8 @@ def choose_passes(random: Random) -> list[str]:
         passes += [*LEAD_UP.get(name, ()), spelled(ON_AFFINE, name)]
     if is_lowered:
         names = random.choices(list(ON_SCF), k=random.randint(1, 3))
-        passes += [*LEAD_UP.get(names[0], ()), *["lower-affine"] * (random.random() < 0.7)]
+        needs_minima = "specialization" in names[0] or "canonicalization" in names[0]
+        passes += [*LEAD_UP.get(names[0], ()), *["lower-affine"] * (random.random() < 0.8 and not needs_minima)]
         passes += [spelled(ON_SCF, name) for name in names]
         if random.random() < 0.15:
             passes += ["scf-forall-to-parallel", "lower-affine", "convert-scf-to-cf", "lift-cf-to-scf"]
@@ -146,9 +180,9 @@ def printed_by(module: Operation) -> str:
     return "".join(parts)
 
 
-def try_program(seed: int, runs: Counter[str], changes: Counter[str]) -> str | None:
+def try_program(seed: int, only: str | None, runs: Counter[str], changes: Counter[str]) -> str | None:
     """Gives what went wrong, if anything did."""
-    passes = choose_passes(random := Random(seed))
+    passes = choose_passes(random := Random(seed), only)
     module = pyopt.parse(program_for(seed, passes))
     expected, texts = printed_by(module), [str(module)]
     if "error: " in expected:
@@ -177,15 +211,16 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=200, help="how many programs to try")
     parser.add_argument("--start", type=int, default=0, help="the seed of the first")
     parser.add_argument("--show", type=int, metavar="SEED", help="print one program, and stop")
+    parser.add_argument("--only", choices=ON_AFFINE | ON_SCF, metavar="PASS", help="run just this pass, twice")
     arguments = parser.parse_args()
     if arguments.show is not None:
-        passes = choose_passes(Random(arguments.show))
+        passes = choose_passes(Random(arguments.show), arguments.only)
         print(f"// {','.join(passes)}\n{program_for(arguments.show, passes)}", end="")
         return 0
     gc.set_threshold(200_000)  # IR is many small objects, nearly all alive.
     runs, changes, findings = Counter[str](), Counter[str](), 0
     for seed in range(arguments.start, arguments.start + arguments.count):
-        if finding := try_program(seed, runs, changes):
+        if finding := try_program(seed, arguments.only, runs, changes):
             findings += 1
             print(f"seed {seed}: {finding}", flush=True)
     for name in sorted(runs.keys() - HELPERS):

@@ -109,20 +109,20 @@ class Writer:
             self.counters[-1].text if self.counters and 0 <= self.counters[-1].low <= self.counters[-1].high < 12 else 1
         )
         offset = "?" if isinstance(outer, str) else 12
-        text, shape, layout = self.random.choice(
-            [
-                (f"subview {row}[{shift}] [20] [1] : {line} to", (20,), f"strided<[1], offset: {shift}>"),
-                (f"subview {row}[{shift}] [10] [2] : {line} to", (10,), f"strided<[2], offset: {shift}>"),
-                (f"subview {grid}[1, {shift}] [9, 9] [1, 1] : {square} to", (9, 9), f"strided<[12, 1], offset: {12 + shift}>"),
-                (f"subview {grid}[{outer}, 0] [1, 12] [1, 1] : {square} to", (12,), f"strided<[1], offset: {offset}>"),
-                (f"transpose {grid} (i, j) -> (j, i) : {square} to", (12, 12), "strided<[1, 12]>"),
-                (f"collapse_shape {grid} [[0, 1]] : {square} into", (144,), ""),
-                (f"expand_shape {row} [[0, 1]] output_shape [4, 6] : {line} into", (4, 6), ""),
-                (f"reinterpret_cast {row} to offset: [1], sizes: [8, 8], strides: [1, 1] : {line} to", (8, 8), "strided<[1, 1], offset: 1>"),
-                (f"cast {row} : {line} to", (24,), "strided<[?], offset: ?>"),
-                ("get_global @U :", (24,), ""),
-            ]
-        )  # fmt: skip
+        views = [
+            (f"subview {row}[{shift}] [20] [1] : {line} to", (20,), ([1], shift)),
+            (f"subview {row}[{shift}] [10] [2] : {line} to", (10,), ([2], shift)),
+            (f"subview {grid}[1, {shift}] [9, 9] [1, 1] : {square} to", (9, 9), ([12, 1], 12 + shift)),
+            (f"subview {grid}[{outer}, 0] [1, 12] [1, 1] : {square} to", (12,), ([1], offset)),
+            (f"transpose {grid} (i, j) -> (j, i) : {square} to", (12, 12), ([1, 12], 0)),
+            (f"collapse_shape {grid} [[0, 1]] : {square} into", (144,), None),
+            (f"expand_shape {row} [[0, 1]] output_shape [4, 6] : {line} into", (4, 6), None),
+            (f"reinterpret_cast {row} to offset: [1], sizes: [8, 8], strides: [1, 1] : {line} to", (8, 8), ([1, 1], 1)),
+            (f"cast {row} : {line} to", (24,), ("[?]", "?")),
+            ("get_global @U :", (24,), None),
+        ]
+        text, shape, strides = self.random.choice(views)
+        layout = "strided<{}, offset: {}>".format(*strides) if strides else ""
         type = memref(shape, layout)
         self.buffers.append(Buffer(self.define(f"memref.{text} {type}"), shape, type))
         self.written.append(self.buffers[-1])
@@ -243,12 +243,12 @@ class Writer:
         self.lines.append(f"linalg.add ins(%U, %V : {ROW}, {ROW}) outs(%V : {ROW})")
 
     def foralls(self) -> None:
-        for _ in range(2):
-            source, target = self.random.sample(["%U", "%V"], 2)
+        for start in self.random.sample([0, 4], 2):
             with self.region(f"scf.forall ({(counter := self.name())}) in (4)"):
-                index = self.define(f"arith.addi {counter}, {self.constant(self.random.choice([0, 0, 1, 4]))} : index")
-                value = self.define(f"memref.load {source}[{index}] : {ROW}")
-                self.lines.append(f"memref.store {value}, {target}[{counter}] : {ROW}")
+                shifts = self.random.choice([start, 4 - start, 5 if start == 0 else 9]), start
+                source, target = (self.define(f"arith.addi {counter}, {self.constant(x)} : index") for x in shifts)
+                value = self.define(f"memref.load %U[{source}] : {ROW}")
+                self.lines.append(f"memref.store {self.define(f'arith.addi {value}, %k : i32')}, %U[{target}] : {ROW}")
 
     def short_loops(self) -> None:
         end = self.define("affine.min " + self.operands("affine_map<(d0)[s0] -> (3, s0 - d0)>"))

@@ -9,7 +9,7 @@ handed them back.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Generic, NamedTuple, TypeVar
 
 from pyopt.define import (
@@ -160,20 +160,20 @@ class MemoryIndex(Generic[ItemT]):
     """Files items under the memory that they touch, so that finding those near some memory looks at no others."""
 
     def __init__(self, aliases: AliasAnalysis) -> None:
-        self._aliases = aliases
         self._items: dict[Hashable, dict[ItemT, None]] = {}
+        self._labels, self._labels_near = cache(aliases.labels), cache(aliases.labels_near)
 
     def add(self, item: ItemT, memory: Memory) -> None:
-        for label in self._aliases.labels(memory):
+        for label in self._labels(memory):
             self._items.setdefault(label, {})[item] = None
 
     def remove(self, item: ItemT, memory: Memory) -> None:
-        for label in self._aliases.labels(memory):
+        for label in self._labels(memory):
             self._items.get(label, {}).pop(item, None)
 
     def near(self, memory: Memory) -> set[ItemT]:
         """All that may touch it, and perhaps a few more."""
-        return {item for label in self._aliases.labels_near(memory) for item in self._items.get(label, ())}
+        return {item for label in self._labels_near(memory) for item in self._items.get(label, ())}
 
 
 class _Flow:

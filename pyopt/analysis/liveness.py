@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from pyopt.ir import Block, Region, Type, Value
+from pyopt.ir import Block, Region, Value
 
 
-def live_in(region: Region, is_followed: Callable[[Type], bool]) -> dict[Block, dict[Value, None]]:
-    """For each block, the values of some types from before it that are used in it or in a block that it leads to."""
+def live_in(region: Region, is_followed: Callable[[Value], bool]) -> dict[Block, dict[Value, None]]:
+    """For each block, the followed values from before it that are used in it or in a block that it leads to."""
     live: dict[Block, dict[Value, None]] = {block: {} for block in region.blocks}
     for block in region.blocks:
         ops = block.walk()
         inner = {block, *(each for op in ops for nested in op.regions for each in nested.blocks)}
-        for value in (value for op in ops for value in op.operands if is_followed(value.type)):
+        for value in (value for op in ops for value in op.operands if is_followed(value)):
             pending = [] if value.block in inner else [block]
             while pending:
                 current = pending.pop()

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
-from pyopt.analysis.alias import AliasAnalysis, MemoryIndex
+from pyopt.analysis.alias import AliasAnalysis, Memory, MemoryIndex
 from pyopt.analysis.polyhedral.scope import Access, Domain, Scope
 from pyopt.analysis.polyhedral.solver import UndecidedError, dim_kind, integer_set, number, point, question, relation
 from pyopt.define import Range
-from pyopt.ir import WRITE, Operation
+from pyopt.ir import READ, WRITE, Operation
 
 if TYPE_CHECKING:
     from islpy import Map, Set
@@ -67,29 +67,41 @@ def meetings(first: Access, second: Access) -> Map:
     return first.elements().apply_range(second.elements().reverse())
 
 
-def neighbours(scope: Scope, firsts: Sequence[Access], seconds: Sequence[Access]) -> Iterator[tuple[int, int]]:
-    """The positions of each two accesses that may touch the same memory, where one writes."""
-    writes: MemoryIndex[int] = MemoryIndex(scope.aliases)
-    everything: MemoryIndex[int] = MemoryIndex(scope.aliases)
-    for at, access in enumerate(seconds):
-        everything.add(at, access.memory)
-        if access.kind == WRITE:
-            writes.add(at, access.memory)
-    count = 0
-    for at, access in enumerate(firsts):
-        near = (everything if access.kind == WRITE else writes).near(access.memory)
-        if (count := count + len(near)) > MOST_PAIRS:
-            raise UndecidedError
-        for other in sorted(near):
-            if access.memory is seconds[other].memory or scope.aliases.may_meet(access.memory, seconds[other].memory):
-                yield at, other
+class AccessIndex:
+    """Accesses, filed by memory and kind."""
+
+    def __init__(self, aliases: AliasAnalysis, accesses: Iterable[Access] = ()) -> None:
+        self._aliases = aliases
+        self._groups: dict[tuple[Memory, str], list[Access]] = {}
+        self._filed: dict[str, MemoryIndex[tuple[int, Memory]]] = {kind: MemoryIndex(aliases) for kind in (READ, WRITE)}
+        self.add(accesses)
+
+    def add(self, accesses: Iterable[Access]) -> None:
+        for access in accesses:
+            if not (group := self._groups.setdefault((access.memory, access.kind), [])):
+                self._filed[access.kind].add((len(self._groups), access.memory), access.memory)
+            group.append(access)
+
+    def rivals(self, access: Access) -> Iterator[Access]:
+        """Those that may touch the same memory, where one of the two writes. A write is its own rival."""
+        for kind in (WRITE, READ) if access.kind == WRITE else (WRITE,):
+            for _, memory in sorted(self._filed[kind].near(access.memory), key=lambda item: item[0]):
+                if memory is access.memory or self._aliases.may_meet(access.memory, memory):
+                    yield from self._groups[memory, kind]
+
+    def pairs(self, accesses: Iterable[Access]) -> Iterator[tuple[Access, Access]]:
+        """Each of some accesses with each of its rivals."""
+        for count, pair in enumerate((access, rival) for access in accesses for rival in self.rivals(access)):
+            if count > MOST_PAIRS:
+                raise UndecidedError
+            yield pair
 
 
 def dependences(scope: Scope, accesses: Sequence[Access]) -> Iterator[Dependence]:
     """Among accesses that are given in the order of the text. MLIR: checkMemrefAccessDependence."""
-    for first, second in neighbours(scope, accesses, accesses):
-        source, target = accesses[first], accesses[second]
-        if found := dependence(scope, source, target, first < second and source.op is not target.op):
+    places = {access.op: at for at, access in enumerate(accesses)}
+    for source, target in AccessIndex(scope.aliases, accesses).pairs(accesses):
+        if found := dependence(scope, source, target, places[source.op] < places[target.op]):
             yield found
 
 

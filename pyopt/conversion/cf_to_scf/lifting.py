@@ -68,7 +68,7 @@ class _Lifter:
         self.end, self.kind = Node([]), Value(i32)
 
     def run(self) -> None:
-        live = live_in(self.region, lambda type: True)
+        live = live_in(self.region, lambda value: value in self.own and value.block is not self.blocks[0])
         nodes = {block: Node([*block.args, *live[block]], block) for block in self.blocks}
         for block, node in nodes.items():
             end = block.terminator

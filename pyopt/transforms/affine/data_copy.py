@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
-from pyopt.analysis.polyhedral.dependences import neighbours
+from pyopt.analysis.polyhedral.dependences import AccessIndex
 from pyopt.analysis.polyhedral.scope import Access, Scope, folding_layout
 from pyopt.dialects import arith, memref
 from pyopt.dialects.affine import AffineForOp
@@ -71,10 +71,11 @@ class DataCopyGeneration(LoopPass, name="affine-data-copy-generate"):
         scope, total = Scope(ops[0].block, self.aliases, follows_views=False), 0
         with self.attempt(ops[0]):
             accesses = [access for op in ops for access in scope.accesses(op)]
+            index = AccessIndex(self.aliases, accesses)
             staged: list[tuple[Part, list[Access]]] = []
             for buffer, group in self._slow(accesses).items():
                 with self.attempt(ops[0], "does not copy a memref for this"):
-                    staged.append((self._part(scope, buffer, group, accesses, ops[0]), group))
+                    staged.append((self._part(scope, buffer, group, index, ops[0]), group))
             # The order is MLIR's: first what is read.
             for part, group in sorted(staged, key=lambda each: not each[0].needs_filling):
                 self._copy(part, group, *self._placement(part, group, ops[0], ops[-1]))
@@ -82,7 +83,7 @@ class DataCopyGeneration(LoopPass, name="affine-data-copy-generate"):
         if 0 <= 1024 * self.fast_mem_capacity < total:
             self.warn(ops[0], "total size of all copy buffers' for this block exceeds fast memory capacity")
 
-    def _part(self, scope: Scope, buffer: Value, group: list[Access], others: list[Access], at: Operation) -> Part:
+    def _part(self, scope: Scope, buffer: Value, group: list[Access], others: AccessIndex, at: Operation) -> Part:
         type = buffer.memref_type
         if scope.terms.is_inner(buffer) or (buffer.op and buffer.block is at.block and not buffer.op.is_before(at)):
             raise Obstacle("the memref is defined in it", buffer.op)
@@ -90,7 +91,7 @@ class DataCopyGeneration(LoopPass, name="affine-data-copy-generate"):
             raise Obstacle(f"it does not take a '{type}'", group[0].op)
         if any(each.element is None for each in group):
             raise Obstacle("the elements that it accesses are not known", group[0].op)
-        if rival := _rival(scope, group, others):
+        if rival := _rival(group, others):
             raise Obstacle("another op may touch the same memory, and would not see the copy", rival.op)
         part = part_for(scope, buffer, group, at)
         if self.generate_dma:
@@ -106,7 +107,7 @@ class DataCopyGeneration(LoopPass, name="affine-data-copy-generate"):
             scope, ops = Scope(loop.block, self.aliases, follows_views=False), {each.op for each in group}
             accesses = scope.accesses(loop)
             ours = [each for each in accesses if each.op in ops]
-            if not constant_trip_count(loop) or _rival(scope, ours, accesses):
+            if not constant_trip_count(loop) or _rival(ours, AccessIndex(self.aliases, accesses)):
                 break
             # What is accessed must not depend on the counter either, not even through the bounds of inner loops.
             try:
@@ -144,9 +145,7 @@ class DataCopyGeneration(LoopPass, name="affine-data-copy-generate"):
         return arith.constant(Builder(self.top.first).move_to_start(self.top), number)
 
 
-def _rival(scope: Scope, group: Sequence[Access], accesses: Sequence[Access]) -> Access | None:
+def _rival(group: Sequence[Access], index: AccessIndex) -> Access | None:
     """An access that is not in the group, and conflicts with one that is."""
-    ops = {each.op for each in group}
-    samples = list({each.kind: each for each in group}.values())
-    others = [each for each in accesses if each.op not in ops]
-    return next((others[at] for _, at in neighbours(scope, samples, others)), None)
+    ops, samples = {each.op for each in group}, {each.kind: each for each in group}.values()
+    return next((rival for each in samples for rival in index.rivals(each) if rival.op not in ops), None)

@@ -9,11 +9,15 @@ from itertools import pairwise, takewhile
 from pyopt.define import LoopLike
 from pyopt.dialects import arith
 from pyopt.dialects.affine import AffineDelinearizeIndexOp, AffineLinearizeIndexOp, composed_apply
+from pyopt.dialects.affine.applied import HasAffineOperands
 from pyopt.dialects.affine.index_math import IndexMath
+from pyopt.dialects.affine.indexing import BasisOp
+from pyopt.dialects.affine.roles import DIMENSION, SYMBOL, Roles, is_top_level
+from pyopt.dialects.common.mixed import dynamic_part
 from pyopt.ir import Builder, Mixed, Operation, Value
 from pyopt.ir.affine import Const, Symbol
 from pyopt.passes.greedy import GreedyPass
-from pyopt.rewrite import Rewriter, pattern
+from pyopt.rewrite import Pattern, Rewriter, pattern
 
 _NSW, _NO_WRAP = frozenset(["nsw"]), frozenset(["nsw", "nuw"])
 
@@ -95,15 +99,44 @@ def linearize_by_map(op: AffineLinearizeIndexOp, rewriter: Rewriter) -> bool:
     return rewriter.replace(op, arith.as_value(rewriter, composed_apply(rewriter, total, operands)))
 
 
+def _feeds_affine_op(op: Operation) -> bool:
+    """Whether a result must stay a valid dimension or symbol. Inside a loop, a division of arith gives neither."""
+    roles, pending, seen = Roles(), [op], {op}
+    while pending:
+        for result in pending.pop().results:
+            is_divided = isinstance(op, AffineDelinearizeIndexOp) and not is_top_level(result)
+            is_at_risk = roles(result) == DIMENSION or (roles(result) == SYMBOL and is_divided)
+            users = set(result.uses if is_at_risk else ()) - seen
+            if any(isinstance(user, HasAffineOperands) for user in users):
+                return True
+            seen |= users
+            pending += users
+    return False
+
+
+def _expansion(prefers_maps: bool) -> Pattern:
+    """The other way is taken where the preferred one would give invalid IR, as it does in MLIR."""
+
+    @pattern(BasisOp)
+    def expand(op: BasisOp, rewriter: Rewriter) -> bool:
+        suits_maps = DIMENSION not in map(Roles(), dynamic_part(op.mixed_basis))
+        is_split = isinstance(op, AffineDelinearizeIndexOp)
+        if suits_maps and (prefers_maps or _feeds_affine_op(op)):
+            return (delinearize_by_maps if is_split else linearize_by_map).function(op, rewriter)
+        return not _feeds_affine_op(op) and (lower_delinearize if is_split else lower_linearize).function(op, rewriter)
+
+    return expand
+
+
 class ExpandIndexOps(GreedyPass, name="affine-expand-index-ops"):
     """Compute affine.delinearize_index and affine.linearize_index with the ops of arith."""
 
     def run(self, op: Operation) -> None:
-        self.rewrite(op, [lower_delinearize, lower_linearize])
+        self.rewrite(op, [_expansion(prefers_maps=False)])
 
 
 class ExpandIndexOpsAsAffine(GreedyPass, name="affine-expand-index-ops-as-affine"):
     """Compute affine.delinearize_index and affine.linearize_index with affine.apply."""
 
     def run(self, op: Operation) -> None:
-        self.rewrite(op, [delinearize_by_maps, linearize_by_map])
+        self.rewrite(op, [_expansion(prefers_maps=True)])

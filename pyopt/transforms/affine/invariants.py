@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.analysis.alias import Memory, MemoryIndex
-from pyopt.analysis.polyhedral.dependences import dependence
+from pyopt.analysis.polyhedral.dependences import AccessIndex, dependence
 from pyopt.analysis.polyhedral.scope import Access, Scope
 from pyopt.dialects.affine import AffineForOp
 from pyopt.dialects.affine.control import AffineRegionOp
-from pyopt.ir import WRITE, Operation
+from pyopt.ir import Operation
 from pyopt.ir.effects import can_run_anywhere, has_no_effects
 from pyopt.transforms.loops.base import LoopPass, Obstacle, broken, own_ops
 from pyopt.transforms.loops.footprint import AffineAccess
@@ -30,12 +29,7 @@ class _Hoisting:
     def __init__(self, loop: AffineForOp, scope: Scope) -> None:
         self.loop, self.scope = loop, scope
         self.accesses = {op: scope.own_accesses(op) for op in loop.walk()}
-        self.index: MemoryIndex[tuple[Memory, str]] = MemoryIndex(scope.aliases)
-        self.alike: dict[tuple[Memory, str], list[Access]] = {}
-        for access in (access for each in self.accesses.values() for access in each):
-            self.alike.setdefault((access.memory, access.kind), []).append(access)
-        for key in self.alike:
-            self.index.add(key, key[0])
+        self.index = AccessIndex(scope.aliases, (access for each in self.accesses.values() for access in each))
 
     def run(self) -> None:
         loop = self.loop
@@ -58,14 +52,8 @@ class _Hoisting:
 
     def _conflict(self, accesses: Sequence[Access]) -> tuple[Access, Access] | None:
         """One of them, and another access in the loop to the same memory, where either writes."""
-        for access in accesses:
-            near = (self.alike[key] for key in self.index.near(access.memory) if WRITE in (key[1], access.kind))
-            rivals = [other for each in near for other in each[:2] if other is not access]
-            rivals = [other for other in rivals if self.scope.aliases.may_meet(access.memory, other.memory)]
-            if rivals:
-                order = {op: at for at, op in enumerate(self.accesses)} if len(rivals) > 1 else {}
-                return access, min(rivals, key=lambda other: order.get(other.op, 0))
-        return None
+        pairs = ((access, rival) for access in accesses for rival in self.index.rivals(access) if rival is not access)
+        return next(pairs, None)
 
     def _obstacle(self, access: Access, other: Access) -> Obstacle:
         ops = list(self.accesses)

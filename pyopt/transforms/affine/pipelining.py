@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.analysis.polyhedral.dependences import neighbours
+from pyopt.analysis.polyhedral.dependences import AccessIndex
 from pyopt.analysis.polyhedral.scope import Scope
 from pyopt.dialects import affine, memref
 from pyopt.dialects.affine import AffineDmaStartOp, AffineDmaWaitOp, AffineForOp, Applied
@@ -70,8 +70,8 @@ def _require_independent(start: AffineDmaStartOp, loop: AffineForOp, scope: Scop
         raise Obstacle("the operands of a transfer are computed from memory", start)
     accesses = scope.accesses(loop)
     reads = [each for each in accesses if each.op is start and each.kind == READ]
-    for _, at in neighbours(scope, reads, accesses):
-        raise Obstacle("it may write what a transfer reads", accesses[at].op)
+    for _, write in AccessIndex(scope.aliases, accesses).pairs(reads):
+        raise Obstacle("it may write what a transfer reads", write.op)
     for buffer in target.memref, tag.memref:
         allocation = buffer.op
         if not isinstance(allocation, memref.Allocation) or buffer.memref_type.layout is not None:

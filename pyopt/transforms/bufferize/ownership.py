@@ -183,7 +183,7 @@ class _Planner:
         return [(block.last, self._block(block, claims)) for block in region.blocks if block.last]
 
     def _graph(self, region: Region, claims: Iterable[Claim]) -> list[tuple[Operation, Claims]]:
-        live = live_in(region, is_memref)
+        live = live_in(region, lambda value: is_memref(value.type))
         received = {block: self._receive(block.args, block) for block in region.blocks[1:]}
         entry_claims = dict.fromkeys(claims)
         outer = {claim: None for claim in self._needed_by(region.captures()) if claim not in entry_claims}

@@ -9,7 +9,7 @@ from pyopt.analysis.polyhedral.comparisons import Comparisons
 from pyopt.dialects import affine, arith, scf
 from pyopt.dialects.affine import AffineForOp, Applied, composed_apply
 from pyopt.dialects.affine.index_math import IndexMath
-from pyopt.dialects.affine.roles import SYMBOL, Roles
+from pyopt.dialects.affine.roles import DIMENSION, SYMBOL, Roles
 from pyopt.dialects.common.mixed import simplified
 from pyopt.ir import AffineExpr, AffineMap, Builder, Operation, Value, bit_width, index
 from pyopt.ir.affine import Dim, Symbol
@@ -141,9 +141,14 @@ def _coalesce_affine(band: Sequence[AffineForOp], rewriter: Rewriter) -> None:
         _guard(outer, affine.AffineIfOp.build(constraints, outer.result_types), rewriter)
 
 
+def _suits_maps(values: Sequence[Value]) -> bool:
+    """A map may multiply and divide by anything but a dimension."""
+    return values[0].type is index and DIMENSION not in map(Roles(), values)
+
+
 def _trip_count(loop: scf.ForOp, rewriter: Rewriter) -> Value:
     lower, upper, step = loop.operands[:3]
-    if step.type is index:
+    if _suits_maps(loop.operands[:3]):
         count = composed_apply(rewriter, (Symbol(1) - Symbol(0)).ceildiv(Symbol(2)), loop.operands[:3])
         return arith.as_value(rewriter, count)
     if loop.static_trip_count is not None:
@@ -163,7 +168,7 @@ def _digits(whole: Value, counts: Sequence[Value], rewriter: Rewriter) -> list[V
 
 
 def _counter_at(trip: Value, lower: Value, step: Value, builder: Builder) -> Value:
-    if trip.type is index:
+    if _suits_maps([lower, step]):
         return arith.as_value(builder, composed_apply(builder, _COUNTER, [trip, lower, step]))
     scaled = trip if step.constant_int == 1 else builder(arith.MulIOp(trip, step))
     return scaled if lower.constant_int == 0 else builder(arith.AddIOp(scaled, lower))
@@ -178,7 +183,7 @@ def _coalesce_scf(band: Sequence[scf.ForOp], rewriter: Rewriter) -> None:
     counts = [_trip_count(outer, rewriter)]
     zero, one = arith.constant(rewriter, 0, type), arith.constant(rewriter, 1, type)
     counts += [_trip_count(loop, rewriter) for loop in band[1:]]
-    if type is index:
+    if _suits_maps(counts):
         total = arith.as_value(rewriter, IndexMath(rewriter).product(counts))
     else:
         total = reduce(lambda a, b: rewriter.folded(arith.MulIOp(a, b)), counts)

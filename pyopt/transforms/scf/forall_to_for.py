@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import arith, scf
+from pyopt.dialects.common.mixed import known
 from pyopt.dialects.scf.building import loop_nest
 from pyopt.dialects.scf.rewrites.parallel import unneeded_outputs
 from pyopt.dialects.scf.trips import inline_trip
@@ -43,6 +44,8 @@ class ParallelToNestedFors(Pass, name="scf-parallel-for-to-nested-fors"):
 
 def forall_to_parallel(op: scf.ForallOp, rewriter: Rewriter) -> scf.ParallelOp:
     """For one without outputs."""
+    if any(step is not None and step <= 0 for step in map(known, op.mixed_step)):
+        raise op.error("can become an 'scf.parallel' only if its steps are positive")
     bounds = op.bounds if op.rank else [[0], [1], [1]]
     rewriter.move_to(op)
     lower, upper, steps = ([arith.as_value(rewriter, item) for item in each] for each in bounds)

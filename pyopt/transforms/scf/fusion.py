@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from pyopt.analysis.alias import AliasAnalysis, MemoryIndex
-from pyopt.analysis.polyhedral.dependences import dependence, neighbours, trips_apart
+from pyopt.analysis.alias import AliasAnalysis
+from pyopt.analysis.polyhedral.dependences import AccessIndex, dependence, trips_apart
 from pyopt.analysis.polyhedral.scope import Access, Scope
 from pyopt.dialects import scf
 from pyopt.dialects.common.mixed import simplified
 from pyopt.dialects.common.structured import set_results
-from pyopt.ir import READ, WRITE, Block, Mixed, Operation, Value
+from pyopt.ir import Block, Mixed, Operation, Value
 from pyopt.ir.dominance import Dominance
 from pyopt.ir.effects import has_no_effects
 from pyopt.rewrite import Rewriter
@@ -38,14 +38,7 @@ class _Chain:
 
     def __init__(self, loop: scf.ParallelOp, scope: Scope) -> None:
         self.loop, self.scope = loop, scope
-        self.accesses: list[Access] = []
-        self.filed: dict[str, MemoryIndex[int]] = {kind: MemoryIndex(scope.aliases) for kind in (READ, WRITE)}
-        self.add(scope.accesses(loop))
-
-    def add(self, accesses: Sequence[Access]) -> None:
-        for at, access in enumerate(accesses, len(self.accesses)):
-            self.filed[access.kind].add(at, access.memory)
-        self.accesses += accesses
+        self.index = AccessIndex(scope.aliases, scope.accesses(loop))
 
     def absorb(self, second: scf.ParallelOp) -> None:
         first, rank = self.loop, len(second.step)
@@ -54,11 +47,8 @@ class _Chain:
         if any(not Dominance().dominates(second, user) for result in first.results for user in result.uses):
             raise Obstacle("a result of the loop before it is needed before it ends", first)
         accesses = self.scope.accesses(second)
-        for access in accesses:
-            kinds = (READ, WRITE) if access.kind == WRITE else (WRITE,)
-            near = [self.accesses[at] for kind in kinds for at in sorted(self.filed[kind].near(access.memory))]
-            pairs = [(other, access) for other in near if self.scope.aliases.may_meet(other.memory, access.memory)]
-            _require_same_trips(pairs, self.scope, rank, " or ".join(f"d{at} != 0" for at in range(rank)))
+        pairs = ((earlier, later) for later, earlier in self.index.pairs(accesses))
+        _require_same_trips(pairs, self.scope, rank, " or ".join(f"d{at} != 0" for at in range(rank)))
         first.move_before(second)
         end, other_end = first.body.terminator, second.body.terminator
         rewriter = Rewriter(end)
@@ -69,7 +59,7 @@ class _Chain:
         set_results(first, [*first.results, *second.results])
         for op in end, other_end, second:
             op.erase()
-        self.add(accesses)
+        self.index.add(accesses)
 
 
 class ParallelLoopFusion(LoopPass, name="scf-parallel-loop-fusion"):
@@ -148,8 +138,8 @@ def _require_independent(moved: scf.ForOp | scf.ForallOp, host: scf.ForOp | scf.
     scope, ops = Scope(host.block, aliases_in(host)), host.block.ops
     start, stop = sorted(map(ops.index, (moved, host)))
     ours, passed = scope.accesses(moved), [x for op in ops[start + 1 : stop] for x in scope.accesses(op)]
-    for at, other in neighbours(scope, ours, passed):
-        earlier, later = (ours[at], passed[other]) if goes_down else (passed[other], ours[at])
+    for pair in AccessIndex(scope.aliases, passed).pairs(ours):
+        earlier, later = pair if goes_down else reversed(pair)
         if found := dependence(scope, earlier, later, True):
             raise broken(found, "so the loop cannot move past the op between")
     first, second = (ours, scope.accesses(host)) if goes_down else (scope.accesses(host), ours)
@@ -157,5 +147,4 @@ def _require_independent(moved: scf.ForOp | scf.ForallOp, host: scf.ForOp | scf.
     forbidden = ["d0 < 0"] if isinstance(host, scf.ForOp) else [f"d{at} != 0" for at in range(rank)] or ["false"]
     if not goes_down:
         forbidden = ["d0 <= 0"] if isinstance(host, scf.ForOp) else ["true"]
-    pairs = ((first[at], second[other]) for at, other in neighbours(scope, first, second))
-    _require_same_trips(pairs, scope, rank, " or ".join(forbidden))
+    _require_same_trips(AccessIndex(scope.aliases, second).pairs(first), scope, rank, " or ".join(forbidden))

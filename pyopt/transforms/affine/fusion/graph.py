@@ -28,7 +28,7 @@ class Node:
         self.stores: dict[Value, dict[Operation, Access]] = {}
         """The affine ones, under the memref that each names."""
         self.inputs: set[Value] = set()
-        self.has_conditional = False
+        self.size, self.has_conditional = 0, False
 
     @property
     def loop(self) -> AffineForOp:
@@ -55,13 +55,14 @@ class Graph:
 
     def add(self, node: Node, ops: Iterable[Operation]) -> None:
         for op in ops:
+            node.size += 1
             node.inputs.update(value for value in op.operands if value.block is self.block)
             node.has_conditional |= isinstance(op, AffineIfOp)
             for access in self.scope.own_accesses(op):
-                known = node.accesses.setdefault((access.memory, access.kind), {})
+                if not (known := node.accesses.setdefault((access.memory, access.kind), {})):
+                    self._users[access.kind].add((node, access.memory), access.memory)
                 # An op that touches two parts of one memory may touch any.
                 known[op] = access._replace(element=None, rank=0, is_exact=False) if op in known else access
-                self._users[access.kind].add((node, access.memory), access.memory)
                 if isinstance(op, AffineAccess):
                     (node.loads if isinstance(op, ReadOp) else node.stores).setdefault(op.memref, {})[op] = access
 
@@ -74,6 +75,7 @@ class Graph:
                     (node.loads if kind == READ else node.stores).pop(op.memref, None)
 
     def drop_all(self, node: Node) -> None:
+        node.size = 0
         for memory, _ in list(node.accesses):
             self.drop(node, memory)
 
@@ -123,15 +125,24 @@ class Graph:
         """The op that two nests can both go in front of. MLIR: getFusedLoopNestInsertionPoint."""
         between, op = [], first.op.next
         while op is not None and op is not second.op:
-            between.append(self.nodes.get(op) or Node(op))
+            between += [self.nodes[op]] if op in self.nodes else []  # An op that fusing made can stay where it is.
             op = op.next
-        limit = next((at for at, node in enumerate(between) if self.conflict(first, node)), len(between))
-        for node in between[limit:]:
-            if found := self.conflict(node, second):
-                raise broken(found, "and the first of them must stay between the two nests")
+        limit = next(self._conflicts(first, between), None)
+        if limit is None:
+            return second.op
+        staying = between[between.index(limit[0]) :]
+        for _, found in self._conflicts(second, staying):
+            raise broken(found, "and the first of them must stay between the two nests")
+        for node in staying:
             if not second.inputs.isdisjoint(node.op.results):
                 raise Obstacle("it needs the result of an op that must stay between the two nests", node.op)
-        return between[limit].op if limit < len(between) else second.op
+        return limit[0].op
+
+    def _conflicts(self, node: Node, others: list[Node]) -> Iterator[tuple[Node, Dependence]]:
+        """It looks at the accesses of whichever side has fewer."""
+        if len(node.accesses) < sum(len(other.accesses) for other in others):
+            others = list(filter(self.neighbours(node).__contains__, others))
+        return ((other, found) for other in others if (found := self.conflict(node, other)))
 
     def is_local(self, buffer: Memory) -> bool:
         """Whether it is allocated in this block, and only affine loads and stores use it."""

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 
-from pyopt.analysis.polyhedral.dependences import carried_dependence, dependence, dependences
+from pyopt.analysis.polyhedral.dependences import carried_dependence, dependences
 from pyopt.analysis.polyhedral.scope import Access, Scope
 from pyopt.analysis.polyhedral.solver import UndecidedError
 from pyopt.dialects import memref
@@ -26,6 +26,8 @@ from pyopt.transforms.loops.footprint import element_bytes
 
 _MOST_SIBLINGS = 64
 """That are tried for one memref of one nest."""
+_SMALL_NEST = 100
+"""In ops."""
 
 
 class LoopFusion(LoopPass, name="affine-loop-fusion"):
@@ -51,6 +53,11 @@ def _hosts(target: Node, accesses: Iterable[Access]) -> list[AffineForOp]:
     return [loops[0] for loops in zip(*paths) if len(set(loops)) == 1]
 
 
+def _distinct(accesses: Iterable[Access]) -> list[Access]:
+    """One of each that are in the same loops and have the same subscripts."""
+    return list({(each.memory, each.domain, each.element): each for each in accesses}.values())
+
+
 class _Greedy:
     def __init__(self, options: LoopFusion, block: Block) -> None:
         self.options, self.scope = options, Scope(block, options.aliases)
@@ -61,7 +68,7 @@ class _Greedy:
         self.sunk: set[Node] = set()
         self.copied: set[tuple[Node, Node]] = set()
         self.spare_ops = 1000 + len(block.walk())
-        """How many more may be copied out of nests that stay. Without a limit, copies of copies grow exponentially."""
+        """How many more may be copied out of large nests, and of those that stay. This keeps the work linear."""
 
     def run(self) -> None:
         mode, nests = (
@@ -70,7 +77,8 @@ class _Greedy:
         )
         idle = {op for op in self.graph.block if op.is_unused}
         for phase in {"greedy": ("alone", "siblings", "all"), "producer": ("all",), "sibling": ("siblings",)}[mode]:
-            for target in reversed(nests) if phase == "siblings" else self._consumers_first(nests):
+            # From the last, so that a growing nest is the destination, which is neither copied nor analysed whole.
+            for target in reversed(nests):
                 if target.is_fusible and phase == "siblings":
                     self.fuse_siblings(target)
                 elif target.is_fusible:
@@ -79,13 +87,6 @@ class _Greedy:
             if isinstance(op, memref.AllocOp) and op.is_unused and op not in idle:
                 op.erase()
         self.explain(nests)
-
-    def _consumers_first(self, nests: Sequence[Node]) -> list[Node]:
-        """So a growing nest is always the destination, which is neither copied nor analysed as a whole."""
-        readers = {node: (user for each in node.stores for user, _ in self.graph.users(each, [READ])) for node in nests}
-        feeding = [node for node in nests if any(node.op.is_before(user.op) for user in readers[node])]
-        last = set(nests).difference(feeding)
-        return [node for node in nests if node in last] + feeding[::-1]
 
     def explain(self, nests: Sequence[Node]) -> None:
         involved = {node for target, sources in self.obstacles.items() for node in (target, *sources)} | self.fused
@@ -131,6 +132,8 @@ class _Greedy:
                 if not buffers or (source, target) in self.copied or not source.op.is_before(target.op):
                     continue
                 with self.attempt(source, target):
+                    if source.size > max(self.spare_ops, _SMALL_NEST):
+                        raise Obstacle("the other nest is large, and too much has been copied already")
                     if only_consumer and any(len(graph.dependents(source, each)) > 1 for each in buffers):
                         continue
                     affected = graph.neighbours(source)
@@ -141,11 +144,12 @@ class _Greedy:
         graph = self.graph
         stores = [access for each in source.stores.values() for access in each.values()]
         used = [x for each in buffers for group in (target.loads, target.stores) for x in group.get(each, {}).values()]
-        if not any(dependence(self.scope, x, y, True) for x in stores for y in used if x.memory is y.memory):
+        if not any(graph.conflict(source, target, memory) for memory in {access.memory for access in used}):
             return False
         point = graph.meeting_point(source, target)
         hosts = self._without_carriers(_hosts(target, used), used)
-        pairs = [pair for pair in graph.pairs(source, target) if pair[0] in stores]
+        store_ops = {access.op for access in stores}
+        pairs = [pair for pair in graph.pairs(source, target) if pair[0].op in store_ops]
         is_needed = any(
             not graph.is_local(memory) or any(node is not target for node in graph.dependents(source, memory))
             for memory, kind in source.accesses
@@ -208,7 +212,7 @@ class _Greedy:
         if any(each in source.stores and graph.dependents(source, each, later=False) for each in source.loads):
             raise Obstacle("the other nest updates a buffer that an earlier op uses")
         point = graph.meeting_point(*graph.in_order([source, target]))
-        (load,), used = source.loads[buffer].values(), list(target.loads[buffer].values())
+        (load,), used = source.loads[buffer].values(), _distinct(target.loads[buffer].values())
         whole = [
             each
             for each in loops_around(load.op, source.op)
@@ -234,7 +238,7 @@ class _Greedy:
         if source.has_conditional or target.has_conditional:
             raise Obstacle("as in MLIR, nests with an 'affine.if' are not fused")
         accesses = source.all_accesses()
-        domains = [self.scope.domain(source.loop.body), *(access.domain for access in accesses)]
+        domains = list({access.domain: None for access in accesses})
         obstacles: list[Obstacle] = []
         for host in reversed(hosts):
             try:
@@ -242,11 +246,11 @@ class _Greedy:
                     inside = [pair for pair in pairs if host.contains(pair[1].op)]
                     found = slice_for(self.scope, source.loop, host, inside, whole)
                     self._require_profit(found, source, target, accesses)
-                    is_maximal = found.is_maximal(domains)
+                    is_maximal = found.is_maximal([self.scope.domain(source.loop.body), *domains])
                     if not (is_maximal or may_keep):
                         raise Obstacle("the other nest has trips that this one does not need")
                     fusion = Fusion(self.graph, source, target, found, not (is_maximal or may_drop))
-                    if fusion.keeps_source and len(source.op.walk()) > self.spare_ops:
+                    if fusion.keeps_source and source.size > self.spare_ops:
                         raise Obstacle("the other nest would have to stay, and too much has been copied already")
                     fusion.require_legal(is_maximal and not found.repeats(domains))
                     return fusion
@@ -284,9 +288,9 @@ class _Greedy:
             target.op.move_before(point)
         self.fused |= {source, target}
         self.sunk.discard(target)
+        self.spare_ops -= source.size if fusion.keeps_source or source.size > _SMALL_NEST else 0
         if fusion.keeps_source:
             self.copied.add((source, target))
-            self.spare_ops -= len(source.op.walk())
         else:
             graph.drop_all(source)
             source.op.erase()

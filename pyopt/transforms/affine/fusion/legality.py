@@ -126,11 +126,18 @@ class Fusion(NamedTuple):
         return old, _sliced(self.slice, old) if self.source.op.contains(access.op) else old
 
     def _require_same_order(self, pairs: Iterable[tuple[Access, Access]]) -> None:
-        scope = self.graph.scope
+        scope, checked = self.graph.scope, set()
         for pair in pairs:
+            first, second = pair
+            if first.op.parent is second.op.parent:
+                # A large nest has many pairs that differ only in the memory.
+                shapes = [(each.domain, each.element if are_comparable(*pair) else None) for each in pair]
+                if (key := (*shapes, first.op.parent, first.op.is_before(second.op))) in checked:
+                    continue
+                checked.add(key)
             with question():
-                if not self.source.op.contains(pair[1].op) and not self.slice.goes_first:
-                    pair = pair[::-1]
+                if not self.source.op.contains(second.op) and not self.slice.goes_first:
+                    pair = second, first
                 unmoved(scope, pair)
                 (old_first, new_first), (old_second, new_second) = map(self._events, pair)
                 old, new = Clock([old_first, old_second]), Clock([new_first, new_second])

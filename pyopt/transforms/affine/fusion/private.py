@@ -61,4 +61,5 @@ def privatize(graph: Graph, node: Node, host: AffineForOp, buffer: Value, fast: 
         if set(origin.map.results) != {Const(0)}:
             leave_old_subscripts(op)
         redirect(op, buffer, allocation.memref, shifted_by(origin, shape))
+    node.size -= len(ops)
     graph.add(node, ops)
