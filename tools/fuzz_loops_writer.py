@@ -181,7 +181,8 @@ class Writer:
         small = self.define(f"affine.apply affine_map<(d0) -> (d0 mod 6)>({counter})")
         kind = self.random.randrange(4) if kind is None else kind
         if kind == 0:
-            return Index(self.define(f"affine.min affine_map<(d0)[s0] -> (d0 + 1, 7, s0 + 8)>({small})[%n]"), 1, 6)
+            others = self.random.choice(["7, s0 + 8", "6", "5"])
+            return Index(self.define(f"affine.min affine_map<(d0)[s0] -> (d0 + 1, {others})>({small})[%n]"), 1, 6)
         if kind == 1:
             self.lines.append(
                 f"{(name := self.name())}:2 = affine.delinearize_index {small} into (2, 3) : index, index"

@@ -51,6 +51,8 @@ class PassLog(PassInstrumentation):
         for kind in dumped:
             if kind is not Pass and not any(issubclass(each, kind) for each in self.kinds):
                 warn_unused(f"no IR was printed for pass '{kind.name}', as it did not run")
+        if not any(kind.explains_loops for kind in self.kinds):
+            _warn_of(arguments, "explain_loops", "without a pass that may leave a loop alone")
         tuning = {kind.name for kind in self.kinds if kind.reads_target}
         if arguments.match_upstream:
             tuning.discard("convert-to-llvm")

@@ -119,6 +119,8 @@ class Pass:
     """Whether it asks the settings what to compile for, or how well."""
     rounds_differently: ClassVar[bool] = False
     """Whether it may reorder or fuse float operations, which `--check-passes` then allows."""
+    explains_loops: ClassVar[bool] = False
+    """Whether it heeds `--explain-loops`."""
 
     def __init_subclass__(cls, name: str | None = None, aliases: Sequence[str] = ()) -> None:
         own = {key.replace("_", "-"): value for key, value in vars(cls).items() if isinstance(value, Option)}

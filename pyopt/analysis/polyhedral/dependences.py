@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyopt.analysis.alias import AliasAnalysis, Memory, MemoryIndex
@@ -16,7 +16,7 @@ from pyopt.ir import READ, WRITE, Operation
 if TYPE_CHECKING:
     from islpy import Map, Set
 
-MOST_PAIRS = 50_000
+MOST_PAIRS = 20_000
 """Of accesses that may touch the same memory, in one question."""
 
 
@@ -89,12 +89,12 @@ class AccessIndex:
                 if memory is access.memory or self._aliases.may_meet(access.memory, memory):
                     yield from self._groups[memory, kind]
 
-    def pairs(self, accesses: Iterable[Access]) -> Iterator[tuple[Access, Access]]:
+    def pairs(self, accesses: Iterable[Access]) -> list[tuple[Access, Access]]:
         """Each of some accesses with each of its rivals."""
-        for count, pair in enumerate((access, rival) for access in accesses for rival in self.rivals(access)):
-            if count > MOST_PAIRS:
-                raise UndecidedError
-            yield pair
+        found = list(islice(((access, rival) for access in accesses for rival in self.rivals(access)), MOST_PAIRS + 1))
+        if len(found) > MOST_PAIRS:
+            raise UndecidedError
+        return found
 
 
 def dependences(scope: Scope, accesses: Sequence[Access]) -> Iterator[Dependence]:

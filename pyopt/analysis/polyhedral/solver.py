@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, cast
 if TYPE_CHECKING:
     from islpy import Context, Map, Set, Val, dim_type
 
-_MOST_OPERATIONS = 300_000
-"""For one question. Integer programming can take exponential time; this is a few tenths of a second."""
+_MOST_OPERATIONS = 100_000
+"""For one question. Integer programming can take exponential time."""
 
 _PARAMETER, _UNKNOWN = re.compile(r"\bp\d+"), re.compile(r"\bu\d+")
 

@@ -16,6 +16,8 @@ Term = int | str
 
 _DEEPEST, _LONGEST = 40, 2000
 """A definition that is further away, or longer in isl's notation, is not looked into."""
+_MOST_CASES = 6
+"""Divisions, minima and maxima in one index. isl's time can grow exponentially with them."""
 _MOST_FACTS = 64
 _VARYING = re.compile(r"\b[iu]\d")
 
@@ -23,6 +25,10 @@ _VARYING = re.compile(r"\b[iu]\d")
 def is_fixed(term: Term) -> bool:
     """Whether it is the same in every trip of the loops that are being looked at."""
     return isinstance(term, int) or _VARYING.search(term) is None
+
+
+def _is_small(text: str) -> bool:
+    return len(text) < _LONGEST and sum(map(text.count, (" / ", " mod ", "min(", "max("))) <= _MOST_CASES
 
 
 class Terms:
@@ -77,7 +83,7 @@ class Terms:
                 return min(numbers) if definition.choice == "min" else max(numbers)
             text = str(terms[0]) if len(terms) == 1 else f"{definition.choice}({', '.join(map(str, terms))})"
             # A minimum has cases, which isl pays for in every question. As a parameter it has only its limits.
-            if len(text) < _LONGEST and (len(terms) == 1 or not is_fixed(text)):
+            if _is_small(text) and (len(terms) == 1 or not is_fixed(text)):
                 return text
         if is_near and op is not None and op.is_pure and not op.regions:
             operands = [self.of(operand) for operand in op.operands]
@@ -118,7 +124,7 @@ class Terms:
             return number
         if kind == "*" and isinstance(lhs, int):
             lhs, rhs = rhs, lhs
-        if len(f"{lhs}{rhs}") < _LONGEST:
+        if _is_small(f"{lhs} {rhs}"):
             if kind == "+":
                 return f"({lhs} + {rhs})"
             if kind == "*" and isinstance(rhs, int):

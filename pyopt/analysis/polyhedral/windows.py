@@ -67,7 +67,9 @@ def window(scope: Scope, reach: Map, hints: Sequence[AffineExpr] = ()) -> Window
         return Window(start if low == 0 else simplify_expr(start + low), high - low + 1)
 
     found = list(filter(None, map(from_start, dict.fromkeys([*hints, Const(0)]))))
-    if all(each.size > 1 for each in found) and reach.wrap().dim_has_lower_bound(dim_kind("set"), count):
+    if any(each.size == 1 for each in found):
+        return min(found, key=lambda each: each.size)
+    if number(reach.reverse().apply_range(reach).deltas().dim_max_val(0)) is not None:
         pieces = reach.lexmin_pw_multi_aff().get_at(0).get_pieces()
         found += filter(None, (from_start(simplify_expr(expression(start.floor()))) for _, start in pieces))
     return min(found, key=lambda each: each.size, default=None)

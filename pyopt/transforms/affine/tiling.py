@@ -14,7 +14,7 @@ from pyopt.ir.affine import Dim, fits_index
 from pyopt.ir.affine_simplify import simplify_expr
 from pyopt.passes.base import Option, warn_unused
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.loops.base import LoopPass, Obstacle, broken
+from pyopt.transforms.loops.base import LoopPass, Obstacle, TooLarge, broken
 from pyopt.transforms.loops.footprint import footprint_bytes
 from pyopt.transforms.loops.nests import constant_trip_count, perfect_nest, shifted, trip_count_divisor
 
@@ -96,7 +96,7 @@ def _end_of_tile(loop: AffineForOp, size: int, origin: Value) -> Applied:
 def tile(band: Sequence[AffineForOp], sizes: Sequence[int], rewriter: Rewriter) -> Sequence[AffineForOp]:
     """Puts loops over the tiles around the band, whose loops then run through one tile. MLIR: tilePerfectlyNested."""
     if not all(fits_index(2 * size * loop.step) for loop, size in zip(band, sizes)):
-        raise Obstacle("a tile would be longer than an index can count")
+        raise TooLarge("a tile would be longer than an index can count")
     rewriter.move_to(band[0])
     for loop, size in zip(band, sizes):
         outer = rewriter.insert(AffineForOp.build(loop.lower_bound, loop.upper_bound, size * loop.step))

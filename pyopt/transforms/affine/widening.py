@@ -179,6 +179,8 @@ class Widening(Rewriter):
 
     def _access(self, op: AffineLoadOp | AffineStoreOp) -> None:
         type = self._type(op.memref.memref_type.element, op)
+        if op.memref in self.varying or not memref.is_strided(op.memref.memref_type):
+            raise Obstacle("a memref differs from lane to lane, or has a layout that transfers cannot follow", op)
         along = {loop: dim for loop in self._loops_around(op) if (dim := varying_dim(op, loop)) is not None}
         if len(set(along.values())) < len(along) or (isinstance(op, AffineStoreOp) and len(along) < len(self.shape)):
             raise Obstacle("the lanes of a vector would not have an element each", op)

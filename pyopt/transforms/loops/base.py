@@ -30,6 +30,10 @@ class Obstacle(Diagnostic):
             self.note("because of this op", culprit.loc)
 
 
+class TooLarge(Obstacle):
+    """A limit of pyopt's, and no fault of the loop. So it gets a warning."""
+
+
 def _noun(access: Access) -> str:
     return "write" if access.kind == WRITE else "read"
 
@@ -69,6 +73,8 @@ def aliases_in(op: Operation) -> AliasAnalysis:
 class LoopPass(Pass):
     """Works on one function at a time."""
 
+    explains_loops = True
+
     def run(self, op: Operation) -> None:
         for each in op.walk():
             if each is op or each.is_isolated:
@@ -90,8 +96,9 @@ class LoopPass(Pass):
             self.explain(loop, obstacle, outcome)
 
     def explain(self, loop: Operation, obstacle: Obstacle, outcome: str = _LEFT_ALONE) -> None:
-        if self.settings.explain_loops:
-            remark = Diagnostic(f"-{self.name} {outcome}: {obstacle.message}", loop.loc, "remark")
+        severity = "warning" if isinstance(obstacle, TooLarge) else "remark"
+        if self.settings.explain_loops or severity == "warning":
+            remark = Diagnostic(f"-{self.name} {outcome}: {obstacle.message}", loop.loc, severity)
             remark.notes = obstacle.notes
             emit(remark)
 

@@ -10,7 +10,7 @@ from pyopt.dialects.scf.loops import bound_value
 from pyopt.ir import Builder, Value, bit_width
 from pyopt.ir.affine import fits_index
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.loops.base import Obstacle
+from pyopt.transforms.loops.base import Obstacle, TooLarge
 from pyopt.transforms.loops.nests import (
     ForLoop,
     constant_trip_count,
@@ -57,7 +57,7 @@ def later_counter(builder: Builder, counter: Value, step: Value | int, trips: in
 def lengthen_step(loop: ForLoop, factor: int, rewriter: Rewriter) -> ForLoop | None:
     """Makes the loop visit only the first of each whole group of trips, and runs the trips left over after it."""
     if factor * len(loop.body.walk()) > MAX_UNROLLED_OPS:
-        raise Obstacle(f"{factor} copies of its body would be more than {MAX_UNROLLED_OPS:,} ops")
+        raise TooLarge(f"{factor} copies of its body would be more than {MAX_UNROLLED_OPS:,} ops")
     if factor == 1:
         return None
     rewriter.move_to(loop)

@@ -34,6 +34,8 @@ class ForallToParallel(Pass, name="scf-forall-to-parallel"):
 class ParallelToNestedFors(Pass, name="scf-parallel-for-to-nested-fors"):
     """Turn each scf.parallel without reductions into a nest of scf.for."""
 
+    explains_loops = True
+
     def run(self, op: Operation) -> None:
         for inner in op.find(scf.ParallelOp):
             if not inner.results:

@@ -13,7 +13,7 @@ from pyopt.analysis.polyhedral.scope import Scope
 from pyopt.dialects import arith, scf, vector
 from pyopt.ir import Operation, Value
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.loops.base import Obstacle, aliases_in, broken
+from pyopt.transforms.loops.base import Obstacle, TooLarge, aliases_in, broken
 from pyopt.transforms.loops.unrolling import MAX_UNROLLED_OPS
 
 
@@ -38,7 +38,7 @@ class _Schedule:
         if not self.last or any(value.op not in cycles for value in loop.yielded):
             raise Obstacle("it has only one stage, or yields a value that no op in it computes")
         if self.last * len(loop.walk()) > MAX_UNROLLED_OPS:
-            raise Obstacle(f"{self.last} stages would be too many copies of its body")
+            raise TooLarge(f"{self.last} stages would be too many copies of its body")
         self.births = {result: stage for op, stage in self.stages.items() for result in op.results}
         self.births.update((arg, self.births[value] - 1) for arg, value in zip(loop.iter_args, loop.yielded))
         self.waits = dict.fromkeys(self.births, 0)

@@ -9,7 +9,7 @@ from pyopt.dialects import affine, arith, scf
 from pyopt.ir import Operation, Value
 from pyopt.ir.affine import Const
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.loops.base import LoopPass, Obstacle, own_ops
+from pyopt.transforms.loops.base import LoopPass, Obstacle, TooLarge, own_ops
 from pyopt.transforms.loops.unrolling import MAX_UNROLLED_OPS
 
 
@@ -43,7 +43,7 @@ class _Specialization(LoopPass):
             if isinstance(loop, self.kind):
                 with self.attempt(loop):
                     if len(loop.walk()) > MAX_UNROLLED_OPS // 10:  # Each level of a nest doubles it.
-                        raise Obstacle("it is too large to copy")
+                        raise TooLarge("it is too large to copy")
                     _specialize(loop, Rewriter(loop))
 
 

@@ -12,7 +12,7 @@ from pyopt.ir import Operation, Value, i1
 from pyopt.ir.affine import Dim
 from pyopt.passes.base import Option
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.loops.base import LoopPass, Obstacle, own_ops
+from pyopt.transforms.loops.base import LoopPass, Obstacle, TooLarge, own_ops
 from pyopt.transforms.loops.nests import is_innermost
 
 _MOST_TRIPS = 2**31
@@ -30,8 +30,10 @@ class ParallelLoopTiling(LoopPass, name="scf-parallel-loop-tiling"):
         for loop in loops:
             with self.attempt(loop):
                 sizes = [*self.parallel_loop_tile_sizes, *[1] * len(loop.step)][: len(loop.step)]
-                if loop.results or max(sizes) > _MOST_TRIPS:
-                    raise Obstacle("it has reductions" if loop.results else "a tile would be too long")
+                if loop.results:
+                    raise Obstacle("it has reductions")
+                if max(sizes) > _MOST_TRIPS:
+                    raise TooLarge(f"a tile may have at most {_MOST_TRIPS:,} trips")
                 _tile(loop, sizes, self.no_min_max_bounds, Rewriter(loop))
 
 

@@ -8,11 +8,13 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 
 from pyopt.analysis.polyhedral.dependences import carried_dependence, dependences
-from pyopt.analysis.polyhedral.scope import Access, Scope
+from pyopt.analysis.polyhedral.scope import MOST_LOOPS, Access, Scope
 from pyopt.analysis.polyhedral.solver import UndecidedError
+from pyopt.define import LoopLike
 from pyopt.dialects import memref
 from pyopt.dialects.affine import AffineForOp
 from pyopt.ir import READ, WRITE, Block, Operation, Value
+from pyopt.ir.dominance import Dominance
 from pyopt.passes.base import Option
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.affine.fusion.cost import added_cost, cost_of, runs_of
@@ -66,6 +68,7 @@ class _Greedy:
         self.obstacles: dict[Node, dict[Node, Obstacle]] = {}
         self.fused: set[Node] = set()
         self.sunk: set[Node] = set()
+        self.to_free: dict[Value, None] = {}
         self.copied: set[tuple[Node, Node]] = set()
         self.spare_ops = 1000 + len(block.walk())
         """How many more may be copied out of large nests, and of those that stay. This keeps the work linear."""
@@ -86,7 +89,16 @@ class _Greedy:
         for op in self.graph.block:
             if isinstance(op, memref.AllocOp) and op.is_unused and op not in idle:
                 op.erase()
+        self.free_private_buffers()
         self.explain(nests)
+
+    def free_private_buffers(self) -> None:
+        """MLIR frees none. In a loop, that would leak in every trip."""
+        block = self.graph.block
+        if block.parent_op and any(isinstance(op, LoopLike) for op in (block.parent_op, *block.parent_op.ancestors())):
+            for buffer in self.to_free:
+                if buffer.uses:
+                    Rewriter(block.terminator).insert(memref.DeallocOp(buffer))
 
     def explain(self, nests: Sequence[Node]) -> None:
         involved = {node for target, sources in self.obstacles.items() for node in (target, *sources)} | self.fused
@@ -160,7 +172,11 @@ class _Greedy:
         self._fuse(fusion, point)
         fast = FastMemory(self.options.fast_mem_space, 1024 * self.options.local_buf_threshold)
         for buffer in private:
-            privatize(graph, target, fusion.slice.host, buffer, fast)
+            was_leaked = graph.is_local(buffer) and isinstance(buffer.op, memref.AllocOp)
+            if (new := privatize(graph, target, fusion.slice.host, buffer, fast)) and (
+                buffer in self.to_free or not was_leaked
+            ):
+                self.to_free[new] = None
         return True
 
     def _without_carriers(self, hosts: list[AffineForOp], used: Sequence[Access]) -> list[AffineForOp]:
@@ -245,6 +261,8 @@ class _Greedy:
                 with deciding():
                     inside = [pair for pair in pairs if host.contains(pair[1].op)]
                     found = slice_for(self.scope, source.loop, host, inside, whole)
+                    if found.trips.depth + max((each.depth for each in domains), default=0) > MOST_LOOPS:
+                        raise UndecidedError
                     self._require_profit(found, source, target, accesses)
                     is_maximal = found.is_maximal([self.scope.domain(source.loop.body), *domains])
                     if not (is_maximal or may_keep):
@@ -279,6 +297,9 @@ class _Greedy:
 
     def _fuse(self, fusion: Fusion, point: Operation) -> None:
         graph, source, target, host = self.graph, fusion.source, fusion.target, fusion.slice.host
+        inputs = (value for value in fusion.slice.starts().operands if not target.op.defines(value))
+        if not all(Dominance().is_available(value, point) for value in inputs):
+            raise Obstacle("the bounds of the slice depend on a value that is defined between the two nests")
         ops = insert_slice(fusion.slice, Rewriter())
         if (cost := self.costs.get(target)) is not None:
             added = cost_of(ops)

@@ -24,33 +24,33 @@ class FastMemory(NamedTuple):
     most_bytes: int
 
 
-def privatize(graph: Graph, node: Node, host: AffineForOp, buffer: Value, fast: FastMemory) -> None:
+def privatize(graph: Graph, node: Node, host: AffineForOp, buffer: Value, fast: FastMemory) -> Value | None:
     """For a buffer whose contents nothing needs after the nest. MLIR: createPrivateMemRef."""
     scope, type = graph.scope, buffer.memref_type
     writes, reads = (list(node.accesses.get((buffer, kind), {}).values()) for kind in (WRITE, READ))
     ops = [each.op for each in writes + reads if isinstance(each.op, AffineAccess) and each.op.memref is buffer]
     if not writes or len(ops) < len(writes + reads) or not all(map(host.contains, ops)):
-        return
+        return None
     if any(user is node and use[0] is not buffer for user, use in graph.users(buffer)):
-        return
+        return None
     if not all(each.is_exact and each.rank == type.rank for each in writes + reads) or type.layout is not None:
-        return
+        return None
     if len({simplest(op.access.subscripts) for op in ops[: len(writes)]}) > 1:
-        return  # As in MLIR.
+        return None  # As in MLIR.
     trips = scope.domain(host.body)
     starts_undefined = graph.is_local(buffer) and all(user is node for user, _ in graph.users(buffer, [WRITE]))
     try:
         if not is_written_in_trip(scope, writes + reads, trips.depth, starts_undefined):
-            return
+            return None
         hints = outer_parts(scope, ops[0], trips.depth)
         found = box(scope, writes + reads * starts_undefined, trips.depth, hints)
     except UndecidedError:
-        return
+        return None
     windows = [each or Window(Const(0), size) for each, size in zip(found, type.shape)]
     origin = over_values(scope, [each.start for each in windows], trips.counters, host.body.first or host)
     shape = [each.size for each in windows]
     if origin is None or DYNAMIC in shape:
-        return
+        return None
     is_fast = fast.space >= 0 and prod(shape) * (element_bytes(type.element) or 0) <= fast.most_bytes
     space = IntegerAttr(fast.space) if is_fast else type.memory_space
     builder = Builder(node.op).move_to_start(graph.block)
@@ -63,3 +63,4 @@ def privatize(graph: Graph, node: Node, host: AffineForOp, buffer: Value, fast: 
         redirect(op, buffer, allocation.memref, shifted_by(origin, shape))
     node.size -= len(ops)
     graph.add(node, ops)
+    return allocation.memref
