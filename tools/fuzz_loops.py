@@ -12,6 +12,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import permutations
 from random import Random
 
 from fuzz_loops_writer import write_program
@@ -159,8 +160,11 @@ def run_step(module: Operation, step: str, random: Random) -> None:
     loops = [op for op in module.walk() if isinstance(op, scf.ForOp | affine.AffineForOp)]
     if not loops:
         return
-    loop = random.choice(loops)
-    sibling = random.choice([op for op in loops if op.parent is loop.parent and op is not loop] or [loop])
+    loop = sibling = random.choice(loops)
+    if step.endswith("fuse_sibling"):
+        pairs = [(x, y) for x, y in permutations(loops, 2) if x.parent is y.parent]
+        alike = [(x, y) for x, y in pairs if isinstance(x, scf.ForOp) and x.operands[:3] == y.operands[:3]]
+        loop, sibling = random.choice(alike or pairs or [(loop, loop)])
     steps: dict[str, Callable[[], object]] = {
         "unroll_and_jam": lambda: unroll_and_jam(loop, random.randint(2, 3), Rewriter(), aliases_in(loop)),
         "fuse_sibling": lambda: fuse_siblings(loop, sibling, Rewriter()),
