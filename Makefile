@@ -22,6 +22,7 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python tools/bench_kernels.py
 	$(BIN)/python tools/bench_tool.py growth
+	$(BIN)/python tools/bench_loops.py
 
 wheel: $(READY)
 	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .

@@ -28,7 +28,8 @@ class SuperVectorize(LoopPass, name="affine-super-vectorize"):
     def run(self, op: Operation) -> None:
         rank = len(self.virtual_vector_size)
         if not 1 <= rank <= _MOST_DIMS:
-            raise op.error(f"needs 1 to {_MOST_DIMS} sizes as 'virtual-vector-size' for -{self.name}")
+            self.warn(op, f"-{self.name} does nothing without 1 to {_MOST_DIMS} sizes as 'virtual-vector-size'")
+            return
         if len(self.test_fastest_varying) not in (0, rank):
             raise op.error("needs as many numbers in 'test-fastest-varying' as in 'virtual-vector-size'")
         if self.vectorize_reductions and rank > 1:

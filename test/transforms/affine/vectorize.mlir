@@ -2,9 +2,10 @@
 // RUN: pyopt %s -affine-super-vectorize=virtual-vector-size=2,4 --check-passes | FileCheck %s --check-prefix=PLANE
 // RUN: pyopt %s '-affine-super-vectorize=virtual-vector-size=4 vectorize-reductions' --check-passes | FileCheck %s --check-prefix=REDUCE
 // RUN: pyopt %s '-affine-super-vectorize=virtual-vector-size=4 test-fastest-varying=1' --check-passes | FileCheck %s --check-prefix=ROWS
-// RUN: not pyopt %s -affine-super-vectorize 2>&1 | FileCheck %s --check-prefix=NONE
+// RUN: pyopt %s -affine-super-vectorize 2>&1 | FileCheck %s --check-prefix=NONE
 
-// NONE: error: {{.*}} 'virtual-vector-size'
+// NONE: warning: -affine-super-vectorize does nothing without 1 to 3 sizes
+// NONE-NOT: vector.transfer
 
 // CHECK-LABEL: @scale
 // CHECK-NEXT:    vector.broadcast %arg2 : i32 to vector<4xi32>
