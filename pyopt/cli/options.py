@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 from pyopt.ir.diagnostics import Error, suggestion
 from pyopt.passes.base import PASSES, UsageError, warn_unused
-from pyopt.passes.registry import pass_names
+from pyopt.passes.registry import pass_names, refuse_if_only_upstream
 from pyopt.plugins import load_installed, load_plugin
 from pyopt.support.version import __version__
 
@@ -180,6 +180,7 @@ def parse_arguments(words: Sequence[str]) -> Arguments:
         elif name in passes or name in (passes := _with_installed_passes()):
             arguments.passes.append((name, value))
         else:
+            refuse_if_only_upstream(name)
             advice = suggestion(name, [*_BY_NAME, *sorted(passes)])
             raise UsageError(f"unknown pass or option '{word.partition('=')[0]}'{advice}")
     if len(files) > 1 and not arguments.help:

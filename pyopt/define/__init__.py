@@ -43,6 +43,12 @@ from pyopt.define.interfaces.calls import CallableLike, CallLike, DependsOnScope
 from pyopt.define.interfaces.control_flow import Branch, KnownInteger, LoopLike, SelectLike
 from pyopt.define.interfaces.destinations import DestinationStyle, Tileable
 from pyopt.define.interfaces.interpretable import Evaluator, Interpretable
+from pyopt.define.interfaces.memory_slots import (
+    DestructurableAccess,
+    DestructurableAllocation,
+    PromotableAccess,
+    PromotableAllocation,
+)
 from pyopt.define.interfaces.region_branch import (
     RegionBranch,
     RegionSuccessor,
@@ -153,6 +159,8 @@ __all__ = [
     "DependsOnParent",
     "DependsOnScope",
     "DestinationStyle",
+    "DestructurableAccess",
+    "DestructurableAllocation",
     "DialectAttr",
     "DialectType",
     "DistinctObjects",
@@ -185,6 +193,8 @@ __all__ = [
     "OptionalOperand",
     "OptionalProperty",
     "OptionalResult",
+    "PromotableAccess",
+    "PromotableAllocation",
     "Property",
     "Pure",
     "Range",

@@ -189,3 +189,11 @@ def unregistered_op(name: str) -> type[Operation]:
         members = {"__slots__": (), "name": name, "dialect": dialect_of(name), **facts}
         _UNREGISTERED.setdefault(name, type("UnregisteredOp", (Operation,), members))  # Another thread may be first.
     return _UNREGISTERED[name]
+
+
+def absence_of(dialect: str) -> str:
+    """A clause for a message about a dialect that is not registered, if MLIR has it."""
+    from pyopt.support.upstream import MLIR_DIALECTS
+
+    is_absent = dialect in MLIR_DIALECTS and dialect not in DIALECTS
+    return f": '{dialect}' is a dialect of MLIR 22 that pyopt does not have" if is_absent else ""

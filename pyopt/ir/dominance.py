@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from functools import cached_property
+
 from pyopt.ir.blocks import Block, Region
 from pyopt.ir.operation import Operation
 from pyopt.ir.values import Value
@@ -61,7 +64,25 @@ class DominatorTree:
             starts[at] = free[parent[at]]
             free[parent[at]] += sizes[at]
             free[at] = starts[at] + 1
+        self._parents = {order[at]: order[parent[at]] for at in range(1, len(order))}
         self._intervals = {block: range(starts[at], starts[at] + sizes[at]) for block, at in number.items()}
+
+    def immediate_dominator(self, block: Block) -> Block | None:
+        return self._parents.get(block)
+
+    def frontier(self, block: Block) -> Iterable[Block]:
+        """The first blocks, on the paths from this one, that it does not strictly dominate."""
+        return self._frontiers.get(block, ())
+
+    @cached_property
+    def _frontiers(self) -> dict[Block, dict[Block, None]]:
+        frontiers: dict[Block, dict[Block, None]] = {block: {} for block in self._intervals}
+        for join, top in self._parents.items():
+            for block in filter(self.is_reachable, join.predecessors):
+                while block is not top and join not in frontiers[block]:
+                    frontiers[block][join] = None
+                    block = self._parents[block]
+        return frontiers
 
     def is_reachable(self, block: Block) -> bool:
         return block in self._intervals

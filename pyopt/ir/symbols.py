@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from pyopt.ir.attributes import ArrayAttr, DictAttr, StringAttr, SymbolRef
 from pyopt.ir.interned import Attribute
@@ -71,3 +71,23 @@ class Symbols:
         body = owner.regions[0].entry
         body.insert(symbol, body.first)
         return name
+
+
+def redirect_references(root: Operation, names: Mapping[Operation, str]) -> None:
+    """Makes whatever names one of these symbols name another of the same table. MLIR: replaceAllSymbolUses."""
+    symbols = Symbols()
+
+    def redirected(attr: Attribute, user: Operation) -> Attribute:
+        if isinstance(attr, SymbolRef) and (found := symbols.lookup(user, attr)) and found in names:
+            first, *rest = *(attr.root, *attr.path)[:-1], names[found]
+            return SymbolRef(first, tuple(rest))
+        if isinstance(attr, ArrayAttr):
+            return ArrayAttr(tuple(redirected(item, user) for item in attr.items))
+        if isinstance(attr, DictAttr):
+            return DictAttr(tuple((key, redirected(value, user)) for key, value in attr.entries))
+        return attr
+
+    for op in root.walk()[1:]:
+        if any(references(op)):
+            user = (op.parent_op or op) if op.is_symbol_table else op
+            op.attrs.update({key: redirected(attr, user) for key, attr in op.attrs.items()})

@@ -56,7 +56,10 @@ class Settings(NamedTuple):
 
 
 class Option(Generic[T]):
-    """An option of a pass, of its default's type: bool, int, float, str, or a tuple of `item`s. `_` is written `-`."""
+    """An option of a pass, of its default's type: bool, int, float, str, or a tuple of `item`s.
+
+    In its name `_` is written `-`, and dropped at the end: `name_` declares an option `name`.
+    """
 
     def __init__(
         self, default: T, help: str, choices: Sequence[str] = (), item: type = str, *, least: int | None = None
@@ -123,8 +126,8 @@ class Pass:
     """Whether it heeds `--explain-loops`."""
 
     def __init_subclass__(cls, name: str | None = None, aliases: Sequence[str] = ()) -> None:
-        own = {key.replace("_", "-"): value for key, value in vars(cls).items() if isinstance(value, Option)}
-        cls.options = cls.options | own
+        own = {key: value for key, value in vars(cls).items() if isinstance(value, Option)}
+        cls.options = cls.options | {key.rstrip("_").replace("_", "-"): value for key, value in own.items()}
         if name is not None:
             cls.name = name
             for each in (name, *aliases):

@@ -5,7 +5,7 @@ from typing import Any
 
 from pyopt.ir.diagnostics import suggestion
 from pyopt.passes.base import InertOption, Pass, UsageError, warn_unused
-from pyopt.passes.registry import find_pass, pass_names
+from pyopt.passes.registry import find_pass, pass_names, refuse_if_only_upstream
 
 ANY = "any"
 """The anchor of every op that is isolated from above."""
@@ -29,6 +29,7 @@ def make_pass(name: str, options: str = "") -> Pass:
     """`options` is as on the command line: `key=value key=value`."""
     kind = find_pass(name)
     if kind is None:
+        refuse_if_only_upstream(name)
         raise UsageError(f"'{name}' is not a registered pass{suggestion(name, pass_names())}")
     values: dict[str, Any] = {}
     for match in re.finditer(_OPTION, options) if options else ():

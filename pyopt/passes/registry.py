@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.define.registry import look_further
-from pyopt.passes.base import PASSES, Pass
+from pyopt.passes.base import PASSES, Pass, UsageError
 from pyopt.support.loading import LazyModule
 
 DECLARED_IN: dict[str, LazyModule] = {}
@@ -25,3 +25,11 @@ def find_pass(name: str) -> type[Pass] | None:
     if name not in PASSES:
         look_further()
     return PASSES.get(name)
+
+
+def refuse_if_only_upstream(name: str) -> None:
+    """For a name that is no pass here."""
+    from pyopt.support.upstream import MLIR_PASSES
+
+    if name in MLIR_PASSES:
+        raise UsageError(f"'-{name}' is a pass of MLIR 22 that pyopt does not have")

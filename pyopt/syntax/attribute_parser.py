@@ -172,7 +172,10 @@ class AttributeParser(Machine):
     def _read_opaque(self, what: str, token: Token, has_body: bool) -> str:
         dialect, _, data = token.text.partition(".")
         if not self.allow_unregistered:
-            raise token.error(f"{what} of unregistered dialect '{dialect[1:]}'; -allow-unregistered-dialect accepts it")
+            absence = registry.absence_of(dialect[1:])
+            raise token.error(
+                f"{what} of unregistered dialect '{dialect[1:]}'{absence}; -allow-unregistered-dialect accepts it"
+            )
         if has_body:
             end = balanced_end(self.text, self.start)
             if end is None:

@@ -192,8 +192,9 @@ class Parser(AttributeParser):
         if "." in name and dialect and not dialect.is_partial:
             raise _UnknownOp(f"unregistered operation '{name}' in a dialect that does not allow them", name, token)
         if not self.allow_unregistered:
+            absence = registry.absence_of(registry.dialect_of(name))
             raise token.error(
-                f"operation '{name}' is of an unregistered dialect; -allow-unregistered-dialect accepts it"
+                f"operation '{name}' is of an unregistered dialect{absence}; -allow-unregistered-dialect accepts it"
             )
         return registry.unregistered_op(name)
 
@@ -342,6 +343,8 @@ class _UnknownOp(Error):
 
     @cached_property
     def message(self) -> str:  # type: ignore[override]
+        if absence := registry.absence_of(registry.dialect_of(self._name)):
+            return f"{self._complaint}{absence}; its ops can pass through in generic form"
         exact = [known for known in registry.all_ops() if known.partition(".")[2] == self._name]
         return self._complaint + (f"; did you mean '{exact[0]}'?" if exact else suggestion(self._name, registry.OPS))
 

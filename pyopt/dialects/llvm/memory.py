@@ -23,12 +23,15 @@ from pyopt.define import (
     Operands,
     OptionalOperand,
     OptionalProperty,
+    PromotableAccess,
+    PromotableAllocation,
     Property,
     Pure,
     Result,
     exactly,
 )
 from pyopt.dialects.llvm.attributes import NO_FLAGS, NO_WRAP, ORDERING
+from pyopt.dialects.llvm.constants import UndefOp
 from pyopt.dialects.llvm.intrinsics import IntrinsicOp
 from pyopt.dialects.llvm.types import (
     FLOATS,
@@ -45,7 +48,7 @@ from pyopt.dialects.llvm.types import (
     member_type,
     same_lanes,
 )
-from pyopt.ir import ALLOCATE, READ, WRITE, Effect, Mixed, Type, Value, VectorType, element_type, i1, i8, i32
+from pyopt.ir import ALLOCATE, READ, WRITE, Effect, Mixed, Operation, Type, Value, VectorType, element_type, i1, i8, i32
 from pyopt.syntax import Directive, Node, Parser, Printer, Token
 
 DYNAMIC_INDEX = -(2**31)
@@ -66,7 +69,7 @@ def _require_alignment(op: Op, alignment: int | None) -> None:
         raise op.error("requires the alignment to be a power of 2")
 
 
-class AllocaOp(_Aligned, name="llvm.alloca"):
+class AllocaOp(_Aligned, PromotableAllocation, name="llvm.alloca"):
     """Room on the stack, until the function returns."""
 
     array_size = Operand(SIGNLESS)
@@ -77,6 +80,13 @@ class AllocaOp(_Aligned, name="llvm.alloca"):
 
     def effects(self) -> Sequence[Effect]:
         return [Effect(ALLOCATE, self.result)]
+
+    def slot_type(self) -> Type:
+        """Of the first element, as only a `getelementptr` could reach any other."""
+        return self.elem_type
+
+    def default_value(self) -> Operation:
+        return UndefOp(type=self.elem_type)
 
 
 class GEPIndices(Directive):
@@ -143,7 +153,8 @@ class _Access(_Aligned):
     syncscope = OptionalProperty(STRING_ATTR)
 
 
-class _PlainAccess(_Access):
+class _PlainAccess(_Access, PromotableAccess):
+    addr: Operand
     nontemporal = Flag()
     ordering = Property(ORDERING, default="not_atomic")
 
@@ -153,6 +164,9 @@ class _PlainAccess(_Access):
     @property
     def is_plain(self) -> bool:
         return not self.volatile and self.ordering in ("not_atomic", "unordered")
+
+    def accessed_slot(self) -> Value | None:
+        return self.addr if self.is_plain else None
 
     def verify_signature(self) -> None:
         if self.ordering in (self.unordered_as, "acq_rel"):
@@ -184,6 +198,9 @@ class StoreOp(_PlainAccess, name="llvm.store"):
 
     def effects(self) -> Sequence[Effect] | None:
         return [Effect(WRITE, self.addr)] if self.is_plain else None
+
+    def stored_value(self) -> Value:
+        return self.value
 
 
 def _require_atomic(op: Op, *orderings: str) -> None:

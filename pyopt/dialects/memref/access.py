@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Self
 
 from pyopt.define import (
@@ -13,6 +13,7 @@ from pyopt.define import (
     MEMREF,
     SIGNLESS,
     Body,
+    DestructurableAccess,
     HasParent,
     InliningHost,
     Int,
@@ -20,6 +21,7 @@ from pyopt.define import (
     Operand,
     Operands,
     OptionalProperty,
+    PromotableAccess,
     Property,
     Pure,
     Result,
@@ -43,9 +45,19 @@ class Access(Op):
         verify_indices(self, self.memref, self.indices)
 
 
-class PlainAccess(Access):
+class PlainAccess(Access, PromotableAccess, DestructurableAccess):
     nontemporal = Property(BOOL_ATTR, default=False, stores_default=False)
     alignment = OptionalProperty(Alignment(i64))
+
+    def accessed_slot(self) -> Value:
+        return self.memref
+
+    def accessed_part(self, slot: Value) -> Hashable | None:
+        position = tuple(value.constant_int for value in self.indices)
+        return position if self.memref is slot and self.stored_value() is not slot and None not in position else None
+
+    def rewire(self, part: Value) -> None:
+        self.memref, self.indices, self.alignment = part, [], None
 
 
 class LoadOp(PlainAccess, name="memref.load"):
@@ -72,6 +84,9 @@ class StoreOp(PlainAccess, name="memref.store"):
 
     def effects(self) -> Sequence[Effect]:
         return [Effect(WRITE, self.memref)]
+
+    def stored_value(self) -> Value:
+        return self.value
 
 
 class CopyOp(Op, name="memref.copy"):

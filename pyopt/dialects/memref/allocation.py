@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from math import prod
 from typing import Self
 
 from pyopt.define import (
@@ -12,6 +13,7 @@ from pyopt.define import (
     INDEX,
     MEMREF,
     Body,
+    DestructurableAllocation,
     Flag,
     HasParent,
     InliningHost,
@@ -22,6 +24,7 @@ from pyopt.define import (
     Operands,
     OptionalOperand,
     OptionalProperty,
+    PromotableAllocation,
     Property,
     Pure,
     RecursiveEffects,
@@ -32,6 +35,7 @@ from pyopt.define import (
     Terminator,
     TypeOf,
 )
+from pyopt.dialects import ub
 from pyopt.dialects.common.functions import FunctionLike
 from pyopt.dialects.common.mixed import dynamic_part, join_mixed, static_part
 from pyopt.dialects.common.shaped.layouts import has_identity_layout, layout_map
@@ -115,7 +119,11 @@ def is_allocation_scope(op: Operation) -> bool:
     return isinstance(op, FunctionLike) or op.name in _ALLOCATION_SCOPES
 
 
-class AllocaOp(Allocation, name="memref.alloca"):
+_MOST_PARTS = 16
+"""Of a memref that `-sroa` splits, as in MLIR."""
+
+
+class AllocaOp(Allocation, PromotableAllocation, DestructurableAllocation, name="memref.alloca"):
     """Allocates memory on the stack, until the nearest allocation scope ends."""
 
     result_name = "alloca"
@@ -123,6 +131,20 @@ class AllocaOp(Allocation, name="memref.alloca"):
     def verify(self) -> None:
         if not any(map(is_allocation_scope, self.ancestors())):
             raise self.error("requires an ancestor op that is an allocation scope, such as a function")
+
+    def slot_type(self) -> Type | None:
+        type = self.memref.memref_type
+        return type.element if all(size == 1 for size in type.shape) else None
+
+    def default_value(self) -> Operation:
+        return ub.PoisonOp(type=self.memref.memref_type.element)
+
+    def allocate_part(self, part: Hashable) -> Operation | None:
+        type = self.memref.memref_type
+        if not (type.is_static and has_identity_layout(type) and 1 < prod(type.shape) <= _MOST_PARTS):
+            return None
+        is_inside = isinstance(part, tuple) and all(0 <= at < size for at, size in zip(part, type.shape))
+        return AllocaOp.build([], type.element) if is_inside else None
 
 
 class ReallocOp(Op, name="memref.realloc"):

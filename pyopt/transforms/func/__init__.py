@@ -1,0 +1,1 @@
+"""Passes on the functions of the func dialect."""
