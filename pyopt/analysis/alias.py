@@ -199,11 +199,11 @@ class _Flow:
         self._propagate()
         for op in ops:
             for at, value in enumerate(op.operands):
-                if value in self.origins and (op, at) not in self._forwarded and _may_keep(op, value):
+                if value in self.origins and (op, at) not in self._forwarded and may_keep(op, value):
                     self.escaped |= self.origins[value]
 
     def _connect(self, op: Operation) -> None:
-        for sender, at, receiver in _handovers(op):
+        for sender, at, receiver in handovers(op):
             source = sender.operands[at]
             if is_memref(source.type) and is_memref(receiver.type):
                 self._forwarded.add((sender, at))
@@ -225,7 +225,7 @@ class _Flow:
                     pending.append(receiver)
 
 
-def _handovers(op: Operation) -> Iterator[tuple[Operation, int, Value]]:
+def handovers(op: Operation) -> Iterator[tuple[Operation, int, Value]]:
     """Each operand, by its op and position, whose memory `op` passes on, and the value that then refers to it."""
     if isinstance(op, ViewLike):
         yield op, op.operands.index(op.view_source), op.results[0]
@@ -258,7 +258,7 @@ def _origin_of(value: Value, owner: Operation) -> _Origin:
     return _Origin(_ALLOCATION, value) if (ALLOCATE, value) in (owner.effects() or ()) else _UNKNOWN
 
 
-def _may_keep(op: Operation, memref: Value) -> bool:
+def may_keep(op: Operation, memref: Value) -> bool:
     """Whether an op may leave a way to its operand's memory that the analysis does not follow."""
     if isinstance(op, AsksShape):
         return False

@@ -54,6 +54,8 @@ MODULES = {
     "transforms.memref.fold_aliases": "fold-memref-alias-ops",
     "transforms.memref.fold_affine_aliases": "affine-fold-memref-alias-ops",
     "transforms.memref.normalize": "normalize-memrefs",
+    "transforms.memref.placement": "buffer-hoisting buffer-loop-hoisting promote-buffers-to-stack",
+    "transforms.memref.results": "buffer-results-to-out-params drop-equivalent-buffer-results",
     "transforms.memref.layouts": "lower-memref-layouts",
     "conversion.tensor_to_linalg": "convert-tensor-to-linalg",
     "transforms.linalg.decompose": "linalg-decompose",
@@ -61,6 +63,9 @@ MODULES = {
     "transforms.linalg.fuse_elementwise": "linalg-fuse-elementwise-ops",
     "transforms.linalg.generalize": "linalg-generalize linalg-generalize-named-ops",
     "conversion.linalg_views_to_memref": "linalg-lower-views",
+    "transforms.linalg.morph": "linalg-morph-ops",
+    "transforms.linalg.scalar_operands": "linalg-inline-scalar-operands",
+    "transforms.linalg.sizes": "resolve-ranked-shaped-type-result-dims resolve-shaped-type-result-dims",
     "transforms.linalg.specialize": "linalg-specialize-generic-ops",
     "conversion.linalg_to_loops": (
         "convert-linalg-to-loops convert-linalg-to-affine-loops convert-linalg-to-parallel-loops"

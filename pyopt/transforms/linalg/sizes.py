@@ -6,7 +6,9 @@ from pyopt.define import KnowsResultSizes
 from pyopt.dialects import arith, memref, scf, tensor
 from pyopt.dialects.linalg.casting import replace_with_casts
 from pyopt.dialects.tensor.rewrites.creation import cast_of_empty
-from pyopt.rewrite import Rewriter, pattern
+from pyopt.ir import Operation
+from pyopt.passes.base import Option, Pass
+from pyopt.rewrite import GreedyOptions, Rewriter, apply_greedily, pattern
 
 
 @pattern(tensor.DimOp, memref.DimOp)
@@ -16,6 +18,15 @@ def dim_of_result(op: tensor.DimOp | memref.DimOp, rewriter: Rewriter) -> bool:
     if not isinstance(producer, KnowsResultSizes) or dim is None:
         return False
     return rewriter.replace(op, arith.as_value(rewriter, producer.result_size(rewriter, op.source.index, dim)))
+
+
+@pattern(memref.DimOp)
+def dim_of_aligned(op: memref.DimOp, rewriter: Rewriter) -> bool:
+    """dim(assume_alignment(m), i) -> dim(m, i)"""
+    if promise := op.source.producer(memref.AssumeAlignmentOp):
+        op.source = promise.memref
+        rewriter.modified(promise)
+    return promise is not None
 
 
 @pattern(tensor.DimOp)
@@ -41,3 +52,17 @@ def rearranged_empty(op: KnowsResultSizes, rewriter: Rewriter) -> bool:
 
 
 SIZE_RESOLUTIONS = [pattern(tensor.CastOp)(cast_of_empty), rearranged_empty, dim_of_result, dim_of_shared_output]
+
+
+class ResolveResultDims(
+    Pass, name="resolve-ranked-shaped-type-result-dims", aliases=["resolve-shaped-type-result-dims"]
+):
+    """Compute each dim of a result from the operands of the op that gives it."""
+
+    error_on_pattern_iteration_limit = Option(True, "Fail if the rewriting does not come to an end")
+
+    def run(self, op: Operation) -> None:
+        options = GreedyOptions(top_down=False, match_upstream=self.settings.match_upstream)
+        is_done = apply_greedily(op, [dim_of_result, dim_of_aligned, dim_of_shared_output], options)
+        if not is_done and self.error_on_pattern_iteration_limit:
+            raise op.error(f"still changes after the last sweep of -{self.name}")
