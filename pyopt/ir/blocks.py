@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from pyopt.ir.interned import Type
 from pyopt.ir.locations import UNKNOWN, Origin
@@ -11,6 +11,8 @@ from pyopt.ir.values import BlockArgument, Value
 
 if TYPE_CHECKING:
     from pyopt.ir.operation import Operation
+
+OpT = TypeVar("OpT", bound="Operation")
 
 _ORDER_GAP = 1 << 32
 
@@ -270,3 +272,10 @@ class Region:
             for op in region.walk():
                 op.set_operands([mapping.get(value, value) for value in op.operands])
         return region
+
+
+def in_block_order(ops: Collection[OpT]) -> list[OpT]:
+    """Sorted so that those of one block are in its order."""
+    for op in ops:
+        op.block.order_of(op)  # First, because numbering one op may renumber others.
+    return sorted(ops, key=lambda op: op.block.order_of(op))

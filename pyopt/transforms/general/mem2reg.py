@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from pyopt.define import Branch, PromotableAccess, PromotableAllocation
 from pyopt.ir import Block, Builder, Operation, Value
+from pyopt.ir.blocks import in_block_order
 from pyopt.ir.dominance import Dominance, DominatorTree
 from pyopt.passes.base import InertOption, Pass
 
@@ -59,7 +60,7 @@ class _Promotion:
         self.last_in: dict[Block, Definition] = {allocation.block: allocation}
         self.loads: dict[Operation, Definition | None] = {}
         """With the definition before each in its block, if there is one."""
-        for access in sorted(accesses, key=lambda access: access.block.order_of(access)):
+        for access in in_block_order(accesses):
             if access.stored_value():
                 self.last_in[access.block] = access
             else:

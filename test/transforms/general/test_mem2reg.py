@@ -7,6 +7,7 @@ import pytest
 import pyopt
 from pyopt.interpreter.console import Console
 from pyopt.interpreter.run import interpret
+from pyopt.transforms.general.mem2reg import Mem2Reg
 
 SLOT = "memref<i32>"
 
@@ -46,3 +47,21 @@ def test_the_same_numbers_without_memory(start):
         expected = printed_by(module)
         pyopt.run_passes(module, "mem2reg")
         assert "memref" not in str(module) and printed_by(module) == expected, seed
+
+
+def test_a_new_store_between_ops_whose_numbers_leave_no_gap():
+    module = pyopt.parse(
+        f"""func.func @f(%old: i32, %new: i32) -> i32 {{
+          %slot = memref.alloca() : {SLOT}
+          memref.store %old, %slot[] : {SLOT}
+          %loaded = memref.load %slot[] : {SLOT}
+          return %loaded : i32
+        }}"""
+    )
+    _, store, load, end = ops = module.walk()[2:]
+    for number, op in enumerate(ops):
+        op.order = number
+    old, new = end.block.args
+    end.block.insert(store.clone({old: new}), load)
+    Mem2Reg().run(module)  # Without the verifier, which might number the ops first.
+    assert end.operands == [new]

@@ -11,6 +11,7 @@ from pyopt.dialects import memref
 from pyopt.dialects.affine import AffineForOp, AffineIfOp
 from pyopt.dialects.affine.memory import ReadOp
 from pyopt.ir import READ, WRITE, Operation, Value
+from pyopt.ir.blocks import in_block_order
 from pyopt.transforms.loops.base import Obstacle, broken
 from pyopt.transforms.loops.footprint import AffineAccess
 
@@ -80,10 +81,7 @@ class Graph:
             self.drop(node, memory)
 
     def in_order(self, nodes: Iterable[Node]) -> list[Node]:
-        unique = set(nodes)
-        for node in unique:
-            self.block.order_of(node.op)  # First, because numbering one op may renumber others.
-        return sorted(unique, key=lambda node: self.block.order_of(node.op))
+        return [self.nodes[op] for op in in_block_order({node.op for node in nodes})]
 
     def users(self, memory: Memory, kinds: Iterable[str] = (READ, WRITE)) -> Iterator[tuple[Node, Use]]:
         """The nodes that may read or write it, each with the memory that it names."""
