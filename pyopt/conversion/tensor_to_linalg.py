@@ -22,10 +22,8 @@ def decompose_pad(op: tensor.PadOp, rewriter: Rewriter) -> bool:
     type = op.result.tensor_type
     sizes = [_padded_size(op, dim, rewriter) for dim, size in enumerate(type.shape) if size == DYNAMIC]
     whole = rewriter(tensor.EmptyOp(sizes, type=type))
-    if padding := op.constant_padding:
-        if padding.op and op.defines(padding):
-            padding = rewriter(padding.op.clone())
-        whole = rewriter(linalg.FillOp(padding, whole))
+    if op.constant_padding is not None:
+        whole = rewriter(linalg.FillOp(op.padding_outside(rewriter), whole))
     else:
         whole = rewriter(tensor.GenerateOp(sizes, type=type, body=op.regions[0].remove(op.body)))
     offsets, inner = list(map(simplified, op.mixed_low)), tensor.sizes_of(rewriter, op.source)

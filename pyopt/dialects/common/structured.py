@@ -75,6 +75,11 @@ class CountedLoop(LoopLike, RepeatsBody, RecursiveEffects):
     def induction_variables(self) -> Sequence[Value]:
         return self.loop_body.args[:1]
 
+    @property
+    def bound_operands(self) -> list[Value]:
+        """Those that say which trips it has: all but the first values of what it carries."""
+        return self.operands[: len(self.operands) - len(self.results)]
+
     def carry(self, init: Value) -> Value:
         """Adds a carried value, which each trip yields unchanged, and a result for it. Gives the block's argument."""
         fields = self.declaration.operands

@@ -198,6 +198,12 @@ class PadOp(KnowsResultSizes, Pure, Named, HasValueBounds, InliningHost, name="t
         (value,) = self.body.terminator.operands
         return value if value.constant is not None or value.block is not self.body else None
 
+    def padding_outside(self, builder: Builder) -> Value:
+        """The `constant_padding`, which it must have, as a value that ops beside it can use."""
+        padding = self.constant_padding
+        assert padding is not None
+        return builder(padding.op.clone()) if padding.op and self.defines(padding) else padding
+
     def result_size(self, builder: Builder, result: int, dim: int) -> Mixed:
         if (size := self.result.tensor_type.shape[dim]) != DYNAMIC:
             return size

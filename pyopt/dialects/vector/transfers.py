@@ -24,7 +24,7 @@ from pyopt.define import (
 from pyopt.define.layout import SEGMENTS
 from pyopt.dialects.vector.masks import Maskable
 from pyopt.dialects.vector.rearrange import row_bits
-from pyopt.dialects.vector.shapes import MASK, UNIT_DIM, dims_of
+from pyopt.dialects.vector.shapes import MASK, UNIT_DIM, VectorDim, dims_of
 from pyopt.ir import (
     READ,
     WRITE,
@@ -259,3 +259,9 @@ class TransferWriteOp(TransferOp, DestinationStyle, name="vector.transfer_write"
     def verify_signature(self) -> None:
         if self.has_broadcast_dim:
             raise self.error("should not have broadcast dimensions")
+
+
+def extents(op: TransferOp) -> list[VectorDim]:
+    """How far a transfer reaches along each dimension of its base."""
+    along = dict(zip(op.permutation_map.dim_positions, op.vector_type.dims))
+    return [along.get(dim, UNIT_DIM) for dim in range(op.base.shaped_type.rank)]

@@ -114,7 +114,7 @@ class Widening(Rewriter):
 
     def _loop(self, loop: AffineForOp) -> None:
         dim = self.dims.get(loop)
-        if not self.varying.isdisjoint(loop.operands[: len(loop.operands) - len(loop.results)]):
+        if not self.varying.isdisjoint(loop.bound_operands):
             raise Obstacle("the bounds of an inner loop differ from lane to lane", loop)
         reductions = reductions_of(loop) if dim is not None else []
         identities = [arith.identity_attr(each.kind, each.term.type) for each in reductions]

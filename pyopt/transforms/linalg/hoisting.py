@@ -12,7 +12,7 @@ from pyopt.define import ViewLike
 from pyopt.dialects import memref, vector
 from pyopt.dialects.affine.compose import distance
 from pyopt.dialects.common.structured import CountedLoop
-from pyopt.dialects.vector.rewrites.transfers import extents
+from pyopt.dialects.vector.transfers import extents
 from pyopt.ir import Operation, Value, VectorType
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.general.licm import hoist_all_invariants

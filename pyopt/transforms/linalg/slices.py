@@ -9,7 +9,7 @@ from pyopt.dialects.affine.index_math import IndexMath
 from pyopt.dialects.common.mixed import known
 from pyopt.dialects.common.shaped.casting import replace_with_cast
 from pyopt.dialects.tensor.slices import TensorSlice
-from pyopt.dialects.vector.rewrites.transfers import extents
+from pyopt.dialects.vector.transfers import extents
 from pyopt.ir import DYNAMIC, AffineMap, Mixed, Value
 from pyopt.ir.affine import Symbol
 from pyopt.rewrite import Rewriter, pattern

@@ -196,12 +196,6 @@ def _fills_high_side(op: tensor.PadOp) -> bool:
     return op.constant_padding is not None and all(known(low) == 0 for low in op.mixed_low)
 
 
-def _padding_outside(op: tensor.PadOp, rewriter: Rewriter) -> Value:
-    padding = op.constant_padding
-    assert padding is not None
-    return rewriter(padding.op.clone()) if padding.op and op.defines(padding) else padding
-
-
 def _vectorize_pad(op: tensor.PadOp, given: Sequence[VectorDim], rewriter: Rewriter) -> None:
     """pad(t) -> transfer_write(transfer_read(t, padding), empty)"""
     result = op.result.tensor_type
@@ -209,7 +203,7 @@ def _vectorize_pad(op: tensor.PadOp, given: Sequence[VectorDim], rewriter: Rewri
         raise refuse(op, "Attempted to vectorize, but failed: expected one padding value, on the high side only")
     type = VectorType.of_dims(_vector_dims(op, result.shape, given), result.element)
     origin = [arith.constant(rewriter, 0)] * result.rank
-    data = rewriter(vector.TransferReadOp.build(type, op.source, origin, _padding_outside(op, rewriter)))
+    data = rewriter(vector.TransferReadOp.build(type, op.source, origin, op.padding_outside(rewriter)))
     sizes = [arith.as_value(rewriter, op.result_size(rewriter, 0, dim)) for dim in result.dynamic_dims]
     rewriter.replace(op, vector.TransferWriteOp.build(data, rewriter(tensor.EmptyOp(sizes, type=result)), origin))
 
@@ -277,7 +271,7 @@ def read_of_pad(op: vector.TransferReadOp, rewriter: Rewriter) -> bool:
     along = op.permutation_map.dim_positions
     if any(known(high) != 0 and dim not in along for dim, high in enumerate(pad.mixed_high)):
         return False
-    padding = _padding_outside(pad, rewriter)
+    padding = pad.padding_outside(rewriter)
     return rewriter.replace(op, op.build(op.vector_type, pad.source, op.indices, padding, op.permutation_map))
 
 

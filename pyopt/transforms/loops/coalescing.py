@@ -40,10 +40,6 @@ def coalesce(root: ForLoop, rewriter: Rewriter) -> None:
         (_coalesce_scf if isinstance(root, scf.ForOp) else _coalesce_affine)(band, rewriter)  # type: ignore[arg-type]
 
 
-def _bounds(loop: ForLoop) -> list[Value]:
-    return loop.operands[: len(loop.operands) - len(loop.results)]
-
-
 def _fits(loop: ForLoop) -> bool:
     if isinstance(loop, AffineForOp):
         roles = Roles()  # The trip counts become divisors, which must be symbols.
@@ -57,7 +53,7 @@ def _joins(outer: ForLoop, band: Sequence[ForLoop]) -> bool:
     inner = band[0]
     if not _fits(outer) or outer.body.arg_types[0] is not inner.body.arg_types[0]:
         return False
-    if any(outer.defines(value) for loop in band for value in _bounds(loop)):
+    if any(outer.defines(value) for loop in band for value in loop.bound_operands):
         return False
     is_handed_on = list(inner.inits) == outer.iter_args and list(inner.results) == outer.yielded
     is_unchanged = not outer.results and len(band) == 1 and inner.yielded == inner.iter_args

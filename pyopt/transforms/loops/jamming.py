@@ -39,7 +39,7 @@ def _require_legal(loop: ForLoop, factor: int, aliases: AliasAnalysis) -> None:
     accesses = scope.accesses(loop)
     merged = set(_merged_loops(loop))
     for inner in merged:
-        if any(map(loop.defines, inner.operands[: len(inner.operands) - len(inner.results)])):
+        if any(map(loop.defines, inner.bound_operands)):
             raise Obstacle("the bounds of an inner loop differ from trip to trip", inner)
     places = {op: at for at, stretch in enumerate(_stretches(loop)) for each in stretch for op in each.walk()}
     in_group = ["d0 > 0", *([f"d0 < {factor * step}"] if step else [])]

@@ -20,7 +20,7 @@ from pyopt.dialects import affine, arith, memref, scf, tensor, vector
 from pyopt.dialects.affine.indexing import ExtremumOp, MapOp
 from pyopt.dialects.affine.memory import ReadOp, WriteOp
 from pyopt.dialects.common.mixed import known
-from pyopt.dialects.vector.transfers import TransferOp
+from pyopt.dialects.vector.transfers import TransferOp, extents
 from pyopt.ir import (
     DYNAMIC,
     READ,
@@ -198,8 +198,7 @@ def vector_store(op: vector.StoreOp | vector.MaskedStoreOp) -> list[Touch]:
 def transfer(op: TransferOp) -> list[Touch] | None:
     if not is_memref(op.base.type) or op.vector_type.is_scalable:
         return None
-    lengths = dict(zip(op.permutation_map.dim_positions, op.vector_type.shape))
-    sizes = [lengths.get(dim, 1) for dim in range(len(op.indices))]
+    sizes = [size for size, _ in extents(op)]
     kind = READ if isinstance(op, vector.TransferReadOp) else WRITE
     return [Touch(kind, op.base, _listed(op.indices), sizes, not (op.has_any_mask or op.has_out_of_bounds_dim))]
 

@@ -1,6 +1,7 @@
 """Moves allocations to where they are cheaper: further up, out of loops, or onto the stack.
 
-These passes run before buffers are given their frees. One that has a free already, or that escapes, stays as it is.
+These passes run before buffers are given their frees. One that has a free already stays as it is, and one that
+escapes neither leaves a loop nor goes onto the stack.
 """
 
 from __future__ import annotations

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pyopt.analysis.polyhedral.comparisons import Comparisons
 from pyopt.dialects import tensor, vector
 from pyopt.dialects.common.mixed import simplified
-from pyopt.dialects.vector.transfers import TransferOp
+from pyopt.dialects.vector.transfers import TransferOp, extents
 from pyopt.ir import DYNAMIC, Mixed, Operation, Value, is_tensor
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.loops.base import LoopPass, Obstacle, own_ops
@@ -40,8 +40,7 @@ class _Subset(NamedTuple):
 
 def _subset(op: Extraction | Insertion) -> _Subset:
     if isinstance(op, TransferOp):
-        lengths = dict(zip(op.permutation_map.dim_positions, op.vector_type.shape))
-        sizes: list[Mixed] = [lengths.get(dim, 1) for dim in range(len(op.indices))]
+        sizes: list[Mixed] = [size for size, _ in extents(op)]
         form = op.vector_type, op.permutation_map
         return _Subset(list(map(simplified, op.indices)), None if op.vector_type.is_scalable else sizes, form)
     box, part = op.box.simplified(), op.source if isinstance(op, tensor.InsertSliceOp) else op.result

@@ -9,15 +9,9 @@ from pyopt.dialects import arith, memref, tensor
 from pyopt.dialects.common.mixed import known, simplified
 from pyopt.dialects.vector import BroadcastOp, TransferOp, TransferReadOp, TransferWriteOp, TransposeOp, uniform_mask
 from pyopt.dialects.vector.rewrites.matchers import WALK_LIMIT, reroute
-from pyopt.dialects.vector.shapes import UNIT_DIM, VectorDim
+from pyopt.dialects.vector.transfers import extents
 from pyopt.ir import VectorType
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
-
-
-def extents(op: TransferOp) -> list[VectorDim]:
-    """How far a transfer reaches along each dimension of its base."""
-    along = dict(zip(op.permutation_map.dim_positions, op.vector_type.dims))
-    return [along.get(dim, UNIT_DIM) for dim in range(op.base.shaped_type.rank)]
 
 
 def are_disjoint(a: TransferOp, b: TransferOp) -> bool:

@@ -92,10 +92,10 @@ def _sliced(found: Slice, event: _Event) -> _Event:
     )
 
 
-def last_writes(reads: Map, writes: Map) -> Map:
-    """From each `[time -> element]` that is read to the time of the last write before."""
+def _earlier_writes(reads: Map, writes: Map) -> Map:
+    """From each `[time -> element]` that is read to the times of the writes to it before."""
     earlier = reads.domain_map().apply_range(reads.domain().lex_gt_set(writes.domain()))
-    return reads.range_map().apply_range(writes.reverse()).intersect(earlier).lexmax()
+    return reads.range_map().apply_range(writes.reverse()).intersect(earlier)
 
 
 class Fusion(NamedTuple):
@@ -180,7 +180,9 @@ class Fusion(NamedTuple):
 
             def flow(events: Sequence[_Event]) -> Map:
                 reads, writes = ([clock.touches(x) for x in events if x.access.kind == kind] for kind in (READ, WRITE))
-                return last_writes(union([final, *reads]), union([relation(clock.start, element), *writes]))
+                return _earlier_writes(
+                    union([final, *reads]), union([relation(clock.start, element), *writes])
+                ).lexmax()
 
             wanted = earlier.product(relation(element, element)).apply_range(flow(old))
             return scope.is_empty(flow([new for new, _ in copies]).apply_range(earlier).subtract(wanted))
@@ -205,7 +207,6 @@ def is_written_in_trip(scope: Scope, accesses: Sequence[Access], depth: int, sta
             return True
         read, times = union(reads), (point("i", clock.length), point("j", clock.length))
         same_trip = relation(*times, *(f"i{at} = j{at}" for at in range(2 * depth)))
-        earlier = read.domain_map().apply_range(read.domain().lex_gt_set(union(writes).domain()))
-        sources = read.range_map().apply_range(union(writes).reverse()).intersect(earlier)
+        sources = _earlier_writes(read, union(writes))
         covered = sources.intersect(read.domain_map().apply_range(same_trip)).domain()
         return scope.is_empty((sources.domain() if starts_undefined else read.wrap()).subtract(covered))

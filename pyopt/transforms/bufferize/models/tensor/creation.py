@@ -73,8 +73,8 @@ def convert_pad(op: tensor.PadOp, b: Converter) -> None:
     buffer = b.allocate_sized(
         op.result.tensor_type, [index_math.add(b, end, high) for end, high in zip(ends, op.mixed_high)]
     )
-    if (padding := op.constant_padding) is not None:
-        filled(b, buffer, b(padding.op.clone()) if padding.op and padding.block is op.body else padding)
+    if op.constant_padding is not None:
+        filled(b, buffer, op.padding_outside(b))
     else:
         with b.each_index(buffer) as indices:
             # The body may be undefined for the elements that are not padding.
