@@ -10,6 +10,7 @@ from pyopt.define import ANY, Branch, CallLike, Elementwise, RegionBranch, regis
 from pyopt.interpreter.machine import SEMANTICS
 from pyopt.rewrite.rules import RuleSet
 from pyopt.script import interpreter, state  # noqa: F401 (the first fills the table of meanings)
+from pyopt.script.pattern_sets import PATTERN_SETS
 from pyopt.transforms.bufferize import preparation
 from pyopt.transforms.bufferize.model import MODELS
 from pyopt.transforms.vector import contract_kernels, lower, transpose
@@ -35,7 +36,7 @@ def is_left_to_its_parent(kind):
 
 def lacks_semantics(kind):
     if kind.dialect == "transform":
-        return not (state.MEANINGS.find(kind) or kind.name.startswith("transform.apply_patterns."))
+        return not (state.MEANINGS.find(kind) or kind.name in PATTERN_SETS)
     return kind.dialect != "llvm" and not SEMANTICS.find(kind)
 
 

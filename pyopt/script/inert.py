@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from pyopt.dialects import transform
+from pyopt.dialects.transform import vector_patterns
 from pyopt.ir import Operation
 from pyopt.ir.diagnostics import suggestion
 from pyopt.passes.base import warn_unused
 
 INERT: dict[tuple[type[Operation], str], str] = {
-    (transform.ApplyLowerTransposePatternsOp, "avx2_lowering_strategy"): "'lowering_strategy' alone decides",
+    (vector_patterns.ApplyLowerTransposePatternsOp, "avx2_lowering_strategy"): "'lowering_strategy' alone decides",
     (transform.PadOp, "transpose_paddings"): "only hoisting a pad would transpose it",
     (transform.PrintOp, "skip_regions"): "regions are always printed",
     (transform.VectorizeChildrenAndApplyPatternsOp, "flatten_1d_depthwise_conv"): "no dimensions are merged",

@@ -5,11 +5,27 @@ from __future__ import annotations
 from pyopt.dialects import transform
 from pyopt.ir import Error, Operation, StringAttr
 from pyopt.passes.base import InertOption, Option, Pass
-from pyopt.script import (
-    handles,  # noqa: F401 (they say how each step is run)
-    loops,  # noqa: F401 (they say how each step is run)
-    patterns,  # noqa: F401 (they say how each step is run)
-    structured,  # noqa: F401 (they say how each step is run)
+from pyopt.script import (  # noqa: F401 (they say how each step is run)
+    bufferization,
+    conversions,
+    convolutions,
+    functions,
+    handles,
+    linalg_patterns,
+    loops,
+    matchers,
+    memref,
+    packing,
+    padding,
+    patterns,
+    promotion,
+    reductions,
+    splitting,
+    structured,
+    tensor,
+    tensor_patterns,
+    vector_patterns,
+    winograd,
 )
 from pyopt.script.control import call
 from pyopt.script.state import State

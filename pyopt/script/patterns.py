@@ -7,17 +7,6 @@ from typing import Any
 
 from pyopt.define import LoopLike
 from pyopt.dialects import transform
-from pyopt.dialects.affine.rewrites import APPLY_PATTERNS, EXTREMUM_PATTERNS
-from pyopt.dialects.linalg.rewrites import TILE_PATTERNS
-from pyopt.dialects.memref.rewrites import VIEW_PATTERNS
-from pyopt.dialects.scf.rewrites import LOOP_PATTERNS
-from pyopt.dialects.tensor.rewrites import (
-    CAST_PATTERNS,
-    EMPTY_PATTERNS,
-    EXTRACT_SLICE_PATTERNS,
-    INSERT_SLICE_PATTERNS,
-    PAD_PATTERNS,
-)
 from pyopt.dialects.transform.base import parameter_position
 from pyopt.ir import ArrayAttr, Attribute, Error, FloatAttr, IntegerAttr, Operation, StringAttr
 from pyopt.ir.effects import erase_dead_ops
@@ -28,68 +17,16 @@ from pyopt.rewrite import GreedyOptions, Pattern, Rewriter, apply_greedily
 from pyopt.rewrite.rules import CANONICALIZATIONS, RuleSet
 from pyopt.script.control import require_outside
 from pyopt.script.inert import warn_of_unused_attributes
+from pyopt.script.pattern_sets import PATTERN_SETS, provide_pattern_sets
 from pyopt.script.state import Payload, State, interprets
 from pyopt.transforms.general.cse import eliminate_common_subexpressions
 from pyopt.transforms.general.licm import hoist_invariants
-from pyopt.transforms.linalg.operands import drop_needless_inputs
 from pyopt.transforms.linalg.refusal import refuse
-from pyopt.transforms.linalg.slices import BUBBLE_UP_SLICES, SLICES_INTO_TRANSFERS, slice_of_slice
 from pyopt.transforms.scf.canonicalization import LOOP_BODY_PATTERNS
-from pyopt.transforms.vector import broadcast, mask, mask_creation, outerproduct, scan, shape_cast, slices, unroll
-from pyopt.transforms.vector.contract import lower_contraction
-from pyopt.transforms.vector.multi_reduction import lower_multi_reduction
-from pyopt.transforms.vector.to_contract import REDUCTION_TO_CONTRACT, contract_of_extensions, sink_rearrangement
-from pyopt.transforms.vector.to_scf import transfer_to_scf
-from pyopt.transforms.vector.transfer_permutation import TRANSFER_PERMUTATION_PATTERNS
-from pyopt.transforms.vector.transfer_to_loads import lower_transfer
-from pyopt.transforms.vector.transpose import lower_transpose
 
 Rewrite = Callable[[Any, Rewriter], bool]
 
-_TILING_CANONICALIZATIONS = [
-    *APPLY_PATTERNS, *EXTREMUM_PATTERNS, *VIEW_PATTERNS, *LOOP_PATTERNS, *CAST_PATTERNS, *EMPTY_PATTERNS,
-    *EXTRACT_SLICE_PATTERNS, *INSERT_SLICE_PATTERNS, *PAD_PATTERNS, *TILE_PATTERNS,
-]  # fmt: skip
-_PLAIN_SETS: dict[str, Sequence[Pattern]] = {
-    "canonicalization": [],
-    "linalg.erase_unnecessary_inputs": [drop_needless_inputs],
-    "linalg.tiling_canonicalization": _TILING_CANONICALIZATIONS,
-    "scf.for_loop_canonicalization": LOOP_BODY_PATTERNS,
-    "tensor.bubble_up_extract_slice": BUBBLE_UP_SLICES,
-    "tensor.fold_tensor_subset_ops_into_vector_transfers": SLICES_INTO_TRANSFERS,
-    "tensor.merge_consecutive_insert_extract_slice": [slice_of_slice],
-    "vector.fold_arith_extension": [contract_of_extensions],
-    "vector.interleave_to_shuffle": slices.INTERLEAVE_TO_SHUFFLE,
-    "vector.lower_bitcast": unroll.LOWER_BITCAST,
-    "vector.lower_broadcast": broadcast.LOWER_BROADCAST,
-    "vector.lower_create_mask": mask_creation.LOWER_CREATE_MASK,
-    "vector.lower_gather": unroll.LOWER_GATHER,
-    "vector.lower_interleave": unroll.LOWER_INTERLEAVE,
-    "vector.lower_masked_transfers": mask.LOWER_MASKED_TRANSFERS,
-    "vector.lower_masks": mask_creation.LOWER_MASKS,
-    "vector.lower_outerproduct": outerproduct.LOWER_OUTERPRODUCT,
-    "vector.lower_scan": scan.LOWER_SCAN,
-    "vector.lower_shape_cast": shape_cast.LOWER_SHAPE_CAST,
-    "vector.reduction_to_contract": REDUCTION_TO_CONTRACT,
-    "vector.sink_ops": [sink_rearrangement],
-    "vector.transfer_permutation_patterns": TRANSFER_PERMUTATION_PATTERNS,
-    "vector.unroll_from_elements": unroll.UNROLL_FROM_ELEMENTS,
-    "vector.unroll_to_elements": unroll.UNROLL_TO_ELEMENTS,
-}
-
-
-def _patterns_of(op: Operation) -> Sequence[Pattern]:
-    if isinstance(op, transform.ApplyLowerContractionPatternsOp):
-        return lower_contraction(op.lowering_strategy, match_upstream=True)
-    if isinstance(op, transform.ApplyLowerMultiReductionPatternsOp):
-        return lower_multi_reduction(op.lowering_strategy.replace("inner", "inner-"))
-    if isinstance(op, transform.ApplyLowerTransposePatternsOp):
-        return lower_transpose(op.lowering_strategy)
-    if isinstance(op, transform.ApplyLowerTransferPatternsOp):
-        return lower_transfer(op.max_transfer_rank)
-    if isinstance(op, transform.ApplyTransferToScfPatternsOp):
-        return transfer_to_scf(max(op.max_transfer_rank, 1), op.full_unroll)
-    return _PLAIN_SETS[op.name.removeprefix("transform.apply_patterns.")]
+provide_pattern_sets({"canonicalization": [], "scf.for_loop_canonicalization": LOOP_BODY_PATTERNS})
 
 
 class _Tracking(RuleSet[Rewrite]):
@@ -151,7 +88,7 @@ def apply_patterns(op: transform.ApplyPatternsOp, state: State) -> None:
     sets = [named for named in op.patterns.walk() if isinstance(named, transform.PatternsOp)]
     for named in sets:
         warn_of_unused_attributes(named)
-    patterns = [each for named in sets for each in _patterns_of(named)]
+    patterns = [each for named in sets for each in PATTERN_SETS[named.name](named)]
     canonicalize = any(named.name == "transform.apply_patterns.canonicalization" for named in sets)
     options = GreedyOptions(max_iterations=op.max_iterations, max_rewrites=op.max_num_rewrites)
     for target in _targets(op, state):

@@ -1,5 +1,23 @@
 """The transform dialect: scripts of ops that say how to rewrite other ops, the payload."""
 
+from pyopt.dialects.transform import (  # noqa: F401 (they declare more ops)
+    bufferization,
+    conversions,
+    convolutions,
+    functions,
+    linalg_patterns,
+    matchers,
+    memref,
+    packing,
+    padding,
+    promotion,
+    reductions,
+    splitting,
+    tensor,
+    tensor_patterns,
+    vector_patterns,
+    winograd,
+)
 from pyopt.dialects.transform.base import TransformOp
 from pyopt.dialects.transform.control import (
     AlternativesOp,
@@ -57,13 +75,8 @@ from pyopt.dialects.transform.patterns import (
     ApplyCommonSubexpressionEliminationOp,
     ApplyDeadCodeEliminationOp,
     ApplyLoopInvariantCodeMotionOp,
-    ApplyLowerContractionPatternsOp,
-    ApplyLowerMultiReductionPatternsOp,
-    ApplyLowerTransferPatternsOp,
-    ApplyLowerTransposePatternsOp,
     ApplyPatternsOp,
     ApplyRegisteredPassOp,
-    ApplyTransferToScfPatternsOp,
     PatternsOp,
 )
 from pyopt.dialects.transform.structured import (
@@ -107,13 +120,8 @@ __all__ = [
     "ApplyCommonSubexpressionEliminationOp",
     "ApplyDeadCodeEliminationOp",
     "ApplyLoopInvariantCodeMotionOp",
-    "ApplyLowerContractionPatternsOp",
-    "ApplyLowerMultiReductionPatternsOp",
-    "ApplyLowerTransferPatternsOp",
-    "ApplyLowerTransposePatternsOp",
     "ApplyPatternsOp",
     "ApplyRegisteredPassOp",
-    "ApplyTransferToScfPatternsOp",
     "CastOp",
     "CollectMatchingOp",
     "ConvertToLoopsOp",

@@ -1,0 +1,1 @@
+"""Ops that rewrite functions and calls."""

@@ -1,0 +1,1 @@
+"""Ops that choose packed layouts."""

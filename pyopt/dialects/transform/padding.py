@@ -1,0 +1,1 @@
+"""Ops that pad operands and hoist the padding."""

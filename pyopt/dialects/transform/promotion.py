@@ -1,0 +1,1 @@
+"""Ops that give operands buffers of their own."""

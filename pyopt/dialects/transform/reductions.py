@@ -1,0 +1,1 @@
+"""Ops that tile and split reductions."""

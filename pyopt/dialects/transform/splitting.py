@@ -1,0 +1,1 @@
+"""Ops that split an iteration space into parts."""

@@ -1,0 +1,1 @@
+"""Runs the steps that run dialect conversions."""

@@ -1,0 +1,1 @@
+"""Runs the steps that pad operands and hoist the padding."""

@@ -1,0 +1,1 @@
+"""Runs the steps that give operands buffers of their own."""

@@ -1,0 +1,1 @@
+"""Runs the steps that split an iteration space into parts."""

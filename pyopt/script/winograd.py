@@ -1,0 +1,1 @@
+"""Runs the steps that rewrite convolutions by Winograd's method."""

@@ -1,0 +1,1 @@
+"""Frees buffers by their ownership, as MLIR does."""
