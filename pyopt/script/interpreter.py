@@ -25,6 +25,7 @@ from pyopt.script import (  # noqa: F401 (they say how each step is run)
     tensor,
     tensor_patterns,
     vector_patterns,
+    vectorization,
     winograd,
 )
 from pyopt.script.control import call

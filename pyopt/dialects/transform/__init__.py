@@ -8,8 +8,6 @@ from pyopt.dialects.transform import (  # noqa: F401 (they declare more ops)
     linalg_patterns,
     matchers,
     memref,
-    packing,
-    padding,
     promotion,
     reductions,
     splitting,
@@ -71,6 +69,8 @@ from pyopt.dialects.transform.loops import (
     SimplifyMinMaxAffineOpsOp,
     TakeAssumedBranchOp,
 )
+from pyopt.dialects.transform.packing import LowerPackOp, LowerUnPackOp, PackOp
+from pyopt.dialects.transform.padding import PadOp
 from pyopt.dialects.transform.patterns import (
     ApplyCommonSubexpressionEliminationOp,
     ApplyDeadCodeEliminationOp,
@@ -84,18 +84,10 @@ from pyopt.dialects.transform.structured import (
     FuseIntoContainingOp,
     FuseOp,
     GeneralizeOp,
-    HoistRedundantVectorBroadcastsOp,
-    HoistRedundantVectorTransfersOp,
     InterchangeOp,
-    LowerPackOp,
-    LowerUnPackOp,
-    PackOp,
-    PadOp,
     SpecializeOp,
     TileUsingForallOp,
     TileUsingForOp,
-    VectorizeChildrenAndApplyPatternsOp,
-    VectorizeOp,
 )
 from pyopt.dialects.transform.types import (
     AffineMapParamType,
@@ -108,6 +100,12 @@ from pyopt.dialects.transform.types import (
     ParamOperandAttr,
     ParamType,
     TypeParamType,
+)
+from pyopt.dialects.transform.vectorization import (
+    HoistRedundantVectorBroadcastsOp,
+    HoistRedundantVectorTransfersOp,
+    VectorizeChildrenAndApplyPatternsOp,
+    VectorizeOp,
 )
 
 __all__ = [

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from pyopt.define import Kind, Op, Operand, Result
+from pyopt.define import DENSE_I64, Kind, Op, Operand, Property, Result
 from pyopt.dialects.transform.types import OPS, ParamOperandAttr
-from pyopt.ir import DYNAMIC, Attribute, DenseArray, DictAttr, IntegerAttr, Value, i1
+from pyopt.ir import DYNAMIC, Attribute, DenseArray, DictAttr, IntegerAttr, Operation, Value, i1
 from pyopt.ir.attributes import quote
 from pyopt.syntax import Directive, Node, Parser, Printer, Token, read_mixed, spell_mixed
 
@@ -162,3 +162,13 @@ def parameter_position(option: Attribute) -> int | None:
     if isinstance(option, ParamOperandAttr) and isinstance(option.position, IntegerAttr):
         return option.position.value
     return None
+
+
+def number_list() -> Property[Sequence[int]]:
+    """A list that is empty unless it is given."""
+    return Property(DENSE_I64, default=(), stores_default=False)
+
+
+def verify_permutation(op: Operation, what: str, numbers: Sequence[int]) -> None:
+    if sorted(numbers) != list(range(len(numbers))):
+        raise op.error(f"expects {what} to be a permutation, found {list(numbers)}")

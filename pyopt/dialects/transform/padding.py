@@ -1,1 +1,51 @@
 """Ops that pad operands and hoist the padding."""
+
+from __future__ import annotations
+
+from pyopt.define import (
+    ANY_ATTR,
+    I64_ARRAY,
+    STRING_ATTR,
+    ArrayOf,
+    Flag,
+    Operands,
+    Property,
+    Result,
+)
+from pyopt.dialects.common.mixed import verify_mixed
+from pyopt.dialects.transform.base import SIGNATURE, Rewriting, number_list, verify_permutation
+from pyopt.dialects.transform.types import OPS, SIZES
+
+
+class PadOp(Rewriting, name="transform.structured.pad"):
+    """Pads the operands of each target to static sizes, or to multiples, along some loops."""
+
+    padding_values = Property(ArrayOf(ANY_ATTR), default=())
+    padding_dimensions = Property(I64_ARRAY, default=())
+    pad_to_multiple_of = Operands(SIZES)
+    static_pad_to_multiple_of = number_list()
+    nofold_flags = Property(I64_ARRAY, default=())
+    transpose_paddings = Property(ArrayOf(I64_ARRAY), default=())
+    copy_back_op = Property(STRING_ATTR, default="bufferization.materialize_in_destination")
+    use_prescribed_tensor_shapes = Flag()
+    padded = Result(OPS)
+    pad = Result(OPS)
+    copy = Result(OPS)
+
+    format = (
+        "$target (`pad_to_multiple_of` custom<DynamicIndexList>($pad_to_multiple_of, $static_pad_to_multiple_of)^)? "
+        f"(`use_prescribed_tensor_shapes` $use_prescribed_tensor_shapes^)? {SIGNATURE}"
+    )
+
+    def verify(self) -> None:
+        verify_mixed(self, "multiple", self.static_pad_to_multiple_of, self.pad_to_multiple_of)
+        if not set(self.nofold_flags) <= {0, 1}:
+            raise self.error("expects nofold_flags to contain booleans (0/1)")
+        if any(loop < 0 for loop in self.padding_dimensions):
+            raise self.error("expects padding_dimensions to contain positive integers")
+        if len(self.static_pad_to_multiple_of) not in (0, len(self.padding_dimensions)):
+            raise self.error("expects as many multiples as padding_dimensions")
+        for permutation in self.transpose_paddings:
+            verify_permutation(self, "transpose_paddings", permutation)
+        if self.copy_back_op not in ("bufferization.materialize_in_destination", "linalg.copy", "none"):
+            raise self.error("invalid copy_back_op")
