@@ -15,6 +15,7 @@ from pyopt.dialects.tensor.rewrites import (
 )
 from pyopt.script.pattern_sets import provide_pattern_sets
 from pyopt.transforms.linalg.operands import drop_needless_inputs
+from pyopt.transforms.linalg.unit_dims import Reshapes, Slices, unit_dim_patterns
 
 _TILING_CANONICALIZATIONS = [
     *APPLY_PATTERNS, *EXTREMUM_PATTERNS, *VIEW_PATTERNS, *LOOP_PATTERNS, *CAST_PATTERNS, *EMPTY_PATTERNS,
@@ -24,6 +25,8 @@ _TILING_CANONICALIZATIONS = [
 provide_pattern_sets(
     {
         "linalg.erase_unnecessary_inputs": [drop_needless_inputs],
+        "linalg.fold_unit_extent_dims_via_reshapes": unit_dim_patterns(Reshapes()),
+        "linalg.fold_unit_extent_dims_via_slices": unit_dim_patterns(Slices()),
         "linalg.tiling_canonicalization": _TILING_CANONICALIZATIONS,
     }
 )

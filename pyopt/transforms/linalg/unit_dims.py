@@ -18,7 +18,7 @@ from pyopt.ir import Builder, MemRefType, Operation, ShapedType, TensorType, Typ
 from pyopt.ir.affine import Const
 from pyopt.passes.base import Option
 from pyopt.passes.greedy import GreedyPass
-from pyopt.rewrite import Rewriter, pattern
+from pyopt.rewrite import Pattern, Rewriter, pattern
 from pyopt.transforms.linalg.operands import empty_like, insert_inputs, overwrites
 from pyopt.transforms.linalg.sizes import SIZE_RESOLUTIONS
 
@@ -117,6 +117,18 @@ def drop_unit_pad_dims(op: tensor.PadOp, rewriter: Rewriter, method: Reshapes) -
         shape = [1 if dim in dims else next(remaining) for dim in range(result.rank)]
         like = rewriter(tensor.EmptyOp.build(shape, result.element))
     return rewriter.replace(op, cast_to(rewriter, method.restore(rewriter, padded, like, dims), result))
+
+
+def unit_dim_patterns(method: Reshapes) -> list[Pattern]:
+    """Without the cleanups that the pass runs afterwards."""
+
+    @pattern(GenericOp, tensor.PadOp)
+    def without_unit_dims(op: GenericOp | tensor.PadOp, rewriter: Rewriter) -> bool:
+        if isinstance(op, GenericOp):
+            return drop_unit_dims(op, rewriter, method)
+        return drop_unit_pad_dims(op, rewriter, method)
+
+    return [without_unit_dims]
 
 
 @pattern(GenericOp)
