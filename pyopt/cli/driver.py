@@ -16,7 +16,7 @@ from pyopt.cli.tracing import Tracer
 from pyopt.cli.unused import PassLog, warn_of_unused_flags
 from pyopt.conversion.plugin_ops import needs_plugin_lowering
 from pyopt.ir import Error, Operation
-from pyopt.ir.diagnostics import Diagnostic, InternalError, handling_reports
+from pyopt.ir.diagnostics import InternalError, handling_reports
 from pyopt.ir.locations import Source
 from pyopt.older.reading import ReadOptions, read_module
 from pyopt.passes import Pass, Settings
@@ -30,6 +30,7 @@ from pyopt.rewrite.listeners import listening
 from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
 
 if TYPE_CHECKING:
+    from pyopt.cli.expectations import Verifier
     from pyopt.cli.report import Recorder
     from pyopt.interpreter.checking.observer import PassChecker
 
@@ -171,9 +172,8 @@ class Driver:
             sys.stderr.write(self.timer.report())
 
     def _process_reporting(self, source: Source, whole: Source, output: files.Output) -> bool:
-        mode = self.arguments.verify_diagnostics
-        emitted: list[Diagnostic] = []
-        handle = emitted.append if mode else lambda diagnostic: reporting.show(diagnostic, whole)
+        verifier = self._verifier()
+        handle = verifier.collect if verifier else lambda diagnostic: reporting.show(diagnostic, whole)
         try:
             with handling_reports(handle), self.recorder.recording(source) if self.recorder else nullcontext():
                 self._process(source, output)
@@ -192,14 +192,19 @@ class Driver:
                 raise fault.__cause__ from None
             reporting.show_internal_error(fault, self.arguments.traceback)
             return False
-        if not mode:
+        if not verifier:
             return succeeded
-        from pyopt.cli.expectations import mismatches
-
-        faults = mismatches(source, emitted, mode == "only-expected")
+        faults = verifier.mismatches(source)
         for fault_found in faults:
             reporting.show(fault_found, whole)
-        return not faults
+        return not any(isinstance(each, Error) for each in faults)
+
+    def _verifier(self) -> Verifier | None:
+        if not (mode := self.arguments.verify_diagnostics):
+            return None
+        from pyopt.cli.expectations import Verifier
+
+        return Verifier(mode == "only-expected", self.arguments.ignore_wording)
 
     def _process(self, source: Source, output: files.Output) -> None:
         arguments = self.arguments

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
 from typing import NamedTuple
 
 from pyopt.ir import Error
-from pyopt.ir.diagnostics import Diagnostic
+from pyopt.ir.diagnostics import Advice, Diagnostic
 from pyopt.ir.locations import FileLocation, Source
+from pyopt.plugins.faults import comes_from_plugin
 
 _COMMENT = r"expected-(error|warning|remark|note)(-re)? *(?:@([+-]\d{1,9}|above|below|unknown))? *\{\{(.*)\}\}\s*$"
 
@@ -49,19 +50,47 @@ def _pattern(text: str, is_regex: bool, loc: FileLocation) -> re.Pattern[str]:
         raise Error(f"invalid regex: {fault}", loc) from None
 
 
-def mismatches(source: Source, diagnostics: Iterable[Diagnostic], only_expected: bool) -> list[Error]:
-    expectations = read_expectations(source)
-    unmet = dict.fromkeys(expectations)
-    faults = []
-    for diagnostic in (each for top in diagnostics for each in (top, *top.notes)):
-        line = diagnostic.position.line if diagnostic.position else None
-        near = [each for each in expectations if each.line == line and each.pattern.search(diagnostic.message)]
-        if exact := [each for each in near if each.severity == diagnostic.severity]:
-            unmet.pop(next((each for each in exact if each in unmet), exact[0]), None)
-        elif near:
-            faults.append(
-                Error(f"'{diagnostic.severity}' diagnostic emitted when expecting a '{near[0].severity}'", near[0].loc)
-            )
-        elif not only_expected:
-            faults.append(Error(f"unexpected {diagnostic.severity}: {diagnostic.message}", diagnostic.loc))
-    return faults + [Error(f'expected {each.severity} "{each.text}" was not produced', each.loc) for each in unmet]
+class Verifier:
+    """Collects the diagnostics of one input. MLIR: SourceMgrDiagnosticVerifierHandler."""
+
+    def __init__(self, only_expected: bool, ignore_wording: bool) -> None:
+        self.only_expected, self.ignore_wording = only_expected, ignore_wording
+        self.emitted: dict[Diagnostic, bool] = {}
+        """Whether the words of each count. Those of a remark always do, since users' scripts choose them."""
+
+    def collect(self, diagnostic: Diagnostic) -> None:
+        is_worded = not self.ignore_wording or diagnostic.severity == "remark" or comes_from_plugin(diagnostic)
+        self.emitted[diagnostic] = is_worded
+
+    def mismatches(self, source: Source) -> list[Diagnostic]:
+        """Errors for what was not expected or not emitted, and any advice that was not expected."""
+        expectations = read_expectations(source)
+        by_line: dict[int | None, list[Expectation]] = defaultdict(list)
+        for each in expectations:
+            by_line[each.line].append(each)
+        unmet, faults = dict.fromkeys(expectations), list[Diagnostic]()
+        for top, is_worded in self.emitted.items():
+            for diagnostic in (top, *top.notes) if is_worded else (top,):
+                near = by_line[diagnostic.position.line if diagnostic.position else None]
+                if fault := self._meet(diagnostic, near, unmet, is_worded):
+                    faults.append(top if isinstance(top, Advice) else fault)
+        if not all(self.emitted.values()):  # Where notes go is part of the wording.
+            unmet = {each: None for each in unmet if each.severity != "note"}
+        return [
+            *faults,
+            *(Error(f'expected {each.severity} "{each.text}" was not produced', each.loc) for each in unmet),
+        ]
+
+    def _meet(
+        self, diagnostic: Diagnostic, near: list[Expectation], unmet: dict[Expectation, None], is_worded: bool
+    ) -> Error | None:
+        alike = [each for each in near if each.pattern.search(diagnostic.message)]
+        severity = diagnostic.severity
+        if met := [each for each in (alike if is_worded else alike + near) if each.severity == severity]:
+            # mlir-opt may say in several messages on one line what pyopt says in one.
+            for each in [next((each for each in met if each in unmet), met[0])] if is_worded else met:
+                unmet.pop(each, None)
+            return None
+        if alike:
+            return Error(f"'{severity}' diagnostic emitted when expecting a '{alike[0].severity}'", alike[0].loc)
+        return None if self.only_expected else Error(f"unexpected {severity}: {diagnostic.message}", diagnostic.loc)

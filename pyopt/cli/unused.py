@@ -32,6 +32,7 @@ def warn_of_unused_flags(arguments: Arguments) -> None:
         (arguments.check_passes, "check_trials check_seed", "without '--check-passes'"),
         (arguments.check_passes or arguments.interpret, "max_steps", "without '--interpret' or '--check-passes'"),
         (arguments.split_input_file, "output_split_marker", "without '--split-input-file'"),
+        (arguments.verify_diagnostics, "ignore_wording", "without '--verify-diagnostics'"),
         (prints, _PRINTING, "when no MLIR is printed"),
     ):
         if not is_used:

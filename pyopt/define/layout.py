@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from operator import attrgetter
 from typing import Any
 
@@ -44,6 +44,19 @@ class Layout:
         sizes = self.sizes(op)
         start = sum(sizes[:at])
         return range(start, start + sizes[at])
+
+    def are_variadic(self, op: Operation, positions: range) -> bool:
+        """Whether the items there all belong to one field that may have fewer."""
+        spans = (self.span(op, at) for at, field in enumerate(self.fields) if field.arity == MANY)
+        is_free = self.open == 1 or self.has_segments
+        return not positions or (is_free and any(positions[0] in span and positions[-1] in span for span in spans))
+
+    def erase(self, op: Operation, positions: Collection[int]) -> None:
+        """Takes operands out of their fields."""
+        for at in reversed(range(len(self.fields))):
+            span = self.span(op, at)
+            if any(each in positions for each in span):
+                self.assign(op, at, [op.operands[each] for each in span if each not in positions])
 
     def check(self, op: Operation) -> None:
         count = len(self.items(op))

@@ -28,6 +28,8 @@ class Dialect(Interned):
     """Whether the package's `materialize_constant` makes ops of the attributes that its folds give."""
     lends_constants: bool = False
     """Whether that also serves the dialects that make none."""
+    makes_poison: bool = False
+    """Whether the package's `make_poison` makes the value that stands in where none is needed."""
     is_partial: bool = False
     """Whether only some of its ops are declared, so that the others count as unregistered."""
     checks_annotations: bool = False
@@ -168,6 +170,12 @@ def materialize_constant(dialect: str | None, value: Attribute, type: Type) -> O
         if made:
             return made
     return None
+
+
+def make_poison(type: Type) -> Operation:
+    package = next(each.package for each in DIALECTS.values() if each.makes_poison and each.package)
+    made: Operation = package.load().make_poison(type)
+    return made
 
 
 @cache

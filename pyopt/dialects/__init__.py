@@ -11,7 +11,7 @@ def _register(name: str, **facts: Any) -> None:
 
 
 _register("builtin")
-_register("ub", lowered_by="convert-ub-to-llvm")
+_register("ub", lowered_by="convert-ub-to-llvm", makes_poison=True)
 _register("arith", lowered_by="convert-arith-to-llvm", makes_constants=True, lends_constants=True)
 _register("math", lowered_by="convert-math-to-llvm")
 _register("index", lowered_by="convert-index-to-llvm", makes_constants=True)

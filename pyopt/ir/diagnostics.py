@@ -38,6 +38,10 @@ class Error(Diagnostic):
     """Raised for input that is wrong, or that pyopt cannot do what was asked with."""
 
 
+class Advice(Diagnostic):
+    """A warning or remark where mlir-opt says nothing. `-verify-diagnostics` does not ask that it be expected."""
+
+
 class InternalError(Exception):
     """A fault of pyopt's own, or of a plugin. `__cause__` holds the original exception."""
 
@@ -48,6 +52,10 @@ _handler: ContextVar[Callable[[Diagnostic], None] | None] = ContextVar("diagnost
 def report(message: str, loc: Origin | None, severity: str = "warning") -> None:
     """Emits a warning or remark. Errors are raised instead."""
     emit(Diagnostic(message, loc, severity))
+
+
+def advise(message: str, loc: Origin | None, severity: str = "warning") -> None:
+    emit(Advice(message, loc, severity))
 
 
 def emit(diagnostic: Diagnostic) -> None:

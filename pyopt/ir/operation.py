@@ -135,6 +135,12 @@ class Operation:
 
     # Hooks
 
+    def set_results(self, results: Iterable[Value]) -> None:
+        """Drops, reorders or adopts results. They keep their uses."""
+        self.results = tuple(results)
+        for at, result in enumerate(self.results):
+            result.op, result.index = self, at
+
     def check(self) -> None:
         """Raises an `Error` if the op itself is malformed. The ops in its regions are not yet verified."""
 

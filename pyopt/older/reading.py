@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from pyopt.dialects.builtin import ModuleOp
 from pyopt.ir import Block, Error, Operation, verify
-from pyopt.ir.diagnostics import report
+from pyopt.ir.diagnostics import advise
 from pyopt.ir.interned import Interned
 from pyopt.ir.locations import FileLocation, Source
 from pyopt.syntax import Parser
@@ -66,5 +66,5 @@ def _read_older(source: Source, options: ReadOptions, todays_error: Error) -> Fi
     if options.older_syntax == "refuse":
         raise Error(f"{first.description} is older syntax, which is refused", first.loc)
     if options.older_syntax == "warn":
-        report(f"older syntax was upgraded, starting with {first.description}", first.loc)
+        advise(f"older syntax was upgraded, starting with {first.description}", first.loc)
     return File(module, parser.external_resources, was_upgraded=True)

@@ -15,6 +15,9 @@ from pyopt.passes.base import UsageError
 from pyopt.plugins.loading import PLUGIN_FOLDERS, PLUGIN_PACKAGES
 from pyopt.rewrite.rules import Rule
 
+_MESSENGERS = ("pyopt.ir.diagnostics", "pyopt.passes.base", "pyopt.cli.", __name__)
+"""The modules that only hand a diagnostic on."""
+
 
 class DeclarationError(TypeError):
     """An op, type, attribute or pass is not declared as it must be."""
@@ -45,6 +48,17 @@ def blame(fault: BaseException) -> Error | None:
                 return error
             return _noting_op(Error(f"using {suspect.__name__}: {describe(fault)}", place), frame)
     return None
+
+
+def comes_from_plugin(diagnostic: Diagnostic) -> bool:
+    """Whether a plugin chose its words. Of one that was not raised, this must be asked while it is being emitted."""
+    if diagnostic.__traceback__ is None:
+        callers = (frame for frame, _ in traceback.walk_stack(None))
+        authors = [next(frame for frame in callers if not str(frame.f_globals.get("__name__")).startswith(_MESSENGERS))]
+    else:
+        faults = filter(None, (diagnostic, diagnostic.__context__))
+        authors = [frame for each in faults for frame, _ in list(traceback.walk_tb(each.__traceback__))[-1:]]
+    return any(_is_plugin(frame.f_globals.get("__name__"), frame.f_code.co_filename) for frame in authors)
 
 
 def describe(fault: BaseException) -> str:

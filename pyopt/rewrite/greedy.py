@@ -89,6 +89,16 @@ def apply_to_ops(root: Operation, ops: Iterable[Operation], patterns: Patterns) 
             driver.visit(op)
 
 
+def apply_from_ops(root: Operation, ops: Iterable[Operation], patterns: Patterns, options: GreedyOptions) -> None:
+    """Starts at some ops inside `root`, and goes on with whatever their changes touch."""
+    driver = _Driver(root, patterns if isinstance(patterns, RuleSet) else RuleSet(patterns), options)
+    driver.worklist = dict.fromkeys(ops)
+    while driver.worklist or driver.enclosing:
+        op, _ = (driver.worklist or driver.enclosing).popitem()
+        if op.parent is not None and op is not root:
+            driver.visit(op)
+
+
 class _Driver(Rewriter):
     """Each sweep visits every op once, and again whenever a change may have made a rewrite apply to it.
 

@@ -77,6 +77,18 @@ def print_chunks(op: Operation, options: PrintOptions, external: External | None
             yield from (piece[start : start + _LONG] for piece in batch for start in range(0, len(piece), _LONG))
 
 
+def print_each(ops: Iterable[Operation]) -> dict[Operation, str]:
+    """The first line of each op, for messages. The values of a function are named once for all its ops."""
+    options, texts = PrintOptions(local_scope=True, elide_above=16), {}
+    printers: dict[Operation, Printer] = {}
+    for op in ops:
+        scope = next((outer for outer in op.ancestors() if outer.is_isolated), op)
+        if scope not in printers:
+            printers[scope] = Printer(options, Names(scope, False, False), Spellings(False, options.elide_above, {}))
+        texts[op] = "".join(_flatten(printers[scope].top_level(op), [])).partition("\n")[0]
+    return texts
+
+
 def _joined(chunks: Chunks) -> Chunks | str:
     is_short = len(chunks) < _BATCH and list not in map(type, chunks) and sum(map(len, chunks)) < _SHORT
     return "".join(chunks) if is_short else chunks

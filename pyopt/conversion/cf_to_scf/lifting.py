@@ -11,6 +11,7 @@ from pyopt.define import CallableLike
 from pyopt.dialects import arith, cf, func, scf, ub
 from pyopt.dialects.affine.applied import AffineOp
 from pyopt.ir import Block, Builder, Error, Operation, Region, Symbols, Type, Value, bit_width, i1, i32, index
+from pyopt.ir.diagnostics import advise
 from pyopt.ir.limits import DEEP_RECURSION
 from pyopt.passes.base import Pass
 from pyopt.rewrite import Rewriter
@@ -46,7 +47,7 @@ class LiftControlFlow(Pass, name="lift-cf-to-scf"):
             for each in affine_ops:
                 each.verify_symbols(symbols)
         except Error:
-            self.warn(owner, "its branches stay, as an affine op needs a value that would no longer be a symbol")
+            advise("its branches stay, as an affine op needs a value that would no longer be a symbol", owner.loc)
             dropped = region.take()
             region.set_blocks(spare.blocks)
             spare = dropped

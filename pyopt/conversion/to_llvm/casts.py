@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pyopt.define.registry import DIALECTS
 from pyopt.dialects.builtin import ModuleOp, UnrealizedConversionCastOp
 from pyopt.ir import Block, Error, Operation, is_tensor
-from pyopt.ir.diagnostics import report
+from pyopt.ir.diagnostics import advise
 from pyopt.passes.base import Pass
 
 
@@ -20,7 +20,7 @@ class ReconcileUnrealizedCasts(Pass, name="reconcile-unrealized-casts"):
             return
         culprits = {culprit.name: culprit for cast in reversed(left) if (culprit := _unconverted_beside(cast))}
         for culprit in reversed(culprits.values()):
-            report(f"a cast is left because '{culprit.name}' was not converted{_advice(culprit)}", culprit.loc)
+            advise(f"a cast is left because '{culprit.name}' was not converted{_advice(culprit)}", culprit.loc)
 
 
 def reconcile_casts(root: Operation) -> list[UnrealizedConversionCastOp]:

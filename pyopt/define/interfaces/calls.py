@@ -2,12 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import ClassVar
 
 from pyopt.define.op import Op
 from pyopt.define.traits import IsolatedFromAbove, Symbol, Terminator
-from pyopt.ir import Block, Operation, Region, SymbolRef, Symbols, Type, Value
+from pyopt.ir import ArrayAttr, Block, DictAttr, Operation, Region, SymbolRef, Symbols, Type, TypeAttr, Value
+
+
+def _erase_attribute_entries(op: Op, arguments: Collection[int], results: Collection[int]) -> None:
+    """Functions and calls alike may list a dictionary of attributes for each argument and result."""
+    for key, positions in (("arg_attrs", arguments), ("res_attrs", results)):
+        if isinstance(entries := op.attrs.get(key), ArrayAttr):
+            op.attrs[key] = left = ArrayAttr(
+                tuple(each for at, each in enumerate(entries.items) if at not in positions)
+            )
+            if all(each is DictAttr(()) for each in left.items):
+                del op.attrs[key]
 
 
 class CallableLike(Symbol, IsolatedFromAbove):
@@ -33,12 +44,26 @@ class CallableLike(Symbol, IsolatedFromAbove):
 
     @property
     def return_types(self) -> Sequence[Type]:
-        ends = (block.last for block in self.regions[0].blocks)
-        return next((end.operand_types for end in ends if isinstance(end, ReturnLike)), ())
+        return next((end.operand_types for end in self.returns()), ())
+
+    def returns(self) -> list[ReturnLike]:
+        return [block.last for block in self.regions[0].blocks if isinstance(block.last, ReturnLike)]
 
     def may_inline(self) -> bool:
         """Whether a copy of the body may stand for a call."""
         return True
+
+    def may_change_signature(self) -> bool:
+        """Whether `erase_from_signature` leaves it valid. By default it does if only the body states its types."""
+        is_read_off_body = all(
+            getattr(type(self), name) is getattr(CallableLike, name) for name in ("argument_types", "return_types")
+        )
+        return is_read_off_body and not any(isinstance(attr, TypeAttr) for attr in self.attrs.values())
+
+    def erase_from_signature(self, arguments: Collection[int], results: Collection[int]) -> None:
+        """By position, once the arguments are unused and the results are no longer returned."""
+        self.entry.erase_arguments(arguments)
+        _erase_attribute_entries(self, arguments, results)
 
 
 class ReturnLike(Terminator):
@@ -71,6 +96,13 @@ class CallLike(Op):
     def call_arguments(self) -> list[Value]:
         span = self.argument_span()
         return self.operands[span.start : span.stop]
+
+    def erase_from_signature(self, arguments: Collection[int], results: Collection[int]) -> None:
+        """Follows the same change to the function."""
+        span = self.argument_span()
+        self.declaration.operands.erase(self, {span[at] for at in arguments})
+        self.set_results([result for result in self.results if result.index not in results])
+        _erase_attribute_entries(self, arguments, results)
 
     def resolve_callee(self, symbols: Symbols) -> CallableLike | None:
         found = symbols.lookup(self, symbol) if (symbol := self.callee_symbol) else None

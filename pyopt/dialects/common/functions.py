@@ -1,6 +1,6 @@
 """What the functions of all dialects share: a signature, attributes on its parts, and a body that may be missing."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from typing import Any, Self
 
 from pyopt.define import (
@@ -150,6 +150,14 @@ class Function(FunctionLike):
     @property
     def return_types(self) -> Sequence[Type]:
         return self.function_type.results
+
+    def may_change_signature(self) -> bool:
+        return True
+
+    def erase_from_signature(self, arguments: Collection[int], results: Collection[int]) -> None:
+        super().erase_from_signature(arguments, results)
+        kept = tuple(type for at, type in enumerate(self.return_types) if at not in results)
+        self.function_type = FunctionType(tuple(self.entry.arg_types), kept)
 
     @classmethod
     def parse(cls, node: Node, parser: Parser) -> Self:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.define import Attr, ConstantLike, DialectAttr, NeverReturns, Property, Result
-from pyopt.ir import Attribute, Speller, Value
+from pyopt.ir import Attribute, Speller, Type, Value
 
 
 class PoisonAttr(DialectAttr, name="ub.poison"):
@@ -36,3 +36,7 @@ class UnreachableOp(NeverReturns, name="ub.unreachable"):
 
 def is_poison(value: Value) -> bool:
     return isinstance(value.op, PoisonOp)
+
+
+def make_poison(type: Type) -> PoisonOp:
+    return PoisonOp(type=type)

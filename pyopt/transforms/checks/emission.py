@@ -24,11 +24,15 @@ class Emitter:
 
     def check(self, requirement: Requirement, loc: Origin) -> None:
         self.builder.loc = loc
+        holds = self.holds(requirement)
+        numbers = list(map(self._expr, requirement.numbers))
+        self.builder.insert(runtime.CheckOp(holds, numbers, message=requirement.message))
+
+    def holds(self, requirement: Requirement) -> Value:
         holds = reduce(lambda a, b: self.builder(arith.AndIOp(a, b)), map(self._compare, requirement.conditions))
         for excuse in requirement.excuses:
             holds = self.builder(arith.OrIOp(holds, self._compare(excuse)))
-        numbers = list(map(self._expr, requirement.numbers))
-        self.builder.insert(runtime.CheckOp(holds, numbers, message=requirement.message))
+        return holds
 
     def _compare(self, comparison: Comparison) -> Value:
         left, predicate, right = comparison

@@ -11,7 +11,7 @@ from pyopt.ir import AffineExpr, ShapedType
 from pyopt.ir.affine import Binary, Const, Dim, is_binary
 from pyopt.ir.affine_simplify import linear_coefficients, simplify_expr
 from pyopt.transforms.checks.quantities import is_always_defined
-from pyopt.transforms.checks.requirements import Needs, Size, at_most, checks, equal
+from pyopt.transforms.checks.requirements import Comparison, Needs, Size, at_most, checks, equal
 
 _MOST_POINTS = 32
 _LONGEST_PERIOD = 4096
@@ -30,18 +30,32 @@ def structured(op: linalg.StructuredOp, needs: Needs) -> None:
                 others.append((subscript, needs.size(operand, dim)))
     for sizes in along.values():
         needs.agree(sizes)
-    trips = [along[loop][0].expr for loop in range(op.num_loops)]
+    trips = trip_counts(op, needs)
     for subscript, size in others:
-        for point in islice(_extreme_points(subscript, trips), _MOST_POINTS):
-            reached = simplify_expr(subscript.replace(point))
-            is_no_point = [at_most(at, -1) for at in point] + [at_most(*pair) for pair in zip(trips, point)]
-            needs.require(
-                [at_most(0, reached), at_most(reached + 1, size.expr)],
-                f"{size.name} is {{}}, but {{op}} uses its element {{}}",
-                size.expr,
-                reached,
-                unless=[*(at_most(trip, 0) for trip in trips), *is_no_point * (not _is_linear(subscript, trips))],
-            )
+        for reached, excuses in farthest_reaches(subscript, trips):
+            message = f"{size.name} is {{}}, but {{op}} uses its element {{}}"
+            inside = [at_most(0, reached), at_most(reached + 1, size.expr)]
+            needs.require(inside, message, size.expr, reached, unless=excuses)
+
+
+def trip_counts(op: linalg.StructuredOp, needs: Needs) -> list[AffineExpr]:
+    """That of each loop is the first size that it runs through."""
+    first: dict[int, AffineExpr] = {}
+    for operand, map in zip(op.operands, op.indexing_maps):
+        for dim, subscript in enumerate(map.results if isinstance(operand.type, ShapedType) else ()):
+            if isinstance(subscript, Dim) and subscript.position not in first:
+                first[subscript.position] = needs.known.size(operand, dim)
+    return [first[loop] for loop in range(op.num_loops)]
+
+
+def farthest_reaches(
+    subscript: AffineExpr, trips: Sequence[AffineExpr]
+) -> Iterator[tuple[AffineExpr, list[Comparison]]]:
+    """The extreme values of a subscript, each with the cases in which the loops do not get there."""
+    for point in islice(_extreme_points(subscript, trips), _MOST_POINTS):
+        is_no_point = [at_most(at, -1) for at in point] + [at_most(*pair) for pair in zip(trips, point)]
+        excuses = [*(at_most(trip, 0) for trip in trips), *is_no_point * (not _is_linear(subscript, trips))]
+        yield simplify_expr(subscript.replace(point)), excuses
 
 
 def _is_linear(subscript: AffineExpr, trips: Sequence[AffineExpr]) -> bool:

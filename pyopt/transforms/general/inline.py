@@ -8,9 +8,10 @@ from collections.abc import Callable, Collection, Iterator
 from pyopt.analysis.call_graph import callees_first
 from pyopt.define import CallableLike, CallLike, InliningHost
 from pyopt.ir import Operation, Symbols
-from pyopt.ir.diagnostics import report
+from pyopt.ir.diagnostics import advise
 from pyopt.ir.symbols import references
-from pyopt.passes.base import Option, Pass
+from pyopt.passes.base import Option, Pass, UsageError
+from pyopt.passes.pipeline import Nest, parse_pipeline
 from pyopt.rewrite import GreedyOptions, apply_greedily
 from pyopt.rewrite.rules import CANONICALIZATIONS
 from pyopt.transforms.general.inlining import inline_call
@@ -23,18 +24,25 @@ class Inline(Pass, name="inline"):
     """Replace calls by the bodies of their callees, and erase the private functions that are then unused."""
 
     default_pipeline = Option("canonicalize", "The passes to run on each function, before and after inlining into it")
+    op_pipelines = Option("", "Pipelines that replace it for some kinds of function, as in func.func(cse)")
     max_iterations = Option(4, "The most rounds of inlining into one function")
     inlining_threshold = Option(-1, "Inline only a callee with at most this percentage of the caller's ops; -1 for any")
 
     def run(self, op: Operation) -> None:
         if not op.is_symbol_table:
             raise op.error("was scheduled to run under the inliner, but does not define a symbol table")
+        self.nests = parse_pipeline(self.op_pipelines)
+        if not all(isinstance(nest, Nest) for nest in self.nests):
+            raise UsageError("option 'op-pipelines' of pass 'inline' takes pipelines like 'func.func(canonicalize)'")
         for table in op.walk(children_first=True):
             if table.is_symbol_table:
                 _Inliner(table, self._simplify, self.max_iterations, self.inlining_threshold).run()
 
     def _simplify(self, function: Operation) -> None:
-        if self.default_pipeline == "canonicalize":
+        own = [nest for nest in self.nests if isinstance(nest, Nest) and nest.anchor == function.name]
+        if own:
+            self.manager.run(function, own[-1].steps)
+        elif self.default_pipeline == "canonicalize":
             options = GreedyOptions(
                 top_down=True, region_simplify="normal", match_upstream=self.settings.match_upstream
             )
@@ -126,7 +134,7 @@ class _Inliner:
     def has_room(self, call: CallLike, callee: CallableLike) -> bool:
         """Once one body does not fit, inlining ends, since smaller ones would only multiply the calls."""
         if 0 <= self.room < self.sizes[callee]:
-            report(f"inlining stops at this call: it would copy more than {self.limit} ops in all", call.loc)
+            advise(f"inlining stops at this call: it would copy more than {self.limit} ops in all", call.loc)
             self.room = -1
         return self.room >= 0
 

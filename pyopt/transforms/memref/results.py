@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pyopt.analysis.call_graph import CallGraph
 from pyopt.dialects import func, memref
 from pyopt.dialects.memref.casts import can_cast
-from pyopt.ir import UNIT, DictAttr, FunctionType, MemRefType, Operation, Type, Value, is_memref
+from pyopt.ir import UNIT, DictAttr, MemRefType, Operation, Type, Value, is_memref
 from pyopt.passes.base import ModulePass, Option
 from pyopt.rewrite import Rewriter
 
@@ -22,22 +22,14 @@ def _changeable(root: Operation, with_public: bool) -> Iterator[tuple[func.FuncO
                 yield function, calls
 
 
-def _returns(function: func.FuncOp) -> list[func.ReturnOp]:
-    return [block.last for block in function.body.blocks if isinstance(block.last, func.ReturnOp)]
-
-
 def _only(values: set[Value]) -> Value | None:
     return next(iter(values)) if len(values) == 1 else None
 
 
 def _drop_results(function: func.FuncOp, dropped: Collection[int]) -> None:
-    kept = [at for at in range(len(function.return_types)) if at not in dropped]
-    for end in _returns(function):
-        end.set_operands([end.operands[at] for at in kept])
-    function.res_attrs = _unless_empty([DictAttr.of(function.result_attrs(at)) for at in kept])
-    function.function_type = FunctionType(
-        tuple(function.entry.arg_types), tuple(function.return_types[at] for at in kept)
-    )
+    for end in function.returns():
+        end.declaration.operands.erase(end, dropped)
+    function.erase_from_signature((), dropped)
 
 
 def _unless_empty(attrs: Sequence[DictAttr]) -> Sequence[DictAttr] | None:
@@ -72,7 +64,7 @@ class DropEquivalentBufferResults(ModulePass, name="drop-equivalent-buffer-resul
         for function, calls in _changeable(op, with_public=False):
             arguments: dict[int, int] = {}
             for at, type in enumerate(function.return_types):
-                source = _only({_before_casts(end.operands[at]) for end in _returns(function)})
+                source = _only({_before_casts(end.operands[at]) for end in function.returns()})
                 is_argument = source and source.op is None and source.block is function.entry
                 if source and is_argument and is_memref(type) and (source.type is type or can_cast(source.type, type)):
                     arguments[at] = source.index
@@ -107,7 +99,7 @@ class BufferResultsToOutParams(ModulePass, name="buffer-results-to-out-params"):
 
     def allocation_to_hoist(self, function: func.FuncOp, at: int) -> memref.AllocOp | None:
         """One that runs once, and is this result and no other at every return."""
-        ends = _returns(function)
+        ends = function.returns()
         value = _only({end.operands[at] for end in ends})
         made = value.producer(memref.AllocOp) if value else None
         if (
@@ -130,7 +122,7 @@ class BufferResultsToOutParams(ModulePass, name="buffer-results-to-out-params"):
             attrs.append(function.result_attrs(at) | ({"bufferize.result": UNIT} if self.add_result_attr else {}))
             if at in hoisted:
                 Rewriter().replace(hoisted[at], parameter)
-            for end in () if at in hoisted else _returns(function):
+            for end in () if at in hoisted else function.returns():
                 Rewriter(end).insert(memref.CopyOp(end.operands[at], parameter))
         function.arg_attrs = _unless_empty(list(map(DictAttr.of, attrs)))
 

@@ -8,6 +8,7 @@ from pyopt.dialects.scf.building import loop_nest
 from pyopt.dialects.scf.rewrites.parallel import unneeded_outputs
 from pyopt.dialects.scf.trips import inline_trip
 from pyopt.ir import Operation
+from pyopt.ir.diagnostics import advise
 from pyopt.passes.base import Pass
 from pyopt.rewrite import Rewriter
 
@@ -41,7 +42,7 @@ class ParallelToNestedFors(Pass, name="scf-parallel-for-to-nested-fors"):
             if not inner.results:
                 parallel_to_for(inner, Rewriter())
             elif self.settings.explain_loops:
-                self.remark(inner, f"-{self.name} leaves this loop alone: as in MLIR, it takes no reductions")
+                advise(f"-{self.name} leaves this loop alone: as in MLIR, it takes no reductions", inner.loc, "remark")
 
 
 def forall_to_parallel(op: scf.ForallOp, rewriter: Rewriter) -> scf.ParallelOp:
