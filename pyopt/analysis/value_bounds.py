@@ -83,6 +83,29 @@ def stated_size(value: Value, dim: int) -> Mixed | None:
     return op.stated_size(value, dim) if isinstance(op, HasValueBounds) else None
 
 
+def has_size(value: Value, dim: int, size: Mixed) -> bool:
+    """Whether a dimension of a tensor is known to be as long as `size`."""
+    number = value.shaped_type.shape[dim]
+    own = stated_size(value, dim) if number == DYNAMIC else number
+    if own is not None and _is_same_index(own, size):
+        return True
+    query = None if isinstance(size, int) else size.op
+    if query is None or not getattr(query, "is_shaped_dim", False):
+        return False
+    source, position = query.operands
+    return position.constant_int == dim and _before_updates(source) is _before_updates(value)
+
+
+def _is_same_index(first: Mixed, second: Mixed) -> bool:
+    """Equal numbers, one value, or what the same pure op gives for the same operands."""
+    if isinstance(first, int) or isinstance(second, int):
+        return len({item if isinstance(item, int) else item.constant_int for item in (first, second)}) == 1
+    a, b = first.op, second.op
+    if a is None or b is None or not a.is_pure or a.regions or first.index != second.index:
+        return first is second
+    return (type(a), a.attrs, a.operands) == (type(b), b.attrs, b.operands)
+
+
 def _before_updates(value: Value) -> Value:
     for _ in range(_MOST_STEPS):
         if not isinstance(value.op, DestinationStyle):

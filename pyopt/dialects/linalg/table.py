@@ -188,3 +188,11 @@ def declare_all_ops() -> None:
 def class_named(wanted: str) -> type[NamedOp] | None:
     short = next((short for short in (*FUNCTIONS, *ROWS) if class_name(short) == wanted), None)
     return declare_op(f"linalg.{short}") if short else None
+
+
+def variant_of(op: TableOp, name: str, inputs: Sequence[Value], output: Value) -> NamedOp:
+    """A new op of another row, with the strides, dilations and discardable attributes of `op`."""
+    kind, ones = declare_op(name), (1,) * len(op.row.subscripts.windows)
+    assert kind is not None
+    attrs = {key: attr for key, attr in op.discardable_attrs.items() if key != MEMOIZED_MAPS}
+    return kind(inputs, output, strides=op.strides or ones, dilations=op.dilations or ones, attrs=attrs)

@@ -11,7 +11,7 @@ from pyopt.define import (
     Result,
 )
 from pyopt.dialects.common.mixed import verify_mixed
-from pyopt.dialects.transform.base import SIGNATURE, Replacing, Rewriting
+from pyopt.dialects.transform.base import SIGNATURE, Replacing, Rewriting, TransformOp, number_list, verify_permutation
 from pyopt.dialects.transform.types import OPS, handle_to
 
 
@@ -25,6 +25,56 @@ class PackOp(Replacing, name="transform.structured.pack"):
 
     def verify(self) -> None:
         verify_mixed(self, "size", self.static_packed_sizes, self.packed_sizes)
+
+
+class PackGreedilyOp(Replacing, name="transform.structured.pack_greedily"):
+    """Packs the loops m, n and k of a matrix product inside each target. A target without one stays as it is."""
+
+    matmul_packed_sizes = Operands(OPS)
+    static_matmul_packed_sizes = Property(DENSE_I64, default=())
+    matmul_padded_sizes_next_multiple_of = number_list()
+    matmul_inner_dims_order = Property(DENSE_I64, default=())
+
+    format = (
+        "$target `matmul_packed_sizes` `=` custom<DynamicIndexList>($matmul_packed_sizes, $static_matmul_packed_sizes) "
+        "(`matmul_padded_sizes_next_multiple_of` `=` $matmul_padded_sizes_next_multiple_of^)? "
+        f"`matmul_inner_dims_order` `=` $matmul_inner_dims_order {SIGNATURE}"
+    )
+
+    def verify(self) -> None:
+        sizes, multiples = self.static_matmul_packed_sizes, self.matmul_padded_sizes_next_multiple_of
+        verify_mixed(self, "size", sizes, self.matmul_packed_sizes)
+        if len(sizes) != 3 or len(self.matmul_inner_dims_order) != 3 or len(multiples) not in (0, 3):
+            raise self.error("expects each list to have exactly 3 elements, for m, n and k")
+        verify_permutation(self, "matmul_inner_dims_order", self.matmul_inner_dims_order)
+        if any(multiple < 0 for multiple in multiples):
+            raise self.error("expects the multiples not to be negative")
+        if any(size and multiple for size, multiple in zip(sizes, multiples)):
+            raise self.error("at most one of the packed_size and the padded_sizes_next_multiple_of can be nonzero")
+
+
+class PackTransposeOp(TransformOp, name="transform.structured.pack_transpose"):
+    """Permutes the packed dimensions of one pack or unpack, and makes the op that computes on it follow."""
+
+    target_pack_or_un_pack_op = Operand(OPS)
+    target_linalg_op = Operand(OPS)
+    outer_perm = number_list()
+    inner_perm = number_list()
+    packed_op = Result(OPS)
+    pack_op = Result(OPS)
+    un_pack_op = Result(OPS)
+
+    format = (
+        "$target_pack_or_un_pack_op `with_compute_op` `(` $target_linalg_op `)` "
+        f"(`outer_perm` `=` $outer_perm^)? (`inner_perm` `=` $inner_perm^)? {SIGNATURE}"
+    )
+    consumes = ("target_pack_or_un_pack_op", "target_linalg_op")
+
+    def verify(self) -> None:
+        verify_permutation(self, "outer_perm", self.outer_perm)
+        verify_permutation(self, "inner_perm", self.inner_perm)
+        if not (self.outer_perm or self.inner_perm):
+            raise self.error("at least one of inner_perm or outer_perm must be specified")
 
 
 class LowerPackOp(Rewriting, name="transform.structured.lower_pack"):

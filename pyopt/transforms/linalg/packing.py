@@ -14,6 +14,7 @@ from pyopt.ir.affine import Dim, Symbol
 from pyopt.ir.effects import can_run_anywhere
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.linalg.decompose import strip_mined_order
+from pyopt.transforms.linalg.layouts import Layout
 from pyopt.transforms.linalg.refusal import refuse
 from pyopt.transforms.linalg.tiling import slice_of
 from pyopt.transforms.linalg.vectorization import is_lane_type, reduction_kind
@@ -39,9 +40,12 @@ def _adds_nothing(op: linalg.StructuredOp, loop: int, output: int) -> bool:
     return combiner is not None and not zeros.isdisjoint(combiner.operands)
 
 
-def _check_packable(op: linalg.StructuredOp, tiles: Mapping[int, Mixed]) -> None:
-    for loop, tile in tiles.items():
-        width, extent = known(tile), op.known_loop_ranges[loop]
+def check_packable(op: linalg.StructuredOp, widths: Mapping[int, int | None]) -> None:
+    """Refuses unless these loops can be cut into tiles of these widths, of which None is one that is not known."""
+    if not op.has_tensor_semantics:
+        raise refuse(op, "data tiling failed: expected tensors")
+    for loop, width in widths.items():
+        extent = op.known_loop_ranges[loop]
         if width is not None and width < 1:
             raise refuse(op, "data tiling failed: expected positive sizes")
         for map in op.indexing_maps:
@@ -49,30 +53,28 @@ def _check_packable(op: linalg.StructuredOp, tiles: Mapping[int, Mixed]) -> None
                 raise refuse(op, f"data tiling failed: loop #{loop} must index at most one dimension, on its own")
         if width == 1 or (width and extent != DYNAMIC and extent % width == 0):
             continue
+        if not all(is_lane_type(type) for type in op.body.arg_types):
+            raise refuse(op, f"data tiling failed: expected tensors of numbers, to pad loop #{loop}")
         reduced = [at for at, map in enumerate(op.output_maps) if loop not in map.dim_positions]
         is_harmless = all(can_run_anywhere(each) for each in op.body.ops[:-1] if not isinstance(each, linalg.IndexOp))
         if not is_harmless or not all(_adds_nothing(op, loop, at) for at in reduced):
             raise refuse(op, f"data tiling failed: padding loop #{loop} with zeros could change the result")
 
 
-def _pack(rewriter: Rewriter, value: Value, dims: Sequence[int], tiles: Sequence[Mixed]) -> linalg.PackOp:
-    type, sizes = value.tensor_type, tensor.sizes_of(rewriter, value)
-    for dim, tile in zip(dims, tiles):
-        sizes[dim] = affine.composed_apply(rewriter, Symbol(0).ceildiv(Symbol(1)), [sizes[dim], tile])
-    dest = rewriter(tensor.EmptyOp.build([*sizes, *tiles], type.element))
-    divides = type.is_static and all(isinstance(t, int) and type.shape[d] % t == 0 for d, t in zip(dims, tiles))
-    padding = None if divides else arith.constant(rewriter, 0, type.element)
-    return rewriter.insert(linalg.PackOp.build(value, dest, dims, tiles, padding=padding))
+def _pack(rewriter: Rewriter, value: Value, layout: Layout) -> linalg.PackOp:
+    type, dest = value.tensor_type, layout.destination(rewriter, value)
+    cuts = zip(layout.dims, layout.tiles)
+    divides = type.is_static and all(isinstance(tile, int) and type.shape[dim] % tile == 0 for dim, tile in cuts)
+    padding = arith.constant(rewriter, 0, type.element) if is_lane_type(type.element) and not divides else None
+    return rewriter.insert(linalg.PackOp.build(value, dest, *layout, padding))
 
 
 def pack_loops(op: linalg.StructuredOp, sizes: Sequence[Mixed], rewriter: Rewriter) -> linalg.GenericOp:
     """Gives each loop whose size is not 0 an inner loop of that size, and each operand a dimension for it."""
     if len(sizes) != op.num_loops:
         raise refuse(op, f"requires number of packed sizes match the number of loops ({len(sizes)} vs {op.num_loops})")
-    if not op.has_tensor_semantics or not all(is_lane_type(type) for type in op.body.arg_types):
-        raise refuse(op, "data tiling failed: expected tensors of numbers")
     tiles = {loop: simplified(size) for loop, size in enumerate(sizes) if known(size) != 0}
-    _check_packable(op, tiles)
+    check_packable(op, {loop: known(tile) for loop, tile in tiles.items()})
     inner = {loop: op.num_loops + at for at, loop in enumerate(tiles)}
     rewriter.move_to(op)
     maps, packs = [], {}
@@ -81,7 +83,7 @@ def pack_loops(op: linalg.StructuredOp, sizes: Sequence[Mixed], rewriter: Rewrit
         maps.append(AffineMap(op.num_loops + len(tiles), 0, (*map.results, *(Dim(inner[loop]) for loop in loops))))
         if loops:
             dims = [map.dim_positions.index(loop) for loop in loops]
-            packs[at] = _pack(rewriter, op.operands[at], dims, [tiles[loop] for loop in loops])
+            packs[at] = _pack(rewriter, op.operands[at], Layout(dims, [tiles[loop] for loop in loops]))
     operands = [packs[at].result if at in packs else value for at, value in enumerate(op.operands)]
     iterators = [*op.iterator_types, *(op.iterator_types[loop] for loop in tiles)]
     inputs, outputs = operands[: len(op.inputs)], operands[len(op.inputs) :]
