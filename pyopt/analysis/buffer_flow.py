@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from pyopt.analysis.alias import handovers, may_keep
-from pyopt.ir import FREE, Operation, Value, is_memref, is_tensor
+from pyopt.define import CallLike
+from pyopt.ir import FREE, Operation, Type, Value, is_memref, is_tensor
 
 _MOST_ALIASES = 256
-"""A buffer with more counts as escaping, so that many which flow into one long chain cost no more than it."""
+"""A buffer with more may be freed and may escape, so that many which flow into one long chain cost no more than it."""
 
 
 class Reach(NamedTuple):
@@ -17,6 +18,8 @@ class Reach(NamedTuple):
     is_freed: bool
     escapes: bool
     """Whether it is returned, stored, or given to an op that may keep or free it."""
+    is_hidden: bool
+    """Whether it may be used other than through `aliases`. A callee is trusted not to keep its argument."""
 
 
 class BufferViewFlow:
@@ -30,24 +33,30 @@ class BufferViewFlow:
                     self._receivers.setdefault((sender, at), []).append(receiver)
 
     def reach(self, buffer: Value) -> Reach:
-        aliases, seen, is_freed, escapes = [buffer], {buffer}, False, False
+        aliases, seen, is_freed, escapes, is_hidden = [buffer], {buffer}, False, False, False
         for value in aliases:
             if len(aliases) > _MOST_ALIASES:
-                return Reach(aliases, is_freed, True)
+                return Reach(aliases, True, True, True)
             for user in value.uses:
                 for at in (at for at, operand in enumerate(user.operands) if operand is value):
                     receivers = self._receivers.get((user, at))
                     if receivers is None:
                         is_freed |= (FREE, value) in (user.effects() or ())
-                        escapes |= _lets_escape(user, value)
+                        if _lets_escape(user, value):
+                            escapes = True
+                            is_hidden |= not isinstance(user, CallLike) or any(map(_may_refer, user.result_types))
                     for receiver in receivers or ():
                         if receiver not in seen:
                             seen.add(receiver)
                             aliases.append(receiver)
-        return Reach(aliases, is_freed, escapes)
+        return Reach(aliases, is_freed, escapes, is_hidden)
 
 
 def _lets_escape(user: Operation, buffer: Value) -> bool:
     if not user.is_registered:  # As in `AliasAnalysis.may_access`, it is taken only to touch its operands.
-        return bool(user.regions or user.successors) or any(is_memref(x) or is_tensor(x) for x in user.result_types)
+        return bool(user.regions or user.successors) or any(map(_may_refer, user.result_types))
     return user.is_terminator or may_keep(user, buffer)
+
+
+def _may_refer(type: Type) -> bool:
+    return is_memref(type) or is_tensor(type)

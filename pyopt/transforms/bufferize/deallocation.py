@@ -1,85 +1,59 @@
-"""`-buffer-deallocation-pipeline`: frees the buffers of any program on memrefs."""
+"""`-buffer-deallocation-pipeline`: the passes of `transforms/deallocation`, in MLIR's order."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from functools import reduce
 
-from pyopt.analysis.control_flow import exits, yields_results
-from pyopt.define import Branch, CallLike, ViewLike
-from pyopt.dialects import bufferization, func, memref
-from pyopt.ir import FREE, Operation, Value, is_memref
-from pyopt.passes.base import InertOption, Pass
-from pyopt.transforms.bufferize.buffer_ops import lower_buffer_ops
-from pyopt.transforms.bufferize.ownership import free_buffers
-
-_MAKERS = memref.AllocOp, memref.ReallocOp, bufferization.CloneOp, CallLike
-
-
-def _out_of_sight(op: Operation) -> Iterator[Value]:
-    """The buffers that an op frees itself, or that stay in use through something that is not a memref."""
-    yield from (value for kind, value in op.effects() or () if kind == FREE and value is not None)
-    if isinstance(op, memref.StoreOp):
-        yield op.value
-    elif isinstance(op, bufferization.DeallocOp):
-        yield from op.memrefs
-    elif op.dialect == "builtin" or isinstance(op, memref.ExtractAlignedPointerAsIndexOp | bufferization.ToTensorOp):
-        yield from op.operands
-    elif isinstance(op, memref.ViewOp) and _is_passed_on(op.result):
-        yield op.source  # The view has another address, so it could not be told from other buffers.
-    elif "bufferization.manual_deallocation" in op.attrs:
-        yield from op.results
+from pyopt.define import CallableLike, ReturnLike
+from pyopt.dialects import arith, bufferization, memref
+from pyopt.dialects.scf.building import choose
+from pyopt.ir import Builder, Operation, Value, is_memref
+from pyopt.passes.base import Option, Pass
+from pyopt.transforms.bufferize.flags import same_allocation
+from pyopt.transforms.deallocation.manual import freed_by
+from pyopt.transforms.deallocation.ownership_based import DYNAMIC_OWNERSHIP_HELP
+from pyopt.transforms.deallocation.simplification import Allocations, BufferList
 
 
-def _is_passed_on(view: Value) -> bool:
-    """Whether a view, or a view of it, goes on under a name that may also stand for other memory."""
-    pending = [view]
-    while pending:
-        for user in pending.pop().uses:
-            if isinstance(user, ViewLike):
-                pending.append(user.results[0])
-            elif user.is_terminator or any(map(is_memref, user.result_types)):
-                return True
-    return False
+def _separate_results(end: Operation, allocations: Allocations) -> None:
+    """Code outside the module frees each result, so one that shares its allocation with an earlier one is copied."""
+    positions = [at for at, type in enumerate(end.operand_types) if is_memref(type)]
+    if len(positions) < 2:
+        return
+    buffers, b = [end.operands[at] for at in positions], Builder(end)
+    results = BufferList(buffers, allocations)
+    for number, (at, buffer) in enumerate(zip(positions, buffers)):
+        earlier = sorted({other for other in results.near(buffer) if other < number})
+        if any(results.is_view_of(other, buffer) for other in earlier):
+            end.set_operand(at, _copy_if(b, None, buffer))
+        elif earlier:
+            matches = [same_allocation(b, buffer, buffers[other]) for other in earlier]
+            end.set_operand(at, _copy_if(b, reduce(lambda x, y: b(arith.OrIOp(x, y)), matches), buffer))
 
 
-def _sources(value: Value) -> list[Value]:
-    """The values that a memref may be a view of."""
-    op, block = value.op, value.block
-    if isinstance(op, _MAKERS) or block is None:
-        return []
-    if isinstance(op, ViewLike):
-        return [op.view_source]
-    if op is not None and yields_results(op):
-        return [end.operands[value.index] for end in exits(op)]
-    if op is None and not block.is_entry:
-        branches = (branch for branch in block.uses if isinstance(branch, Branch))
-        edges = ((branch, at) for branch in branches for at, to in enumerate(branch.successors) if to is block)
-        return [branch.successor_operands(at)[value.index] for branch, at in edges]
-    op = op or block.parent_op
-    if op is None or op.is_isolated:
-        return []
-    return [*op.operands, *(operand for end in exits(op) for operand in end.operands)]
-
-
-def _unfreed_buffers(function: func.FuncOp) -> set[Value]:
-    ops = function.walk()
-    pending = [value for op in ops for value in _out_of_sight(op)]
-    managed_by_hand = set()
-    while pending:
-        value = pending.pop()
-        if is_memref(value.type) and value not in managed_by_hand:
-            managed_by_hand.add(value)
-            pending += _sources(value)
-    return {result for op in ops if isinstance(op, _MAKERS) for result in op.results} - managed_by_hand
+def _copy_if(b: Builder, condition: Value | None, buffer: Value) -> Value:
+    return choose(b, condition, lambda: [b(bufferization.CloneOp(buffer, type=buffer.type))], lambda: [buffer])[0]
 
 
 class BufferDeallocation(Pass, name="buffer-deallocation-pipeline"):
-    """Free each buffer after its last use. A function never frees its arguments, and its caller frees its results."""
+    """Free each buffer. A function never frees its arguments, and its caller frees its results."""
 
-    private_function_dynamic_ownership = InertOption(False, "private functions are treated as public ones")
+    private_function_dynamic_ownership = Option(False, DYNAMIC_OWNERSHIP_HELP)
 
     def run(self, op: Operation) -> None:
-        for function in op.find(func.FuncOp):
-            results = [at for at, type in enumerate(function.return_types) if is_memref(type)]
-            free_buffers(function, _unfreed_buffers(function), results)
-        lower_buffer_ops(op, clones=False)
+        # A program that frees buffers itself counts on realloc to free the old one.
+        if not any(freed_by(each) for each in op.walk() if not isinstance(each, memref.ReallocOp)):
+            self.run_pipeline(op, "expand-realloc{emit-deallocs=false}")
+        self.run_pipeline(op, "canonicalize")
+        for function in op.find(CallableLike):
+            if function.is_public and not self.settings.match_upstream:
+                allocations = Allocations(function)
+                for end in (block.last for block in function.regions[0].blocks):
+                    if isinstance(end, ReturnLike):
+                        _separate_results(end, allocations)
+        option = f"private-function-dynamic-ownership={self.private_function_dynamic_ownership}"
+        self.run_pipeline(
+            op,
+            f"ownership-based-buffer-deallocation{{{option}}},canonicalize,buffer-deallocation-simplification,"
+            "bufferization-lower-deallocations,cse,canonicalize",
+        )
