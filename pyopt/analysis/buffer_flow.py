@@ -23,9 +23,10 @@ class Reach(NamedTuple):
 
 
 class BufferViewFlow:
-    """It stays true as ops are moved."""
+    """It stays true as ops are moved. `borrowers` are ops of unknown effects that neither keep nor free a buffer."""
 
-    def __init__(self, root: Operation) -> None:
+    def __init__(self, root: Operation, borrowers: tuple[type[Operation], ...] = ()) -> None:
+        self._borrowers = borrowers
         self._receivers: dict[tuple[Operation, int], list[Value]] = {}
         for op in root.walk():
             for sender, at, receiver in handovers(op):
@@ -42,7 +43,7 @@ class BufferViewFlow:
                     receivers = self._receivers.get((user, at))
                     if receivers is None:
                         is_freed |= (FREE, value) in (user.effects() or ())
-                        if _lets_escape(user, value):
+                        if not isinstance(user, self._borrowers) and lets_escape(user, value):
                             escapes = True
                             is_hidden |= not isinstance(user, CallLike) or any(map(_may_refer, user.result_types))
                     for receiver in receivers or ():
@@ -52,7 +53,7 @@ class BufferViewFlow:
         return Reach(aliases, is_freed, escapes, is_hidden)
 
 
-def _lets_escape(user: Operation, buffer: Value) -> bool:
+def lets_escape(user: Operation, buffer: Value) -> bool:
     if not user.is_registered:  # As in `AliasAnalysis.may_access`, it is taken only to touch its operands.
         return bool(user.regions or user.successors) or any(map(_may_refer, user.result_types))
     return user.is_terminator or may_keep(user, buffer)

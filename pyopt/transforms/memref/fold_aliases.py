@@ -13,24 +13,22 @@ from pyopt.ir import AffineMap, Builder, Mixed, Operation, Value, VectorType
 from pyopt.ir.affine import Dim, Symbol
 from pyopt.passes.base import Pass
 from pyopt.rewrite import GreedyOptions, Pattern, Rewriter, apply_greedily, pattern
-
-ScalarAccess = memref.LoadOp | memref.StoreOp
-ContiguousAccess = vector.LoadOp | vector.StoreOp | vector.MaskedLoadOp | vector.MaskedStoreOp
-Transfer = vector.TransferReadOp | vector.TransferWriteOp
-Access = ScalarAccess | ContiguousAccess | Transfer
-
-_SCALAR = (memref.LoadOp, memref.StoreOp)
-_CONTIGUOUS = (vector.LoadOp, vector.StoreOp, vector.MaskedLoadOp, vector.MaskedStoreOp)
-
-
-def _base(op: Access) -> Value:
-    return op.memref if isinstance(op, ScalarAccess) else op.base
+from pyopt.transforms.memref.accesses import (
+    CONTIGUOUS,
+    SCALAR,
+    Access,
+    ContiguousAccess,
+    ScalarAccess,
+    Transfer,
+    accessed,
+    set_place,
+    statement,
+)
 
 
 def _redirect(rewriter: Rewriter, op: Access, view: Op, indices: Sequence[Mixed]) -> bool:
     """Makes the op access the source of `view`."""
-    op.indices = [arith.as_value(rewriter, item) for item in indices]
-    op.set_operand(op.operand_span("indices").start - 1, view.operands[0])
+    set_place(op, view.operands[0], [arith.as_value(rewriter, item) for item in indices])
     rewriter.modified(view)
     return True
 
@@ -39,7 +37,7 @@ def _spanned_dims(op: Access) -> list[int]:
     """The dimensions of the memref along which the op may reach more than one element, outermost first."""
     if isinstance(op, ScalarAccess):
         return []
-    type = _base(op).memref_type
+    type = accessed(op).memref_type
     if isinstance(op, Transfer):
         dims = op.permutation_map.dim_positions
     elif isinstance(type.element, VectorType) or op.vector_type.rank > type.rank:
@@ -74,10 +72,10 @@ def subview_indices(builder: Builder, view: memref.SubViewOp, indices: Sequence[
     ]
 
 
-@pattern(*_SCALAR, *_CONTIGUOUS, vector.TransferReadOp, vector.TransferWriteOp)
+@pattern(*SCALAR, *CONTIGUOUS, vector.TransferReadOp, vector.TransferWriteOp)
 def access_of_subview(op: Access, rewriter: Rewriter) -> bool:
     """load(subview(m, offsets, strides), i) -> load(m, offsets + i * strides)"""
-    view = _base(op).producer(memref.SubViewOp)
+    view = accessed(op).producer(memref.SubViewOp)
     if not view:
         return False
     rank = view.source.memref_type.rank
@@ -90,13 +88,8 @@ def access_of_subview(op: Access, rewriter: Rewriter) -> bool:
         if op.has_out_of_bounds_dim or not view.has_unit_strides:
             return False
         op.permutation_map = op.permutation_map.replace([Dim(dim) for dim in kept], (), rank, 0)
-    with rewriter.at(_statement(op)):
+    with rewriter.at(statement(op)):
         return _redirect(rewriter, op, view, subview_indices(rewriter, view, op.indices))
-
-
-def _statement(op: Operation) -> Operation:
-    """The op, or the `vector.mask` around it, whose region has room for nothing else."""
-    return op.parent_op if isinstance(op.parent_op, vector.MaskOp) else op
 
 
 def expanded_indices(
@@ -111,10 +104,10 @@ def expanded_indices(
     ]
 
 
-@pattern(*_SCALAR, *_CONTIGUOUS, vector.TransferReadOp)
+@pattern(*SCALAR, *CONTIGUOUS, vector.TransferReadOp)
 def access_of_expand(op: Access, rewriter: Rewriter) -> bool:
     """load(expand_shape(m), i, j) -> load(m, linearize_index(i, j))"""
-    view = _base(op).producer(memref.ExpandShapeOp)
+    view = accessed(op).producer(memref.ExpandShapeOp)
     if not view:
         return False
     groups, rank = view.reassociation, view.src.memref_type.rank
@@ -136,7 +129,7 @@ def access_of_expand(op: Access, rewriter: Rewriter) -> bool:
         if any(not inside and (len(groups[new_dims[dim]]) > 1 or dim not in spanned) for dim, inside in ends):
             return False
         op.permutation_map = AffineMap.minor_identity(rank, count)
-    with rewriter.at(_statement(op)):
+    with rewriter.at(statement(op)):
         return _redirect(rewriter, op, view, expanded_indices(rewriter, view, op.indices, isinstance(op, ScalarAccess)))
 
 
@@ -154,10 +147,10 @@ def collapsed_indices(
     return indices
 
 
-@pattern(*_SCALAR, *_CONTIGUOUS)
+@pattern(*SCALAR, *CONTIGUOUS)
 def access_of_collapse(op: Access, rewriter: Rewriter) -> bool:
     """load(collapse_shape(m), i) -> load(m, delinearize_index(i))"""
-    view = _base(op).producer(memref.CollapseShapeOp)
+    view = accessed(op).producer(memref.CollapseShapeOp)
     if not view or not _stays_contiguous(op, view.src, [group[-1] for group in view.reassociation]):
         return False
     sizes = rewriter.insert(memref.ExtractStridedMetadataOp(view.src)).known_box.sizes

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pyopt.analysis.buffer_flow import BufferViewFlow
+from pyopt.dialects import affine, memref
 from pyopt.ir import ALLOCATE, FREE, Operation, Value, is_memref
 from pyopt.passes.base import Pass
 
@@ -34,7 +35,8 @@ def _last_use(allocation: Operation, buffer: Value, free: Operation, flow: Buffe
     last = allocation
     for user in (user for alias in reach.aliases for user in alias.uses if user is not free):
         around = user.ancestor_in(free.block)
-        if around is None or free.is_before(around):
+        # A DMA goes on after its op.
+        if around is None or free.is_before(around) or isinstance(user, memref.DmaStartOp | affine.AffineDmaStartOp):
             return free
         if last.is_before(around):
             last = around

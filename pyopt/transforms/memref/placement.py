@@ -17,11 +17,12 @@ from pyopt.dialects import memref
 from pyopt.dialects.common.shaped.layouts import has_identity_layout
 from pyopt.dialects.common.structured import ParallelLoop
 from pyopt.dialects.memref.allocation import Allocation, is_allocation_scope
-from pyopt.ir import Block, Operation, Region, Value, index
+from pyopt.ir import Block, MemRefType, Operation, Region, Value, index
 from pyopt.ir.dominance import Dominance, reverse_postorder
 from pyopt.passes.base import Option, Pass
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.loops.footprint import element_bytes
+from pyopt.transforms.memref.accesses import DMA_WAITS
 
 
 def _blocks_on_cycles(region: Region) -> set[Block]:
@@ -48,11 +49,15 @@ def _is_inside(region: Region, value: Value) -> bool:
     return region.defines(value) and not (value.op is None and value.block is region.entry)
 
 
+def bytes_per_element(type: MemRefType) -> int | None:
+    return 8 if type.element is index else element_bytes(type.element)
+
+
 class BufferLoopHoisting(Pass, name="buffer-loop-hoisting"):
     """Allocate a buffer that lives for one trip of a sequential loop once, in front of the loop."""
 
     def run(self, op: Operation) -> None:
-        flow = BufferViewFlow(op)
+        flow = BufferViewFlow(op, DMA_WAITS)
         for allocation in list(op.find(Allocation)):
             reach = flow.reach(allocation.memref)
             if reach.is_freed or reach.escapes or not _is_harmless_early(allocation):
@@ -70,7 +75,7 @@ class BufferHoisting(Pass, name="buffer-hoisting"):
     """Move an allocation up to the block that dominates all its aliases, but not out of a loop."""
 
     def run(self, op: Operation) -> None:
-        flow, self.dominance, self.on_cycles = BufferViewFlow(op), Dominance(), cache(_blocks_on_cycles)
+        flow, self.dominance, self.on_cycles = BufferViewFlow(op, DMA_WAITS), Dominance(), cache(_blocks_on_cycles)
         for allocation in list(op.find(memref.AllocOp)):
             reach = flow.reach(allocation.memref)
             if reach.is_freed or not _is_harmless_early(allocation):
@@ -90,9 +95,11 @@ class BufferHoisting(Pass, name="buffer-hoisting"):
 
     def places_above(self, op: Operation) -> Iterator[Operation]:
         """Ops that have run anew before each time that this one does, nearest first."""
-        while (region := op.block.parent) and op.block not in self.on_cycles(region):
+        while region := op.block.parent:
+            on_cycles = self.on_cycles(region)
             if above := self.dominance.tree(region).immediate_dominator(op.block):
-                if above in self.on_cycles(region):
+                stays_in_trip = above in on_cycles and op.block.predecessors == [above]
+                if not (stays_in_trip if op.block in on_cycles else above not in on_cycles):
                     return
                 op = above.terminator
             elif isinstance(choice := op.parent_op, RunsOneRegion) and op.block.is_entry:
@@ -109,7 +116,7 @@ class PromoteBuffersToStack(Pass, name="promote-buffers-to-stack"):
     max_rank_of_allocated_memref = Option(1, "The most dimensions of a buffer whose sizes are ranks", least=0)
 
     def run(self, op: Operation) -> None:
-        flow, self.on_cycles = BufferViewFlow(op), cache(_blocks_on_cycles)
+        flow, self.on_cycles = BufferViewFlow(op, DMA_WAITS), cache(_blocks_on_cycles)
         promoted = []
         for old in filter(self.is_small, op.find(memref.AllocOp)):
             reach, scope = flow.reach(old.memref), self.scope_of(old)
@@ -120,7 +127,7 @@ class PromoteBuffersToStack(Pass, name="promote-buffers-to-stack"):
 
     def is_small(self, op: memref.AllocOp) -> bool:
         type = op.memref.memref_type
-        size = 8 if type.element is index else element_bytes(type.element)
+        size = bytes_per_element(type)
         if size is None or not has_identity_layout(type):
             return False
         if size * prod(extent for extent in op.mixed_sizes if isinstance(extent, int)) > self.max_alloc_size_in_bytes:
