@@ -7,7 +7,7 @@ from pyopt.dialects import arith, linalg, scf, transform, vector
 from pyopt.ir import Error, Operation
 from pyopt.script.control import by_result
 from pyopt.script.state import Payload, State, interprets
-from pyopt.script.targets import available_sizes, constant_sizes, structured_ops
+from pyopt.script.targets import available_sizes, constant_sizes, require_mapping, structured_ops
 from pyopt.transforms.linalg.generalize import generalize
 from pyopt.transforms.linalg.interchange import interchange
 from pyopt.transforms.linalg.refusal import refuse
@@ -79,9 +79,8 @@ def tile_using_forall(op: transform.TileUsingForallOp, state: State) -> list[Pay
     static, dynamic = op.static_num_threads or op.static_tile_sizes, op.num_threads or op.tile_sizes
     sizes = state.indices(packed) if packed else state.sizes(static, dynamic)
     for target in state.ops(op.target):
+        require_mapping(op.mapping, sizes, target)
         tiling = LoopTiling(target, state.rewriter, available_sizes(sizes, target))
-        if op.mapping and len(op.mapping) != len(tiling.split):
-            raise refuse(target, f"expected a mapping for each of the {len(tiling.split)} loops")
         tiled = tiling.with_threads() if op.static_num_threads or op.packed_num_threads else tiling.with_forall()
         for loop in tiled.loops:
             assert isinstance(loop, scf.ForallOp)
@@ -112,6 +111,3 @@ def fuse_into_containing(op: transform.FuseIntoContainingOp, state: State) -> li
     if len(containers) != 1:
         raise Error(f"requires exactly one containing_op handle (got {len(containers)})")
     return [fuse_into(state.ops(op.producer_op), containers[0], state.rewriter), containers]
-
-
-# Layout

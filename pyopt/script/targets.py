@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from pyopt.dialects import linalg
 from pyopt.dialects.common.mixed import known
-from pyopt.ir import Mixed, Operation, Value
+from pyopt.ir import Attribute, Mixed, Operation, Value
 from pyopt.ir.dominance import Dominance
 from pyopt.script.state import State
 from pyopt.transforms.linalg.refusal import Refusal, refuse
@@ -27,3 +27,10 @@ def available_sizes(sizes: Sequence[Mixed], target: Operation) -> Sequence[Mixed
     if not all(isinstance(size, int) or Dominance().is_available(size, target) for size in sizes):
         raise refuse(target, "expected each size to be computed before the target")
     return sizes
+
+
+def require_mapping(mapping: Sequence[Attribute] | None, sizes: Sequence[Mixed], target: Operation) -> None:
+    """An `scf.forall` over the loops that have a size needs no mapping, or one for each."""
+    count = sum(known(size) != 0 for size in sizes)
+    if mapping and len(mapping) != count:
+        raise refuse(target, f"expected a mapping for each of the {count} loops")

@@ -75,11 +75,12 @@ class LoopTiling:
         rewriter = self.rewriter
         if not self.split:
             return self._untiled()
+        inits = self._first_values()
         lower, upper, steps = (
             [arith.as_value(rewriter, items[loop]) for loop in self.split]
             for items in ([0] * len(self.sizes), self.extents, self.sizes)
         )
-        loops = loop_nest(rewriter, lower, upper, steps, self.destinations)
+        loops = loop_nest(rewriter, lower, upper, steps, inits)
         inner = loops[-1]
         tile, boxes = self._tile([loop.induction_variable for loop in loops], self._at_counter, inner.iter_args)
         parts = zip(tile.values, inner.iter_args, boxes)
@@ -87,7 +88,7 @@ class LoopTiling:
             rewriter(tensor.InsertSliceOp.build(part, whole, *box, [1] * len(box[0]))) for part, whole, box in parts
         ]
         rewriter.insert(scf.YieldOp(updated))
-        rewriter.replace(self.op, loops[0].results)
+        self._finish(loops[0])
         return Tiled(tile, loops, self.split)
 
     def with_forall(self) -> Tiled:
@@ -117,21 +118,30 @@ class LoopTiling:
         rewriter = self.rewriter
         if not self.split:
             return self._untiled()
-        self._warn_of_races(upper, steps)
-        loop = rewriter.insert(scf.ForallOp.build([0] * len(upper), upper, steps, self.destinations))
+        inits = self._shared_values(upper, steps)
+        loop = rewriter.insert(scf.ForallOp.build([0] * len(upper), upper, steps, inits))
         rewriter.move_to(loop.body)
         tile, boxes = self._tile(loop.induction_variables(), place, loop.iter_args)
         rewriter.move_to(rewriter.insert(scf.InParallelOp.build()).body)
         for part, whole, box in zip(tile.values, loop.iter_args, boxes):
             rewriter.insert(tensor.ParallelInsertSliceOp.build(part, whole, *box, [1] * len(box[0])))
-        rewriter.replace(self.op, loop.results)
+        self._finish(loop)
         return Tiled(tile, [loop], self.split)
 
-    def _warn_of_races(self, upper: Sizes, steps: Sizes) -> None:
+    def _first_values(self) -> Sequence[Value]:
+        """What the `scf.for` loops start from."""
+        return self.destinations
+
+    def _shared_values(self, upper: Sizes, steps: Sizes) -> Sequence[Value]:
+        """What an `scf.forall` of these bounds starts from."""
         reductions = self.op.reduction_loops if isinstance(self.op, linalg.StructuredOp) else []
         for loop, end, step in zip(self.split, map(known, upper), map(known, steps)):
             if loop in reductions and (end is None or step is None or end > step):
                 report(f"tiling is not thread safe at axis #{loop}", self.op.loc)
+        return self.destinations
+
+    def _finish(self, loop: Operation) -> None:
+        self.rewriter.replace(self.op, loop.results)
 
     def _untiled(self) -> Tiled:
         return Tiled(Tile(self.op, self.op.results, []), [], [])
@@ -146,6 +156,12 @@ class LoopTiling:
         sizes = list(self.extents)
         for loop, counter in zip(self.split, counters):
             offsets[loop], sizes[loop] = place(loop, counter)
+        return self._compute(counters, offsets, sizes, carried)
+
+    def _compute(
+        self, counters: Sequence[Value], offsets: Sizes, sizes: Sizes, carried: Sequence[Value]
+    ) -> tuple[Tile, list[Box]]:
+        """Inserts one tile. Also gives where each of its values goes in the carried ones."""
         copy = with_destinations(self.op, carried)
         tile = tiler_for(copy, self.rewriter).tile(offsets, sizes)
         copy.erase()

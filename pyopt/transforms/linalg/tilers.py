@@ -114,17 +114,18 @@ class StructuredTiler(Tiler[linalg.StructuredOp]):
         map = self.op.output_maps[result]
         return map.is_projected_permutation and loop in map.dim_positions
 
-    def _starts(self, offsets: Sizes) -> list[Mixed | None]:
+    def starts(self, offsets: Sizes) -> list[Mixed | None]:
+        """With None for each loop along which no operand may be sliced."""
         return [offset if self.can_split(loop) else None for loop, offset in enumerate(offsets)]
 
     def tile(self, offsets: Sizes, sizes: Sizes) -> Tile:
         lasts = last_positions(self.rewriter, sizes)
-        tile = tile_of(self.rewriter, self.op, self._starts(offsets), sizes, lasts=lasts)
+        tile = tile_of(self.rewriter, self.op, self.starts(offsets), sizes, lasts=lasts)
         return Tile(tile, tile.results, slices_for(tile, self.op))
 
     def result_box(self, result: int, offsets: Sizes, sizes: Sizes) -> Box:
         lasts = last_positions(self.rewriter, sizes)
-        return box_in(self.rewriter, self.op, self.op.init_span()[result], self._starts(offsets), sizes, lasts)
+        return box_in(self.rewriter, self.op, self.op.init_span()[result], self.starts(offsets), sizes, lasts)
 
     def result_tile(self, result: int, offsets: Sizes, sizes: Sizes) -> Tile | None:
         map = self.op.output_maps[result]

@@ -87,6 +87,25 @@ def slice_of(builder: Builder, value: Value, offsets: Sequence[Mixed], sizes: Se
     return builder(kind.build(value, offsets, sizes, [1] * len(sizes)))
 
 
+def operand_tiles(
+    builder: Builder,
+    op: linalg.StructuredOp,
+    positions: Sequence[int],
+    offsets: Sequence[Mixed | None],
+    sizes: Sequence[Mixed],
+    lasts: Sequence[Mixed] | None = None,
+) -> dict[int, Value]:
+    """By position, the part of each of these operands that one box of the loops touches."""
+    # Each tile has a result of its own, which is put back as a slice, even if it spans the whole output.
+    updated = op.init_span() if lasts is not None and op.results else ()
+    boxes = {
+        at: box_in(builder, op, at, offsets, sizes, lasts)
+        for at in positions
+        if at in updated or any(_is_tiled(expr, offsets) for expr in op.indexing_maps[at].results)
+    }
+    return {at: slice_of(builder, op.operands[at], *boxes[at]) if at in boxes else op.operands[at] for at in positions}
+
+
 def tile_of(
     rewriter: Rewriter,
     op: linalg.StructuredOp,
@@ -97,23 +116,20 @@ def tile_of(
 ) -> linalg.StructuredOp:
     """Inserts the op for one box of its loops. `given` has, by position, the operands that are already sliced."""
     given = given or {}
-    # Each tile has a result of its own, which is put back as a slice, even if it spans the whole output.
-    updated = op.init_span() if lasts is not None and op.results else ()
-    boxes = {
-        at: box_in(rewriter, op, at, offsets, sizes, lasts)
-        for at, map in enumerate(op.indexing_maps)
-        if at not in given and (at in updated or any(_is_tiled(expr, offsets) for expr in map.results))
-    }
-    operands = [
-        slice_of(rewriter, operand, *boxes[at]) if at in boxes else given.get(at, operand)
-        for at, operand in enumerate(op.operands)
-    ]
+    others = [at for at in range(len(op.operands)) if at not in given]
+    parts = {**given, **operand_tiles(rewriter, op, others, offsets, sizes, lasts)}
+    operands = [parts[at] for at in range(len(parts))]
     types = [operands[at].type for at in op.init_span() if isinstance(operands[at].type, TensorType)]
     tile = rewriter.insert(op.create(operands, types, dict(op.attrs), [op.regions[0].clone()]))
+    shift_positions(rewriter, tile, offsets)
+    return tile
+
+
+def shift_positions(rewriter: Rewriter, tile: linalg.StructuredOp, offsets: Sequence[Mixed | None]) -> None:
+    """Makes each `linalg.index` of a tile count from the start of the whole op."""
     for position in tile.index_ops:
         if (offset := offsets[position.dim]) is not None:
             _shift(rewriter, position, offset)
-    return tile
 
 
 def _shift(rewriter: Rewriter, position: linalg.IndexOp, offset: Mixed) -> None:
