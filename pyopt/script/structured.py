@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from pyopt.conversion.linalg_to_loops import lower_to_loops
 from pyopt.dialects import arith, linalg, scf, transform, vector
+from pyopt.dialects.transform.structured import DecomposeInterfaceOp, DecomposeOp
 from pyopt.ir import Error, Operation
 from pyopt.script.control import by_result
 from pyopt.script.state import Payload, State, interprets
 from pyopt.script.targets import available_sizes, constant_sizes, require_mapping, structured_ops
+from pyopt.transforms.linalg.decompose import spell_softmax
+from pyopt.transforms.linalg.downscale import downscale
 from pyopt.transforms.linalg.generalize import generalize
 from pyopt.transforms.linalg.interchange import interchange
 from pyopt.transforms.linalg.refusal import refuse
@@ -29,6 +32,22 @@ def specialize_each(op: transform.SpecializeOp, state: State) -> list[Payload]:
         if named is None:
             raise refuse(target, "transform.structured.specialize failed to apply")
         found.append(named)
+    return [found]
+
+
+@interprets(DecomposeOp)
+def decompose(op: DecomposeOp, state: State) -> list[Payload]:
+    return [[downscale(target, state.rewriter) for target in structured_ops(op.target, state)]]
+
+
+@interprets(DecomposeInterfaceOp)
+def decompose_interface(op: DecomposeInterfaceOp, state: State) -> list[Payload]:
+    found = []
+    for target in state.targets(op.target, linalg.SoftmaxOp, "a decomposable op"):
+        last = spell_softmax(target, state.rewriter.move_to(target))
+        if last is None:
+            raise refuse(target, "expected floats, either all in tensors or all in buffers")
+        found.append(last)
     return [found]
 
 

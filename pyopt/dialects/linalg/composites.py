@@ -70,13 +70,18 @@ class WinogradOp(Op):
 
     fmr = Property(IntEnum(["F_2_3", "F_4_3", "F_2_5"], i32))
 
+    @staticmethod
+    def sizes_of(fmr: str) -> tuple[int, int]:
+        """`F_4_3` -> (4, 3)"""
+        return int(fmr[2]), int(fmr[4])
+
     @property
     def m(self) -> int:
-        return int(self.fmr[2])
+        return self.sizes_of(self.fmr)[0]
 
     @property
     def r(self) -> int:
-        return int(self.fmr[4])
+        return self.sizes_of(self.fmr)[1]
 
     @property
     def alpha(self) -> int:

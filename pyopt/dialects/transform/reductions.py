@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pyopt.define import ANY_ATTR, DENSE_I64, I64_ATTR, ArrayOf, Flag, OptionalProperty, Property, Result, Results
 from pyopt.dialects.transform.base import SIGNATURE, Rewriting
 from pyopt.dialects.transform.types import OPS
@@ -9,7 +11,14 @@ from pyopt.dialects.transform.types import OPS
 _REDUCTION_DIMS = "$target (`reduction_dims` `=` $reduction_dims^)? `by`"
 
 
-class TileReductionUsingForOp(Rewriting, name="transform.structured.tile_reduction_using_for"):
+class _TilingReduction(Rewriting):
+    def result_names(self) -> Sequence[str]:
+        """The fills are one group, however many there are."""
+        fills, *others = (field.name for field in self.declaration.results.fields)
+        return [*("" if at else fills for at in range(len(self.results) - len(others))), *others]
+
+
+class TileReductionUsingForOp(_TilingReduction, name="transform.structured.tile_reduction_using_for"):
     """Tiles reduction loops with `scf.for`, into a partial result for each position in a tile, and merges those."""
 
     reduction_dims = Property(ArrayOf(I64_ATTR), default=())
@@ -22,7 +31,7 @@ class TileReductionUsingForOp(Rewriting, name="transform.structured.tile_reducti
     format = f"{_REDUCTION_DIMS} `tile_sizes` `=` $tile_sizes {SIGNATURE}"
 
 
-class TileReductionUsingForallOp(Rewriting, name="transform.structured.tile_reduction_using_forall"):
+class TileReductionUsingForallOp(_TilingReduction, name="transform.structured.tile_reduction_using_forall"):
     """Tiles reduction loops with `scf.forall`, into a partial result for each thread, and merges those."""
 
     reduction_dims = Property(ArrayOf(I64_ATTR), default=())

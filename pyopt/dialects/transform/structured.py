@@ -43,6 +43,14 @@ class SpecializeOp(Replacing, name="transform.structured.specialize"):
     """Turns each `linalg.generic` into the named op that computes the same."""
 
 
+class DecomposeOp(Replacing, name="transform.structured.decompose"):
+    """Turns each 2-D convolution or pooling of one row or one column into the 1-D op."""
+
+
+class DecomposeInterfaceOp(Replacing, name="transform.structured.decompose_interface"):
+    """Spells out each `linalg.softmax` with structured ops, and gives the last."""
+
+
 class InterchangeOp(Replacing, name="transform.structured.interchange"):
     """Reorders the loops of each `linalg.generic`."""
 

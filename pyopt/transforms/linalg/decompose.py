@@ -34,10 +34,15 @@ from pyopt.transforms.linalg.winograd import WINOGRAD_DECOMPOSITIONS
 @pattern(SoftmaxOp)
 def decompose_softmax(op: SoftmaxOp, rewriter: Rewriter) -> bool:
     """softmax(x) -> e / sum(e), where e = exp(x - max(x))"""
+    return spell_softmax(op, rewriter, "maximumf") is not None
+
+
+def spell_softmax(op: SoftmaxOp, rewriter: Rewriter, maximum: str = "maxnumf") -> Operation | None:
+    """Gives the last of the new ops. The maximum starts as the identity of that kind: -inf, or as in MLIR a NaN."""
     element, rank = op.input.shaped_type.element, op.input.shaped_type.rank
     on_buffers = is_buffer(op.output.type)
     if not isinstance(element, FloatType) or is_buffer(op.input.type) != on_buffers:
-        return False
+        return None
     whole = AffineMap.identity(rank)
     row = whole.drop_results([op.dimension])
     sizes = [size_of(rewriter, op.input, dim) for dim in row.apply(range(rank))]
@@ -47,20 +52,22 @@ def decompose_softmax(op: SoftmaxOp, rewriter: Rewriter) -> bool:
         rewriter.insert(step)
         return step.outputs[0] if on_buffers else step.result
 
-    def reduce_rows(values: Value, start: float, combine: type[arith.AddFOp | arith.MaxNumFOp]) -> Value:
-        init = insert(FillOp(arith.constant(rewriter, start, element), scratch))
+    def reduce_rows(values: Value, kind: str, combine: type[arith.AddFOp | arith.MaxNumFOp]) -> Value:
+        init = insert(FillOp(arith.constant(rewriter, arith.identity_attr(kind, element), element), scratch))
         iterators = [REDUCTION if dim == op.dimension else PARALLEL for dim in range(rank)]
         return insert(GenericOp.build([values], [init], [whole, row], iterators, lambda b, x: b(combine(*x))))
 
-    def with_rows(values: Value, rows: Value, body: BodyBuilder) -> Value:
-        return insert(GenericOp.build([values, rows], [op.output], [whole, row, whole], [PARALLEL] * rank, body))
+    def with_rows(values: Value, rows: Value, body: BodyBuilder) -> GenericOp:
+        return GenericOp.build([values, rows], [op.output], [whole, row, whole], [PARALLEL] * rank, body)
 
-    largest = reduce_rows(op.input, float("-inf"), arith.MaxNumFOp)
-    powers = with_rows(op.input, largest, lambda b, x: b(math.ExpOp(b(arith.SubFOp(x[0], x[1])))))
-    result = with_rows(powers, reduce_rows(powers, 0.0, arith.AddFOp), lambda b, x: b(arith.DivFOp(x[0], x[1])))
+    largest = reduce_rows(op.input, maximum, arith.MaxNumFOp)
+    powers = insert(with_rows(op.input, largest, lambda b, x: b(math.ExpOp(b(arith.SubFOp(x[0], x[1]))))))
+    sums = reduce_rows(powers, "addf", arith.AddFOp)
+    last = rewriter.insert(with_rows(powers, sums, lambda b, x: b(arith.DivFOp(x[0], x[1]))))
     if on_buffers:
         rewriter.insert(memref.DeallocOp(scratch))
-    return rewriter.replace(op, [] if on_buffers else [result])
+    rewriter.replace(op, last.results)
+    return last
 
 
 def strip_mined_order(op: Relayout) -> tuple[list[int], list[list[int]]]:

@@ -39,6 +39,14 @@ def with_destinations(op: Operation, destinations: Sequence[Value]) -> Operation
     return copy
 
 
+def tile_into(tiler: AnyTiler, offsets: Sizes, sizes: Sizes, destinations: Sequence[Value]) -> Tile:
+    """A tile that takes its part of other tensors than the op updates."""
+    copy = with_destinations(tiler.op, destinations)
+    tile = tiler_for(copy, tiler.rewriter).tile(offsets, sizes)
+    copy.erase()
+    return tile
+
+
 class Tiled(NamedTuple):
     tile: Tile
     loops: Sequence[Operation]
@@ -63,7 +71,7 @@ class LoopTiling:
         self.sizes = [*sizes, *[0] * count][:count]
         self.split = [loop for loop in order if known(self.sizes[loop]) != 0]
         for loop in self.split:
-            if not self.tiler.can_split(loop):
+            if not self.tiler.can_split_by(loop, known(self.sizes[loop])):
                 raise refuse(op, f"loop #{loop} cannot be tiled without changing the result")
         rewriter.move_to(op)
         if isinstance(op, DestinationStyle):
@@ -147,7 +155,12 @@ class LoopTiling:
         return Tiled(Tile(self.op, self.op.results, []), [], [])
 
     def _at_counter(self, loop: int, counter: Value) -> tuple[Mixed, Mixed]:
-        return counter, tile_size(self.rewriter, counter, self.sizes[loop], self.extents[loop])
+        extent = self.extents[loop]
+        size = tile_size(self.rewriter, counter, self.sizes[loop], extent)
+        if isinstance(size, Value) and isinstance(size.op, affine.AffineMinOp) and counter in size.op.operands:
+            with self.rewriter.at(size.op):
+                arith.as_value(self.rewriter, extent)  # Unused. MLIR leaves it, and tests of its output look for it.
+        return counter, size
 
     def _tile(
         self, counters: Sequence[Value], place: Callable[[int, Value], tuple[Mixed, Mixed]], carried: Sequence[Value]
@@ -162,9 +175,7 @@ class LoopTiling:
         self, counters: Sequence[Value], offsets: Sizes, sizes: Sizes, carried: Sequence[Value]
     ) -> tuple[Tile, list[Box]]:
         """Inserts one tile. Also gives where each of its values goes in the carried ones."""
-        copy = with_destinations(self.op, carried)
-        tile = tiler_for(copy, self.rewriter).tile(offsets, sizes)
-        copy.erase()
+        tile = tile_into(self.tiler, offsets, sizes, carried)
         return tile, [self.tiler.result_box(result.index, offsets, sizes) for result in self.op.results]
 
 

@@ -53,6 +53,10 @@ class Tiler(Generic[OpT]):
     def can_split(self, loop: int) -> bool:
         return True
 
+    def can_split_by(self, loop: int, size: int | None) -> bool:
+        """For tiles of this size, or this many tiles. Some ops allow more where all tiles are alike."""
+        return self.can_split(loop)
+
     def writes_apart(self, loop: int, result: int) -> bool:
         """Whether the tiles along a loop divide a result among them, with no overlap and no gap."""
         return True

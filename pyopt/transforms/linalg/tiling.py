@@ -19,6 +19,16 @@ def tile_size(builder: Builder, offset: Mixed, size: Mixed, extent: Mixed) -> Mi
     return affine.composed_min(builder, AffineMap(1, 2, (Symbol(0) - Dim(0), Symbol(1))), [offset, extent, size])
 
 
+def apply_op(builder: Builder, expr: AffineExpr, operands: Sequence[Mixed]) -> Value:
+    """As `composed_apply`, but a new op even for a constant or an operand. MLIR: makeComposedAffineApply."""
+    value = affine.composed_apply(builder, expr, operands)
+    if isinstance(value, int):
+        return builder(affine.AffineApplyOp.build(affine.Applied.of([Const(value)], ())))
+    if isinstance(value.op, affine.AffineApplyOp) and not value.uses and value not in operands:
+        return value
+    return builder(affine.AffineApplyOp.build(affine.Applied.of([Dim(0)], [value])))
+
+
 def last_positions(builder: Builder, sizes: Sequence[Mixed]) -> list[Mixed]:
     return [affine.composed_apply(builder, Dim(0) - 1, [size]) for size in sizes]
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import TypeVar
 
-from pyopt.dialects import affine, linalg
-from pyopt.dialects.affine import Applied
-from pyopt.ir import AffineExpr, Mixed, Value
-from pyopt.ir.affine import Const, Dim
+from pyopt.dialects import linalg
+from pyopt.ir import DYNAMIC, Value
+from pyopt.ir.affine import Dim
 from pyopt.transforms.linalg.tilers import TILERS, Box, Sizes, Tile, Tiler
-from pyopt.transforms.linalg.tiling import slice_of
+from pyopt.transforms.linalg.tiling import apply_op, slice_of
 
 WinogradT = TypeVar("WinogradT", bound=linalg.WinogradOp)
 
@@ -52,20 +51,18 @@ class _ImageTiler(Tiler[WinogradT]):
         shape = self.transformed.tensor_type.shape
         return loop > 3 or (loop > 1 and (shape[loop - 2] != 1 or shape[loop] == 1))
 
-    def _apply(self, expr: AffineExpr, operand: Mixed) -> Value:
-        """An op even for a constant, as in MLIR, which makes the image's size dynamic."""
-        value = affine.composed_apply(self.rewriter, expr, [operand])
-        if isinstance(value, Value) and value is not operand:
-            return value
-        applied = Applied.of([Const(value)], ()) if isinstance(value, int) else Applied.of([Dim(0)], [value])
-        return self.rewriter(affine.AffineApplyOp.build(applied))
+    def can_split_by(self, loop: int, size: int | None) -> bool:
+        extent = self.transformed.tensor_type.shape[loop]
+        return self.can_split(loop) or (loop > 1 and size is not None and extent != DYNAMIC and extent % size == 0)
 
     def image_box(self, overlap: int, offsets: Sizes, sizes: Sizes) -> Box:
         """The part of the images that some tiles stand for."""
         shape = self.transformed.tensor_type.shape
         is_plain = [size == 1 for size in shape[:2]]
-        starts = [self._apply(Dim(0) * (1 if plain else self.op.m), at) for plain, at in zip(is_plain, offsets[2:4])]
-        spans = [self._apply(Dim(0) * self.op.m + overlap, count) for count in sizes[2:4]]
+        steps = [1 if plain else self.op.m for plain in is_plain]
+        starts = [apply_op(self.rewriter, Dim(0) * step, [at]) for step, at in zip(steps, offsets[2:4])]
+        # An op even for a constant, as in MLIR, which makes the image's size dynamic.
+        spans = [apply_op(self.rewriter, Dim(0) * self.op.m + overlap, [count]) for count in sizes[2:4]]
         counts = [1 if whole == 1 else count for whole, count in zip(shape[2:4], sizes[2:4])]
         lengths = [count if plain else span for plain, count, span in zip(is_plain, counts, spans)]
         return [offsets[4], *starts, offsets[5]], [sizes[4], *lengths, sizes[5]]
