@@ -8,7 +8,7 @@ hold round loops, and those that only dead branches would spoil. It knows how va
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Generic, TypeVar
 
 from pyopt.analysis.call_graph import CallGraph
@@ -42,6 +42,13 @@ class DataFlowAnalysis(Generic[Fact]):
     def integer(self, fact: Fact) -> int | None:
         """The one number that a value with this fact can be, by which a branch is known not to be taken."""
         return None
+
+    def made_by_owner(self, value: Value, facts: Mapping[Value, Fact]) -> Fact:
+        """For an argument or result that nothing is sent to, such as a counter. It may rest on its op's operands.
+
+        MLIR: visitNonControlFlowArguments.
+        """
+        return self.unknown(value)
 
     def solve(self, root: Operation) -> dict[Value, Fact]:
         """The facts of the values inside an op. One that is missing is never computed."""
@@ -85,10 +92,12 @@ class _Solver(Generic[Fact]):
             self.learn(value, self.analysis.unknown(value))
 
     def flow(self, sources: Sequence[Value], inputs: Sequence[Value], receivers: Sequence[Value]) -> None:
-        """The `inputs` take the facts of `sources`. The other `receivers`, such as a loop's counter, are unknown."""
+        """The `inputs` take the facts of `sources`. The other `receivers` are made by their op."""
         if len(inputs) < len(receivers):
             given = set(inputs)
-            self.give_up(value for value in receivers if value not in given)
+            for value in receivers:
+                if value not in given:
+                    self.learn(value, self.analysis.made_by_owner(value, self.facts))
         for source, target in zip(sources, inputs):
             if source in self.facts:
                 self.learn(target, self.facts[source])

@@ -1,50 +1,70 @@
-"""The numbers that each integer may be, read as signed."""
+"""The numbers that each integer may be."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from pyopt.analysis.dataflow import DataFlowAnalysis
-from pyopt.analysis.value_bounds import ValueBounds
-from pyopt.define import InfersIntRange
-from pyopt.ir import IntegerAttr, IntegerLikeType, Operation, Value
-
-_NOT_AN_INTEGER = range(0)
+from pyopt.define import HasCounters, InfersIntRange, IntRange, Range
+from pyopt.define.int_range import integer_width
+from pyopt.ir import DenseElements, IntegerAttr, Mixed, Operation, Value
 
 
-def _all_of_type(value: Value) -> range:
-    bits = value.type.bits if isinstance(value.type, IntegerLikeType) else 0
-    return range(-(1 << bits - 1), 1 << bits - 1) if bits else _NOT_AN_INTEGER
+class IntRangeAnalysis(DataFlowAnalysis[IntRange]):
+    """A vector or tensor has one range for all of its elements. MLIR: IntegerRangeAnalysis."""
+
+    def unknown(self, value: Value) -> IntRange:
+        return IntRange.full(integer_width(value.type))
+
+    def join(self, value: Value, first: IntRange, second: IntRange) -> IntRange:
+        return first.union(second)
+
+    def integer(self, fact: IntRange) -> int | None:
+        return fact.constant
+
+    def transfer(self, op: Operation, operands: Sequence[IntRange]) -> Sequence[IntRange] | None:
+        if not (width := max(map(integer_width, op.result_types))):
+            return None
+        constant = op.constant_value() if op.is_constant else None
+        if isinstance(constant, IntegerAttr | DenseElements) and integer_width(constant.value_type) == width:
+            return [
+                IntRange.of_bits([constant.unsigned] if isinstance(constant, IntegerAttr) else constant.stored(), width)
+            ]
+        return op.int_ranges(operands) if isinstance(op, InfersIntRange) else None
+
+    def made_by_owner(self, value: Value, facts: Mapping[Value, IntRange]) -> IntRange:
+        """A counter is from the least start of its loop to below the greatest end."""
+        loop = value.block.parent_op if value.op is None and value.block else None
+        counter = loop.counter(value, _SignedBounds(facts)) if isinstance(loop, HasCounters) else None
+        full = self.unknown(value)
+        if counter is None:
+            return full
+        start, end = counter.start[0], counter.end[1]
+        low, high = full.smin if start is None else start, full.smax if end is None else end - 1
+        return IntRange.around((low, high), full.width, True, may_wrap=False) if low <= high else full
 
 
-def _fitted(numbers: range, value: Value) -> range:
-    """A result that may wrap around may be anything."""
-    every = _all_of_type(value)
-    return numbers if every.start <= numbers.start < numbers.stop <= every.stop else every
+class _SignedBounds:
+    """The `Bounds` that the facts so far give."""
+
+    def __init__(self, facts: Mapping[Value, IntRange]) -> None:
+        self.facts = facts
+
+    def of(self, item: Mixed) -> Range:
+        if isinstance(item, int):
+            return item, item
+        return self.facts[item].ends(True) if item in self.facts else (None, None)
+
+    def of_size(self, value: Value, dim: int) -> Range:
+        return 0, None
+
+    def divisor(self, item: Mixed) -> int:
+        return 1
 
 
-class IntegerRangeAnalysis(DataFlowAnalysis[range]):
-    """A value that is no scalar integer has an empty range. MLIR: IntegerRangeAnalysis."""
+class IntegerRangeAnalysis:
+    """What `IntRangeAnalysis` finds, as plain ranges of signed numbers."""
 
-    def unknown(self, value: Value) -> range:
-        """A counter between constants has those bounds, if its last step does not wrap around."""
-        every, counter = _all_of_type(value), ValueBounds().counter(value) if value.op is None else None
-        if counter is None or counter.step is None or counter.step <= 0:
-            return every
-        (low, start), (end, most) = counter.start, counter.end
-        if low is None or end is None or (low, end) != (start, most) or end + counter.step > every.stop:
-            return every
-        return _fitted(range(low, end), value)
-
-    def join(self, value: Value, first: range, second: range) -> range:
-        return range(min(first.start, second.start), max(first.stop, second.stop))
-
-    def integer(self, fact: range) -> int | None:
-        return fact.start if fact.stop == fact.start + 1 else None
-
-    def transfer(self, op: Operation, operands: Sequence[range]) -> Sequence[range] | None:
-        if op.is_constant and isinstance(constant := op.constant_value(), IntegerAttr):
-            return [_fitted(range(constant.signed, constant.signed + 1), op.result)]
-        if isinstance(op, InfersIntRange) and all(operands):
-            return list(map(_fitted, op.result_ranges(operands), op.results))
-        return None
+    def solve(self, root: Operation) -> dict[Value, range]:
+        """A value that is no scalar integer has an empty range. One that is missing is never computed."""
+        return {value: fact.as_range(value.type) for value, fact in IntRangeAnalysis().solve(root).items()}

@@ -38,6 +38,7 @@ from pyopt.define.fields import (
     Successor,
     Successors,
 )
+from pyopt.define.int_range import IntRange
 from pyopt.define.interfaces.bufferizable import Bufferizable
 from pyopt.define.interfaces.calls import CallableLike, CallLike, DependsOnScope, InliningHost, ReturnLike
 from pyopt.define.interfaces.control_flow import Branch, KnownInteger, LoopLike, SelectLike
@@ -56,7 +57,15 @@ from pyopt.define.interfaces.region_branch import (
     RunsOneRegion,
 )
 from pyopt.define.interfaces.shapes import AsksShape, KnowsResultSizes
-from pyopt.define.interfaces.value_bounds import Bounds, Counter, HasCounters, HasValueBounds, InfersIntRange, Range
+from pyopt.define.interfaces.value_bounds import (
+    Bounds,
+    Counter,
+    HasCounters,
+    HasValueBounds,
+    InfersIntRange,
+    MovesElements,
+    Range,
+)
 from pyopt.define.interfaces.views import NamesGlobal, ViewLike
 from pyopt.define.kinds import (
     ANY_ATTR,
@@ -178,12 +187,14 @@ __all__ = [
     "InliningHost",
     "Int",
     "IntEnum",
+    "IntRange",
     "Interpretable",
     "IsolatedFromAbove",
     "Kind",
     "KnownInteger",
     "KnowsResultSizes",
     "LoopLike",
+    "MovesElements",
     "NamesGlobal",
     "NeverReturns",
     "Op",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import gcd
 from typing import NamedTuple, Protocol
 
+from pyopt.define.int_range import IntRange, integer_width
 from pyopt.define.op import Op
 from pyopt.ir import Mixed, Value
 
@@ -89,9 +90,26 @@ class InfersIntRange(Op):
     """Bounds its integer results by the ranges of its operands. MLIR: InferIntRangeInterface.
 
     Unlike those of `HasValueBounds`, these ranges are of any integer type, allow for wrapping around, and are carried
-    through loops and calls by `analysis/integer_ranges.py`. Bits are read as signed.
+    through loops and calls by `analysis/integer_ranges.py`. An op defines one of the two methods.
     """
 
     def result_ranges(self, operands: Sequence[range]) -> Sequence[range]:
-        """For each result, the numbers that it may be. A range that is empty, or beyond the type, stands for all."""
+        """For each result, the signed numbers it may be. A range that is empty, or beyond the type, stands for all."""
         raise NotImplementedError
+
+    def int_ranges(self, operands: Sequence[IntRange]) -> Sequence[IntRange] | None:
+        """The same in both readings of the bits, and for vectors and tensors too. None if nothing is known."""
+        plain = [each.as_range(type) for each, type in zip(operands, self.operand_types)]
+        if not all(plain):
+            return None
+        return [
+            IntRange.around((numbers.start, numbers.stop - 1), width, True) if numbers else IntRange.full(width)
+            for numbers, width in zip(self.result_ranges(plain), map(integer_width, self.result_types))
+        ]
+
+
+class MovesElements(InfersIntRange):
+    """Each element of its result is one of its first operand."""
+
+    def int_ranges(self, operands: Sequence[IntRange]) -> Sequence[IntRange] | None:
+        return operands[:1]

@@ -11,6 +11,8 @@ from pyopt.define import (
     MAP_ATTR,
     Bounds,
     HasValueBounds,
+    InfersIntRange,
+    IntRange,
     Kind,
     Operand,
     Operands,
@@ -21,6 +23,7 @@ from pyopt.define import (
     Results,
 )
 from pyopt.dialects.affine.applied import AffineOp, Applied, read_applied
+from pyopt.dialects.affine.int_ranges import expression_range
 from pyopt.dialects.affine.roles import DIMENSION, roles_for
 from pyopt.dialects.common.mixed import dynamic_part, join_mixed, static_part, verify_mixed
 from pyopt.ir import DYNAMIC, FALSE, TRUE, UNIT, Attribute, Mixed, Speller, Symbols, Value, index
@@ -66,7 +69,7 @@ class MapOp(Pure, AffineOp, HasValueBounds):
         self.verify_symbols(symbols)
 
 
-class AffineApplyOp(MapOp, name="affine.apply"):
+class AffineApplyOp(MapOp, InfersIntRange, name="affine.apply"):
     """The one result of a map."""
 
     def verify(self) -> None:
@@ -79,6 +82,10 @@ class AffineApplyOp(MapOp, name="affine.apply"):
 
     def index_range(self, value: Value, bounds: Bounds) -> Range:
         return self.applied.ranges(bounds)[0]
+
+    def int_ranges(self, operands: Sequence[IntRange]) -> Sequence[IntRange] | None:
+        dims = self.map.num_dims
+        return [expression_range(self.map.results[0], operands[:dims], operands[dims:])]
 
     def index_divisor(self, value: Value, bounds: Bounds) -> int:
         dims = [Dim(at) * bounds.divisor(each) for at, each in enumerate(self.applied.dims)]

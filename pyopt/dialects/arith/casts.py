@@ -11,6 +11,8 @@ from pyopt.define import (
     SIGNLESS,
     SIGNLESS_OR_INDEX,
     Elementwise,
+    InfersIntRange,
+    IntRange,
     Operand,
     OptionalProperty,
     Result,
@@ -19,7 +21,6 @@ from pyopt.define import (
 from pyopt.dialects.arith.flags import FAST_MATH, FAST_MATH_FORMAT, OVERFLOW_FORMAT, ROUNDING_MODE, HasOverflowFlags
 from pyopt.dialects.arith.floats import FLOAT_LIKE
 from pyopt.dialects.arith.integers import INTEGER_LIKE
-from pyopt.dialects.arith.ranges import KeepsSignedValue
 from pyopt.dialects.arith.scalar import POISON, Scalar, ScalarOp, float_format
 from pyopt.ir import (
     Builder,
@@ -87,7 +88,17 @@ class Narrowing(CastOp):
 # Between integers
 
 
-class IntegerCastOp(CastOp):
+class ResizingOp(CastOp, InfersIntRange):
+    is_signed: ClassVar[bool] = False
+    """Whether an extension copies the sign bit."""
+
+    def int_ranges(self, operands: Sequence[IntRange]) -> Sequence[IntRange] | None:
+        if is_memref(self.value.type):  # Its elements may change.
+            return None
+        return [operands[0].resized(bit_width(self.result.type), self.is_signed)]
+
+
+class IntegerCastOp(ResizingOp):
     value = Operand(_FIXED_WIDTH)
     result = Result(_FIXED_WIDTH)
 
@@ -99,14 +110,16 @@ class ExtUIOp(IntegerCastOp, Widening, name="arith.extui"):
         return a
 
 
-class ExtSIOp(IntegerCastOp, Widening, KeepsSignedValue, name="arith.extsi"):
+class ExtSIOp(IntegerCastOp, Widening, name="arith.extsi"):
     """Widens an integer with copies of its sign bit."""
+
+    is_signed = True
 
     def evaluate(self, a: int) -> int:
         return self.signed(a)
 
 
-class TruncIOp(IntegerCastOp, Narrowing, HasOverflowFlags, KeepsSignedValue, name="arith.trunci"):
+class TruncIOp(IntegerCastOp, Narrowing, HasOverflowFlags, name="arith.trunci"):
     """Keeps the low bits of an integer."""
 
     format = f"$value {OVERFLOW_FORMAT} {_TYPES_FORMAT}"
@@ -115,7 +128,7 @@ class TruncIOp(IntegerCastOp, Narrowing, HasOverflowFlags, KeepsSignedValue, nam
         return operands[0]
 
 
-class IndexConversionOp(CastOp):
+class IndexConversionOp(ResizingOp):
     value = Operand(INTEGER_LIKE | MEMREF.of(SIGNLESS_OR_INDEX))
     result = Result(value.constraint)
 
@@ -123,8 +136,10 @@ class IndexConversionOp(CastOp):
         return (source is index) != (target is index)
 
 
-class IndexCastOp(IndexConversionOp, KeepsSignedValue, name="arith.index_cast"):
+class IndexCastOp(IndexConversionOp, name="arith.index_cast"):
     """Converts between `index` and an integer, which is read as signed."""
+
+    is_signed = True
 
     def evaluate(self, a: int) -> int:
         return self.signed(a)

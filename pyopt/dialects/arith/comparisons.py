@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Sequence
 
-from pyopt.define import I1, Elementwise, InfersIntRange, IntEnum, Operand, Property, Result, SelectLike, like
+from pyopt.define import I1, Elementwise, InfersIntRange, IntEnum, IntRange, Operand, Property, Result, SelectLike, like
 from pyopt.dialects.arith.flags import FAST_MATH_FORMAT, HasFastMath
 from pyopt.dialects.arith.floats import FLOAT_LIKE
 from pyopt.dialects.arith.integers import INTEGER_LIKE, same_shape_of_i1
+from pyopt.dialects.arith.ranges import signs_of_difference
 from pyopt.dialects.arith.scalar import POISON, Scalar, ScalarOp
 from pyopt.ir import i1
 from pyopt.syntax import Node, Parser, Printer
@@ -39,9 +39,6 @@ def relation_holds(predicate: str, a: int, b: int) -> bool:
     return (a > b) - (a < b) in _SIGNS[predicate[-2:]]
 
 
-_ORDERS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
-
-
 class CmpIOp(ScalarOp, Elementwise, InfersIntRange, name="arith.cmpi"):
     """Compares integers, as signed (`slt`) or as unsigned (`ult`)."""
 
@@ -58,14 +55,10 @@ class CmpIOp(ScalarOp, Elementwise, InfersIntRange, name="arith.cmpi"):
             a, b = self.signed(a), self.signed(b)
         return relation_holds(predicate, a, b)
 
-    def result_ranges(self, operands: Sequence[range]) -> Sequence[range]:
-        """True is -1. An order is decided if it is the same for the extremes, which must agree in both readings."""
+    def int_ranges(self, operands: Sequence[IntRange]) -> Sequence[IntRange] | None:
         lhs, rhs = operands
-        order = _ORDERS.get(self.predicate[1:])
-        if order is None or (self.predicate[0] == "u" and min(lhs.start, rhs.start) < 0):
-            return [range(-1, 1)]
-        truths = [-order(lhs[0], rhs[-1]), -order(lhs[-1], rhs[0])]
-        return [range(min(truths), max(truths) + 1)]
+        signs = signs_of_difference(lhs, rhs, self.predicate)
+        return [IntRange.of_bits((int(relation_holds(self.predicate, sign, 0)) for sign in signs), 1)]
 
 
 class CmpFOp(HasFastMath, Elementwise, name="arith.cmpf"):
@@ -123,6 +116,8 @@ class SelectOp(ScalarOp, Elementwise, SelectLike, InfersIntRange, name="arith.se
         condition, if_true, if_false = operands
         return [POISON if condition is POISON else self.evaluate(condition, if_true, if_false)]
 
-    def result_ranges(self, operands: Sequence[range]) -> Sequence[range]:
-        _, first, second = operands
-        return [range(min(first.start, second.start), max(first.stop, second.stop))]
+    def int_ranges(self, operands: Sequence[IntRange]) -> Sequence[IntRange] | None:
+        condition, if_true, if_false = operands
+        if condition.constant is None:
+            return [if_true.union(if_false)]
+        return [if_true if condition.constant else if_false]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import ClassVar, cast
 
-from pyopt.define import SIGNLESS_OR_INDEX, Commutative, Elementwise, InfersIntRange, Operand, Result, like
+from pyopt.define import SIGNLESS_OR_INDEX, Commutative, Elementwise, InfersIntRange, IntRange, Operand, Result, like
+from pyopt.dialects.arith import ranges
 from pyopt.dialects.arith.constants import uniform_int
 from pyopt.dialects.arith.flags import OVERFLOW_FORMAT, HasExactFlag, HasOverflowFlags
-from pyopt.dialects.arith.ranges import PeaksAtCorners
 from pyopt.dialects.arith.scalar import POISON, Scalar, ScalarOp, UndefinedBehaviorError
 from pyopt.ir import Type, i1, with_element
 
@@ -29,31 +30,39 @@ class IntegerBinaryOp(ScalarOp, Elementwise):
     format = "$lhs `,` $rhs attr-dict `:` type($result)"
 
 
-class WrappingOp(IntegerBinaryOp, HasOverflowFlags):
+class RangedOp(IntegerBinaryOp, InfersIntRange):
+    is_signed: ClassVar[bool | None] = None
+    """How it reads its operands. None if both readings give the same bits."""
+
+    def int_range(self, lhs: IntRange, rhs: IntRange) -> IntRange:
+        raise NotImplementedError
+
+    def int_ranges(self, operands: Sequence[IntRange]) -> Sequence[IntRange] | None:
+        return [self.int_range(*operands)]
+
+
+class WrappingOp(RangedOp, HasOverflowFlags):
     format = f"$lhs `,` $rhs {OVERFLOW_FORMAT} attr-dict `:` type($result)"
 
+    def int_range(self, lhs: IntRange, rhs: IntRange) -> IntRange:
+        return ranges.wrapping(lambda a, b: self.unbounded((a, b)), lhs, rhs, self.overflow_flags)
 
-class AddIOp(WrappingOp, Commutative, PeaksAtCorners, name="arith.addi"):
+
+class AddIOp(WrappingOp, Commutative, name="arith.addi"):
     """Addition that wraps at the type's width."""
 
     def unbounded(self, operands: Sequence[int]) -> int:
         return operands[0] + operands[1]
 
-    def exact(self, *numbers: int) -> int:
-        return sum(numbers)
 
-
-class SubIOp(WrappingOp, PeaksAtCorners, name="arith.subi"):
+class SubIOp(WrappingOp, name="arith.subi"):
     """Subtraction that wraps at the type's width."""
 
     def unbounded(self, operands: Sequence[int]) -> int:
         return operands[0] - operands[1]
 
-    def exact(self, *numbers: int) -> int:
-        return numbers[0] - numbers[1]
 
-
-class MulIOp(WrappingOp, Commutative, PeaksAtCorners, name="arith.muli"):
+class MulIOp(WrappingOp, Commutative, name="arith.muli"):
     """Multiplication that wraps at the type's width."""
 
     def unbounded(self, operands: Sequence[int]) -> int:
@@ -66,14 +75,11 @@ class MulIOp(WrappingOp, Commutative, PeaksAtCorners, name="arith.muli"):
                 return [f"c{factor.constant_int}_vscale"]
         return ()
 
-    def exact(self, *numbers: int) -> int:
-        return numbers[0] * numbers[1]
-
 
 # Division
 
 
-class DivisionOp(IntegerBinaryOp):
+class DivisionOp(RangedOp):
     """Undefined for a divisor that is zero or poison, and for the least signed number over -1."""
 
     is_signed: ClassVar[bool] = False
@@ -98,6 +104,10 @@ class DivisionOp(IntegerBinaryOp):
     def is_speculatable(self) -> bool:
         divisor = uniform_int(self.rhs)
         return divisor is not None and divisor.signed not in ((0, -1) if self.is_signed else (0,))
+
+    def int_range(self, lhs: IntRange, rhs: IntRange) -> IntRange:
+        rule = ranges.remainder if isinstance(self, RemUIOp | RemSIOp) else ranges.quotient
+        return rule(self.divide, lhs, rhs, self.is_signed)
 
 
 def _divide_toward_zero(a: int, b: int) -> int:
@@ -154,14 +164,11 @@ class FloorDivSIOp(DivisionOp, name="arith.floordivsi"):
         return a // b
 
 
-class RemUIOp(DivisionOp, InfersIntRange, name="arith.remui"):
+class RemUIOp(DivisionOp, name="arith.remui"):
     """The remainder of unsigned division."""
 
     def divide(self, a: int, b: int) -> int:
         return a % b
-
-    def result_ranges(self, operands: Sequence[range]) -> Sequence[range]:
-        return [range(operands[1].stop - 1 if operands[1].start >= 0 else 0)]
 
 
 class RemSIOp(DivisionOp, name="arith.remsi"):
@@ -176,25 +183,26 @@ class RemSIOp(DivisionOp, name="arith.remsi"):
 # Bits
 
 
-class AndIOp(IntegerBinaryOp, Commutative, InfersIntRange, name="arith.andi"):
+class BitwiseOp(RangedOp, Commutative):
+    def int_range(self, lhs: IntRange, rhs: IntRange) -> IntRange:
+        return ranges.bitwise(cast(ranges.Arithmetic, self.evaluate), lhs, rhs)
+
+
+class AndIOp(BitwiseOp, name="arith.andi"):
     """The bits that are set in both operands."""
 
     def evaluate(self, a: int, b: int) -> int:
         return a & b
 
-    def result_ranges(self, operands: Sequence[range]) -> Sequence[range]:
-        """No more than an operand that is not negative."""
-        return [range(min((each.stop for each in operands if each.start >= 0), default=0))]
 
-
-class OrIOp(IntegerBinaryOp, Commutative, name="arith.ori"):
+class OrIOp(BitwiseOp, name="arith.ori"):
     """The bits that are set in either operand."""
 
     def evaluate(self, a: int, b: int) -> int:
         return a | b
 
 
-class XOrIOp(IntegerBinaryOp, Commutative, name="arith.xori"):
+class XOrIOp(BitwiseOp, name="arith.xori"):
     """The bits in which the operands differ."""
 
     def evaluate(self, a: int, b: int) -> int:
@@ -210,9 +218,18 @@ class ShLIOp(WrappingOp, name="arith.shli"):
     def evaluate(self, *operands: int) -> Scalar:
         return self.unbounded(operands) if operands[1] < self.width else POISON
 
+    def int_range(self, lhs: IntRange, rhs: IntRange) -> IntRange:
+        return super().int_range(lhs, ranges.distances(rhs))
 
-class RightShiftOp(IntegerBinaryOp, HasExactFlag):
+
+class RightShiftOp(RangedOp, HasExactFlag):
     format = _EXACT_FORMAT
+    is_signed: ClassVar[bool] = False
+
+    def int_range(self, lhs: IntRange, rhs: IntRange) -> IntRange:
+        if rhs.umax >= lhs.width:
+            return IntRange.full(lhs.width)
+        return ranges.at_corners(operator.rshift, lhs, ranges.distances(rhs), self.is_signed)
 
     def breaks_promise(self, operands: Sequence[int], results: Sequence[int]) -> bool:
         return self.is_exact and operands[0] % (1 << operands[1]) != 0
@@ -228,6 +245,8 @@ class ShRUIOp(RightShiftOp, name="arith.shrui"):
 class ShRSIOp(RightShiftOp, name="arith.shrsi"):
     """Shifts right, filling with the sign bit. Poison if the distance is the width or more."""
 
+    is_signed = True
+
     def evaluate(self, a: int, distance: int) -> Scalar:
         return self.signed(a) >> distance if distance < self.width else POISON
 
@@ -235,38 +254,40 @@ class ShRSIOp(RightShiftOp, name="arith.shrsi"):
 # Minima and maxima
 
 
-class MaxSIOp(IntegerBinaryOp, Commutative, PeaksAtCorners, name="arith.maxsi"):
+class ExtremumOp(RangedOp, Commutative):
+    is_signed: ClassVar[bool]
+    picks_greater: ClassVar[bool]
+
+    def evaluate(self, a: int, b: int) -> int:
+        is_greater = self.signed(a) > self.signed(b) if self.is_signed else a > b
+        return a if is_greater == self.picks_greater else b
+
+    def int_range(self, lhs: IntRange, rhs: IntRange) -> IntRange:
+        return ranges.at_corners(max if self.picks_greater else min, lhs, rhs, self.is_signed)
+
+
+class MaxSIOp(ExtremumOp, name="arith.maxsi"):
     """The greater operand, read as signed."""
 
-    def evaluate(self, a: int, b: int) -> int:
-        return max(a, b, key=self.signed)
-
-    def exact(self, *numbers: int) -> int:
-        return max(numbers)
+    picks_greater, is_signed = True, True
 
 
-class MaxUIOp(IntegerBinaryOp, Commutative, name="arith.maxui"):
+class MaxUIOp(ExtremumOp, name="arith.maxui"):
     """The greater operand, read as unsigned."""
 
-    def evaluate(self, a: int, b: int) -> int:
-        return max(a, b)
+    picks_greater, is_signed = True, False
 
 
-class MinSIOp(IntegerBinaryOp, Commutative, PeaksAtCorners, name="arith.minsi"):
+class MinSIOp(ExtremumOp, name="arith.minsi"):
     """The lesser operand, read as signed."""
 
-    def evaluate(self, a: int, b: int) -> int:
-        return min(a, b, key=self.signed)
-
-    def exact(self, *numbers: int) -> int:
-        return min(numbers)
+    picks_greater, is_signed = False, True
 
 
-class MinUIOp(IntegerBinaryOp, Commutative, name="arith.minui"):
+class MinUIOp(ExtremumOp, name="arith.minui"):
     """The lesser operand, read as unsigned."""
 
-    def evaluate(self, a: int, b: int) -> int:
-        return min(a, b)
+    picks_greater, is_signed = False, False
 
 
 # Results of twice the width

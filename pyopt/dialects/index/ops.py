@@ -15,6 +15,8 @@ from pyopt.define import (
     ConstantLike,
     Enum,
     EnumAttr,
+    InfersIntRange,
+    IntRange,
     Operand,
     Property,
     Result,
@@ -22,7 +24,8 @@ from pyopt.define import (
 from pyopt.define.registry import OPS
 from pyopt.dialects import arith
 from pyopt.dialects.arith import Scalar, ScalarOp
-from pyopt.ir import Attribute, IntegerAttr, Operation, Speller, Type, Value, i1, index
+from pyopt.dialects.arith.integers import RangedOp
+from pyopt.ir import Attribute, IntegerAttr, IntegerLikeType, Operation, Speller, Type, Value, bit_width, i1, i32, index
 from pyopt.support.caching import remembered
 
 
@@ -56,7 +59,7 @@ def materialize_constant(value: Attribute, type: Type) -> Operation | None:
     return ConstantOp(value=value) if type is index else BoolConstantOp(value=value) if type is i1 else None
 
 
-class SizeOfOp(ScalarOp, name="index.sizeof"):
+class SizeOfOp(ScalarOp, InfersIntRange, name="index.sizeof"):
     """The number of bits in an index on the target."""
 
     result = Result(INDEX)
@@ -65,6 +68,14 @@ class SizeOfOp(ScalarOp, name="index.sizeof"):
 
     def evaluate(self) -> int:
         return index.bits
+
+    def int_ranges(self, operands: Sequence[IntRange]) -> Sequence[IntRange] | None:
+        return [IntRange.of_bits((i32.bits, index.bits), index.bits)]
+
+
+def _at_either_width(wide: IntRange, narrow: IntRange) -> IntRange:
+    """A range that holds whether an index has 64 bits or 32."""
+    return wide.union(IntRange(wide.width, *narrow.ends(False), *narrow.ends(True)))
 
 
 @remembered
@@ -76,7 +87,7 @@ def _detached(name: str, type: Type, predicate: str | None = None) -> ScalarOp:
     return op
 
 
-class TwoIndexOp(ScalarOp):
+class TwoIndexOp(ScalarOp, InfersIntRange):
     """Does what an op of arith does, at whatever width the target gives an index."""
 
     lhs = Operand(INDEX)
@@ -91,6 +102,20 @@ class TwoIndexOp(ScalarOp):
 
     def run(self, operands: Sequence[Scalar], check_promises: bool = True) -> list[Scalar]:
         return self.arith_op(index).run(operands, check_promises)
+
+    def _range_for(self, type: IntegerLikeType, operands: Sequence[IntRange]) -> IntRange:
+        op = self.arith_op(type)
+        assert isinstance(op, InfersIntRange)
+        (found,) = op.int_ranges([each.resized(type.bits, True) for each in operands]) or ()
+        return found
+
+    def int_ranges(self, operands: Sequence[IntRange]) -> Sequence[IntRange] | None:
+        """What holds at 64 bits is enough if its low bits are what holds at 32."""
+        wide, narrow = self._range_for(index, operands), self._range_for(i32, operands)
+        op, cut = self.arith_op(index), wide.resized(narrow.width, True)
+        readings = (op.is_signed,) if isinstance(op, RangedOp) and op.is_signed is not None else (False, True)
+        agree = all(cut.ends(signed) == narrow.ends(signed) for signed in readings)
+        return [wide if agree else _at_either_width(wide, narrow)]
 
 
 class BinaryOp(TwoIndexOp):
@@ -246,7 +271,7 @@ class CmpOp(TwoIndexOp, name="index.cmp"):
         return _detached(arith.CmpIOp.name, type, self.pred)
 
 
-class CastOp(ScalarOp):
+class CastOp(ScalarOp, InfersIntRange):
     input = Operand(INTEGER | INDEX)
     output = Result(INTEGER | INDEX)
 
@@ -256,6 +281,11 @@ class CastOp(ScalarOp):
         source, target = self.input.type, self.output.type
         if (source is index) == (target is index):
             raise self.error(f"operand type '{source}' and result type '{target}' are cast incompatible")
+
+    def int_ranges(self, operands: Sequence[IntRange]) -> Sequence[IntRange] | None:
+        signed = isinstance(self, CastSOp)
+        wide = operands[0].resized(bit_width(self.output.type), signed)
+        return [_at_either_width(wide, operands[0].resized(i32.bits, signed)) if self.output.type is index else wide]
 
 
 class CastSOp(CastOp, name="index.casts"):

@@ -108,7 +108,7 @@ class ReduceOp(Terminator, HasParent, RecursiveEffects, InliningHost, name="scf.
         return f"{values} {', '.join([printer.region(region) for region in self.regions])}{printer.dictionary(self)}"
 
 
-class ParallelOp(ParallelLoop, InliningHost, name="scf.parallel"):
+class ParallelOp(ParallelLoop, HasCounters, InliningHost, name="scf.parallel"):
     """Runs its body for each point of a grid, and reduces what the trips give to its results."""
 
     lower_bound = Operands(INDEX)
@@ -127,6 +127,10 @@ class ParallelOp(ParallelLoop, InliningHost, name="scf.parallel"):
     ) -> ParallelOp:
         """With an empty body, which the caller fills and ends with a `ReduceOp`."""
         return cls(lower, upper, steps, inits, body=Block([index] * len(steps)), types=[init.type for init in inits])
+
+    def counter_operands(self, value: Value) -> Sequence[Mixed] | None:
+        at = value.index
+        return None if value.op else (self.lower_bound[at], self.upper_bound[at], self.step[at])
 
     @property
     def bounds(self) -> list[Sequence[Mixed]]:

@@ -10,6 +10,9 @@ from pyopt.define import (
     I64_ATTR,
     INDEX,
     VECTOR,
+    InfersIntRange,
+    IntRange,
+    MovesElements,
     Operand,
     Operands,
     Property,
@@ -63,7 +66,7 @@ class Positioned(Pure):
                 )
 
 
-class ExtractOp(Positioned, name="vector.extract"):
+class ExtractOp(Positioned, MovesElements, name="vector.extract"):
     """The element or the lower-rank vector at a position. Out of bounds, it is poison."""
 
     source = Operand(VECTOR)
@@ -93,7 +96,7 @@ class ExtractOp(Positioned, name="vector.extract"):
             raise self.error(f"inferred type(s) '{part}' are incompatible with return type(s) '{self.result.type}'")
 
 
-class InsertOp(Positioned, name="vector.insert"):
+class InsertOp(Positioned, InfersIntRange, name="vector.insert"):
     """`dest` with an element or a lower-rank vector replaced. Out of bounds, the result is poison."""
 
     value_to_store = Operand()
@@ -113,6 +116,9 @@ class InsertOp(Positioned, name="vector.insert"):
     @property
     def dynamic_operands(self) -> Sequence[Value]:
         return self.operands[2:]
+
+    def int_ranges(self, operands: Sequence[IntRange]) -> Sequence[IntRange] | None:
+        return [operands[0].union(operands[1])]
 
     def verify_signature(self) -> None:
         whole = self.dest.vector_type

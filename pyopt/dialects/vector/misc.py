@@ -13,6 +13,8 @@ from pyopt.define import (
     Bounds,
     Enum,
     HasValueBounds,
+    InfersIntRange,
+    IntRange,
     Op,
     OptionalOperand,
     OptionalProperty,
@@ -22,19 +24,23 @@ from pyopt.define import (
     Result,
 )
 from pyopt.dialects.vector.attributes import PrintPunctuationAttr
-from pyopt.ir import WRITE, Effect, Value
+from pyopt.ir import WRITE, Effect, Value, bit_width
 from pyopt.ir.attributes import quote
 from pyopt.syntax import Node, Parser, Printer
 
 _PUNCTUATION = Enum(PrintPunctuationAttr)
 
 
-class StepOp(Pure, name="vector.step"):
+class StepOp(Pure, InfersIntRange, name="vector.step"):
     """The vector 0, 1, 2, ..."""
 
     result = Result(VECTOR.of_rank(1).of(INDEX))
 
     format = "attr-dict `:` type($result)"
+
+    def int_ranges(self, operands: Sequence[IntRange]) -> Sequence[IntRange] | None:
+        type = self.result.vector_type
+        return None if type.is_scalable else [IntRange.of_bits((0, type.count - 1), bit_width(type))]
 
 
 class VectorScaleOp(Pure, HasValueBounds, name="vector.vscale"):

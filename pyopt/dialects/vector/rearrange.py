@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.define import DENSE_I64, VECTOR, Operand, Property, Pure, Result
+from pyopt.define import DENSE_I64, VECTOR, MovesElements, Operand, Property, Pure, Result
 from pyopt.dialects.vector.shapes import FIXED_VECTOR, POISON_INDEX, RANKED_VECTOR, dims_of, is_broadcastable
 from pyopt.ir import FloatType, IntegerLikeType, Type, Value, VectorType, bit_width
 
 
-class BroadcastOp(Pure, name="vector.broadcast"):
+class BroadcastOp(Pure, MovesElements, name="vector.broadcast"):
     """Repeats a scalar or a vector along new leading dimensions, and along those of size 1."""
 
     source = Operand()
@@ -92,7 +92,7 @@ class DeinterleaveOp(Pure, name="vector.deinterleave"):
         return ["res1", "res2"]
 
 
-class ShapeCastOp(Pure, name="vector.shape_cast"):
+class ShapeCastOp(Pure, MovesElements, name="vector.shape_cast"):
     """The same elements in row-major order, under another shape."""
 
     source = Operand(VECTOR)
@@ -135,7 +135,7 @@ def row_bits(type: Type) -> int:
     return bit_width(type) if isinstance(type, IntegerLikeType | FloatType) else 64
 
 
-class TransposeOp(Pure, name="vector.transpose"):
+class TransposeOp(Pure, MovesElements, name="vector.transpose"):
     """Dimension `i` of the result is dimension `permutation[i]` of the operand."""
 
     vector = Operand(VECTOR)

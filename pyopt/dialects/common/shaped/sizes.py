@@ -6,7 +6,20 @@ from collections.abc import Sequence
 from typing import ClassVar, Self
 
 import pyopt.ir as ir
-from pyopt.define import INDEX, AsksShape, Bounds, Constraint, HasValueBounds, Op, Operand, Pure, Range, Result
+from pyopt.define import (
+    INDEX,
+    AsksShape,
+    Bounds,
+    Constraint,
+    HasValueBounds,
+    InfersIntRange,
+    IntRange,
+    Op,
+    Operand,
+    Pure,
+    Range,
+    Result,
+)
 from pyopt.dialects import arith
 from pyopt.ir import DYNAMIC, AffineExpr, Builder, Mixed, Operation, ShapedType, Value
 from pyopt.rewrite import Rewriter
@@ -25,7 +38,7 @@ def with_dimensions(kind: Constraint) -> Constraint:
     return kind.where(f"{kind.description} of rank above 0", lambda type: getattr(type, "shape", None) != ())
 
 
-class Dim(Pure, Named, AsksShape, HasValueBounds):
+class Dim(Pure, Named, AsksShape, HasValueBounds, InfersIntRange):
     """The size of one dimension of `source`. MLIR: ShapedDimOpInterface."""
 
     source: Operand
@@ -62,6 +75,14 @@ class Dim(Pure, Named, AsksShape, HasValueBounds):
 
     def index_range(self, value: Value, bounds: Bounds) -> Range:
         return (0, None) if self.known_dim is None else bounds.of_size(self.source, self.known_dim)
+
+    def int_ranges(self, operands: Sequence[IntRange]) -> Sequence[IntRange] | None:
+        """Any of the sizes that the index may name."""
+        type, dims = self.source.type, operands[1]
+        sizes = type.shape[max(dims.smin, 0) : max(dims.smax + 1, 0)] if isinstance(type, ShapedType) else ()
+        if not sizes or DYNAMIC in sizes:
+            return [IntRange.around((0, IntRange.full(dims.width).smax), dims.width, True)]
+        return [IntRange.of_bits(sizes, dims.width)]
 
 
 class Rank(Pure, AsksShape):
