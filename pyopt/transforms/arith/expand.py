@@ -5,6 +5,7 @@ from __future__ import annotations
 from pyopt.ir import Operation
 from pyopt.passes.base import Option, Pass
 from pyopt.rewrite import Rewriter, apply_once, pattern
+from pyopt.rewrite.folding import folds_away
 from pyopt.transforms.arith.division import CEIL_FLOOR_DIV_PATTERNS
 from pyopt.transforms.arith.extrema import MIN_MAX_PATTERNS
 from pyopt.transforms.arith.scaling import SCALING_PATTERNS
@@ -24,9 +25,7 @@ __all__ = [
 @pattern(*(root for rule in CEIL_FLOOR_DIV_PATTERNS + MIN_MAX_PATTERNS for root in rule.roots), benefit=2)
 def fold_instead(op: Operation, rewriter: Rewriter) -> bool:
     """An op that folds away needs no expansion."""
-    while op.parent is not None and rewriter.fold(op):
-        pass
-    return op.parent is None
+    return folds_away(op, rewriter)
 
 
 class ArithExpand(Pass, name="arith-expand"):

@@ -7,31 +7,17 @@ from itertools import pairwise
 from pyopt.dialects import arith
 from pyopt.dialects.arith import E8M0, AddIOp, AndIOp, ExtFOp, OrIOp, ShLIOp, ShRUIOp, TruncFOp
 from pyopt.dialects.arith.folding import has_known_shape
-from pyopt.ir import Builder, FloatType, IntegerType, Type, Value, bf16, bit_width, element_type, f32, i32, with_element
+from pyopt.ir import FloatType, IntegerType, Type, Value, bf16, bit_width, element_type, f32, i32, with_element
 from pyopt.rewrite import Rewriter, pattern
+from pyopt.transforms.arith.formulas import Formula
 
 _E2M1 = FloatType("f4E2M1FN")
 _FRACTION_BITS = 23
 _ALL_BUT_SIGN = 0x7FFFFFFF
 
 
-class _Bits:
-    """Builds integer ops on values of any one shape. A number stands for a constant."""
-
-    def __init__(self, builder: Builder) -> None:
-        self.builder = builder
-
-    def like(self, model: Value, item: Value | int) -> Value:
-        return item if isinstance(item, Value) else arith.constant(self.builder, item, model.type)
-
-    def apply(self, kind: type[arith.IntegerBinaryOp], a: Value, b: Value | int) -> Value:
-        return self.builder(kind(a, self.like(a, b)))
-
-    def compare(self, a: Value, predicate: str, b: int) -> Value:
-        return self.builder(arith.CmpIOp(a, self.like(a, b), predicate=predicate))
-
-    def select(self, condition: Value, if_true: Value | int, if_false: Value) -> Value:
-        return self.builder(arith.SelectOp(condition, self.like(if_false, if_true), if_false))
+class _Bits(Formula):
+    """Works on the bit patterns of floats."""
 
     def of_float(self, value: Value) -> Value:
         """The bit pattern, widened to an i32."""
@@ -137,7 +123,7 @@ def truncate_to_f4e2m1(op: TruncFOp, rewriter: Rewriter) -> bool:
     build = _Bits(rewriter)
     bits = build.of_f32(op.value)
     size = build.apply(AndIOp, bits, _ALL_BUT_SIGN)
-    code = build.like(bits, 0)
+    code = arith.constant(rewriter, 0, bits.type)
     for below, above in pairwise(range(8)):
         midpoint = f32.format.encode((_E2M1.format.decode(below) + _E2M1.format.decode(above)) / 2)
         code = build.select(build.compare(size, "ugt" if above % 2 else "uge", midpoint), above, code)
