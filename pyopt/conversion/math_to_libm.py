@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from itertools import product
-
-from pyopt.dialects import arith, func, vector
-from pyopt.ir import UNIT, Builder, FunctionType, Operation, Symbols, Value, VectorType, element_type, f32, f64
+from pyopt.conversion.lanes import has_countable_lanes, replace_each_lane
+from pyopt.dialects import arith, func
+from pyopt.ir import UNIT, Builder, FunctionType, Operation, Symbols, Value, element_type, f32, f64
 from pyopt.ir.symbols import nearest_table
 from pyopt.passes.base import Pass
 
@@ -27,8 +26,7 @@ class MathToLibm(Pass, name="convert-math-to-libm"):
 def _call_libm(op: Operation, symbols: Symbols) -> None:
     type = op.result.type
     element = element_type(type)
-    is_countable = type is element or (isinstance(type, VectorType) and not type.is_scalable)
-    if not is_countable or str(element) not in ("f16", "bf16", "f32", "f64"):
+    if not has_countable_lanes(type) or str(element) not in ("f16", "bf16", "f32", "f64"):
         return
     wide = f64 if element is f64 else f32
     name = _FUNCTIONS[op.name] + ("" if wide is f64 else "f")
@@ -40,15 +38,7 @@ def _call_libm(op: Operation, symbols: Symbols) -> None:
         arguments = [arith.convert(builder, scalar, wide) for scalar in scalars]
         return arith.convert(builder, builder(func.CallOp(arguments, callee=name, types=[wide])), element)
 
-    if isinstance(type, VectorType):
-        result = arith.constant(builder, 0.0, type)
-        for position in product(*map(range, type.shape)):
-            lane = call(*(builder(vector.ExtractOp.build(operand, position)) for operand in op.operands))
-            result = builder(vector.InsertOp.build(lane, result, position))
-    else:
-        result = call(*op.operands)
-    op.result.replace_uses(result)
-    op.erase()
+    replace_each_lane(op, builder, call)
 
 
 def _declare(user: Operation, name: str, type: FunctionType, symbols: Symbols) -> bool:
