@@ -15,6 +15,8 @@ from pyopt.transforms.scf.forall_to_for import forall_to_for, parallel_to_for
 
 LOWERINGS: OpTable[Callable[[Any, _Flattener], Sequence[Value]]] = OpTable()
 
+Choice = Callable[[Operation], bool]
+
 
 class ConvertScfToCf(Pass, name="convert-scf-to-cf"):
     """Lower structured loops and conditionals to blocks and branches."""
@@ -23,34 +25,45 @@ class ConvertScfToCf(Pass, name="convert-scf-to-cf"):
 
     def run(self, op: Operation) -> None:
         for inner in op.walk()[1:]:
-            if inner.dialect == "scf" and inner.regions and not inner.is_terminator and not _may_branch(inner):
+            if _is_scf(inner) and not may_branch(inner):
                 assert inner.parent_op is not None
                 raise inner.error(f"cannot become branches inside '{inner.parent_op.name}', which holds only one block")
         lower_to_cf(op)
 
 
-def _may_branch(op: Operation) -> bool:
-    """Whether the region that `op` stands in may have many blocks, or is itself lowered."""
+def _is_scf(op: Operation) -> bool:
+    return op.dialect == "scf"
+
+
+def may_branch(op: Operation, is_lowered: Choice = _is_scf) -> bool:
+    """Whether `op` needs no blocks, or the region that it stands in may have many or is itself lowered."""
     owner = op.parent_op
-    if not isinstance(owner, Op) or (owner.dialect == "scf" and not isinstance(owner, scf.InParallelOp)):
+    if not op.regions or op.is_terminator or not isinstance(owner, Op):
+        return True
+    if is_lowered(owner) and not isinstance(owner, scf.InParallelOp):
         return True
     is_open = all(isinstance(field, AnyRegion) and not field.max_blocks for field in owner.declaration.regions.fields)
     return is_open and not owner.implicit_terminator and not owner.has_graph_regions
 
 
-def lower_to_cf(root: Operation) -> None:
+def lower_to_cf(root: Operation, is_lowered: Choice = _is_scf) -> None:
+    """`is_lowered` says which of scf's ops are to go."""
+
+    def is_flattened(op: Operation) -> bool:
+        return LOWERINGS.find(type(op)) is not None and is_lowered(op)
+
     rewriter = Rewriter()
-    for op in root.walk(children_first=True)[:-1]:
+    for op in filter(is_lowered, root.walk(children_first=True)[:-1]):
         if isinstance(op, scf.ForallOp):
             forall_to_for(op, rewriter)
         elif isinstance(op, scf.ParallelOp):
             parallel_to_for(op, rewriter)
         elif isinstance(op, scf.IfOp):
             rewriter.fold(op)
-    owners = [op for op in root.walk() if op.regions and (op is root or not LOWERINGS.find(type(op)))]
+    owners = [op for op in root.walk() if op.regions and (op is root or not is_flattened(op))]
     for region in (region for op in owners for region in op.regions):
-        if any(LOWERINGS.find(type(op)) for block in region.blocks for op in block):
-            flattener = _Flattener()
+        if any(is_flattened(op) for block in region.blocks for op in block):
+            flattener = _Flattener(is_lowered)
             flattener.add_region(region)
             region.set_blocks(flattener.blocks)
 
@@ -58,8 +71,9 @@ def lower_to_cf(root: Operation) -> None:
 class _Flattener(Builder):
     """Lists the new blocks in order and appends to the last. Each op is moved once, however deep it was."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_lowered: Choice) -> None:
         super().__init__()
+        self.is_lowered = is_lowered
         self.blocks: list[Block] = []
 
     def start(self, block: Block) -> Block:
@@ -85,7 +99,7 @@ class _Flattener(Builder):
         outer = self.loc
         for op in ops:
             lowering = LOWERINGS.find(type(op))
-            if lowering is None:
+            if lowering is None or not self.is_lowered(op):
                 self.blocks[-1].insert(op)
                 continue
             self.loc = op.loc

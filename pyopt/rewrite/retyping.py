@@ -73,7 +73,8 @@ def _retype_in_place(op: Operation, rewriter: ConversionRewriter) -> None:
         for original in originals:
             parts = [next(results) for _ in types.convert(original.type)]
             is_same = types.is_legal(original.type)
-            original.replace_uses(parts[0] if is_same else rewriter.move_after(op).stand_in(original.type, parts))
+            new = parts[0] if len(parts) == 1 else parts
+            original.replace_uses(parts[0] if is_same else rewriter.move_after(op).stand_in(original.type, new))
 
 
 def _repeat_attributes(op: Operation, types: TypeConverter) -> None:

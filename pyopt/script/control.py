@@ -14,7 +14,10 @@ _MAX_DEPTH = 50
 
 
 def call(
-    sequence: transform.NamedSequenceOp, arguments: Sequence[Payload], state: State, suppress: bool = False
+    sequence: transform.NamedSequenceOp,
+    arguments: Sequence[Payload],
+    state: State,
+    suppressed: list[Refusal] | None = None,
 ) -> list[Payload]:
     if sequence.is_declaration:
         raise Error(f"unresolved external named sequence @{sequence.sym_name}", sequence.loc)
@@ -22,7 +25,7 @@ def call(
         raise Error("recursion not allowed in named sequences, nor nesting this deep", sequence.loc)
     state.running.append(sequence)
     try:
-        return state.run_block(sequence.entry, arguments, suppress)
+        return state.run_block(sequence.entry, arguments, suppressed)
     finally:
         state.running.pop()
 
@@ -36,13 +39,13 @@ def joined(rounds: Iterable[Sequence[Payload]]) -> list[Payload]:
 def include(op: transform.IncludeOp, state: State) -> list[Payload]:
     arguments = [state[handle] for handle in op.handles]
     callee = op.sequence_named(op.target, state.symbols)
-    return call(callee, arguments, state, op.failure_propagation_mode == "suppress")
+    return call(callee, arguments, state, [] if op.failure_propagation_mode == "suppress" else None)
 
 
 @interprets(transform.SequenceOp)
 def sequence(op: transform.SequenceOp, state: State) -> list[Payload]:
     arguments = [state[handle] for handle in op.operands]
-    return state.run_block(op.body, arguments, op.failure_propagation_mode == "suppress")
+    return state.run_block(op.body, arguments, [] if op.failure_propagation_mode == "suppress" else None)
 
 
 @interprets(transform.ForeachOp)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from pyopt.define import LoopLike
 from pyopt.dialects import linalg, transform
@@ -91,16 +91,28 @@ def get_defining_op(op: transform.GetDefiningOp, state: State) -> list[Payload]:
     return [[value.op for value in values if value.op]]
 
 
+def picked_positions(
+    listed: Sequence[int], is_inverted: bool, count: int, target: Operation, what: str = "positions"
+) -> list[int]:
+    """Those listed among `count`, where a negative one counts from the end, or else all others."""
+    positions: list[int] = []
+    for written in listed:
+        at = written + count if written < 0 else written
+        where = f"{at} (updated from {written})"
+        if not 0 <= at < count or at in positions:
+            fault = f"position underflow {where}" if at < 0 else f"repeated position {where}"
+            refusal = Refusal(f"position overflow {where} for maximum {count}" if at >= count else fault)
+            raise refusal.note(f"while considering {what} of this payload operation", target.loc)
+        positions.append(at)
+    return [at for at in range(count) if at not in positions] if is_inverted else positions
+
+
 @interprets(transform.GetOperandOp, transform.GetResultOp)
 def pick_values(op: transform.Picking, state: State) -> list[Payload]:
     found = []
     for target in state.ops(op.target):
         values = target.operands if isinstance(op, transform.GetOperandOp) else target.results
-        if not all(-len(values) <= at < len(values) for at in op.raw_position_list):
-            raise refuse(target, f"position overflow: the op has only {len(values)}")
-        positions = [at % len(values) for at in op.raw_position_list]
-        if op.is_all or op.is_inverted:
-            positions = [at for at in range(len(values)) if at not in positions]
+        positions = picked_positions(op.raw_position_list, op.is_all or op.is_inverted, len(values), target)
         found += [values[at] for at in positions]
     return [found]
 

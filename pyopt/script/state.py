@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from pyopt.define import OpTable
 from pyopt.dialects.common.mixed import join_mixed
-from pyopt.dialects.transform import Entity, HandleType, TransformOp
-from pyopt.dialects.transform.base import Rewriting
+from pyopt.dialects.transform import Entity, HandleType, OperationType, TransformOp
 from pyopt.ir import Attribute, Block, Error, IntegerAttr, Mixed, Operation, Symbols, Value, index
 from pyopt.ir.builder import OpT
 from pyopt.passes.manager import PassManager
 from pyopt.rewrite import Rewriter
 from pyopt.script.inert import warn_of_unused_attributes
+from pyopt.script.invalidation import Invalidation, invalidated_by, owner_of
 from pyopt.transforms.linalg.refusal import Refusal, refuse
 
 Payload = Sequence[Entity]
@@ -24,11 +25,10 @@ MEANINGS: OpTable[Meaning] = OpTable()
 interprets = MEANINGS.register
 
 
-def _owner(entity: Entity) -> Operation | None:
-    """The op whose end is also the entity's."""
-    if isinstance(entity, Value):
-        return entity.op or (entity.block.parent_op if entity.block else None)
-    return entity if isinstance(entity, Operation) else None
+class PartialFailure(Refusal):
+    """A silenceable failure of a step that has results all the same."""
+
+    results: Sequence[Payload] = ()
 
 
 class State:
@@ -40,8 +40,11 @@ class State:
         self.rewriter.match_upstream = manager.settings.match_upstream
         self.symbols = Symbols()
         self.payloads: dict[Value, list[Entity]] = {}
-        self.stale: dict[Value, Operation] = {}
-        """The handles that may no longer be used, and the step that consumed their payload."""
+        self.stale: dict[Value, Invalidation] = {}
+        """The handles that may no longer be used, and why."""
+        self.unchecked: list[Operation] = []
+        """The steps that have run and that leave it to the script to keep the payload valid."""
+        self._consumed: dict[Operation, list[Value]] = {}
         self.running: list[Operation] = []
         """The named sequences that have been entered."""
 
@@ -52,7 +55,7 @@ class State:
         return [entity for entity in self.payloads[handle] if self.exists(entity)]
 
     def exists(self, entity: Entity) -> bool:
-        owner = _owner(entity)
+        owner = owner_of(entity)
         return isinstance(entity, Attribute) or owner is self.root or (owner is not None and owner.parent is not None)
 
     def ops(self, handle: Value) -> list[Operation]:
@@ -106,53 +109,69 @@ class State:
         assert isinstance(handle.type, HandleType)
         for entity in entities:
             if not handle.type.admits(entity):
-                found = entity.name if isinstance(entity, Operation) else entity
-                raise Error(f"incompatible payload: a handle of type '{handle.type}' cannot hold '{found}'", handle.loc)
+                raise _incompatible(handle, entity)
         self.payloads[handle] = entities
         self.stale.pop(handle, None)
 
     def follow(self, old: Operation, new: Operation) -> None:
         """Makes the handles to an op and its results stand for those of its replacement."""
-        moved: dict[Entity, Entity] = {old: new, **dict(zip(old.results, new.results))}
+        self.follow_all({old: new})
+
+    def follow_all(self, replacements: Mapping[Operation, Operation]) -> None:
+        moved: dict[Entity, Entity] = {}
+        for old, new in replacements.items():
+            moved.update([(old, new), *zip(old.results, new.results)])
         for entities in self.payloads.values():
             entities[:] = [moved.get(entity, entity) for entity in entities]
 
     # Running
 
-    def run_block(self, block: Block, arguments: Sequence[Payload], suppress: bool = False) -> list[Payload]:
-        """Gives what the block yields. Its handles end with it."""
+    @contextmanager
+    def entering(self, block: Block, arguments: Sequence[Payload]) -> Iterator[list[Operation]]:
+        """Binds a block's arguments, and gives its steps. Its handles end with it."""
+        ops = block.ops
         try:
             for handle, payload in zip(block.args, arguments, strict=True):
                 self.bind(handle, payload)
-            *steps, end = block
+            yield ops[:-1]
+        finally:
+            for handle in [*block.args, *(result for step in ops for result in step.results)]:
+                self.payloads.pop(handle, None)
+
+    def run_block(
+        self, block: Block, arguments: Sequence[Payload], suppressed: list[Refusal] | None = None
+    ) -> list[Payload]:
+        """Gives what the block yields. With `suppressed`, it adds each silenceable failure to that and goes on."""
+        with self.entering(block, arguments) as steps:
             for step in steps:
                 try:
                     self.run(step)
-                except Refusal:
-                    if not suppress:
+                except Refusal as refusal:
+                    if suppressed is None:
                         raise
-            self._require_usable(end)
-            return [self[handle] for handle in end.operands]
-        finally:
-            for handle in [*block.args, *(result for step in block for result in step.results)]:
-                self.payloads.pop(handle, None)
+                    suppressed.append(refusal)
+            self._require_usable(block.terminator)
+            return [self[handle] for handle in block.terminator.operands]
 
     def run(self, step: Operation) -> None:
         meaning = MEANINGS.find(type(step))
         if meaning is None or not isinstance(step, TransformOp):
             raise step.error("cannot be run as a step of a script")
         self._require_usable(step)
-        warn_of_unused_attributes(step)
-        doomed = self._invalidated_by(step)
+        if step not in self._consumed:
+            warn_of_unused_attributes(step)
+            self._consumed[step] = step.consumed_handles()
+        doomed = invalidated_by(step, {handle: self[handle] for handle in self._consumed[step]}, self.payloads)
         results: Sequence[Payload] = [[] for _ in step.results]
         try:
             results = meaning(step, self) or results
         except Error as error:
             error.loc = error.loc or step.loc
+            results = error.results if isinstance(error, PartialFailure) else results
             raise
         finally:
+            self.stale |= doomed
             for handle in doomed:
-                self.stale[handle] = step
                 self.payloads.pop(handle, None)
             for result, payload in zip(step.results, results, strict=True):
                 self.bind(result, payload)
@@ -160,26 +179,12 @@ class State:
     def _require_usable(self, step: Operation) -> None:
         for handle in step.operands:
             if handle in self.stale:
-                error = Error("op uses a handle invalidated by a previously executed transform op", step.loc)
-                error.note("handle to invalidated ops", handle.loc)
-                raise error.note("invalidated by this transform op, which consumes them", self.stale[handle].loc)
+                raise self.stale[handle].error(handle, step)
 
-    def _invalidated_by(self, step: TransformOp) -> list[Value]:
-        """The handles that a step consumes, and all others to the same payload or to something inside it."""
-        handles = step.consumed_handles()
-        consumed: set[Operation] = set()
-        for handle in handles:
-            entities = [entity for entity in self[handle] if not isinstance(entity, Attribute)]
-            if len(set(entities)) < len(entities):
-                raise Error("a handle that is consumed points to a payload entity more than once", step.loc)
-            for owner in filter(None, map(_owner, entities)):
-                if isinstance(step, Rewriting) and not consumed.isdisjoint(owner.ancestors()):
-                    raise Error("a handle that is consumed points to an op after one that contains it", step.loc)
-                consumed.add(owner)
 
-        def is_inside(entity: Entity) -> bool:
-            owner = _owner(entity)
-            return owner is not None and (owner in consumed or not consumed.isdisjoint(owner.ancestors()))
-
-        aliases = [handle for handle, entities in self.payloads.items() if consumed and any(map(is_inside, entities))]
-        return [*handles, *aliases]
+def _incompatible(handle: Value, entity: Entity) -> Error:
+    if isinstance(handle.type, OperationType) and isinstance(entity, Operation):
+        message = f"incompatible payload operation name expected {handle.type.op_name} vs {entity.name}"
+        return Error(message, handle.loc).note("payload operation", entity.loc)
+    found = entity.name if isinstance(entity, Operation) else entity
+    return Error(f"incompatible payload: a handle of type '{handle.type}' cannot hold '{found}'", handle.loc)

@@ -109,6 +109,8 @@ module attributes {transform.with_named_sequence} {
 // -----
 
 func.func @consumed(%a: tensor<2x2xf32>, %b: tensor<2x2xf32>, %c: tensor<2x2xf32>) -> tensor<2x2xf32> {
+  // expected-note @below {{ancestor payload op}}
+  // expected-note @below {{nested payload op}}
   %0 = linalg.matmul ins(%a, %b : tensor<2x2xf32>, tensor<2x2xf32>) outs(%c : tensor<2x2xf32>) -> tensor<2x2xf32>
   return %0 : tensor<2x2xf32>
 }
@@ -127,7 +129,9 @@ module attributes {transform.with_named_sequence} {
 
 // -----
 
+// expected-note @below {{ancestor payload op}}
 func.func @inside_consumed(%x: f32) -> f32 {
+  // expected-note @below {{nested payload op}}
   %a = math.exp %x : f32
   %b = math.exp %a : f32
   return %b : f32
@@ -152,6 +156,7 @@ module attributes {transform.with_named_sequence} {
 // -----
 
 func.func @wrong_type(%x: f32) -> f32 {
+  // expected-note @below {{payload operation}}
   %a = math.exp %x : f32
   %b = math.exp %a : f32
   return %b : f32

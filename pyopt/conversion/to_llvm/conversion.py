@@ -128,7 +128,7 @@ class Converter(ConversionRewriter, LLVMBuilder):
 
     def lower(self, op: Operation) -> None:
         """Replaces an op that a lowering has put just before its own."""
-        if self.is_pending(op) and (pattern := _pattern_for(op)):
+        if self.is_pending(op) and (pattern := lowering_for(op)):
             self.apply(op, pattern)
 
     def lowered(self, op: Operation) -> Value:
@@ -141,7 +141,7 @@ class Converter(ConversionRewriter, LLVMBuilder):
         LLVMBuilder.finish(self)
 
 
-def _pattern_for(op: Operation) -> ConversionPattern | None:
+def lowering_for(op: Operation) -> ConversionPattern | None:
     return _lower if LOWERINGS.find(type(op)) else None
 
 
@@ -156,15 +156,20 @@ def _lower(op: Operation, converter: Converter) -> Operation | Sequence[Converte
 
 def convert(root: Operation, dialects: Collection[str], options: Options | None = None) -> dict[Operation, str]:
     """Lowers the ops of some dialects inside `root`. Gives the reason for each that a lowering refused."""
+    spared = spared_ops(root)
+    target = ConversionTarget(lambda op: op.dialect not in dialects or op in spared, lowering_for)
+    converter = Converter(dialects, options or Options())
+    apply_partial_conversion(root, target, converter, is_one_round=True)
+    return converter.refusals
+
+
+def spared_ops(root: Operation) -> set[Operation]:
+    """Those that must keep their dialect for as long as some other op keeps its own."""
     everything = root.walk()[1:]
     # The body of a linalg op says what kind of op it is, so it stays arithmetic until it is a loop.
     bodies = {inner for op in everything if op.dialect == "linalg" for inner in op.walk() if inner.dialect != "func"}
     sealed = {inner for op in everything if op.is_sealed for inner in op.walk()[1:]}  # Lowered with the op around them.
-    spared = bodies | sealed | _feeding_affine_ops(everything)
-    target = ConversionTarget(lambda op: op.dialect not in dialects or op in spared, _pattern_for)
-    converter = Converter(dialects, options or Options())
-    apply_partial_conversion(root, target, converter, is_one_round=True)
-    return converter.refusals
+    return bodies | sealed | _feeding_affine_ops(everything)
 
 
 def _feeding_affine_ops(ops: list[Operation]) -> set[Operation]:

@@ -41,7 +41,7 @@ class Contraction(NamedTuple):
     product: Product
 
 
-def _casts_to(value: Value, block: Block) -> tuple[Value, tuple[Operation, ...]]:
+def casts_to(value: Value, block: Block) -> tuple[Value, tuple[Operation, ...]]:
     """Where a chain of casts that ends in `value` starts, and its ops."""
     casts: list[Operation] = []
     while (op := value.op) and op.parent is block and len(op.operands) == 1 and not op.regions:
@@ -62,7 +62,7 @@ def match_product(body: Block) -> Product | None:
     multiply = add.operands[1 - add.operands.index(out)].op
     if multiply is None or _ADDS_OF.get(multiply.name) != add.name:
         return None
-    casts = dict(_casts_to(factor, body) for factor in multiply.operands)
+    casts = dict(casts_to(factor, body) for factor in multiply.operands)
     if casts.keys() != {lhs, rhs}:
         return None
     used = {multiply, add, body.terminator, *casts[lhs], *casts[rhs]}

@@ -7,7 +7,19 @@ from typing import Any, ClassVar
 
 from pyopt.define import DENSE_I64, Kind, Op, Operand, Property, Result
 from pyopt.dialects.transform.types import OPS, ParamOperandAttr
-from pyopt.ir import DYNAMIC, Attribute, DenseArray, DictAttr, IntegerAttr, Operation, Value, i1
+from pyopt.ir import (
+    DYNAMIC,
+    Attribute,
+    DenseArray,
+    DictAttr,
+    FunctionType,
+    IntegerAttr,
+    Operation,
+    Region,
+    Type,
+    Value,
+    i1,
+)
 from pyopt.ir.attributes import quote
 from pyopt.syntax import Directive, Node, Parser, Printer, Token, read_mixed, spell_mixed
 
@@ -29,6 +41,10 @@ class TransformOp(Op):
         return [field.name for field in fields][: len(self.results)] if len(fields) > 1 else ()
 
 
+class Matching(TransformOp):
+    """Leaves the payload as it is, so that it may stand in a matcher. MLIR: MatchOpInterface."""
+
+
 class Rewriting(TransformOp):
     """Rewrites each op of `target`."""
 
@@ -43,6 +59,18 @@ class Replacing(Rewriting):
     transformed = Result(OPS)
 
     format = f"$target {SIGNATURE}"
+
+
+class Descriptor(Op):
+    """Stands in a region of a step, and says how that is to work."""
+
+    format = "attr-dict"
+
+
+def verify_descriptors(step: Op, region: Region, kind: type[Descriptor], interface: str) -> None:
+    for op in region.walk():
+        if not isinstance(op, kind):
+            raise step.error(f"expected children ops to implement {interface}").note("op without interface", op.loc)
 
 
 def is_consumed(handle: Value) -> bool:
@@ -111,6 +139,36 @@ class TransformPositions(Directive):
     def print(printer: Printer, positions: Sequence[int], is_inverted: bool, is_all: bool) -> str:
         listed = ", ".join(map(str, positions))
         return "all" if is_all else f"except({listed})" if is_inverted else listed
+
+
+def verify_positions(op: Operation, positions: Sequence[int], is_inverted: bool, is_all: bool) -> None:
+    if is_all and is_inverted:
+        raise op.error("cannot request both 'all' and 'inverted' values in the list")
+    if is_all and positions:
+        raise op.error("cannot both request 'all' and specific values in the list")
+    if not is_all and not positions:
+        raise op.error("must request specific values in the list if 'all' is not specified")
+    if len(set(positions)) != len(positions):
+        raise op.error("expected the listed values to be unique")
+
+
+class SemiFunctionType(Directive):
+    """`(operand) -> results`, or only the operand's type where there is no result."""
+
+    rule = "type"
+
+    @staticmethod
+    def read(node: Node, parser: Parser) -> Sequence[Any]:
+        (written,) = node.children
+        if not isinstance(written, FunctionType):
+            return written, []
+        if len(written.inputs) != 1:
+            raise node.error("expected the type of exactly one operand")
+        return written.inputs[0], list(written.results)
+
+    @staticmethod
+    def print(printer: Printer, operand: Type, results: Sequence[Type]) -> str:
+        return printer.spell(FunctionType((operand,), tuple(results)) if results else operand)
 
 
 class TransformBindings(Directive):

@@ -22,7 +22,7 @@ from pyopt.define import (
     Terminator,
 )
 from pyopt.dialects.common.functions import Function
-from pyopt.dialects.transform.base import TransformOp, is_consumed
+from pyopt.dialects.transform.base import Matching, TransformOp, is_consumed
 from pyopt.dialects.transform.types import HANDLE, OPS, HandleType
 from pyopt.ir import Block, SymbolRef, Symbols, Type, Value, i32
 from pyopt.ir.symbols import nearest_table
@@ -38,7 +38,7 @@ class YieldOp(Terminator, name="transform.yield"):
     format = "$handles attr-dict (`:` type($handles)^)?"
 
 
-def _same_kinds(first: Sequence[Type], second: Sequence[Type]) -> bool:
+def same_kinds(first: Sequence[Type], second: Sequence[Type]) -> bool:
     """Whether the handles are pairwise both to ops, both to values, or both parameters."""
     return len(first) == len(second) and all(
         isinstance(a, HandleType) and isinstance(b, HandleType) and a.kind is b.kind for a, b in zip(first, second)
@@ -62,6 +62,14 @@ class NamedSequenceOp(Function, TransformOp, name="transform.named_sequence"):
 
     def consumes_argument(self, at: int) -> bool:
         return "transform.consumed" in self.argument_attrs(at)
+
+    def is_annotated(self, at: int) -> bool:
+        return self.consumes_argument(at) or "transform.readonly" in self.argument_attrs(at)
+
+    def require_annotations(self) -> None:
+        """A caller must know which of its handles stay valid."""
+        if not all(map(self.is_annotated, range(len(self.argument_types)))):
+            raise self.error("must provide consumed/readonly status for arguments of external or called ops")
 
     def verify_regions(self) -> None:
         table = nearest_table(self)
@@ -88,7 +96,7 @@ class Calling(TransformOp):
         return sequence
 
 
-class IncludeOp(Calling, name="transform.include"):
+class IncludeOp(Calling, Matching, name="transform.include"):
     """Runs a named sequence."""
 
     target = Property(SYMBOL_REF)
@@ -113,14 +121,12 @@ class IncludeOp(Calling, name="transform.include"):
         callee = self.sequence_named(self.target, symbols)
         if self.operand_types != list(callee.argument_types):
             raise self.error("operand types do not match the arguments of the callee")
-        if not _same_kinds(self.result_types, callee.return_types):
+        if not same_kinds(self.result_types, callee.return_types):
             raise self.error("result types do not match the results of the callee")
-        for at in range(len(self.handles)):
-            if not callee.consumes_argument(at) and "transform.readonly" not in callee.argument_attrs(at):
-                raise callee.error("must provide consumed/readonly status for arguments of external or called ops")
+        callee.require_annotations()
 
 
-class CollectMatchingOp(Calling, name="transform.collect_matching"):
+class CollectMatchingOp(Calling, Matching, name="transform.collect_matching"):
     """Runs a named sequence on each op inside `root`, and joins what it yields where it does not fail."""
 
     root = Operand(OPS)
@@ -131,13 +137,13 @@ class CollectMatchingOp(Calling, name="transform.collect_matching"):
 
     def verify_symbols(self, symbols: Symbols) -> None:
         matcher = self.sequence_named(self.matcher, symbols)
-        if not _same_kinds(self.operand_types, matcher.argument_types) or matcher.consumes_argument(0):
+        if not same_kinds(self.operand_types, matcher.argument_types) or matcher.consumes_argument(0):
             raise self.error("expected the matcher to take one operation handle argument, and not to consume it")
-        if not _same_kinds(self.result_types, matcher.return_types):
+        if not same_kinds(self.result_types, matcher.return_types):
             raise self.error("result types do not match the results of the matcher")
 
 
-class Binding(TransformOp):
+class Binding(Matching):
     """Its operands become the arguments of its body."""
 
     implicit_terminator = YieldOp

@@ -22,12 +22,12 @@ from pyopt.define import (
     Result,
     Results,
 )
-from pyopt.dialects.transform.base import SIGNATURE, TransformOp
+from pyopt.dialects.transform.base import SIGNATURE, Matching, TransformOp, verify_positions
 from pyopt.dialects.transform.types import HANDLE, OPS, PARAMS, VALUES
 from pyopt.ir import Type, i32, i64
 
 
-class MatchOp(TransformOp, name="transform.structured.match"):
+class MatchOp(Matching, name="transform.structured.match"):
     """The ops inside `target`, children first, that pass all the given filters."""
 
     target = Operand(OPS)
@@ -45,7 +45,7 @@ class MatchOp(TransformOp, name="transform.structured.match"):
     )
 
 
-class Navigation(TransformOp):
+class Navigation(Matching):
     target = Operand(OPS)
     result = Result(OPS)
 
@@ -92,7 +92,7 @@ class CastOp(Navigation, name="transform.cast"):
     format = "$target attr-dict `:` type($target) `to` type($result)"
 
 
-class GetDefiningOp(TransformOp, name="transform.get_defining_op"):
+class GetDefiningOp(Matching, name="transform.get_defining_op"):
     """The op that defines each value."""
 
     target = Operand(VALUES)
@@ -101,7 +101,7 @@ class GetDefiningOp(TransformOp, name="transform.get_defining_op"):
     format = f"$target {SIGNATURE}"
 
 
-class Picking(TransformOp):
+class Picking(Matching):
     """Gives some values of each target. A negative position counts from the end."""
 
     target = Operand(OPS)
@@ -113,11 +113,7 @@ class Picking(TransformOp):
     format = f"$target `[` custom<TransformPositions>($raw_position_list, $is_inverted, $is_all) `]` {SIGNATURE}"
 
     def verify(self) -> None:
-        positions = self.raw_position_list
-        if self.is_all == bool(positions) or (self.is_all and self.is_inverted):
-            raise self.error("expects either 'all' or a list of positions")
-        if len(set(positions)) != len(positions):
-            raise self.error("expected the listed values to be unique")
+        verify_positions(self, self.raw_position_list, self.is_inverted, self.is_all)
 
 
 class GetOperandOp(Picking, name="transform.get_operand"):
@@ -128,7 +124,7 @@ class GetResultOp(Picking, name="transform.get_result"):
     """Some results of each target."""
 
 
-class GetTypeOp(TransformOp, name="transform.get_type"):
+class GetTypeOp(Matching, name="transform.get_type"):
     """The type of each value, or of its elements."""
 
     value = Operand(VALUES)
@@ -138,7 +134,7 @@ class GetTypeOp(TransformOp, name="transform.get_type"):
     format = f"(`elemental` $elemental^)? $value {SIGNATURE}"
 
 
-class MergeHandlesOp(TransformOp, name="transform.merge_handles"):
+class MergeHandlesOp(Matching, name="transform.merge_handles"):
     """The payload of several handles, one after the other."""
 
     handles = Operands(HANDLE, like="result")
@@ -148,7 +144,7 @@ class MergeHandlesOp(TransformOp, name="transform.merge_handles"):
     format = "(`deduplicate` $deduplicate^)? $handles attr-dict `:` type($result)"
 
 
-class SplitHandleOp(TransformOp, name="transform.split_handle"):
+class SplitHandleOp(Matching, name="transform.split_handle"):
     """A handle for each item of a handle's payload."""
 
     handle = Operand(HANDLE)
@@ -164,7 +160,7 @@ class SplitHandleOp(TransformOp, name="transform.split_handle"):
             raise self.error("overflow_result is not a valid result index")
 
 
-class ReplicateOp(TransformOp, name="transform.replicate"):
+class ReplicateOp(Matching, name="transform.replicate"):
     """The payload of each handle, once for each op of `pattern`."""
 
     pattern = Operand(OPS)
@@ -177,7 +173,7 @@ class ReplicateOp(TransformOp, name="transform.replicate"):
         return [handle.type for handle in self.handles]
 
 
-class NumAssociationsOp(TransformOp, name="transform.num_associations"):
+class NumAssociationsOp(Matching, name="transform.num_associations"):
     """How long a handle's payload is."""
 
     handle = Operand(HANDLE)
@@ -186,7 +182,7 @@ class NumAssociationsOp(TransformOp, name="transform.num_associations"):
     format = f"$handle {SIGNATURE}"
 
 
-class ParamConstantOp(TransformOp, name="transform.param.constant"):
+class ParamConstantOp(Matching, name="transform.param.constant"):
     """An attribute as a parameter."""
 
     value = Property(ANY_ATTR)
@@ -195,7 +191,7 @@ class ParamConstantOp(TransformOp, name="transform.param.constant"):
     format = "$value attr-dict `->` type($result)"
 
 
-class MatchOperationNameOp(TransformOp, name="transform.match.operation_name"):
+class MatchOperationNameOp(Matching, name="transform.match.operation_name"):
     """Fails unless the one op has one of the names."""
 
     operand_handle = Operand(OPS)
@@ -204,7 +200,7 @@ class MatchOperationNameOp(TransformOp, name="transform.match.operation_name"):
     format = "$operand_handle $op_names attr-dict `:` type($operand_handle)"
 
 
-class MatchOperationEmptyOp(TransformOp, name="transform.match.operation_empty"):
+class MatchOperationEmptyOp(Matching, name="transform.match.operation_empty"):
     """Fails unless the handle has no ops."""
 
     operand_handle = Operand(OPS)
@@ -212,7 +208,7 @@ class MatchOperationEmptyOp(TransformOp, name="transform.match.operation_empty")
     format = "$operand_handle attr-dict `:` type($operand_handle)"
 
 
-class MatchParamCmpIOp(TransformOp, name="transform.match.param.cmpi"):
+class MatchParamCmpIOp(Matching, name="transform.match.param.cmpi"):
     """Fails unless a comparison holds between each pair of integers."""
 
     param = Operand(PARAMS)
@@ -232,7 +228,7 @@ class AnnotateOp(TransformOp, name="transform.annotate"):
     format = "$target $attr_name attr-dict (`=` $param^)? `:` type($target) (`,` type($param)^)?"
 
 
-class PrintOp(TransformOp, name="transform.print"):
+class PrintOp(Matching, name="transform.print"):
     """Prints the targets, or the whole payload."""
 
     target = OptionalOperand(OPS)
@@ -244,7 +240,7 @@ class PrintOp(TransformOp, name="transform.print"):
     format = "$target attr-dict (`:` type($target)^)?"
 
 
-class VerifyOp(TransformOp, name="transform.verify"):
+class VerifyOp(Matching, name="transform.verify"):
     """Runs the verifier on each target."""
 
     target = Operand(OPS)
@@ -252,7 +248,7 @@ class VerifyOp(TransformOp, name="transform.verify"):
     format = "$target attr-dict `:` type($target)"
 
 
-class EmitRemarkAtOp(TransformOp, name="transform.debug.emit_remark_at"):
+class EmitRemarkAtOp(Matching, name="transform.debug.emit_remark_at"):
     """Emits a remark at each op or value."""
 
     at = Operand(OPS | VALUES)
@@ -261,7 +257,7 @@ class EmitRemarkAtOp(TransformOp, name="transform.debug.emit_remark_at"):
     format = "$at `,` $message attr-dict `:` type($at)"
 
 
-class EmitParamAsRemarkOp(TransformOp, name="transform.debug.emit_param_as_remark"):
+class EmitParamAsRemarkOp(Matching, name="transform.debug.emit_param_as_remark"):
     """Emits a remark that shows a parameter."""
 
     param = Operand(PARAMS)

@@ -1,0 +1,85 @@
+// RUN: pyopt %s -split-input-file -transform-interpreter -verify-diagnostics
+
+!op = !transform.any_op
+func.func @nested(%n: index, %a: memref<?xindex>) {
+  // expected-note @below {{ancestor payload op}}
+  scf.for %i = %n to %n step %n {
+    // expected-note @below {{nested payload op}}
+    memref.store %i, %a[%i] : memref<?xindex>
+  }
+  return
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op) {
+    // expected-note @below {{handle to invalidated ops}}
+    %store = transform.structured.match ops{["memref.store"]} in %root : (!op) -> !op
+    %loop = transform.get_parent_op %store : (!op) -> !op
+    // expected-note @below {{consumes its operand #0 and invalidates all handles to payload IR entities}}
+    transform.loop.outline %loop {func_name = "outlined"} : (!op) -> (!op, !op)
+    // expected-error @below {{op uses a handle invalidated by a previously executed transform op}}
+    transform.annotate %store "late" : !op
+    transform.yield
+  }
+}
+
+// -----
+
+!op = !transform.any_op
+func.func @value(%n: index, %a: memref<?xindex>) {
+  // expected-note @below {{ancestor op associated with the consumed handle}}
+  // expected-note @below {{op defining the value as block argument #0 of block #0 in region #0}}
+  // expected-note @below {{payload value}}
+  scf.for %i = %n to %n step %n {
+    memref.store %i, %a[%i] : memref<?xindex>
+  }
+  return
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op) {
+    %store = transform.structured.match ops{["memref.store"]} in %root : (!op) -> !op
+    // expected-note @below {{invalidated handle}}
+    %counter = transform.get_operand %store[0] : (!op) -> !transform.any_value
+    %loop = transform.get_parent_op %store : (!op) -> !op
+    // expected-note @below {{invalidated by this transform op}}
+    transform.loop.outline %loop {func_name = "outlined"} : (!op) -> (!op, !op)
+    // expected-error @below {{op uses a handle invalidated by a previously executed transform op}}
+    transform.debug.emit_remark_at %counter, "late" : !transform.any_value
+    transform.yield
+  }
+}
+
+// -----
+
+!op = !transform.any_op
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op) {
+    %none = transform.structured.match ops{["scf.for"]} in %root : (!op) -> !op
+    // expected-note @below {{invalidated by this transform op that consumes its operand #0}}
+    transform.loop.unroll %none {factor = 2} : !op
+    // expected-error @below {{op uses a handle associated with empty payload and invalidated}}
+    transform.annotate %none "late" : !op
+    transform.yield
+  }
+}
+
+// -----
+
+!op = !transform.any_op
+func.func @twice(%n: index) {
+  // expected-note @below {{repeated target op}}
+  scf.for %i = %n to %n step %n {
+  }
+  return
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op) {
+    %loop = transform.structured.match ops{["scf.for"]} in %root : (!op) -> !op
+    %twice = transform.merge_handles %loop, %loop : !op
+    // expected-error @below {{points to a payload entity more than once}}
+    transform.loop.unroll %twice {factor = 2} : !op
+    transform.yield
+  }
+}
