@@ -64,7 +64,8 @@ def invalidated_by(step: TransformOp, consumed: Payloads, live: Payloads) -> dic
     causes: dict[Operation, Invalidation] = {}
     for handle, payload in consumed.items():
         entities = [entity for entity in payload if not isinstance(entity, Attribute)]
-        _require_distinct(entities, found[handle])
+        if not step.allows_repeats:
+            _require_distinct(entities, found[handle])
         for entity in entities:
             if owner := owner_of(entity):
                 if isinstance(step, Rewriting):

@@ -31,6 +31,8 @@ class TransformOp(Op):
 
     consumes: ClassVar[Sequence[str]] = ()
     """The operand fields whose payload may be gone afterwards, so that no handle to it may be used again."""
+    allows_repeats: ClassVar[bool] = False
+    """Whether a handle that it consumes may list an op twice."""
 
     def consumed_handles(self) -> list[Value]:
         return [self.operands[at] for field in self.consumes for at in self.operand_span(field)]
