@@ -15,7 +15,7 @@ from pyopt.ir import AffineExpr, AffineMap, Builder, Operation, Value, bit_width
 from pyopt.ir.affine import Dim, Symbol
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.loops.base import LoopPass, Obstacle, own_ops
-from pyopt.transforms.loops.nests import ForLoop, LoopT, perfect_nest
+from pyopt.transforms.loops.nests import ForLoop, LoopT, guard_loop, perfect_nest
 
 
 class LoopCoalescing(LoopPass, name="affine-loop-coalescing"):
@@ -57,8 +57,8 @@ def _joins(outer: ForLoop, band: Sequence[ForLoop]) -> bool:
         return False
     is_handed_on = list(inner.inits) == outer.iter_args and list(inner.results) == outer.yielded
     is_unchanged = not outer.results and len(band) == 1 and inner.yielded == inner.iter_args
-    is_carried_through = is_unchanged or (is_handed_on and all(arg.has_one_use for arg in outer.iter_args))
-    return is_carried_through and _count_fits([outer, *band])
+    is_used_inside = isinstance(outer, AffineForOp) and not all(arg.has_one_use for arg in outer.iter_args)
+    return (is_unchanged or (is_handed_on and not is_used_inside)) and _count_fits([outer, *band])
 
 
 def _count_fits(band: Sequence[ForLoop]) -> bool:
@@ -87,7 +87,8 @@ def _absorb(band: Sequence[ForLoop], counters: Sequence[Value], made: Sequence[O
     rewriter.replace_uses(outer.induction_variable, counters[0], lambda user: user not in made)
     for loop, counter in zip(band[1:], counters[1:]):
         rewriter.replace_uses(loop.induction_variable, counter)
-    yielded = rewriter.move_to(band[1]).move_body(inner.body, [counters[-1], *(outer.iter_args or inner.inits)])
+    carried = outer.iter_args[: len(inner.results)] or inner.inits
+    yielded = rewriter.move_to(band[1]).move_body(inner.body, [counters[-1], *carried])
     outer.body.terminator.set_operands(yielded[: len(outer.results)])
     rewriter.erase(band[1])
 
@@ -99,20 +100,9 @@ def _made_before(op: Operation) -> list[Operation]:
 def _doubtful(loop: ForLoop, counts: Sequence[Value]) -> list[Value]:
     """The trip counts that must be checked: two below zero would multiply to some trips, which MLIR runs."""
     compare = Comparisons(loop.block)
-    found = [count for count in counts if not compare.is_at_most(0, compare.of(count))]
+    unknown = [count for count in counts if count.constant_int is None or count.constant_int < 0]
+    found = [count for count in unknown if not compare.is_at_most(0, compare.of(count))]
     return list(dict.fromkeys(found)) if len(found) > 1 else []
-
-
-def _guard(loop: ForLoop, guard: scf.IfOp | affine.AffineIfOp, rewriter: Rewriter) -> None:
-    """Moves the loop into the first branch of a new conditional."""
-    end = loop.body.terminator
-    rewriter.move_to(loop).insert(guard)
-    for old, new in zip(loop.results, guard.results):
-        rewriter.replace_uses(old, new)
-    guard.then_block.insert(loop.detach())
-    for block, values in ((guard.then_block, loop.results), (guard.else_block, loop.inits)):
-        if block is not None:
-            rewriter.move_to(block).insert(end.create(values))
 
 
 def _coalesce_affine(band: Sequence[AffineForOp], rewriter: Rewriter) -> None:
@@ -134,7 +124,7 @@ def _coalesce_affine(band: Sequence[AffineForOp], rewriter: Rewriter) -> None:
     _absorb(band, [rest, *counters], _made_before(band[1]), rewriter)
     if doubtful := _doubtful(outer, counts):
         constraints = Applied.of(map(Symbol, range(len(doubtful))), [], doubtful)
-        _guard(outer, affine.AffineIfOp.build(constraints, outer.result_types), rewriter)
+        guard_loop(outer, affine.AffineIfOp.build(constraints, outer.result_types), rewriter)
 
 
 def _suits_maps(values: Sequence[Value]) -> bool:
@@ -142,25 +132,32 @@ def _suits_maps(values: Sequence[Value]) -> bool:
     return values[0].type is index and DIMENSION not in map(Roles(), values)
 
 
-def _trip_count(loop: scf.ForOp, rewriter: Rewriter) -> Value:
-    lower, upper, step = loop.operands[:3]
-    if _suits_maps(loop.operands[:3]):
-        count = composed_apply(rewriter, (Symbol(1) - Symbol(0)).ceildiv(Symbol(2)), loop.operands[:3])
-        return arith.as_value(rewriter, count)
+def _normal_bounds(loop: scf.ForOp, rewriter: Rewriter) -> Sequence[Value]:
+    """Zero, the trip count and one."""
+    lower, upper, step = bounds = loop.operands[:3]
+    if _suits_maps(bounds):
+        count = composed_apply(rewriter, (Symbol(1) - Symbol(0)).ceildiv(Symbol(2)), bounds)
+        return [arith.as_value(rewriter, each) for each in (0, count, 1)]
+    if (lower.constant_int, step.constant_int) == (0, 1):
+        return bounds
     if loop.static_trip_count is not None:
-        return arith.constant(rewriter, loop.static_trip_count, step.type)
-    return rewriter.folded(arith.CeilDivSIOp(rewriter.folded(arith.SubIOp(upper, lower)), step))
+        trips = arith.constant(rewriter, loop.static_trip_count, step.type)
+    else:
+        trips = rewriter.folded(arith.CeilDivSIOp(rewriter.folded(arith.SubIOp(upper, lower)), step))
+    return arith.constant(rewriter, 0, step.type), trips, arith.constant(rewriter, 1, step.type)
 
 
 def _digits(whole: Value, counts: Sequence[Value], rewriter: Rewriter) -> list[Value]:
     if whole.type is index:
         basis = [count if isinstance(size := simplified(count), int) and size <= 0 else size for count in counts]
         return list(rewriter.insert(affine.AffineDelinearizeIndexOp.build(whole, basis)).results)
-    digits: list[Value] = []
-    for count in reversed(counts[1:]):
-        digits.insert(0, rewriter(arith.RemSIOp(whole, count)))
-        whole = rewriter(arith.DivSIOp(whole, count))
-    return [whole, *digits]
+    digits: dict[int, Value] = {}
+    repeating = [at for at, count in enumerate(counts) if count.constant_int != 1]
+    for at in reversed(repeating[1:]):
+        digits[at] = rewriter(arith.RemSIOp(whole, counts[at]))
+        whole = rewriter(arith.DivSIOp(whole, counts[at]))
+    digits.update(dict.fromkeys(repeating[:1], whole))
+    return [digits.get(at) or arith.constant(rewriter, 0, whole.type) for at in range(len(counts))]
 
 
 def _counter_at(trip: Value, lower: Value, step: Value, builder: Builder) -> Value:
@@ -173,22 +170,45 @@ def _counter_at(trip: Value, lower: Value, step: Value, builder: Builder) -> Val
 _COUNTER = AffineMap(1, 2, (Dim(0) * Symbol(1) + Symbol(0),))
 
 
+def _remember_carried(
+    band: Sequence[scf.ForOp], trips: Sequence[Value], zero: Value, rewriter: Rewriter
+) -> list[Value]:
+    """For each value that an outer loop carries and the body also uses: what it was when the inner loops started.
+
+    MLIR uses what the last inner trip has made of it. The outermost loop gets these to carry, but not yet to yield.
+    """
+    outer, remembered = band[0], []
+    for depth, loop in enumerate(band[:-1], 1):
+        used = [(at, arg) for at, arg in enumerate(loop.iter_args[: len(band[-1].results)]) if not arg.has_one_use]
+        if not used:
+            continue
+        checks = [rewriter(arith.CmpIOp(trip, zero, predicate="eq")) for trip in trips[depth:]]
+        is_start = reduce(lambda a, b: rewriter(arith.AndIOp(a, b)), checks)
+        for at, arg in used:
+            users = {user for user in arg.uses if band[-1].contains(user) and user is not band[-1]}
+            remembered.append(rewriter(arith.SelectOp(is_start, outer.iter_args[at], outer.carry(outer.inits[at]))))
+            rewriter.replace_uses(arg, remembered[-1], users.__contains__)
+    return remembered
+
+
 def _coalesce_scf(band: Sequence[scf.ForOp], rewriter: Rewriter) -> None:
-    outer, type = band[0], band[0].step.type
+    outer = band[0]
     starts = [(loop.lower_bound, loop.step) for loop in band]
-    counts = [_trip_count(outer, rewriter)]
-    zero, one = arith.constant(rewriter, 0, type), arith.constant(rewriter, 1, type)
-    counts += [_trip_count(loop, rewriter) for loop in band[1:]]
+    (zero, *_), counts, (one, *_) = zip(*[_normal_bounds(loop, rewriter) for loop in band])
     if _suits_maps(counts):
         total = arith.as_value(rewriter, IndexMath(rewriter).product(counts))
     else:
-        total = reduce(lambda a, b: rewriter.folded(arith.MulIOp(a, b)), counts)
+        factors = [count for count in counts if count.constant_int != 1] or [one]
+        total = reduce(lambda a, b: rewriter(arith.MulIOp(a, b)), factors)
     outer.lower_bound, outer.upper_bound, outer.step = zero, total, one
     trips = _digits(outer.induction_variable, counts, rewriter.move_to(band[1]))
     counters = [_counter_at(trip, *start, rewriter) for trip, start in reversed(list(zip(trips, starts)))]
+    remembered = _remember_carried(band, trips, zero, rewriter)
     _absorb(band, counters[::-1], _made_before(band[1]), rewriter)
+    if remembered:
+        outer.body.terminator.set_operands([*outer.yielded, *remembered])
     if doubtful := _doubtful(outer, counts):
         rewriter.move_to(outer)
         checks = [rewriter(arith.CmpIOp(count, zero, predicate="sgt")) for count in doubtful]
         condition = reduce(lambda a, b: rewriter(arith.AndIOp(a, b)), checks)
-        _guard(outer, scf.IfOp.build(condition, outer.result_types), rewriter)
+        guard_loop(outer, scf.IfOp.build(condition, outer.result_types), rewriter)

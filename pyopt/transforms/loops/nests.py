@@ -6,7 +6,7 @@ from math import gcd
 from typing import TypeVar
 
 from pyopt.dialects import affine, arith, scf
-from pyopt.dialects.affine import AffineForOp, Applied
+from pyopt.dialects.affine import AffineForOp, AffineIfOp, Applied
 from pyopt.dialects.affine.compose import concatenated, simplest
 from pyopt.ir import AffineMap, Builder, Operation, Value
 from pyopt.ir.affine import Const, Dim
@@ -99,3 +99,15 @@ def continue_in_copy(loop: LoopT, rewriter: Rewriter) -> LoopT:
         rewriter.replace_uses(old, new)
     rest.init_args = loop.results
     return rest
+
+
+def guard_loop(loop: ForLoop, guard: scf.IfOp | AffineIfOp, rewriter: Rewriter) -> None:
+    """Moves the loop into the first branch of a new conditional."""
+    end = loop.body.terminator
+    rewriter.move_to(loop).insert(guard)
+    for old, new in zip(loop.results, guard.results):
+        rewriter.replace_uses(old, new)
+    guard.then_block.insert(loop.detach())
+    for block, values in ((guard.then_block, loop.results), (guard.else_block, loop.inits)):
+        if block is not None:
+            rewriter.move_to(block).insert(end.create(values))

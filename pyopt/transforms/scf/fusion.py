@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pyopt.analysis.alias import AliasAnalysis
 from pyopt.analysis.polyhedral.dependences import AccessIndex, dependence, trips_apart
 from pyopt.analysis.polyhedral.scope import Access, Scope
-from pyopt.dialects import scf
+from pyopt.dialects import memref, scf
 from pyopt.dialects.common.mixed import simplified
 from pyopt.dialects.common.structured import set_results
 from pyopt.ir import Block, Mixed, Operation, Value
@@ -33,6 +33,16 @@ def _require_same_trips(pairs: Iterable[tuple[Access, Access]], scope: Scope, ra
             raise broken(part, "which fusing would break")
 
 
+def _require_no_views(pairs: Iterable[tuple[Access, Access]]) -> None:
+    """MLIR compares subscripts, so it leaves a load that sees what the other loop writes under another name."""
+    for pair in pairs:
+        for load, other in (pair, pair[::-1]):
+            if isinstance(load.op, memref.LoadOp) and load.op.memref not in other.op.operands:
+                is_local = load.op.memref.op is not None and load.op.memref.block is load.op.block
+                if is_local or isinstance(other.op, memref.StoreOp):
+                    raise Obstacle("one loop loads through another memref what the other may write", load.op)
+
+
 class _Chain:
     """A loop that others have been fused into, with its accesses filed by memory."""
 
@@ -47,8 +57,9 @@ class _Chain:
         if any(not Dominance().dominates(second, user) for result in first.results for user in result.uses):
             raise Obstacle("a result of the loop before it is needed before it ends", first)
         accesses = self.scope.accesses(second)
-        pairs = ((earlier, later) for later, earlier in self.index.pairs(accesses))
+        pairs = [(earlier, later) for later, earlier in self.index.pairs(accesses)]
         _require_same_trips(pairs, self.scope, rank, " or ".join(f"d{at} != 0" for at in range(rank)))
+        _require_no_views(pairs)
         first.move_before(second)
         end, other_end = first.body.terminator, second.body.terminator
         rewriter = Rewriter(end)

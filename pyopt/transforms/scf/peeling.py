@@ -13,6 +13,7 @@ from pyopt.ir.affine import Const, Dim, Symbol
 from pyopt.ir.affine_simplify import linear_coefficients, simplify_expr
 from pyopt.passes.base import Option, Pass
 from pyopt.rewrite import Rewriter, apply_greedily, pattern
+from pyopt.transforms.loops.nests import guard_loop
 
 # Attributes, because the copies of a loop must inherit them.
 _PEELED, _PARTIAL = "__peeled_loop__", "__partial_iteration__"
@@ -99,15 +100,16 @@ def peel_last_trip(loop: scf.ForOp, rewriter: Rewriter) -> scf.ForOp | None:
 
 
 def peel_first_trip(loop: scf.ForOp, rewriter: Rewriter) -> scf.ForOp | None:
-    """Gives the new loop, of at most one trip, before `loop`. None if `loop` is known to have no more than that."""
+    """Gives the new loop, of one trip, before `loop`. None if `loop` is known to have no more than that."""
     split = None if loop.static_trip_count in (0, 1) else _compute(loop, _LOWER + _STEP, rewriter)
     if split is None:
         return None
-    # MLIR runs the first trip even if the loop has none.
-    least = arith.MinUIOp if loop.unsigned_cmp else arith.MinSIOp
-    end = split if loop.static_trip_count else rewriter.folded(least(split, loop.upper_bound))
+    is_sure, lower, upper = bool(loop.static_trip_count), loop.lower_bound, loop.upper_bound
     first = rewriter.clone(loop)
-    first.upper_bound, loop.lower_bound, loop.init_args = end, split, first.results
+    first.upper_bound, loop.lower_bound, loop.init_args = split, split, first.results
+    if not is_sure:  # MLIR runs the first trip even if the loop has none.
+        runs = rewriter.move_to(first)(arith.CmpIOp(lower, upper, predicate="ult" if loop.unsigned_cmp else "slt"))
+        guard_loop(first, scf.IfOp.build(runs, first.result_types), rewriter)
     return first
 
 

@@ -76,3 +76,24 @@ func.func @tile(%m: memref<4xindex>, %n: index) {
   }
   return
 }
+
+// As in MLIR, a load through a view keeps the loops apart.
+// FUSE-LABEL: @through_a_view
+// FUSE-COUNT-2: scf.parallel
+func.func @through_a_view(%x: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %m = memref.alloca() : memref<4xf32>
+  %out = memref.alloca() : memref<4xf32>
+  %view = memref.cast %m : memref<4xf32> to memref<?xf32>
+  scf.parallel (%i) = (%c0) to (%c4) step (%c1) {
+    memref.store %x, %m[%i] : memref<4xf32>
+  }
+  scf.parallel (%i) = (%c0) to (%c4) step (%c1) {
+    %y = memref.load %view[%i] : memref<?xf32>
+    memref.store %y, %out[%i] : memref<4xf32>
+  }
+  %last = memref.load %out[%c1] : memref<4xf32>
+  return %last : f32
+}

@@ -29,8 +29,10 @@ func.func @tiles(%m: memref<?xf32>) {
 // CHECK:         %[[START:.*]] = arith.maxsi %{{.*}}, %arg0
 // CHECK:         scf.for %{{.*}} = %[[START]] to %arg1
 // FRONT-LABEL: @perhaps_empty
-// FRONT:         %[[END:.*]] = arith.minsi %{{.*}}, %arg1
-// FRONT:         scf.for %{{.*}} = %arg0 to %[[END]]
+// FRONT:         %[[RUNS:.*]] = arith.cmpi slt, %arg0, %arg1
+// FRONT-NEXT:    scf.if %[[RUNS]]
+// FRONT-NEXT:      scf.for %{{.*}} = %arg0 to %[[SECOND:.*]] step
+// FRONT:         scf.for %{{.*}} = %[[SECOND]] to %arg1
 func.func @perhaps_empty(%low: index, %high: index, %step: index) {
   scf.for %i = %low to %high step %step { func.call @use(%i) : (index) -> () }
   return
