@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from pyopt.define import KnowsResultSizes
 from pyopt.dialects import arith, memref, scf, tensor
-from pyopt.dialects.linalg.casting import replace_with_casts
 from pyopt.dialects.tensor.rewrites.creation import cast_of_empty
 from pyopt.ir import Operation
 from pyopt.passes.base import Option, Pass
 from pyopt.rewrite import GreedyOptions, Rewriter, apply_greedily, pattern
+from pyopt.transforms.tensor.empties import rearranged_empty
 
 
 @pattern(tensor.DimOp, memref.DimOp)
@@ -38,17 +38,6 @@ def dim_of_shared_output(op: tensor.DimOp, rewriter: Rewriter) -> bool:
         return False
     op.source = loop.init_operands[list(loop.iter_args).index(source)]
     return True
-
-
-@pattern(tensor.ExtractSliceOp, tensor.ExpandShapeOp, tensor.CollapseShapeOp, tensor.ConcatOp)
-def rearranged_empty(op: KnowsResultSizes, rewriter: Rewriter) -> bool:
-    """slice(empty) -> empty, and likewise for reshapes and concatenations."""
-    sources = op.operands if isinstance(op, tensor.ConcatOp) else op.operands[:1]
-    if not all(source.producer(tensor.EmptyOp) for source in sources):
-        return False
-    type = op.result.tensor_type
-    sizes = [op.result_size(rewriter, 0, dim) for dim in range(type.rank)]
-    return replace_with_casts(rewriter, op, [rewriter(tensor.EmptyOp.build(sizes, type.element, type.encoding))])
 
 
 SIZE_RESOLUTIONS = [pattern(tensor.CastOp)(cast_of_empty), rearranged_empty, dim_of_result, dim_of_shared_output]
