@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pyopt.analysis.value_bounds import ValueBounds
-from pyopt.dialects import affine, arith, bufferization, linalg, tensor, ub
+from pyopt.dialects import affine, arith, bufferization, complex, linalg, tensor
 from pyopt.dialects.affine.index_math import IndexMath
 from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.dialects.linalg.structured import shapes_fit
-from pyopt.ir import DYNAMIC, Attribute, Mixed, Operation, TensorType, TypedAttr, Value
+from pyopt.ir import DYNAMIC, ArrayAttr, Attribute, Builder, ComplexType, Mixed, Operation, TensorType, Type, Value
 from pyopt.ir.affine import Symbol
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.linalg.refusal import refuse
@@ -34,6 +34,60 @@ class Padded(NamedTuple):
     op: linalg.StructuredOp
     pads: list[Operation]
     copies: list[Operation]
+
+
+def padding_for(op: linalg.StructuredOp, at: int, values: Sequence[Attribute]) -> Attribute:
+    """What to pad an operand with, given a value for each operand, or none for zeros."""
+    element = linalg.element_of(op.operands[at].type)
+    if not values and is_lane_type(element):
+        return arith.constant_attr(0, element)
+    if not values and isinstance(element, ComplexType) and is_lane_type(element.element):
+        values = [ArrayAttr((arith.constant_attr(0, element.element),) * 2)] * len(op.operands)
+    if at >= len(values):
+        raise refuse(op, f"failed to pad op: no padding value for operand #{at}")
+    value = values[at]
+    is_misfit = isinstance(value, ArrayAttr) and not (
+        isinstance(element, ComplexType) and complex.is_number(value, element)
+    )
+    if is_misfit or arith.materialize_constant(value, element) is None:
+        raise refuse(op, f"expects a padding value of type '{element}', got {value}")
+    return value
+
+
+def materialize_padding(builder: Builder, padding: Attribute, element: Type) -> Value:
+    constant = arith.materialize_constant(padding, element)
+    assert constant is not None
+    return builder(constant)
+
+
+def _operand_sizes(op: linalg.StructuredOp, builder: Builder) -> list[list[Mixed]]:
+    return [tensor.sizes_of(builder, value) if isinstance(value.type, TensorType) else [] for value in op.operands]
+
+
+def _result_sizes(op: linalg.StructuredOp, builder: Builder) -> list[list[Mixed]]:
+    sizes = _operand_sizes(op, builder)
+    extents = [sizes[at][dim] for at, dim in op.loop_sources]
+    return [
+        [
+            size if loop is None or isinstance(size, int) else extents[loop]
+            for size, loop in zip(sizes[at], op.indexing_maps[at].dim_positions)
+        ]
+        for at in op.init_span()
+    ]
+
+
+def clone_on_padded(
+    op: linalg.StructuredOp, pads: Mapping[int, tensor.PadOp], builder: Builder
+) -> tuple[linalg.StructuredOp, list[Value]]:
+    """Gives the op on padded operands, and its results without their padding."""
+    boxes = _result_sizes(op, builder)
+    operands = [pads[at].result if at in pads else value for at, value in enumerate(op.operands)]
+    results = [operands[at].type for at in op.init_span()]
+    new = builder.insert(op.create(operands, results, dict(op.attrs), [op.regions[0].clone()]))
+    return new, [
+        cast_to(builder, slice_of(builder, result, [0] * len(box), box), output.type)
+        for result, box, output in zip(new.results, boxes, op.outputs)
+    ]
 
 
 class _Padder:
@@ -64,17 +118,6 @@ class _Padder:
                 shape[dim] = -(-most // multiple) * multiple
         return None if fits and not any(self.options.nofold[at : at + 1]) else shape
 
-    def padding(self, at: int) -> Attribute:
-        element = linalg.element_of(self.op.operands[at].type)
-        if not self.options.values and is_lane_type(element):
-            return arith.constant_attr(0, element)
-        if at >= len(self.options.values):
-            raise refuse(self.op, f"failed to pad op: no padding value for operand #{at}")
-        value = self.options.values[at]
-        if not isinstance(value, ub.PoisonAttr) and not (isinstance(value, TypedAttr) and value.value_type is element):
-            raise refuse(self.op, f"expects a padding value of type '{element}', got {value}")
-        return value
-
     def pad(self, at: int, shape: Sequence[int], padding: Attribute, sizes: Sequence[Mixed]) -> tensor.PadOp:
         """`sizes` are the operand's, which only `keep_dynamic` needs."""
         rewriter, operand, multiples = self.rewriter, self.op.operands[at], self.multiples(at)
@@ -86,10 +129,7 @@ class _Padder:
                 targets[dim] = affine.composed_apply(rewriter, Symbol(0).ceildiv(multiple) * multiple, [sizes[dim]])
             else:
                 targets[dim] = tensor.size_of(rewriter, operand, dim)
-        if isinstance(padding, ub.PoisonAttr):
-            value = rewriter(ub.PoisonOp(type=type.element))
-        else:
-            value = arith.constant(rewriter, padding, type.element)
+        value = materialize_padding(rewriter, padding, type.element)
         high = [
             0 if target == DYNAMIC else IndexMath(rewriter).sub(target, tensor.size_of(rewriter, operand, dim))
             for dim, target in enumerate(targets)
@@ -100,7 +140,7 @@ class _Padder:
     def run(self) -> Padded:
         op, rewriter = self.op, self.rewriter
         shapes = {at: shape for at in range(len(op.operands)) if (shape := self.padded_shape(at)) is not None}
-        paddings = {at: self.padding(at) for at in shapes}
+        paddings = {at: padding_for(op, at, self.options.values) for at in shapes}
         types = [
             value.tensor_type.with_shape(shapes[at]) if at in shapes else value.type
             for at, value in enumerate(op.operands)
@@ -108,36 +148,12 @@ class _Padder:
         if not shapes_fit(op.indexing_maps, types):
             raise refuse(op, "failed to pad op: the padded operands would disagree on the trip count of a loop")
         rewriter.move_to(op)
-        sizes = self.operand_sizes() if self.options.keep_dynamic else [[] for _ in op.operands]
+        sizes = _operand_sizes(op, rewriter) if self.options.keep_dynamic else [[] for _ in op.operands]
         pads = {at: self.pad(at, shape, paddings[at], sizes[at]) for at, shape in shapes.items()}
-        boxes = self.result_sizes()
-        operands = [pads[at].result if at in pads else value for at, value in enumerate(op.operands)]
-        results = [operands[at].type for at in op.init_span()]
-        new = rewriter.insert(op.create(operands, results, dict(op.attrs), [op.regions[0].clone()]))
-        values = [
-            cast_to(rewriter, slice_of(rewriter, result, [0] * len(box), box), output.type)
-            for result, box, output in zip(new.results, boxes, op.outputs)
-        ]
+        new, values = clone_on_padded(op, pads, rewriter)
         copies = [rewriter.insert(copy) for copy in map(self.copy_back, values, op.outputs) if copy]
         rewriter.replace(op, [copy.result for copy in copies] or values)
         return Padded(new, list(pads.values()), copies)
-
-    def operand_sizes(self) -> list[list[Mixed]]:
-        return [
-            tensor.sizes_of(self.rewriter, value) if isinstance(value.type, TensorType) else []
-            for value in self.op.operands
-        ]
-
-    def result_sizes(self) -> list[list[Mixed]]:
-        op, sizes = self.op, self.operand_sizes()
-        extents = [sizes[at][dim] for at, dim in op.loop_sources]
-        return [
-            [
-                size if loop is None or isinstance(size, int) else extents[loop]
-                for size, loop in zip(sizes[at], op.indexing_maps[at].dim_positions)
-            ]
-            for at in op.init_span()
-        ]
 
     def copy_back(self, value: Value, output: Value) -> Operation | None:
         if self.options.copy_back == "linalg.copy":

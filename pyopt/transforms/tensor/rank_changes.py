@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.analysis.value_bounds import stated_size
 from pyopt.dialects import tensor
-from pyopt.dialects.common.mixed import simplified, static_part
+from pyopt.dialects.common.mixed import simplified
 from pyopt.dialects.common.shaped.casting import replace_with_cast
 from pyopt.dialects.common.shaped.slices import Box, dropped_unit_dims, without
 from pyopt.ir import DYNAMIC, Mixed, Value
@@ -87,15 +87,12 @@ def _only_adds_unit_dims(op: tensor.InsertSliceOp) -> bool:
 def extract_of_rank_expansion(op: tensor.ExtractSliceOp, rewriter: Rewriter) -> bool:
     """extract_slice(insert_slice(t, d)) -> extract_slice(t), when it drops again the dimensions that were added."""
     insert = op.source.producer(tensor.InsertSliceOp)
-    if insert is None or not op.source.has_one_use or not op.dropped_dims or not _only_adds_unit_dims(insert):
+    if insert is None or not op.source.has_one_use or not op.dropped_dims or op.dropped_dims != insert.dropped_dims:
         return False
-    box = Box(*(without(items, insert.dropped_dims) for items in op.box))
-    fits = dropped_unit_dims(static_part(box.sizes), op.result.tensor_type.shape) is not None
-    if not fits or any(op.static_sizes[dim] != 1 for dim in insert.dropped_dims):
+    box = Box(*(without(items, op.dropped_dims) for items in op.box))
+    if not _only_adds_unit_dims(insert) or box.overrun(insert.source.tensor_type.shape):
         return False
-    return not box.overrun(insert.source.tensor_type.shape) and rewriter.replace(
-        op, op.build(insert.source, *box, op.result.type)
-    )
+    return rewriter.replace(op, op.build(insert.source, *box, op.result.type))
 
 
 @pattern(tensor.InsertSliceOp)
