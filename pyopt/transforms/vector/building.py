@@ -12,6 +12,7 @@ from typing import Any
 
 from pyopt.dialects import arith, ub, vector
 from pyopt.dialects.arith import index_math
+from pyopt.dialects.vector.rearrange import row_bits
 from pyopt.ir import Builder, Mixed, Operation, Type, Value, VectorType
 from pyopt.rewrite import Pattern, Rewriter, pattern
 
@@ -81,6 +82,15 @@ def broadcast(builder: Builder, source: Value, type: Type) -> Value:
 
 def reshape(builder: Builder, source: Value, type: Type) -> Value:
     return source if source.type is type else builder(vector.ShapeCastOp(source, type=type))
+
+
+def bitcast(builder: Builder, source: Value, element: Type) -> Value:
+    """The same bits as other elements, of which a row may have more or fewer."""
+    type = source.vector_type
+    if type.element is element:
+        return source
+    shape = [*type.shape[:-1], row_bits(type) // row_bits(element)] if type.rank else []
+    return builder(vector.BitCastOp(source, type=type.with_shape(shape).with_element(element)))
 
 
 def flatten(builder: Builder, source: Value) -> Value:

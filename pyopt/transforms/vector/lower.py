@@ -66,7 +66,8 @@ TO_ROWS = [
     unroll.to_elements_by_extracts,
     parts.simplify_extract,
     parts.simplify_insert,
-    *printing.LOWER_PRINT,
+    printing.print_from_memory,
+    printing.print_by_extracts,
 ]
 
 

@@ -21,7 +21,7 @@ from pyopt.transforms.vector.building import (
     without_leading,
 )
 from pyopt.transforms.vector.mask import LOWER_MASKED_TRANSFERS
-from pyopt.transforms.vector.printing import LOWER_PRINT
+from pyopt.transforms.vector.printing import print_by_extracts
 from pyopt.transforms.vector.scratch import scratch
 from pyopt.transforms.vector.transfer import Slicer, Transfer
 from pyopt.transforms.vector.transfer_permutation import TRANSFER_PERMUTATION_PATTERNS
@@ -141,7 +141,7 @@ def transfer_to_scf(target_rank: int = 1, full_unroll: bool = False, lower_tenso
             return rewriter.replace(op, _unrolled(rewriter, Transfer.of(op), depth, with_masks=False))
         return rewriter.replace(op, _looped(rewriter, Transfer.of(op), depth))
 
-    return [transfer_by_slices, *[strided_row_to_loop] * (target_rank == 1), *LOWER_PRINT]
+    return [transfer_by_slices, *[strided_row_to_loop] * (target_rank == 1), print_by_extracts]
 
 
 class ConvertVectorToScf(Pass, name="convert-vector-to-scf"):

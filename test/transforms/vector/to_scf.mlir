@@ -37,3 +37,15 @@ func.func @on_tensor(%base: tensor<?x?xi32>, %i: index, %v: vector<2x4xi32>) -> 
   %r = vector.transfer_write %v, %base[%i, %i] : vector<2x4xi32>, tensor<?x?xi32>
   return %r : tensor<?x?xi32>
 }
+
+// A pipeline for a program without buffers has no pass for memref.
+// CHECK-LABEL: @print_needs_no_memory
+// CHECK-NOT: memref.
+// CHECK: arith.extsi %arg0 : vector<2x3xi4> to vector<2x3xi8>
+// CHECK-NEXT: vector.shape_cast {{.*}} to vector<6xi8>
+// CHECK-NOT: memref.
+// CHECK: vector.extract {{.*}} : i8 from vector<6xi8>
+func.func @print_needs_no_memory(%v: vector<2x3xi4>) {
+  vector.print %v : vector<2x3xi4>
+  return
+}
