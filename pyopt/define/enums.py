@@ -114,7 +114,7 @@ class IntEnum(Kind[str]):
         self.attrs = {case: IntegerAttr(number, type) for case, number in numbers.items()}
         self.cases: dict[Attribute, str] = {attr: case for case, attr in self.attrs.items()}
         self.description = f"{type} that stands for one of {', '.join(cases)}"
-        self.rule = " | ".join([*(f'"{case}"' for case in cases), "string"])
+        self.rule = " | ".join([*(f'"{case}"' for case in cases if case.isidentifier()), "string"])
 
     def accepts(self, attr: Attribute) -> bool:
         return attr in self.cases
@@ -129,4 +129,5 @@ class IntEnum(Kind[str]):
         return self.attrs[_known(node.children[0] if node.children else node.text, self.attrs, node)]
 
     def spell(self, attr: Attribute, nested: Speller) -> str:
-        return self.cases[attr]
+        case = self.cases[attr]
+        return case if case.isidentifier() else f'"{case}"'

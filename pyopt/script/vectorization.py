@@ -17,7 +17,8 @@ from pyopt.transforms.linalg.vectorize import (
     vectorize_copy,
     vectorize_static,
 )
-from pyopt.transforms.vector.to_contract import REDUCTION_TO_CONTRACT, contract_of_extensions, sink_rearrangement
+from pyopt.transforms.vector.sinking import SINK_OPS
+from pyopt.transforms.vector.to_contract import REDUCTION_TO_CONTRACT, contract_of_extensions
 from pyopt.transforms.vector.transfer_permutation import TRANSFER_PERMUTATION_PATTERNS
 
 
@@ -35,7 +36,7 @@ def vectorize_children(op: transform.VectorizeChildrenAndApplyPatternsOp, state:
         vectorize_static,
         vectorize_copy,
         step_to_constant,
-        sink_rearrangement,
+        *SINK_OPS,
         *TRANSFER_PATTERNS,
         *SLICES_INTO_TRANSFERS,
         *TRANSFER_PERMUTATION_PATTERNS * (not op.disable_transfer_permutation_map_lowering_patterns),

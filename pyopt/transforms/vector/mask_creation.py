@@ -1,11 +1,12 @@
-"""Lowers `vector.create_mask` to rows, and `vector.constant_mask` to constants."""
+"""Lowers `vector.create_mask` to rows and comparisons, `vector.constant_mask` to constants, and bounds to masks."""
 
 from __future__ import annotations
 
 from pyopt.dialects import arith, vector
-from pyopt.ir import DenseElements, VectorType, i1
+from pyopt.ir import DenseElements, VectorType, i1, i64
 from pyopt.rewrite import Rewriter, pattern
 from pyopt.transforms.vector.building import broadcast, insert, without_leading, zeros
+from pyopt.transforms.vector.transfer import Transfer
 
 
 @pattern(vector.CreateMaskOp)
@@ -63,5 +64,37 @@ def select_mask_or_nothing(op: arith.SelectOp, rewriter: Rewriter) -> bool:
     return rewriter.replace(op, arith.AndIOp(broadcast(rewriter, op.condition, type), op.true_value))
 
 
+@pattern(vector.CreateMaskOp)
+def create_mask_to_comparison(op: vector.CreateMaskOp, rewriter: Rewriter) -> bool:
+    """create_mask(n) -> broadcast(n) > [0, 1, 2, ...], for one row of fixed size."""
+    type = op.result.vector_type.with_element(i64)
+    if type.rank > 1 or type.is_scalable:
+        return False
+    lanes = arith.constant(rewriter, DenseElements.of_raw(type, range(type.count)), type)
+    bound = broadcast(rewriter, arith.convert(rewriter, op.sizes[0], i64), type)
+    return rewriter.replace(op, arith.CmpIOp(bound, lanes, predicate="sgt"))
+
+
+@pattern(vector.TransferOp)
+def bounds_to_mask(op: vector.TransferOp, rewriter: Rewriter) -> bool:
+    """A transfer of one row that may be out of bounds -> one that is in bounds, with a mask of the lanes that are."""
+    row = Transfer.of(op)
+    if row.type.rank != 1 or not op.has_out_of_bounds_dim or op.is_masked or not row.base_dims:
+        return False
+    inside = rewriter(vector.CreateMaskOp([row.room(rewriter, row.base_dims[0])], type=row.mask_type))
+    mask = rewriter(arith.AndIOp(inside, row.mask)) if row.mask else inside
+    return rewriter.replace(op, row._replace(mask=mask, in_bounds=[True]).emit(rewriter))
+
+
+@pattern(arith.SelectOp)
+def select_of_one_lane(op: arith.SelectOp, rewriter: Rewriter) -> bool:
+    """select(c, true, false) : vector<1xi1> -> broadcast(c)"""
+    if op.condition.type is not i1 or op.result.type is not VectorType((1,), i1):
+        return False
+    is_condition = vector.uniform_mask(op.true_value) is True and vector.uniform_mask(op.false_value) is False
+    return is_condition and rewriter.replace(op, broadcast(rewriter, op.condition, op.result.type))
+
+
+MATERIALIZE_MASKS = [create_mask_to_comparison, bounds_to_mask, select_of_one_lane]
 LOWER_MASKS = [unroll_create_mask, unroll_constant_mask]
 LOWER_CREATE_MASK = LOWER_MASKS

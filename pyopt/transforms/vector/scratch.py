@@ -11,14 +11,14 @@ def _has_own_stack(op: Operation) -> bool:
     return op.is_isolated or scf.is_parallel_loop(op) or op.name in ("memref.alloca_scope", "affine.parallel")
 
 
-def scratch(builder: Builder, type: MemRefType) -> Value:
+def scratch(builder: Builder, type: MemRefType, alignment: int | None = None) -> Value:
     """Stack memory. It is taken outside any sequential loop, where it would grow with each trip."""
     block = builder.block if builder.before is None else builder.before.parent
     while block and (owner := block.parent_op) and not _has_own_stack(owner):
         block = owner.parent
     assert block is not None and block.parent is not None
     with builder.at():
-        return builder.move_to_start(block.parent.entry)(memref.AllocaOp(type=type))
+        return builder.move_to_start(block.parent.entry)(memref.AllocaOp(type=type, alignment=alignment))
 
 
 def spill(builder: Builder, source: Value) -> Value:

@@ -1,13 +1,12 @@
-"""Patterns that gather the vector ops of a sum of products into one `vector.contract`."""
+"""Patterns that gather the vector ops of a sum of products into one `vector.contract` or `vector.outerproduct`."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.define import Elementwise
 from pyopt.dialects import arith, vector
 from pyopt.dialects.linalg.primitives import inverse
-from pyopt.ir import AffineMap, Operation, Value, VectorType, i1, with_element
+from pyopt.ir import AffineMap, Operation, Value, VectorType
 from pyopt.rewrite import Rewriter, pattern
 
 
@@ -79,22 +78,21 @@ def contract_of_extensions(op: vector.ContractionOp, rewriter: Rewriter) -> bool
     return rewriter.replace(op, _rebuilt(op, factors, op.indexing_maps, range(len(op.iterator_types))))
 
 
-@pattern(Elementwise)
-def sink_rearrangement(op: Operation, rewriter: Rewriter) -> bool:
-    """f(broadcast(a), broadcast(b)) -> broadcast(f(a, b)), and the same for transposes, when they are alike."""
-    first = op.operands[0].op if op.operands else None
-    if not isinstance(first, vector.BroadcastOp | vector.TransposeOp) or len(op.results) != 1:
-        return False
-    moves = [value.op for value in op.operands if isinstance(value.op, type(first)) and value.op.attrs == first.attrs]
-    sources = [move.operands[0] for move in moves]
-    like = sources[0].type
-    if len(moves) != len(op.operands) or len({with_element(value.type, i1) for value in sources}) > 1:
-        return False
-    if isinstance(op, vector.FMAOp) and not isinstance(like, VectorType):
-        return False
-    type_before = with_element(like, op.result.vector_type.element)
-    value = rewriter(op.create(sources, [type_before], dict(op.attrs)))
-    return rewriter.replace(op, first.create([value], op.result_types, dict(first.attrs)))
+def _repeated_row(value: Value) -> Value | None:
+    broadcast = value.producer(vector.BroadcastOp)
+    is_row = broadcast and len(vector.dims_of(broadcast.source.type)) == 1 and not broadcast.stretched_dims
+    return broadcast.source if broadcast and is_row else None
+
+
+@pattern(arith.MulFOp, arith.MulIOp)
+def product_to_outerproduct(op: arith.MulFOp | arith.MulIOp, rewriter: Rewriter) -> bool:
+    """transpose(broadcast(a)) * broadcast(b) -> outerproduct(a, b)"""
+    for columns, rows in (op.operands, op.operands[::-1]):
+        turned = columns.producer(vector.TransposeOp)
+        lhs = _repeated_row(turned.vector) if turned and turned.permutation == (1, 0) else None
+        if lhs and (rhs := _repeated_row(rows)) and lhs.vector_type.is_scalable <= rhs.vector_type.is_scalable:
+            return rewriter.replace(op, vector.OuterProductOp(lhs, rhs))
+    return False
 
 
 REDUCTION_TO_CONTRACT = [sum_of_products, contract_of_broadcast, contract_of_transpose]

@@ -9,7 +9,7 @@ from pyopt.dialects import arith, memref, tensor, vector
 from pyopt.dialects.arith.index_math import advanced
 from pyopt.dialects.common.mixed import known
 from pyopt.dialects.vector.shapes import UNIT_DIM
-from pyopt.ir import AffineMap, Builder, MemRefType, Mixed, Value, VectorType, i1
+from pyopt.ir import AffineMap, Builder, MemRefType, Mixed, Operation, Value, VectorType, i1
 from pyopt.ir.affine import Const, Dim
 from pyopt.transforms.vector.building import (
     both,
@@ -69,12 +69,15 @@ class Transfer(NamedTuple):
             return False
         return memref.has_unit_inner_stride(self.base.memref_type)
 
-    def emit(self, builder: Builder) -> Sequence[Value]:
-        """Inserts the op, and gives its results."""
+    def build(self) -> Operation:
         layout = self.map, self.in_bounds, self.mask
         if self.is_read:
-            return [builder(vector.TransferReadOp.build(self.type, self.base, self.indices, self.data, *layout))]
-        return builder.insert(vector.TransferWriteOp.build(self.data, self.base, self.indices, *layout)).results
+            return vector.TransferReadOp.build(self.type, self.base, self.indices, self.data, *layout)
+        return vector.TransferWriteOp.build(self.data, self.base, self.indices, *layout)
+
+    def emit(self, builder: Builder) -> Sequence[Value]:
+        """Inserts the op, and gives its results."""
+        return builder.insert(self.build()).results
 
     def emit_in_order(self, builder: Builder, order: Sequence[int]) -> Sequence[Value]:
         """The same, through a transfer whose dimension `i` is this one's dimension `order[i]`."""

@@ -15,21 +15,24 @@ from pyopt.transforms.vector.building import (
     positions,
     row_type,
     rows_of,
+    without_leading,
     zeros,
 )
 
 
 def _rowwise(op: Operation, rewriter: Rewriter) -> bool:
-    """op(a, b)[i] -> op(a[i], b[i]). Operands that are not vectors go to every row."""
+    """op(a, b)[i] -> op(a[i], b[i]), down to rows or a scalable dimension. Operands that are scalars go to all."""
     whole = op.results[0].type if op.results else op.operands[-1].type
-    if not has_rows(whole) or op.regions or isinstance(op.parent_op, vector.MaskOp):
+    if not isinstance(whole, VectorType) or op.regions or isinstance(op.parent_op, vector.MaskOp):
         return False
-    assert isinstance(whole, VectorType)
+    depth = [*whole.scalable[:-1], True].index(True)
+    if depth == 0:
+        return False
     vectors = [value for value in dict.fromkeys(op.operands) if isinstance(value.type, VectorType)]
-    types = [row_type(result.vector_type) for result in op.results]
+    types = [without_leading(result.vector_type, depth) for result in op.results]
     start = zeros if isinstance(op, vector.InterleaveOp | vector.DeinterleaveOp) else poison  # As in MLIR.
     results = [start(rewriter, result.type) for result in op.results]
-    for at in positions(whole.shape[:-1]):
+    for at in positions(whole.shape[:depth]):
         rows = {value: extract(rewriter, value, *at) for value in vectors}
         copy = rewriter.insert(op.create([rows.get(value, value) for value in op.operands], types, dict(op.attrs)))
         results = [insert(rewriter, row, result, *at) for row, result in zip(copy.results, results)]
