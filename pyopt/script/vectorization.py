@@ -12,10 +12,10 @@ from pyopt.transforms.linalg.hoisting import hoist_broadcasts, hoist_transfers
 from pyopt.transforms.linalg.slices import SLICES_INTO_TRANSFERS
 from pyopt.transforms.linalg.vectorize import (
     PAD_VECTORIZATION,
+    static_vectorization,
     step_to_constant,
     vectorize,
     vectorize_copy,
-    vectorize_static,
 )
 from pyopt.transforms.vector.sinking import SINK_OPS
 from pyopt.transforms.vector.to_contract import REDUCTION_TO_CONTRACT, contract_of_extensions
@@ -33,12 +33,12 @@ def vectorize_each(op: transform.VectorizeOp, state: State) -> None:
 @interprets(transform.VectorizeChildrenAndApplyPatternsOp)
 def vectorize_children(op: transform.VectorizeChildrenAndApplyPatternsOp, state: State) -> list[Payload]:
     patterns = [
-        vectorize_static,
+        *SLICES_INTO_TRANSFERS,
+        *static_vectorization(op.flatten_1d_depthwise_conv),
         vectorize_copy,
         step_to_constant,
         *SINK_OPS,
         *TRANSFER_PATTERNS,
-        *SLICES_INTO_TRANSFERS,
         *TRANSFER_PERMUTATION_PATTERNS * (not op.disable_transfer_permutation_map_lowering_patterns),
         *REDUCTION_TO_CONTRACT * (not op.disable_multi_reduction_to_contract_patterns),
         *[contract_of_extensions] * op.fold_type_extensions_into_contract,

@@ -1,13 +1,16 @@
-"""The body of a structured op, run on many points of its loops at once."""
+"""What the vectorizers share: sizes, transfers of whole operands, and a body run on many points at once."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
 from pyopt.define import Elementwise
-from pyopt.dialects import affine, arith, linalg, vector
-from pyopt.ir import Builder, FloatType, IntegerLikeType, Operation, Type, Value, VectorType, with_element
+from pyopt.dialects import affine, arith, linalg, memref, tensor, vector
+from pyopt.dialects.arith import index_math
+from pyopt.dialects.vector.shapes import VectorDim
+from pyopt.ir import DYNAMIC, Builder, FloatType, IntegerLikeType, Operation, Type, Value, VectorType, with_element
 from pyopt.ir.affine import AffineExpr, Binary, Const, Dim, Symbol
+from pyopt.transforms.linalg.refusal import refuse
 
 Position = Callable[[int], Value]
 """Gives the value of `linalg.index` for a loop: a vector, or a scalar where it is the same in all lanes."""
@@ -23,6 +26,51 @@ _VECTOR_KINDS = {
 
 def is_lane_type(type: Type) -> bool:
     return isinstance(type, IntegerLikeType | FloatType)
+
+
+def require(op: Operation, holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise refuse(op, f"Attempted to vectorize, but failed: {otherwise}")
+
+
+def vector_dims(op: Operation, extents: Sequence[int], given: Sequence[VectorDim]) -> Sequence[VectorDim]:
+    """The sizes that a script gives, or else the static extents."""
+    if not given:
+        require(op, DYNAMIC not in extents and 0 not in extents, "a dynamic or empty shape needs vector sizes")
+        return [(extent, False) for extent in extents]
+    covers = len(given) == len(extents) and all(size >= max(extent, 1) for (size, _), extent in zip(given, extents))
+    require(op, covers, "expected a vector size for each loop, and none smaller")
+    return given
+
+
+def _under_mask_of_sizes(builder: Builder, op: vector.TransferOp, is_masked: bool) -> Operation:
+    if not is_masked:
+        return builder.insert(op)
+    sizes = (tensor.sizes_of if op.is_on_tensor else memref.sizes_of)(builder, op.base)
+    return vector.masked(
+        builder, op, builder(vector.CreateMaskOp(index_math.values(builder, sizes), type=op.expected_mask_type()))
+    )
+
+
+def read_whole(
+    builder: Builder,
+    base: Value,
+    type: VectorType,
+    zero: Value,
+    padding: Value,
+    in_bounds: Sequence[bool],
+    is_masked: bool,
+) -> Value:
+    """Reads from the origin, perhaps under a mask of the lanes that the base has."""
+    read = vector.TransferReadOp.build(type, base, [zero] * type.rank, padding, None, in_bounds)
+    return _under_mask_of_sizes(builder, read, is_masked).result
+
+
+def write_whole(
+    builder: Builder, data: Value, base: Value, zero: Value, in_bounds: Sequence[bool], is_masked: bool
+) -> Sequence[Value]:
+    write = vector.TransferWriteOp.build(data, base, [zero] * data.vector_type.rank, None, in_bounds)
+    return _under_mask_of_sizes(builder, write, is_masked).results
 
 
 def can_vectorize_body(op: linalg.StructuredOp, special: tuple[type[Operation], ...] = ()) -> bool:

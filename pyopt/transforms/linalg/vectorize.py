@@ -1,4 +1,4 @@
-"""Replaces a whole structured op, or a pad, by ops on vectors that span all its loops."""
+"""Replaces a whole structured op, or one that moves elements, by ops on vectors that span all its loops."""
 
 from __future__ import annotations
 
@@ -6,28 +6,23 @@ from collections.abc import Sequence
 
 from pyopt.dialects import arith, linalg, memref, tensor, ub, vector
 from pyopt.dialects.common.mixed import known
+from pyopt.dialects.linalg.packing import Relayout
 from pyopt.dialects.vector.shapes import VectorDim
 from pyopt.ir import DYNAMIC, AffineMap, DenseElements, MemRefType, Operation, Type, Value, VectorType, i1, index
 from pyopt.ir.affine import Const, Dim
-from pyopt.rewrite import Rewriter, pattern
+from pyopt.rewrite import Pattern, Rewriter, pattern
 from pyopt.transforms.linalg.refusal import Refusal, refuse
 from pyopt.transforms.linalg.vectorization import (
     can_vectorize_body,
     is_lane_type,
     reduction_kind,
+    require,
     spread,
+    vector_dims,
     vectorize_body,
 )
-
-
-def _vector_dims(op: Operation, extents: Sequence[int], given: Sequence[VectorDim]) -> Sequence[VectorDim]:
-    if not given:
-        if DYNAMIC in extents or 0 in extents:
-            raise refuse(op, "Attempted to vectorize, but failed: a dynamic or empty shape needs vector sizes")
-        return [(extent, False) for extent in extents]
-    if len(given) != len(extents) or any(size < max(extent, 1) for (size, _), extent in zip(given, extents)):
-        raise refuse(op, "Attempted to vectorize, but failed: expected a vector size for each loop, and none smaller")
-    return given
+from pyopt.transforms.linalg.vectorize_convolution import match_window, vectorize_window
+from pyopt.transforms.linalg.vectorize_layout import vectorize_insert_slice, vectorize_relayout
 
 
 def _plain_maps(op: linalg.StructuredOp) -> list[AffineMap]:
@@ -41,16 +36,13 @@ def _plain_maps(op: linalg.StructuredOp) -> list[AffineMap]:
 
 
 def _check_vectorizable(op: linalg.StructuredOp) -> None:
-    def require(holds: bool, what: str) -> None:
-        if not holds:
-            raise refuse(op, f"Attempted to vectorize, but failed: {what}")
-
-    require(not any(isinstance(type, linalg.MemRefLike) for type in op.operand_types), "it has a custom buffer type")
-    require(all(map.is_projected_permutation_with_zeros() for map in _plain_maps(op)), "a subscript is not one loop")
-    require(can_vectorize_body(op, (tensor.ExtractOp,)), "its body has an op with no vector form")
-    require(all(is_lane_type(each.result.type) for each in op.find(tensor.ExtractOp)), "it extracts no number")
+    require(
+        op, all(map.is_projected_permutation_with_zeros() for map in _plain_maps(op)), "a subscript is not one loop"
+    )
+    require(op, can_vectorize_body(op, (tensor.ExtractOp,)), "its body has an op with no vector form")
+    require(op, all(is_lane_type(each.result.type) for each in op.find(tensor.ExtractOp)), "it extracts no number")
     for at, map in enumerate(op.output_maps):
-        require(not map.unused_dims or reduction_kind(op, at) is not None, "it is no known kind of reduction")
+        require(op, not map.unused_dims or reduction_kind(op, at) is not None, "it is no known kind of reduction")
 
 
 class _Vectorizer:
@@ -199,9 +191,9 @@ def _fills_high_side(op: tensor.PadOp) -> bool:
 def _vectorize_pad(op: tensor.PadOp, given: Sequence[VectorDim], rewriter: Rewriter) -> None:
     """pad(t) -> transfer_write(transfer_read(t, padding), empty)"""
     result = op.result.tensor_type
-    if not _fills_high_side(op) or not is_lane_type(result.element):
-        raise refuse(op, "Attempted to vectorize, but failed: expected one padding value, on the high side only")
-    type = VectorType.of_dims(_vector_dims(op, result.shape, given), result.element)
+    is_simple = _fills_high_side(op) and is_lane_type(result.element)
+    require(op, is_simple, "expected one padding value, on the high side only")
+    type = VectorType.of_dims(vector_dims(op, result.shape, given), result.element)
     origin = [arith.constant(rewriter, 0)] * result.rank
     data = rewriter(vector.TransferReadOp.build(type, op.source, origin, op.padding_outside(rewriter)))
     sizes = [arith.as_value(rewriter, op.result_size(rewriter, 0, dim)) for dim in result.dynamic_dims]
@@ -209,33 +201,55 @@ def _vectorize_pad(op: tensor.PadOp, given: Sequence[VectorDim], rewriter: Rewri
 
 
 def vectorize(
-    op: Operation, rewriter: Rewriter, dims: Sequence[VectorDim] = (), is_exact: bool = False, contract: bool = False
+    op: Operation,
+    rewriter: Rewriter,
+    dims: Sequence[VectorDim] = (),
+    is_exact: bool = False,
+    contract: bool = False,
+    flatten: bool = False,
 ) -> None:
     """`dims` must be at least the trip counts. `is_exact` promises that the dynamic ones are equal, so need no mask.
 
     With `contract`, a contraction becomes `vector.contract` at once, and not a product and a reduction.
+    With `flatten`, a depthwise convolution has its positions and channels in one row.
     """
     rewriter.move_to(op)
     if isinstance(op, tensor.PadOp):
         _vectorize_pad(op, dims, rewriter)
+    elif isinstance(op, Relayout):
+        vectorize_relayout(op, dims, is_exact, rewriter)
+    elif isinstance(op, tensor.InsertSliceOp):
+        vectorize_insert_slice(op, dims, rewriter)
     elif isinstance(op, linalg.StructuredOp):
-        _check_vectorizable(op)
-        extents = op.known_loop_ranges if dims else op.static_loop_ranges
-        kind = _ContractionVectorizer if contract and _is_plain_contraction(op) else _Vectorizer
-        kind(op, _vector_dims(op, extents, dims), is_exact, rewriter).run()
+        has_views = any(isinstance(type, linalg.MemRefLike) for type in op.operand_types)
+        require(op, not has_views, "it has a custom buffer type")
+        extents, window = op.known_loop_ranges if dims else op.static_loop_ranges, match_window(op)
+        if window and (window.is_static or (dims and window.can_mask)):
+            vectorize_window(window, vector_dims(op, extents, dims), flatten, rewriter)
+        else:
+            _check_vectorizable(op)
+            kind = _ContractionVectorizer if contract and _is_plain_contraction(op) else _Vectorizer
+            kind(op, vector_dims(op, extents, dims), is_exact, rewriter).run()
     else:
         raise refuse(op, "Unsupported Op, cannot vectorize")
 
 
-def _try_to_vectorize(op: Operation, rewriter: Rewriter) -> bool:
+def _try_to_vectorize(op: Operation, rewriter: Rewriter, flatten: bool = False) -> bool:
     try:
-        vectorize(op, rewriter)
+        vectorize(op, rewriter, flatten=flatten)
     except Refusal:
         return False
     return True
 
 
-vectorize_static = pattern(linalg.StructuredOp)(_try_to_vectorize)
+def static_vectorization(flatten: bool) -> list[Pattern]:
+    @pattern(linalg.StructuredOp, Relayout, tensor.InsertSliceOp)
+    def vectorize_static(op: Operation, rewriter: Rewriter) -> bool:
+        padding = op.padding_value if isinstance(op, linalg.PackOp) else None
+        is_left = padding is not None and padding.constant is None  # As in MLIR.
+        return not is_left and _try_to_vectorize(op, rewriter, flatten)
+
+    return [vectorize_static]
 
 
 @pattern(memref.CopyOp)
