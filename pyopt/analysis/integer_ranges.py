@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from pyopt.analysis.dataflow import DataFlowAnalysis
 from pyopt.define import HasCounters, InfersIntRange, IntRange, Range
 from pyopt.define.int_range import integer_width
-from pyopt.ir import DenseElements, IntegerAttr, Mixed, Operation, Value
+from pyopt.ir import DenseElements, IntegerAttr, Mixed, Operation, Value, index
 
 
-class IntRangeAnalysis(DataFlowAnalysis[IntRange]):
-    """A vector or tensor has one range for all of its elements. MLIR: IntegerRangeAnalysis."""
+class SignedAndUnsignedRanges(DataFlowAnalysis[IntRange]):
+    """An interval for each reading of the bits, over all elements of a vector. MLIR: IntegerRangeAnalysis."""
 
     def unknown(self, value: Value) -> IntRange:
         return IntRange.full(integer_width(value.type))
@@ -33,7 +33,10 @@ class IntRangeAnalysis(DataFlowAnalysis[IntRange]):
         return op.int_ranges(operands) if isinstance(op, InfersIntRange) else None
 
     def made_by_owner(self, value: Value, facts: Mapping[Value, IntRange]) -> IntRange:
-        """A counter is from the least start of its loop to below the greatest end."""
+        """A counter is from the least start of its loop to below the greatest end.
+
+        One that may step past the greatest number may wrap around and go on. An index is taken not to overflow.
+        """
         loop = value.block.parent_op if value.op is None and value.block else None
         counter = loop.counter(value, _SignedBounds(facts)) if isinstance(loop, HasCounters) else None
         full = self.unknown(value)
@@ -41,6 +44,8 @@ class IntRangeAnalysis(DataFlowAnalysis[IntRange]):
             return full
         start, end = counter.start[0], counter.end[1]
         low, high = full.smin if start is None else start, full.smax if end is None else end - 1
+        if value.type is not index and (counter.step is None or not 0 < counter.step <= full.smax - high):
+            low = full.smin
         return IntRange.around((low, high), full.width, True, may_wrap=False) if low <= high else full
 
 
@@ -63,8 +68,8 @@ class _SignedBounds:
 
 
 class IntegerRangeAnalysis:
-    """What `IntRangeAnalysis` finds, as plain ranges of signed numbers."""
+    """What `SignedAndUnsignedRanges` finds, as plain ranges of signed numbers."""
 
     def solve(self, root: Operation) -> dict[Value, range]:
         """A value that is no scalar integer has an empty range. One that is missing is never computed."""
-        return {value: fact.as_range(value.type) for value, fact in IntRangeAnalysis().solve(root).items()}
+        return {value: fact.as_range(value.type) for value, fact in SignedAndUnsignedRanges().solve(root).items()}

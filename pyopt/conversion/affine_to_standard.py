@@ -12,6 +12,7 @@ from pyopt.dialects.affine.memory import Access, DmaOp
 from pyopt.ir import Block, Builder, Operation, Region, Value, i1
 from pyopt.passes.base import Pass
 from pyopt.rewrite import Rewriter, pattern
+from pyopt.rewrite.folding import folds_away
 from pyopt.rewrite.rules import RuleSet
 from pyopt.transforms.affine.expand_index_ops import lower_delinearize, lower_linearize
 
@@ -31,11 +32,8 @@ def lower_affine(root: Operation) -> None:
     # As in MLIR, each op is folded when the loops around it are lowered but its operands are not: so the loops go from
     # first to last, and then the other ops from last to first.
     for op in [op for op in ops if op.regions] + [op for op in reversed(ops) if not op.regions]:
-        if op.parent is not None:
-            while op.parent is not None and rewriter.fold(op):
-                pass
-            if op.parent is not None and op.dialect == "affine":
-                rules.for_class(type(op))[0].function(op, rewriter.move_to(op))
+        if not folds_away(op, rewriter) and op.dialect == "affine":
+            rules.for_class(type(op))[0].function(op, rewriter.move_to(op))
 
 
 def _extremum(builder: Builder, applied: Applied, is_min: bool) -> Value:

@@ -53,9 +53,9 @@ class _Library:
         self.functions: dict[tuple[Operation | None, str], func.FuncOp] = {}
 
     def replace_by_calls(self, op: Operation) -> None:
+        builder, callee = Builder(op), self.function_for(op)
         if folds_away(op):
             return
-        builder, callee = Builder(op), self.function_for(op)
         name, types = callee.sym_name, callee.return_types
         replace_each_lane(op, builder, lambda *scalars: builder(func.CallOp(scalars, callee=name, types=types)))
 

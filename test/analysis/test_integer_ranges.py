@@ -8,7 +8,7 @@ import pytest
 
 import pyopt
 from pyopt import IntegerRangeAnalysis
-from pyopt.dialects import func
+from pyopt.dialects import func, scf
 
 BINARY = ["addi", "subi", "muli", "andi", "ori", "minsi", "maxsi", "minui", "maxui"]
 PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
@@ -80,3 +80,25 @@ def test_a_range_that_keeps_growing_is_given_up():
       }
       return %sum : i64
     }""") == [range(-(2**63), 2**63)]
+
+
+@pytest.mark.parametrize(
+    ("loop", "start", "end", "step", "wanted"),
+    [
+        ("scf.for", 3, 127, 1, range(3, 127)),
+        ("scf.for", 0, 100, 28, range(100)),
+        ("scf.for", 0, 127, 100, range(-128, 127)),
+        ("scf.for", 0, 9, "unknown", range(-128, 9)),
+        ("scf.for unsigned", 100, -56, 1, range(-128, 128)),
+    ],
+)
+def test_a_counter_that_may_wrap_around_has_no_least_value(loop, start, end, step, wanted):
+    module = pyopt.parse(f"""
+    func.func @f(%unknown: i8) {{
+      %start = arith.constant {start} : i8
+      %end = arith.constant {end} : i8
+      {"" if step == "unknown" else f"%{step} = arith.constant {step} : i8"}
+      {loop} %i = %start to %end step %{step} : i8 {{}}
+      return
+    }}""")
+    assert IntegerRangeAnalysis().solve(module)[next(module.find(scf.ForOp)).induction_variable] == wanted

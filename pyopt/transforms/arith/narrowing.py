@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.analysis.integer_ranges import IntRangeAnalysis
+from pyopt.analysis.integer_ranges import SignedAndUnsignedRanges
 from pyopt.define import IntRange
 from pyopt.define.int_range import limits
 from pyopt.dialects import arith
@@ -13,6 +13,7 @@ from pyopt.ir import IntegerType, Operation, Value, element_type, index, with_el
 from pyopt.passes.base import Option
 from pyopt.passes.greedy import GreedyPass
 from pyopt.rewrite import GreedyOptions, Rewriter, apply_greedily, patterns
+from pyopt.transforms.arith.contraction_bodies import is_in_named_contraction
 
 
 class IntRangeNarrowing(GreedyPass, name="arith-int-range-narrowing"):
@@ -21,7 +22,7 @@ class IntRangeNarrowing(GreedyPass, name="arith-int-range-narrowing"):
     int_bitwidths_supported: Option[tuple[int, ...]] = Option((), "The widths to try, in order.", item=int, least=1)
 
     def run(self, op: Operation) -> None:
-        narrower = _Narrower(IntRangeAnalysis().solve(op), self.int_bitwidths_supported)
+        narrower = _Narrower(SignedAndUnsignedRanges().solve(op), self.int_bitwidths_supported)
         round_trips = patterns((arith.IndexCastOp, arith.IndexCastUIOp), narrower.drop_round_trip)
         # The ranges do not outlast the merging of blocks, so that comes last.
         options = GreedyOptions(region_simplify="normal", match_upstream=self.settings.match_upstream)
@@ -36,16 +37,35 @@ class _Narrower:
     def narrow(self, op: RangedOp | arith.CmpIOp, rewriter: Rewriter) -> bool:
         """op(a, b) -> extend(op(truncate(a), truncate(b)))"""
         values = op.operands if isinstance(op, arith.CmpIOp) else [*op.operands, op.result]
-        if not all(value in self.ranges for value in (*values, op.result)):
+        if not all(value in self.ranges for value in (*values, op.result)) or is_in_named_contraction(op):
             return False
         ranges = [self.ranges[value] for value in values]
         for width in self.widths:
-            readings = [signed for signed in _readings(op) if all(each.fits(width, signed) for each in ranges)]
-            if width < op.width and readings and _stays_defined(op, ranges[0], ranges[1], width):
-                result = _in_fewer_bits(op, width, readings, rewriter)
+            readings = [signed for signed in (False, True) if all(each.fits(width, signed) for each in ranges)]
+            if (
+                width < op.width
+                and any(_commutes(op, signed) for signed in readings)
+                and _stays_defined(op, ranges[0], ranges[1], width)
+            ):
+                result = self.in_fewer_bits(op, IntegerType(width), readings, rewriter)
                 self.ranges[result] = self.ranges[op.result]
                 return rewriter.replace(op, result)
         return False
+
+    def in_fewer_bits(self, op: Operation, narrow: IntegerType, readings: Sequence[bool], rewriter: Rewriter) -> Value:
+        """`readings` are those in which everything fits. The casts are unsigned where they can be."""
+        unsigned, is_comparison = False in readings, isinstance(op, arith.CmpIOp)
+        truncated = {
+            value: arith.convert(
+                rewriter, value, narrow, unsigned or (not is_comparison and self.ranges[value].smin >= 0)
+            )
+            for value in dict.fromkeys(op.operands)
+        }
+        type = op.result.type if is_comparison else with_element(op.result.type, narrow)
+        new = rewriter.insert(op.create([truncated[value] for value in op.operands], [type], dict(op.attrs)))
+        if isinstance(new, WrappingOp):  # A promise not to wrap may be untrue in another reading.
+            new.overflow_flags &= {"nsw" if signed else "nuw" for signed in readings}
+        return arith.convert(rewriter, new.result, op.result.type, unsigned)
 
     def drop_round_trip(self, op: arith.CastOp, rewriter: Rewriter) -> bool:
         """index_cast(index_cast(x)) -> x, through `index` and back to a supported width"""
@@ -55,13 +75,11 @@ class _Narrower:
         return first.width in self.widths and first.width <= index.bits and rewriter.replace(op, first.value)
 
 
-def _readings(op: RangedOp | arith.CmpIOp) -> Sequence[bool]:
-    """The extensions that the op commutes with, unsigned first. Copying the sign keeps the unsigned order too."""
+def _commutes(op: RangedOp | arith.CmpIOp, signed: bool) -> bool:
+    """With an extension of the sign, or of zeros. Copying the sign keeps the unsigned order too."""
     if isinstance(op, arith.CmpIOp):
-        return [True] if op.predicate.startswith("s") else [False, True]
-    if op.is_signed is None or (isinstance(op, ExtremumOp) and not op.is_signed):
-        return [False, True]
-    return [op.is_signed]
+        return signed or not op.predicate.startswith("s")
+    return op.is_signed in (None, signed) or (signed and isinstance(op, ExtremumOp))
 
 
 def _stays_defined(op: Operation, lhs: IntRange, rhs: IntRange, width: int) -> bool:
@@ -69,13 +87,3 @@ def _stays_defined(op: Operation, lhs: IntRange, rhs: IntRange, width: int) -> b
     if isinstance(op, arith.ShLIOp | RightShiftOp):
         return rhs.umax < width
     return not (isinstance(op, arith.RemSIOp) and lhs.smin == limits(width, True)[0] and rhs.smin <= -1 <= rhs.smax)
-
-
-def _in_fewer_bits(op: RangedOp | arith.CmpIOp, width: int, readings: Sequence[bool], rewriter: Rewriter) -> Value:
-    narrow, unsigned = IntegerType(width), not readings[0]
-    operands = [arith.convert(rewriter, operand, narrow, unsigned) for operand in op.operands]
-    type = op.result.type if isinstance(op, arith.CmpIOp) else with_element(op.result.type, narrow)
-    new = rewriter.insert(op.create(operands, [type], dict(op.attrs)))
-    if isinstance(new, WrappingOp):  # A promise carries over only for a reading in which everything fits.
-        new.overflow_flags &= {"nsw" if signed else "nuw" for signed in readings}
-    return arith.convert(rewriter, new.result, op.result.type, unsigned)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from pyopt.analysis.constants import constant_op
-from pyopt.analysis.integer_ranges import IntRangeAnalysis
+from pyopt.analysis.integer_ranges import SignedAndUnsignedRanges
 from pyopt.define import IntRange
 from pyopt.dialects import arith
 from pyopt.dialects.arith.constants import constant_attr, uniform_int
@@ -19,7 +19,7 @@ class IntRangeOptimizations(GreedyPass, name="int-range-optimizations"):
 
     def run(self, op: Operation) -> None:
         # All use of the ranges comes first, since they do not outlast the merging of blocks.
-        ranges = IntRangeAnalysis().solve(op)
+        ranges = SignedAndUnsignedRanges().solve(op)
         for value, found in ranges.items():
             if found.constant is not None:
                 _replace_by_constant(value, found.constant)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyopt.analysis.integer_ranges import IntRangeAnalysis
+from pyopt.analysis.integer_ranges import SignedAndUnsignedRanges
 from pyopt.dialects import arith
 from pyopt.ir import Operation, Value
 from pyopt.passes.base import Pass
@@ -23,7 +23,7 @@ class UnsignedWhenEquivalent(Pass, name="arith-unsigned-when-equivalent"):
     """Replace signed ops by unsigned ones where no operand or result can be negative."""
 
     def run(self, op: Operation) -> None:
-        ranges, rewriter = IntRangeAnalysis().solve(op), Rewriter()
+        ranges, rewriter = SignedAndUnsignedRanges().solve(op), Rewriter()
 
         def are_natural(*values: Value) -> bool:
             """As in MLIR, nothing is known of the result of an op that has just been replaced."""

@@ -30,7 +30,8 @@ class EmulateUnsupportedFloats(Pass, name="arith-emulate-unsupported-floats"):
             raise op.error(f"cannot be emulated in {self.target_type}, which is one of the source types")
         sources = set(map(FloatType, self.source_types))
         widener = FloatWidener(sources.__contains__, FloatType(self.target_type), self.warn)
-        for inner in definitions_first(op):
-            is_arithmetic = inner.dialect == "arith" and not isinstance(inner, _NEED_NO_ARITHMETIC)
-            if is_arithmetic or isinstance(inner, _VECTOR_ARITHMETIC):
-                widener.widen(inner)
+        widener.widen_all(filter(_computes, definitions_first(op)))
+
+
+def _computes(op: Operation) -> bool:
+    return not isinstance(op, _NEED_NO_ARITHMETIC) if op.dialect == "arith" else isinstance(op, _VECTOR_ARITHMETIC)

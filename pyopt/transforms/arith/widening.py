@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from pyopt.dialects import arith, vector
 from pyopt.ir import Builder, FloatType, Operation, Type, Value, element_type, with_element
 from pyopt.rewrite.folding import folds_away
+from pyopt.transforms.arith.contraction_bodies import is_in_named_contraction
 
 _CONTRACT = frozenset({"contract"})
 """Lets `-canonicalize` drop a rounding that is extended again."""
@@ -29,12 +30,20 @@ class FloatWidener:
         self.is_unsupported, self.target, self.warn = is_unsupported, target, warn
         self._extended: dict[Value, Value] = {}
 
-    def widen(self, op: Operation) -> None:
-        narrow = [type for value in (*op.operands, *op.results) if (type := self._unsupported_element(value.type))]
-        if not narrow or folds_away(op):
-            return
-        if lossy := [type for type in narrow if not holds_all_of(self.target, type)]:
+    def widen_all(self, ops: Iterable[Operation]) -> None:
+        """The ops must come after those that define their operands. They fold first, while no cast is in the way."""
+        for op in [op for op in ops if self._unsupported_in(op) and not folds_away(op)]:
+            self._widen(op)
+
+    def _unsupported_in(self, op: Operation) -> list[FloatType]:
+        return [type for value in (*op.operands, *op.results) if (type := self._unsupported_element(value.type))]
+
+    def _widen(self, op: Operation) -> None:
+        if lossy := [type for type in self._unsupported_in(op) if not holds_all_of(self.target, type)]:
             self.warn(op, f"'{op.name}' stays in {lossy[0]}, which cannot be extended exactly to {self.target}")
+            return
+        if is_in_named_contraction(op):
+            self.warn(op, f"'{op.name}' stays as it is in a named linalg op; run -linalg-generalize-named-ops first")
             return
         op.set_operands([self._extend(value) for value in op.operands])
         if isinstance(mask := op.parent_op, vector.MaskOp):  # Its region has no room for a rounding.

@@ -21,7 +21,5 @@ class ExtendToSupportedTypes(Pass, name="math-extend-to-supported-types"):
     def run(self, op: Operation) -> None:
         supported = set(map(FloatType, ("f32", "f64", self.target_type, *self.extra_types)))
         widener = FloatWidener(lambda type: type not in supported, FloatType(self.target_type), self.warn)
-        for inner in definitions_first(op):
-            # A fused multiply-add promises to round once.
-            if inner.dialect == "math" and not isinstance(inner, math.FmaOp):
-                widener.widen(inner)
+        functions = (inner for inner in definitions_first(op) if inner.dialect == "math")
+        widener.widen_all(inner for inner in functions if not isinstance(inner, math.FmaOp))  # That must round once.

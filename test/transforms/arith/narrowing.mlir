@@ -47,3 +47,10 @@ func.func @round_trip(%x: i16) -> i16 {
   %r = arith.index_castui %i : index to i16
   return %r : i16
 }
+
+// CHECK-LABEL: @named_op(
+// CHECK-NEXT: linalg.matmul
+func.func @named_op(%a: tensor<2x2xi8>, %c: tensor<2x2xi32>) -> tensor<2x2xi32> {
+  %r = linalg.matmul ins(%a, %a : tensor<2x2xi8>, tensor<2x2xi8>) outs(%c : tensor<2x2xi32>) -> tensor<2x2xi32>
+  return %r : tensor<2x2xi32>
+}

@@ -34,3 +34,12 @@ func.func @too_wide(%x: f80) -> f80 {
   %sum = arith.addf %x, %x : f80
   return %sum : f80
 }
+
+// CHECK-LABEL: @named_op(
+// CHECK-NEXT: linalg.dot
+func.func @named_op(%a: memref<2xbf16>, %c: memref<bf16>) {
+  // expected-warning @+2 {{'arith.mulf' stays as it is in a named linalg op}}
+  // expected-warning @+1 {{'arith.addf' stays as it is in a named linalg op}}
+  linalg.dot ins(%a, %a : memref<2xbf16>, memref<2xbf16>) outs(%c : memref<bf16>)
+  return
+}
