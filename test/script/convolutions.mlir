@@ -85,6 +85,7 @@ module attributes {transform.with_named_sequence} {
 // CHECK: %[[NEW:.*]] = memref.alloc(%{{.*}}) : memref<2x2x3x?xf32>
 // CHECK: linalg.transpose ins(%arg1 {{.*}}) outs(%[[NEW]] {{.*}}) permutation = [1, 2, 3, 0]
 // CHECK: linalg.conv_2d_nhwc_hwcf {{.*}} ins(%arg0, %[[NEW]] :
+// CHECK-NEXT: memref.dealloc %[[NEW]]
 func.func @filter_in_a_buffer(%a: memref<1x4x4x3xf32>, %b: memref<?x2x2x3xf32>, %out: memref<1x3x3x?xf32>) {
   linalg.conv_2d_nhwc_fhwc
       ins(%a, %b : memref<1x4x4x3xf32>, memref<?x2x2x3xf32>) outs(%out : memref<1x3x3x?xf32>)

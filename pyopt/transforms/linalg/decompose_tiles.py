@@ -10,9 +10,11 @@ from pyopt.dialects.affine import composed_apply
 from pyopt.dialects.common.mixed import known, simplified, static_part
 from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.dialects.linalg import PackOp, Relayout, UnPackOp
+from pyopt.dialects.linalg.primitives import inverse
 from pyopt.ir import Builder, Mixed, Value
 from pyopt.ir.affine import Symbol
 from pyopt.rewrite import Rewriter, pattern
+from pyopt.transforms.linalg.rearranging import transposed
 
 
 def _is_one_tile_deep(op: Relayout) -> bool:
@@ -20,11 +22,6 @@ def _is_one_tile_deep(op: Relayout) -> bool:
     counts = op.in_plain_order(op.packed.tensor_type.shape)
     has_encoding = op.source.tensor_type.encoding or op.dest.tensor_type.encoding
     return op.keeps_element_type and not has_encoding and all(counts[dim] == 1 for dim in op.inner_dims_pos)
-
-
-def _transposed(builder: Builder, value: Value, sizes: Sequence[Mixed], permutation: Sequence[int]) -> Value:
-    init = builder(tensor.EmptyOp.build([sizes[dim] for dim in permutation], value.tensor_type.element))
-    return builder(linalg.TransposeOp.build(value, init, permutation))
 
 
 def _corner(builder: Builder, whole: Value, sizes: Sequence[Mixed], kept: Sequence[Mixed]) -> Value:
@@ -65,7 +62,7 @@ def pack_one_tile(op: PackOp, rewriter: Rewriter) -> bool:
     tiles, dims = dict(zip(op.inner_dims_pos, map(simplified, op.mixed_tiles))), range(len(op.outer_order))
     sizes = [tiles[dim] if dim in tiles else tensor.size_of(rewriter, op.source, dim) for dim in dims]
     permutation = [*(dim for dim in dims if dim not in tiles), *tiles]
-    tile = _transposed(rewriter, _padded_to(rewriter, op, sizes), sizes, permutation)
+    tile = transposed(rewriter, _padded_to(rewriter, op, sizes), permutation, sizes)
     outer = [1 if dim in tiles else sizes[dim] for dim in op.outer_order]
     return rewriter.replace(op, _insert_at_origin(tile, op.dest, [*outer, *tiles.values()]))
 
@@ -80,7 +77,7 @@ def unpack_one_tile(op: UnPackOp, rewriter: Rewriter) -> bool:
     # The dimensions of the tile, by their place in the plain tensor.
     sizes = {dim: size for dim, size in zip(order, outer) if size != 1} | dict(zip(op.inner_dims_pos, op.mixed_tiles))
     tile = _corner(rewriter, op.source, [*outer, *op.mixed_tiles], list(sizes.values()))
-    tile = _transposed(rewriter, tile, list(sizes.values()), [list(sizes).index(dim) for dim in sorted(sizes)])
+    tile = transposed(rewriter, tile, inverse(list(sizes)), list(sizes.values()))
     wanted = [tensor.size_of(rewriter, op.dest, dim) if dim in sizes else 1 for dim in range(len(order))]
     kept = [wanted[dim] for dim in sorted(sizes)]
     return rewriter.replace(op, _insert_at_origin(_corner(rewriter, tile, kept, kept), op.dest, wanted))

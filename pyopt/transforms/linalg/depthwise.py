@@ -9,7 +9,7 @@ from pyopt.dialects.linalg.table import TableOp, variant_of
 from pyopt.ir import Operation
 from pyopt.passes.greedy import GreedyPass
 from pyopt.rewrite import Rewriter, pattern
-from pyopt.transforms.linalg.flatten import collapse
+from pyopt.transforms.linalg.rearranging import collapsed
 
 _WITHOUT_MULTIPLIER = {
     "linalg.depthwise_conv_2d_nhwc_hwcm": "linalg.depthwise_conv_2d_nhwc_hwc",
@@ -24,8 +24,8 @@ def drop_unit_multiplier(op: TableOp, rewriter: Rewriter) -> bool:
     if not op.has_tensor_semantics or filter.tensor_type.shape[-1] != 1:
         return False
     groups, type = groups_of_lengths([1, 1, 1, 2]), op.result.tensor_type
-    filter = collapse(rewriter, filter, groups_of_lengths([1, 1, 2]))
-    init = collapse(rewriter, op.outputs[0], groups)
+    filter = collapsed(rewriter, filter, groups_of_lengths([1, 1, 2]))
+    init = collapsed(rewriter, op.outputs[0], groups)
     result = rewriter(variant_of(op, _WITHOUT_MULTIPLIER[op.name], [image, filter, *zero_points], init))
     sizes = [*tensor.sizes_of(rewriter, result), 1]
     expanded = tensor.ExpandShapeOp.build(result, groups, sizes, type.with_shape((*result.tensor_type.shape, 1)))

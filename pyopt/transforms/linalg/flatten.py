@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import arith, linalg, memref, tensor
-from pyopt.dialects.common.shaped.reshapes import Groups, collapsed_shape
+from pyopt.dialects.common.shaped.reshapes import Groups
 from pyopt.dialects.linalg.casting import with_operands
 from pyopt.ir import DYNAMIC, AffineMap, Builder, MemRefType, Mixed, TensorType, Value
 from pyopt.ir.effects import has_no_effects
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.linalg.generalize import generalize
+from pyopt.transforms.linalg.rearranging import collapsed
 from pyopt.transforms.linalg.refusal import refuse
 
 
@@ -28,14 +29,6 @@ def _can_collapse(value: Value, groups: Groups) -> bool:
     if isinstance(type, MemRefType):
         return memref.CollapseShapeOp.collapsed_type(type, groups, proven=True) is not None
     return isinstance(type, TensorType)
-
-
-def collapse(builder: Builder, value: Value, groups: Groups) -> Value:
-    """Of a buffer, or of a tensor, which keeps its encoding."""
-    type = value.type
-    if not isinstance(type, TensorType):
-        return builder(memref.CollapseShapeOp.build(value, groups))
-    return builder(tensor.CollapseShapeOp.build(value, groups, type.with_shape(collapsed_shape(type.shape, groups))))
 
 
 def _expand(builder: Builder, value: Value, type: TensorType, sizes: Sequence[Mixed]) -> Value:
@@ -73,7 +66,7 @@ def flatten_elementwise(op: linalg.StructuredOp, rewriter: Rewriter) -> linalg.S
         op = generalize(op, rewriter)
     rewriter.move_to(op)
     ranges = op.loop_ranges(rewriter) if op.index_ops or op.results else []
-    operands = [collapse(rewriter, value, groups) if map.results else value for value, map in zip(op.operands, maps)]
+    operands = [collapsed(rewriter, value, groups) if map.results else value for value, map in zip(op.operands, maps)]
     new = rewriter.insert(with_operands(op, operands))
     if isinstance(new, linalg.GenericOp | linalg.ElementwiseOp):
         new.indexing_maps = [AffineMap.of_dims(1, [0] if map.results else []) for map in maps]

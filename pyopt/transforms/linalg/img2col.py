@@ -13,7 +13,7 @@ from pyopt.dialects.linalg.subscripts import Subscripts
 from pyopt.ir import AffineExpr, AffineMap, Attribute, Builder, Operation, Value
 from pyopt.ir.affine import Dim
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.linalg.flatten import collapse
+from pyopt.transforms.linalg.rearranging import collapsed
 from pyopt.transforms.linalg.refusal import refuse
 
 _DEPTHWISE = "linalg.depthwise_conv_2d_nhwc_hwc"
@@ -66,7 +66,7 @@ def _dense(op: linalg.StructuredOp, rewriter: Rewriter) -> tuple[Value, Value]:
     batch, *pixel = (loop for loop in output_map.apply(loops) if loop in filter_map.unused_dims)
     is_filter_first = output_map.dim_positions[-1] in pixel
     output_groups = ((0,), (1,), (2, 3)) if is_filter_first else ((0,), (1, 2), (3,))
-    matrix, init = collapse(rewriter, filter, filter_groups), collapse(rewriter, output, output_groups)
+    matrix, init = collapsed(rewriter, filter, filter_groups), collapsed(rewriter, output, output_groups)
 
     merged = [[batch], window, pixel] if is_filter_first else [[batch], pixel, window]
     positions: dict[AffineExpr, AffineExpr] = {
@@ -91,8 +91,8 @@ def _depthwise(op: linalg.StructuredOp, rewriter: Rewriter) -> tuple[Value, Valu
     columns = _gather(rewriter, image, shape, AffineMap(6, 0, (n, c, h, w)))
     is_one_image = shape[0] == 1
     groups = [(0, 1), (2, 3)] if is_one_image else [(0,), (1,), (2, 3)]
-    matrices = collapse(rewriter, columns, [*groups, (4, 5)])
-    vectors, init = collapse(rewriter, filter, ((0,), (1, 2))), collapse(rewriter, output, groups)
+    matrices = collapsed(rewriter, columns, [*groups, (4, 5)])
+    vectors, init = collapsed(rewriter, filter, ((0,), (1, 2))), collapsed(rewriter, output, groups)
     if is_one_image:
         result = rewriter(linalg.BatchMatvecOp([matrices, vectors], init))
     else:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from pyopt.dialects import linalg, memref, tensor
+from pyopt.dialects import linalg, memref
 from pyopt.dialects.linalg.table import TableOp, variant_of
-from pyopt.ir import Builder, Operation, Value
+from pyopt.ir import Operation
 from pyopt.rewrite import Rewriter
+from pyopt.transforms.linalg.rearranging import transposed
 from pyopt.transforms.linalg.refusal import refuse
 
 _WITH_FILTERS_LAST = {
@@ -16,21 +15,16 @@ _WITH_FILTERS_LAST = {
 }
 
 
-def _transposed(builder: Builder, value: Value, permutation: Sequence[int]) -> Value:
-    sizes, on_buffer = [linalg.size_of(builder, value, dim) for dim in permutation], linalg.is_buffer(value.type)
-    init = builder((memref.AllocOp if on_buffer else tensor.EmptyOp).build(sizes, linalg.element_of(value.type)))
-    transpose = builder.insert(linalg.TransposeOp.build(value, init, permutation))
-    return init if on_buffer else transpose.result
-
-
 def transpose_filter(op: Operation, rewriter: Rewriter) -> linalg.NamedOp:
     """conv_fhwc(x, f) -> conv_hwcf(x, transpose(f))"""
     if not isinstance(op, TableOp) or op.name not in _WITH_FILTERS_LAST:
         raise refuse(op, f"transpose_conv2d failed to apply: expected {' or '.join(_WITH_FILTERS_LAST)}")
     image, filter, *zero_points = op.inputs
-    filter = _transposed(rewriter.move_to(op), filter, (1, 2, 3, 0))
+    filter = transposed(rewriter.move_to(op), filter, (1, 2, 3, 0))
     new = variant_of(op, _WITH_FILTERS_LAST[op.name], [image, filter, *zero_points], op.outputs[0])
     rewriter.replace(op, new)
+    if new.has_buffer_semantics:
+        rewriter.move_after(new).insert(memref.DeallocOp(filter))
     return new
 
 
@@ -43,7 +37,7 @@ def transpose_matmul_input(op: Operation, at: int, rewriter: Rewriter) -> linalg
     inputs, maps = list(op.inputs), list(op.indexing_maps)
     *batch, row, column = range(len(maps[at].results))
     permutation = [*batch, column, row]
-    inputs[at] = _transposed(rewriter.move_to(op), inputs[at], permutation)
+    inputs[at] = transposed(rewriter.move_to(op), inputs[at], permutation)
     maps[at] = maps[at].with_results(maps[at].results[dim] for dim in permutation)
     op.inputs, op.indexing_maps = inputs, maps
     rewriter.modified(op)
