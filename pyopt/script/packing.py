@@ -39,13 +39,13 @@ def _pack_for(target: linalg.Relayout, compute: linalg.StructuredOp) -> linalg.P
     """The target, or for an unpack, the pack that its source starts as."""
     if isinstance(target, linalg.PackOp):
         if not target.result.has_one_use or target.result.users != [compute]:
-            raise refuse(target, "not a single use by the LinalgOp target")
+            raise refuse(target, "expected the compute op to be the only use of the pack")
         return target
     if target.source.op is not compute:
-        raise refuse(target, "not produced by the LinalgOp target")
+        raise refuse(target, "expected the unpack to read a result of the compute op")
     pack = compute.tied_init(target.source).producer(linalg.PackOp)
     if pack is None or not pack.result.has_one_use:
-        raise refuse(target, "could not find matching pack op")
+        raise refuse(target, "expected that result to start as a pack with no other use")
     return pack
 
 
@@ -56,12 +56,12 @@ def pack_transpose(op: PackTransposeOp, state: State) -> list[Payload]:
         return [[], [], []]
     if len(targets) != 1 or len(computes) != 1:
         counts = f"{len(targets)} and {len(computes)}"
-        raise Refusal(f"requires target to map to exactly 1 packing op and 1 packed op (got {counts})")
+        raise Refusal(f"expected one pack or unpack and one compute op, but the handles have {counts}")
     (target,), (compute,) = targets, computes
     if not isinstance(target, linalg.Relayout):
-        raise refuse(target, "requires target to map to a linalg.pack or linalg.unpack")
+        raise refuse(target, "expected a linalg.pack or linalg.unpack")
     if not isinstance(compute, linalg.StructuredOp):
-        raise refuse(compute, "requires a LinalgOp target")
+        raise refuse(compute, "expected the compute op to be a structured op")
     pack = _pack_for(target, compute)
     packed, pack, unpacks = transpose_pack(pack, compute, op.outer_perm, op.inner_perm, state.rewriter)
     return [[packed], [pack], unpacks]

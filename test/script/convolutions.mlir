@@ -73,7 +73,7 @@ func.func @no_convolution(%a: tensor<6x10xf32>, %b: tensor<10x8xf32>, %out: tens
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
     %op = transform.structured.match interface{LinalgOp} in %root : (!transform.any_op) -> !transform.any_op
-    // expected-error @below {{failed to apply}}
+    // expected-error @below {{expected one of linalg.conv_2d}}
     %new:2 = transform.structured.convert_conv2d_to_img2col %op : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
     transform.yield
   }
@@ -112,7 +112,7 @@ func.func @filters_are_last(%a: tensor<1x4x4x3xf32>, %b: tensor<2x2x3x5xf32>, %o
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
     %op = transform.structured.match interface{LinalgOp} in %root : (!transform.any_op) -> !transform.any_op
-    // expected-error @below {{failed to apply}}
+    // expected-error @below {{expected linalg.conv_2d_nhwc_fhwc}}
     %new = transform.structured.transpose_conv2d %op : (!transform.any_op) -> !transform.any_op
     transform.yield
   }

@@ -45,7 +45,7 @@ func.func @reduction(%a: tensor<6x10xf32>, %b: tensor<10x8xf32>, %out: tensor<6x
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
     %op = transform.structured.match interface{LinalgOp} in %root : (!transform.any_op) -> !transform.any_op
-    // expected-error @below {{only elementwise flattening}}
+    // expected-error @below {{expected an elementwise op}}
     %flat = transform.structured.flatten_elementwise %op : (!transform.any_op) -> !transform.any_op
     transform.yield
   }

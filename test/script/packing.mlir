@@ -78,7 +78,7 @@ module attributes {transform.with_named_sequence} {
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
     %op = transform.structured.match interface{LinalgOp} in %root : (!transform.any_op) -> !transform.any_op
-    // expected-error @below {{at most one of}}
+    // expected-error @below {{a size or a multiple, but not both}}
     %packed = transform.structured.pack_greedily %op matmul_packed_sizes = [2, 2, 4]
         matmul_padded_sizes_next_multiple_of = [0, 3, 0] matmul_inner_dims_order = [2, 0, 1] : (!transform.any_op) -> !transform.any_op
     transform.yield
@@ -90,7 +90,7 @@ module attributes {transform.with_named_sequence} {
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
     %op = transform.structured.match interface{LinalgOp} in %root : (!transform.any_op) -> !transform.any_op
-    // expected-error @below {{exactly 3 elements}}
+    // expected-error @below {{three entries}}
     %packed = transform.structured.pack_greedily %op matmul_packed_sizes = [2, 0]
         matmul_padded_sizes_next_multiple_of = [0, 3, 0] matmul_inner_dims_order = [2, 0, 1] : (!transform.any_op) -> !transform.any_op
     transform.yield
@@ -155,7 +155,7 @@ module attributes {transform.with_named_sequence} {
     %op = transform.structured.match interface{LinalgOp} in %root : (!transform.any_op) -> !transform.any_op
     %packed = transform.structured.pack %op packed_sizes = [2, 4, 5] : (!transform.any_op) -> !transform.any_op
     %pack = transform.get_producer_of_operand %packed[0] : (!transform.any_op) -> !transform.any_op
-    // expected-error @below {{invalid outer_perm}}
+    // expected-error @below {{expected outer_perm to have 2 positions}}
     %new:3 = transform.structured.pack_transpose %pack with_compute_op(%packed) outer_perm = [1, 2, 0]
         : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
     transform.yield
@@ -175,7 +175,7 @@ module attributes {transform.with_named_sequence} {
     %op = transform.structured.match interface{LinalgOp} in %root : (!transform.any_op) -> !transform.any_op
     %packed = transform.structured.pack %op packed_sizes = [2, 4, 5] : (!transform.any_op) -> !transform.any_op
     %packs = transform.structured.match ops{["linalg.pack"]} in %root : (!transform.any_op) -> !transform.any_op
-    // expected-error @below {{exactly 1 packing op and 1 packed op (got 3 and 1)}}
+    // expected-error @below {{the handles have 3 and 1}}
     %new:3 = transform.structured.pack_transpose %packs with_compute_op(%packed) outer_perm = [1, 0]
         : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
     transform.yield
@@ -188,7 +188,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
     %op = transform.structured.match interface{LinalgOp} in %root : (!transform.any_op) -> !transform.any_op
     %packed = transform.structured.pack %op packed_sizes = [2, 4, 5] : (!transform.any_op) -> !transform.any_op
-    // expected-error @below {{at least one of}}
+    // expected-error @below {{an outer_perm, an inner_perm, or both}}
     %new:3 = transform.structured.pack_transpose %root with_compute_op(%packed)
         : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
     transform.yield

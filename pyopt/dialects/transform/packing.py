@@ -45,12 +45,12 @@ class PackGreedilyOp(Replacing, name="transform.structured.pack_greedily"):
         sizes, multiples = self.static_matmul_packed_sizes, self.matmul_padded_sizes_next_multiple_of
         verify_mixed(self, "size", sizes, self.matmul_packed_sizes)
         if len(sizes) != 3 or len(self.matmul_inner_dims_order) != 3 or len(multiples) not in (0, 3):
-            raise self.error("expects each list to have exactly 3 elements, for m, n and k")
+            raise self.error("expects each list to have three entries, for m, n and k")
         verify_permutation(self, "matmul_inner_dims_order", self.matmul_inner_dims_order)
         if any(multiple < 0 for multiple in multiples):
             raise self.error("expects the multiples not to be negative")
         if any(size and multiple for size, multiple in zip(sizes, multiples)):
-            raise self.error("at most one of the packed_size and the padded_sizes_next_multiple_of can be nonzero")
+            raise self.error("expects a loop to have a size or a multiple, but not both")
 
 
 class PackTransposeOp(TransformOp, name="transform.structured.pack_transpose"):
@@ -74,7 +74,7 @@ class PackTransposeOp(TransformOp, name="transform.structured.pack_transpose"):
         verify_permutation(self, "outer_perm", self.outer_perm)
         verify_permutation(self, "inner_perm", self.inner_perm)
         if not (self.outer_perm or self.inner_perm):
-            raise self.error("at least one of inner_perm or outer_perm must be specified")
+            raise self.error("expects an outer_perm, an inner_perm, or both")
 
 
 class LowerPackOp(Rewriting, name="transform.structured.lower_pack"):

@@ -53,14 +53,14 @@ def _delinearize_indices(
 def flatten_elementwise(op: linalg.StructuredOp, rewriter: Rewriter) -> linalg.StructuredOp:
     """f(a, out) -> expand(f(collapse(a), collapse(out))). Scalars and operands of rank 0 stay as they are."""
     if not _is_elementwise(op):
-        raise refuse(op, "only elementwise flattening is supported")
+        raise refuse(op, "expected an elementwise op: parallel loops, plain subscripts and a scalar body")
     if op.num_loops <= 1:
         return op
     groups, maps = [range(op.num_loops)], op.indexing_maps
     if len({map for map in maps if map.results}) != 1 or not all(map.is_permutation for map in maps if map.results):
-        raise refuse(op, "attempted to flatten, but failed: an operand is broadcast or transposed")
+        raise refuse(op, "cannot merge the loops: an operand is broadcast or transposed")
     if not all(_can_collapse(value, groups) for value, map in zip(op.operands, maps) if map.results):
-        raise refuse(op, "attempted to flatten, but failed: a buffer may have gaps")
+        raise refuse(op, "cannot merge the loops: a buffer may have gaps")
     loops = next(map for map in maps if map.results).apply(range(op.num_loops))
     if op.index_ops or isinstance(op, linalg.TransposeOp | linalg.BroadcastOp | linalg.ReduceOp):
         op = generalize(op, rewriter)

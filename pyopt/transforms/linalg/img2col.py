@@ -104,9 +104,9 @@ def _depthwise(op: linalg.StructuredOp, rewriter: Rewriter) -> tuple[Value, Valu
 def convert_to_img2col(op: Operation, rewriter: Rewriter) -> list[Operation | None]:
     """Gives the op that copies the windows, and the one that replaces the convolution."""
     if not isinstance(op, linalg.StructuredOp) or op.name not in (*_PRODUCTS, _DEPTHWISE):
-        raise refuse(op, f"img2col failed to apply: expected one of {', '.join((*_PRODUCTS, _DEPTHWISE))}")
+        raise refuse(op, f"expected one of {', '.join((*_PRODUCTS, _DEPTHWISE))}")
     if not op.has_tensor_semantics or not all(size > 0 for shape in op.operand_shapes for size in shape):
-        raise refuse(op, "img2col failed to apply: expected tensors of static shapes that have elements")
+        raise refuse(op, "expected tensors of static shapes that have elements")
     columns, result = (_depthwise if op.name == _DEPTHWISE else _dense)(op, rewriter.move_to(op))
     rewriter.replace(op, result)
     return [columns.op, result.op]

@@ -56,7 +56,7 @@ def _permutation(op: linalg.Relayout, outer: Sequence[int], inner: Sequence[int]
     rank, tiles = len(op.outer_order), len(op.inner_dims_pos)
     for name, given, count in (("outer_perm", outer, rank), ("inner_perm", inner, tiles)):
         if given and len(given) != count:
-            raise refuse(op, f"invalid {name}: expected {count} positions, but got {len(given)}")
+            raise refuse(op, f"expected {name} to have {count} positions, but it has {len(given)}")
     return [*(outer or range(rank)), *(rank + at for at in inner or range(tiles))]
 
 

@@ -54,7 +54,7 @@ def check_packable(op: linalg.StructuredOp, widths: Mapping[int, int | None]) ->
         if width == 1 or (width and extent != DYNAMIC and extent % width == 0):
             continue
         if not all(is_lane_type(type) for type in op.body.arg_types):
-            raise refuse(op, f"data tiling failed: expected tensors of numbers, to pad loop #{loop}")
+            raise refuse(op, f"expected tensors of numbers, since loop #{loop} may need padding")
         reduced = [at for at, map in enumerate(op.output_maps) if loop not in map.dim_positions]
         is_harmless = all(can_run_anywhere(each) for each in op.body.ops[:-1] if not isinstance(each, linalg.IndexOp))
         if not is_harmless or not all(_adds_nothing(op, loop, at) for at in reduced):

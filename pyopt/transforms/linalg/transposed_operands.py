@@ -18,7 +18,7 @@ _WITH_FILTERS_LAST = {
 def transpose_filter(op: Operation, rewriter: Rewriter) -> linalg.NamedOp:
     """conv_fhwc(x, f) -> conv_hwcf(x, transpose(f))"""
     if not isinstance(op, TableOp) or op.name not in _WITH_FILTERS_LAST:
-        raise refuse(op, f"transpose_conv2d failed to apply: expected {' or '.join(_WITH_FILTERS_LAST)}")
+        raise refuse(op, f"expected {' or '.join(_WITH_FILTERS_LAST)}")
     image, filter, *zero_points = op.inputs
     filter = transposed(rewriter.move_to(op), filter, (1, 2, 3, 0))
     new = variant_of(op, _WITH_FILTERS_LAST[op.name], [image, filter, *zero_points], op.outputs[0])
@@ -31,9 +31,9 @@ def transpose_filter(op: Operation, rewriter: Rewriter) -> linalg.NamedOp:
 def transpose_matmul_input(op: Operation, at: int, rewriter: Rewriter) -> linalg.NamedOp:
     """matmul(a, b) -> matmul(transpose(a), b) through a transposed map, or likewise for `b` if `at` is 1."""
     if not isinstance(op, linalg.MatmulOp | linalg.BatchMatmulOp):
-        raise refuse(op, "transpose_matmul is not supported: expected linalg.matmul or linalg.batch_matmul")
+        raise refuse(op, "expected linalg.matmul or linalg.batch_matmul")
     if not op.has_tensor_semantics or op.indexing_maps != op.default_maps:
-        raise refuse(op, "transpose_matmul is not supported: expected tensors, and the op's default maps")
+        raise refuse(op, "expected tensors, and the op's default maps")
     inputs, maps = list(op.inputs), list(op.indexing_maps)
     *batch, row, column = range(len(maps[at].results))
     permutation = [*batch, column, row]
