@@ -6,22 +6,13 @@ from collections.abc import Sequence
 
 from pyopt.dialects import arith, linalg, memref, tensor
 from pyopt.dialects.common.shaped.reshapes import Groups
+from pyopt.dialects.linalg.body_kinds import is_elementwise
 from pyopt.dialects.linalg.casting import with_operands
 from pyopt.ir import DYNAMIC, AffineMap, Builder, MemRefType, Mixed, TensorType, Value
-from pyopt.ir.effects import has_no_effects
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.linalg.generalize import generalize
 from pyopt.transforms.linalg.rearranging import collapsed
 from pyopt.transforms.linalg.refusal import refuse
-
-
-def _is_elementwise(op: linalg.StructuredOp) -> bool:
-    return (
-        op.is_all_parallel
-        and all(map.is_projected_permutation for map in op.input_maps)
-        and all(map.is_permutation for map in op.output_maps)
-        and all(has_no_effects(each) and not each.regions for each in op.body)
-    )
 
 
 def _can_collapse(value: Value, groups: Groups) -> bool:
@@ -52,7 +43,7 @@ def _delinearize_indices(
 
 def flatten_elementwise(op: linalg.StructuredOp, rewriter: Rewriter) -> linalg.StructuredOp:
     """f(a, out) -> expand(f(collapse(a), collapse(out))). Scalars and operands of rank 0 stay as they are."""
-    if not _is_elementwise(op):
+    if not is_elementwise(op):
         raise refuse(op, "expected an elementwise op: parallel loops, plain subscripts and a scalar body")
     if op.num_loops <= 1:
         return op
