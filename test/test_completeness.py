@@ -7,6 +7,7 @@ from pyopt.backend.instructions import INSTRUCTIONS
 from pyopt.conversion import affine_to_standard, linalg_to_loops, linalg_views_to_memref, scf_to_cf
 from pyopt.conversion.to_llvm import conversion as to_llvm
 from pyopt.define import ANY, Branch, CallLike, Elementwise, RegionBranch, registry
+from pyopt.dialects.transform.base import Descriptor
 from pyopt.interpreter.machine import SEMANTICS
 from pyopt.rewrite.rules import RuleSet
 from pyopt.script import interpreter, state  # noqa: F401 (the first fills the table of meanings)
@@ -36,7 +37,7 @@ def is_left_to_its_parent(kind):
 
 def lacks_semantics(kind):
     if kind.dialect == "transform":
-        return not (state.MEANINGS.find(kind) or kind.name in PATTERN_SETS)
+        return not (state.MEANINGS.find(kind) or kind.name in PATTERN_SETS or issubclass(kind, Descriptor))
     return kind.dialect != "llvm" and not SEMANTICS.find(kind)
 
 

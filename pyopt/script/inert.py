@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pyopt.define import Op
 from pyopt.dialects import transform
 from pyopt.dialects.transform import vector_patterns
 from pyopt.ir import Operation
@@ -10,9 +11,8 @@ from pyopt.passes.base import warn_unused
 
 INERT: dict[tuple[type[Operation], str], str] = {
     (vector_patterns.ApplyLowerTransposePatternsOp, "avx2_lowering_strategy"): "'lowering_strategy' alone decides",
-    (transform.PadOp, "transpose_paddings"): "only hoisting a pad would transpose it",
+    (transform.PadOp, "transpose_paddings"): "'hoist_pad' takes its own transposition, as in MLIR",
     (transform.PrintOp, "skip_regions"): "regions are always printed",
-    (transform.VectorizeChildrenAndApplyPatternsOp, "flatten_1d_depthwise_conv"): "no dimensions are merged",
 }
 """What pyopt does instead. Any value but the default gets a warning."""
 
@@ -27,7 +27,7 @@ HARMLESS: dict[tuple[type[Operation], str], str] = {
 """Why no value of these needs a warning."""
 
 
-def warn_of_unused_attributes(step: transform.TransformOp | transform.PatternsOp) -> None:
+def warn_of_unused_attributes(step: Op) -> None:
     """An attribute that is no property and belongs to no dialect is most likely a misspelled property."""
     declaration = step.declaration
     for key, value in step.attrs.items():

@@ -8,6 +8,8 @@ from pyopt.define import (
     I1,
     SIGNLESS_OR_INDEX,
     Body,
+    Bounds,
+    Counter,
     Flag,
     HasCounters,
     HasParent,
@@ -96,6 +98,13 @@ class ForOp(CountedLoop, HasCounters, InliningHost, name="scf.for"):
     @property
     def static_trip_count(self) -> int | None:
         return trip_count(self.lower_bound, self.upper_bound, self.step, self.unsigned_cmp)
+
+    def counter(self, value: Value, bounds: Bounds) -> Counter | None:
+        """Between bounds that are not negative, an unsigned loop counts as a signed one does."""
+        if self.unsigned_cmp and value is self.induction_variable:
+            start, end = map(bounds.of, self.operands[:2])
+            return Counter(start, end, None) if all(low is not None and low >= 0 for low, _ in (start, end)) else None
+        return super().counter(value, bounds)
 
     def is_speculatable(self) -> bool:
         return self.step.constant_int == 1  # A larger step may jump over the bound and wrap around.
