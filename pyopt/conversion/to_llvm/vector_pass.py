@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from pyopt.conversion.to_llvm.conversion import Options, convert
 from pyopt.conversion.to_llvm.passes import ConversionPass
-from pyopt.ir import Operation
+from pyopt.dialects import builtin, llvm, vector
+from pyopt.ir import Operation, i64, index
 from pyopt.passes.base import InertOption, Option
+from pyopt.rewrite import Rewriter
 from pyopt.transforms.vector.contract import lower_contraction
 from pyopt.transforms.vector.contract_strategies import STRATEGIES
 from pyopt.transforms.vector.lower import lower_to_rows
@@ -18,6 +20,14 @@ _TRANSPOSES = {
     "shuffle1d": "shuffle_1d",
     "shuffle16x16": "shuffle_16x16",
 }
+
+
+def _lower_waiting_scales(root: Operation) -> None:
+    """What an affine op uses is not converted in place. At the start of its function, any value is a symbol."""
+    for op in list(root.find(vector.VectorScaleOp)):
+        scope = next(outer for outer in op.ancestors() if outer.is_isolated)
+        rewriter = Rewriter(loc=op.loc).move_to_start(scope.regions[0].entry)
+        rewriter.replace(op, builtin.UnrealizedConversionCastOp([rewriter(llvm.VScaleOp(type=i64))], types=[index]))
 
 
 class VectorToLLVM(ConversionPass, name="convert-vector-to-llvm"):
@@ -43,4 +53,5 @@ class VectorToLLVM(ConversionPass, name="convert-vector-to-llvm"):
         unused = {"arith", "memref", "ub"}.difference(each.dialect for each in op.walk())
         lower_to_rows(op, lower_contraction(self.vector_contract_lowering), _TRANSPOSES[self.vector_transpose_lowering])
         super().run(op)
+        _lower_waiting_scales(op)
         convert(op, unused)

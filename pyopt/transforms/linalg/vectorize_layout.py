@@ -10,6 +10,7 @@ from pyopt.dialects.common.mixed import known
 from pyopt.dialects.common.shaped.slices import without
 from pyopt.dialects.linalg.packing import Relayout
 from pyopt.dialects.linalg.primitives import inverse
+from pyopt.dialects.vector.rewrites.masks import vscale_multiple
 from pyopt.dialects.vector.shapes import VectorDim
 from pyopt.ir import DYNAMIC, AffineMap, Mixed, Value, VectorType
 from pyopt.rewrite import Rewriter
@@ -24,12 +25,9 @@ from pyopt.transforms.linalg.vectorization import (
 
 def _is_size(tile: Mixed, dim: VectorDim) -> bool:
     size, is_scalable = dim
-    if not is_scalable:
-        return known(tile) == size
-    product = tile.producer(arith.MulIOp) if isinstance(tile, Value) else None
-    factors = list(product.operands) if product else [tile]
-    numbers = [known(each) for each in factors if isinstance(each, int) or not each.producer(vector.VectorScaleOp)]
-    return len(numbers) == len(factors) - 1 and (numbers or [1]) == [size]
+    if is_scalable:
+        return isinstance(tile, Value) and vscale_multiple(tile) == size
+    return known(tile) == size
 
 
 def _bounds(base: Value, type: VectorType, is_sized: bool) -> tuple[list[bool], bool]:

@@ -76,7 +76,7 @@ def trim_transfer(op: vector.TransferOp, rewriter: Rewriter) -> bool:
     """read : 1 x n -> broadcast(read : n), and likewise a write. A dimension that may be out of bounds stays."""
     whole = Transfer.of(op)
     count = min(_leading_units(whole.type), [*whole.in_bounds, False].index(False))
-    if not count or op.is_masked or whole.has_vector_elements:
+    if not count or op.is_masked or not whole.has_same_elements:
         return False
     part = whole._replace(
         type=without_leading(whole.type, count),

@@ -79,7 +79,7 @@ def create_mask_to_comparison(op: vector.CreateMaskOp, rewriter: Rewriter) -> bo
 def bounds_to_mask(op: vector.TransferOp, rewriter: Rewriter) -> bool:
     """A transfer of one row that may be out of bounds -> one that is in bounds, with a mask of the lanes that are."""
     row = Transfer.of(op)
-    if row.type.rank != 1 or not op.has_out_of_bounds_dim or op.is_masked or not row.base_dims:
+    if row.type.rank != 1 or not row.has_same_elements or op.is_masked or not row.base_dims or row.in_bounds[0]:
         return False
     inside = rewriter(vector.CreateMaskOp([row.room(rewriter, row.base_dims[0])], type=row.mask_type))
     mask = rewriter(arith.AndIOp(inside, row.mask)) if row.mask else inside

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from pyopt.dialects import arith, vector
 from pyopt.dialects.linalg.primitives import inverse
-from pyopt.ir import AffineMap, Operation, Value, VectorType
+from pyopt.ir import AffineMap, Value, VectorType
 from pyopt.rewrite import Rewriter, pattern
+from pyopt.transforms.vector.building import reshape, under_mask
 
 
 @pattern(vector.MultiDimReductionOp)
@@ -26,7 +27,7 @@ def sum_of_products(op: vector.MultiDimReductionOp, rewriter: Rewriter) -> bool:
 
 def _rebuilt(
     op: vector.ContractionOp, factors: Sequence[Value], maps: Sequence[AffineMap], kept: Sequence[int]
-) -> Operation:
+) -> vector.ContractionOp:
     """With other factors, and only the loops in `kept`."""
     dropped = [loop for loop in range(len(op.iterator_types)) if loop not in kept]
     maps = [map.project_dims(dropped) for map in maps]
@@ -61,9 +62,26 @@ def contract_of_broadcast(op: vector.ContractionOp, rewriter: Rewriter) -> bool:
     loops = set(range(maps[0].num_dims))
     unused = maps[0].unused_dims & maps[1].unused_dims
     has_shared_reduction = reductions - maps[0].unused_dims - maps[1].unused_dims
-    if factors == [op.lhs, op.rhs] or not has_shared_reduction or unused - reductions or (unused and op.is_masked):
+    if factors == [op.lhs, op.rhs] or not has_shared_reduction or unused - reductions:
         return False
-    return rewriter.replace(op, _rebuilt(op, factors, maps, sorted(loops - unused)))
+    new = _rebuilt(op, factors, maps, sorted(loops - unused))
+    if not (unused and op.region_mask):
+        return rewriter.replace(op, new)
+    mask = reshape(rewriter.move_to(op.root), op.region_mask, new.expected_mask_type())
+    return rewriter.replace(op.root, under_mask(rewriter, new, mask))
+
+
+@pattern(vector.TransposeOp)
+def transpose_of_contract(op: vector.TransposeOp, rewriter: Rewriter) -> bool:
+    """transpose(contract(a, b, transpose(acc))) -> contract(a, b, acc), when the transposes undo each other."""
+    contract = op.vector.producer(vector.ContractionOp)
+    first = contract.acc.producer(vector.TransposeOp) if contract and op.vector.has_one_use else None
+    if contract is None or first is None or inverse(first.permutation) != list(op.permutation):
+        return False
+    *maps, map = contract.indexing_maps
+    maps.append(map.with_results(map.results[dim] for dim in op.permutation))
+    new = contract.build(contract.lhs, contract.rhs, first.vector, maps, contract.iterator_types, contract.kind)
+    return rewriter.replace(op, new)
 
 
 @pattern(vector.ContractionOp)
@@ -95,4 +113,4 @@ def product_to_outerproduct(op: arith.MulFOp | arith.MulIOp, rewriter: Rewriter)
     return False
 
 
-REDUCTION_TO_CONTRACT = [sum_of_products, contract_of_broadcast, contract_of_transpose]
+REDUCTION_TO_CONTRACT = [sum_of_products, contract_of_broadcast, contract_of_transpose, transpose_of_contract]

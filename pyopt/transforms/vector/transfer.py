@@ -63,6 +63,11 @@ class Transfer(NamedTuple):
         return isinstance(self.base.shaped_type.element, VectorType)
 
     @property
+    def has_same_elements(self) -> bool:
+        """Whether each lane is one element of the base."""
+        return self.base.shaped_type.element is self.type.element
+
+    @property
     def is_contiguous_row(self) -> bool:
         """Whether it moves one row, whose lanes are neighbours in memory."""
         if not self.is_on_memref or self.has_vector_elements or list(self.along) != [len(self.indices) - 1]:

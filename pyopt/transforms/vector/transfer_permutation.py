@@ -22,7 +22,7 @@ def _minor_order(transfer: Transfer) -> list[int] | None:
 
 def _plain(op: vector.TransferOp) -> Transfer | None:
     transfer = Transfer.of(op)
-    return None if op.is_masked or transfer.has_vector_elements else transfer
+    return transfer if transfer.has_same_elements and not op.is_masked else None
 
 
 @pattern(vector.TransferOp)

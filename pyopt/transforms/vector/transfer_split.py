@@ -99,10 +99,10 @@ def _move_by_copy(builder: Builder, whole: Transfer, tile: Value) -> None:
 
 def _split(op: vector.TransferOp, rewriter: Rewriter, move: Callable[[Builder, Transfer, Value], None]) -> bool:
     whole, type = Transfer.of(op), op.vector_type
-    if op.is_on_tensor or op.has_any_mask or type.is_scalable or whole.has_vector_elements:
+    if op.is_on_tensor or op.has_any_mask or type.is_scalable or not whole.has_same_elements:
         return False
     base = op.base.memref_type
-    if base.rank != type.rank or base.element is not type.element or not memref.is_strided(base):
+    if base.rank != type.rank or not memref.is_strided(base):
         return False
     fits = _fits(rewriter, whole)
     if fits is None:

@@ -78,7 +78,7 @@ def squeeze_carried_vector(op: scf.ForOp, rewriter: Rewriter) -> bool:
 
 def _minor_transfer(op: vector.TransferOp) -> Transfer | None:
     transfer = Transfer.of(op)
-    if not transfer.is_on_memref or transfer.has_vector_elements or not op.permutation_map.is_minor_identity:
+    if not transfer.is_on_memref or not transfer.has_same_elements or not op.permutation_map.is_minor_identity:
         return None
     return transfer if memref.is_strided(op.base.memref_type) else None
 

@@ -54,3 +54,17 @@ func.func @leaves_no_other_dialect(%v: vector<4xi32>, %m: vector<4xi1>) -> i32 {
   %r = vector.mask %m { vector.reduction <mul>, %v : vector<4xi32> into i32 } : vector<4xi1> -> i32
   return %r : i32
 }
+
+// No later pass of a pipeline knows the vector dialect.
+// CHECK-LABEL: @scale_in_subscript
+// CHECK-NEXT: llvm.intr.vscale
+// CHECK-NOT: vector.vscale
+// CHECK: affine.load
+func.func @scale_in_subscript(%m: memref<?xf32>) {
+  affine.for %i = 0 to 4 {
+    %scale = vector.vscale
+    %x = affine.load %m[%i + symbol(%scale)] : memref<?xf32>
+    affine.store %x, %m[%i] : memref<?xf32>
+  }
+  return
+}
