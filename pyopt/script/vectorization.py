@@ -17,6 +17,7 @@ from pyopt.transforms.linalg.vectorize import (
     vectorize,
     vectorize_copy,
 )
+from pyopt.transforms.vector.limits import is_too_large
 from pyopt.transforms.vector.sinking import SINK_OPS
 from pyopt.transforms.vector.to_contract import REDUCTION_TO_CONTRACT, contract_of_extensions
 from pyopt.transforms.vector.transfer_permutation import TRANSFER_PERMUTATION_PATTERNS
@@ -34,7 +35,7 @@ def vectorize_each(op: transform.VectorizeOp, state: State) -> None:
 def vectorize_children(op: transform.VectorizeChildrenAndApplyPatternsOp, state: State) -> list[Payload]:
     patterns = [
         *SLICES_INTO_TRANSFERS,
-        *static_vectorization(op.flatten_1d_depthwise_conv),
+        *static_vectorization(op.flatten_1d_depthwise_conv, is_too_large),
         vectorize_copy,
         step_to_constant,
         *SINK_OPS,

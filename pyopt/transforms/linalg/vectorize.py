@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pyopt.dialects import arith, linalg, memref, tensor, ub, vector
 from pyopt.dialects.common.mixed import known
@@ -242,14 +242,21 @@ def _try_to_vectorize(op: Operation, rewriter: Rewriter, flatten: bool = False) 
     return True
 
 
-def static_vectorization(flatten: bool) -> list[Pattern]:
-    @pattern(linalg.StructuredOp, Relayout, tensor.InsertSliceOp)
+def static_vectorization(flatten: bool, is_too_large: Callable[[Type], bool]) -> list[Pattern]:
+    @pattern(linalg.StructuredOp)
     def vectorize_static(op: Operation, rewriter: Rewriter) -> bool:
-        padding = op.padding_value if isinstance(op, linalg.PackOp) else None
-        is_left = padding is not None and padding.constant is None  # As in MLIR.
-        return not is_left and _try_to_vectorize(op, rewriter, flatten)
+        return _try_to_vectorize(op, rewriter, flatten)
 
-    return [vectorize_static]
+    @pattern(Relayout, tensor.InsertSliceOp)
+    def vectorize_move(op: Relayout | tensor.InsertSliceOp, rewriter: Rewriter) -> bool:
+        """The outer loops of a tiling move whole blocks, which may be more than a vector can hold."""
+        if isinstance(op, linalg.PackOp) and op.padding_value and op.padding_value.constant is None:
+            return False  # As in MLIR.
+        moved = op.packed if isinstance(op, Relayout) else op.source if op.source.tensor_type.is_static else op.dest
+        shape = tuple(max(size, 1) for size in moved.tensor_type.shape)
+        return not is_too_large(VectorType(shape, i1)) and _try_to_vectorize(op, rewriter)
+
+    return [vectorize_static, vectorize_move]
 
 
 @pattern(memref.CopyOp)

@@ -48,6 +48,8 @@ def sink_transposes(op: Operation, rewriter: Rewriter) -> bool:
     transposes = [move for move in moves if isinstance(move, vector.TransposeOp)]
     if not _is_plain(op) or transposes != moves or len({move.permutation for move in transposes}) != 1:
         return False
+    if all(move.vector.constant is not None for move in transposes):
+        return False  # The transpose would only move from one constant to another.
     back = inverse(transposes[0].permutation)
     sources = [
         value.op.vector if isinstance(value.op, vector.TransposeOp) else transpose(rewriter, value, back)

@@ -49,3 +49,12 @@ func.func @print_needs_no_memory(%v: vector<2x3xi4>) {
   vector.print %v : vector<2x3xi4>
   return
 }
+
+// A transpose would leave rows that are no whole number of the memref's elements.
+// CHECK-LABEL: @other_elements
+// CHECK-NEXT: vector.transfer_write
+func.func @other_elements(%base: memref<?x?xi32>, %i: index, %v: vector<3x2xi16>) {
+  vector.transfer_write %v, %base[%i, %i] {permutation_map = affine_map<(i, j) -> (j, i)>}
+    : vector<3x2xi16>, memref<?x?xi32>
+  return
+}
