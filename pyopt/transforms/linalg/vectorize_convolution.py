@@ -81,7 +81,8 @@ def _match_body(op: linalg.StructuredOp, is_pooling: bool) -> _Body | None:
 
 
 def match_window(op: linalg.StructuredOp) -> Window | None:
-    roles = infer_convolution_dims(op)
+    """As in MLIR, only for a named op."""
+    roles = None if isinstance(op, linalg.GenericOp) else infer_convolution_dims(op)
     if roles is None or len(roles.output_image) != 1 or len(roles.filter_loop) != 1:
         return None
     # The channels of a pooling are a second batch.
