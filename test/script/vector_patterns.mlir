@@ -148,6 +148,13 @@ func.func @within_bytes(%a: vector<4xi2>, %b: vector<2x4xi4>) -> (vector<4xf32>,
   return %floats, %signed, %turned : vector<4xf32>, vector<4xi16>, vector<4x2xi4>
 }
 
+// CHECK-LABEL: @sinking_does_not_undo_it
+// CHECK: vector.transpose {{.*}} : vector<2x3xi8>
+func.func @sinking_does_not_undo_it(%a: vector<2x3xi1>) -> vector<3x2xi1> {
+  %r = vector.transpose %a, [1, 0] : vector<2x3xi1> to vector<3x2xi1>
+  return %r : vector<3x2xi1>
+}
+
 // CHECK-LABEL: @half_a_byte_over
 // CHECK-NEXT: arith.extsi %arg0
 func.func @half_a_byte_over(%a: vector<3xi4>) -> vector<3xi8> {
@@ -160,6 +167,7 @@ module attributes {transform.with_named_sequence} {
     %f = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.any_op
     transform.apply_patterns to %f {
       transform.apply_patterns.vector.rewrite_narrow_types
+      transform.apply_patterns.vector.sink_ops
     } : !transform.any_op
     transform.yield
   }

@@ -125,6 +125,14 @@ func.func @keeps_passthru(%m: memref<3x1xi32, strided<[?, 1]>>, %mask: vector<3x
   return %v : vector<3x1xi32>
 }
 
+// CHECK-LABEL: @empty
+// CHECK-NOT: memref.subview
+func.func @empty(%m: memref<0x1xi32>, %pad: i32) -> vector<2x1xi32> {
+  %c0 = arith.constant 0 : index
+  %v = vector.transfer_read %m[%c0, %c0], %pad : memref<0x1xi32>, vector<2x1xi32>
+  return %v : vector<2x1xi32>
+}
+
 // CHECK-LABEL: @other_dimensions_are_one
 // CHECK-NOT: memref.subview
 // CHECK: vector.transfer_read

@@ -7,21 +7,18 @@ from collections.abc import Callable, Sequence
 from pyopt.define import Elementwise
 from pyopt.dialects import affine, arith, linalg, memref, tensor, vector
 from pyopt.dialects.arith import index_math
+from pyopt.dialects.vector.combining import vector_kind
 from pyopt.dialects.vector.shapes import VectorDim
 from pyopt.ir import DYNAMIC, Builder, FloatType, IntegerLikeType, Operation, Type, Value, VectorType, with_element
 from pyopt.ir.affine import AffineExpr, Binary, Const, Dim, Symbol
 from pyopt.transforms.linalg.refusal import refuse
+from pyopt.transforms.loops.reductions import match_reduction
 
 Position = Callable[[int], Value]
 """Gives the value of `linalg.index` for a loop: a vector, or a scalar where it is the same in all lanes."""
 
 Special = Callable[[Operation, list[Value]], Sequence[Value] | None]
 """Gets an op of the body and its new operands. Gives its new results, or None to have it run in each lane."""
-
-_VECTOR_KINDS = {
-    "addf": "add", "addi": "add", "mulf": "mul", "muli": "mul", "andi": "and", "ori": "or", "xori": "xor",
-    "maxs": "maxsi", "maxu": "maxui", "mins": "minsi", "minu": "minui",
-}  # fmt: skip
 
 
 def is_lane_type(type: Type) -> bool:
@@ -94,13 +91,8 @@ def _is_linear(op: affine.AffineApplyOp) -> bool:
 
 def reduction_kind(op: linalg.StructuredOp, output: int) -> str | None:
     """The combining kind, if all that the body does with an output's element is to combine it with one value."""
-    accumulator = op.body.args[len(op.inputs) + output]
-    combined = op.yielded[output]
-    if not (accumulator.has_one_use and combined.has_one_use and combined.op in accumulator.uses):
-        return None
-    assert combined.op is not None
-    kind = arith.reduction_kind(combined.op)
-    return kind and _VECTOR_KINDS.get(kind, kind)
+    reduction = match_reduction(op.body.args[len(op.inputs) + output], op.yielded[output])
+    return vector_kind(reduction.kind) if reduction else None
 
 
 def spread(builder: Builder, value: Value, shape: VectorType) -> Value:

@@ -6,7 +6,7 @@ from pyopt.define import Elementwise
 from pyopt.dialects import arith, memref, vector
 from pyopt.dialects.linalg.primitives import inverse
 from pyopt.dialects.vector.rearrange import row_bits
-from pyopt.ir import Mixed, Operation, Value, VectorType, i1, with_element
+from pyopt.ir import Mixed, Operation, Value, VectorType, i1, i8, with_element
 from pyopt.rewrite import Rewriter, pattern
 from pyopt.transforms.vector.building import extract, transpose
 
@@ -50,6 +50,8 @@ def sink_transposes(op: Operation, rewriter: Rewriter) -> bool:
         return False
     if all(move.vector.constant is not None for move in transposes):
         return False  # The transpose would only move from one constant to another.
+    if isinstance(op, arith.TruncIOp) and op.operands[0].vector_type.element is i8:
+        return False  # Narrower elements are transposed as bytes, so `transpose_as_bytes` would undo this.
     back = inverse(transposes[0].permutation)
     sources = [
         value.op.vector if isinstance(value.op, vector.TransposeOp) else transpose(rewriter, value, back)
@@ -89,7 +91,7 @@ def extract_of_load(op: vector.ExtractOp, rewriter: Rewriter) -> bool:
     type, indices = load.vector_type, list(load.indices)
     if type.is_scalable or load.base.memref_type.element is not type.element or row_bits(type.element) % 8:
         return False
-    if type.rank > len(indices) or not all(_is_known_at(step, load) for step in op.mixed_position):
+    if not all(_is_known_at(step, load) for step in op.mixed_position):
         return False
     rewriter.move_to(load)
     for dim, step in enumerate(op.mixed_position, len(indices) - type.rank):

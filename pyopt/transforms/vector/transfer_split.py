@@ -102,7 +102,7 @@ def _split(op: vector.TransferOp, rewriter: Rewriter, move: Callable[[Builder, T
     if op.is_on_tensor or op.has_any_mask or type.is_scalable or not whole.has_same_elements:
         return False
     base = op.base.memref_type
-    if base.rank != type.rank or not memref.is_strided(base):
+    if base.rank != type.rank or 0 in base.shape or not memref.is_strided(base):
         return False
     fits = _fits(rewriter, whole)
     if fits is None:

@@ -80,7 +80,7 @@ def _minor_transfer(op: vector.TransferOp) -> Transfer | None:
     transfer = Transfer.of(op)
     if not transfer.is_on_memref or not transfer.has_same_elements or not op.permutation_map.is_minor_identity:
         return None
-    return transfer if memref.is_strided(op.base.memref_type) else None
+    return transfer if memref.is_strided(op.base.memref_type) and 0 not in op.base.memref_type.shape else None
 
 
 def _simplest_layout(view: MemRefType, source: MemRefType) -> MemRefType:
