@@ -105,10 +105,9 @@ module attributes {transform.with_named_sequence} {
 
 // -----
 
-// CHECK-LABEL: @keeps_bounds
-// CHECK: memref.subview {{.*}} to memref<?xi32>
-// CHECK-NEXT: vector.transfer_read %{{.*}}], %arg1 : memref<?xi32>, vector<4xi32>
-func.func @keeps_bounds(%m: memref<1x?x1xi32>, %pad: i32) -> vector<4x1xi32> {
+// CHECK-LABEL: @may_be_outside
+// CHECK-NOT: memref.subview
+func.func @may_be_outside(%m: memref<1x?x1xi32>, %pad: i32) -> vector<4x1xi32> {
   %c0 = arith.constant 0 : index
   %v = vector.transfer_read %m[%c0, %c0, %c0], %pad : memref<1x?x1xi32>, vector<4x1xi32>
   return %v : vector<4x1xi32>
@@ -129,7 +128,10 @@ func.func @keeps_passthru(%m: memref<3x1xi32, strided<[?, 1]>>, %mask: vector<3x
 // CHECK-NOT: memref.subview
 func.func @empty(%m: memref<0x1xi32>, %pad: i32) -> vector<2x1xi32> {
   %c0 = arith.constant 0 : index
-  %v = vector.transfer_read %m[%c0, %c0], %pad : memref<0x1xi32>, vector<2x1xi32>
+  %none = arith.constant dense<false> : vector<2x1xi1>
+  %v = vector.mask %none {
+    vector.transfer_read %m[%c0, %c0], %pad {in_bounds = [true, true]} : memref<0x1xi32>, vector<2x1xi32>
+  } : vector<2x1xi1> -> vector<2x1xi32>
   return %v : vector<2x1xi32>
 }
 
@@ -138,7 +140,7 @@ func.func @empty(%m: memref<0x1xi32>, %pad: i32) -> vector<2x1xi32> {
 // CHECK: vector.transfer_read
 func.func @other_dimensions_are_one(%m: memref<4x1xi32>, %pad: i32) -> vector<1x4xi32> {
   %c0 = arith.constant 0 : index
-  %v = vector.transfer_read %m[%c0, %c0], %pad : memref<4x1xi32>, vector<1x4xi32>
+  %v = vector.transfer_read %m[%c0, %c0], %pad {in_bounds = [true, true]} : memref<4x1xi32>, vector<1x4xi32>
   return %v : vector<1x4xi32>
 }
 

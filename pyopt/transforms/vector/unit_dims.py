@@ -125,7 +125,7 @@ def _emit_for(builder: Builder, op: vector.TransferOp, part: Transfer) -> Sequen
 def transfer_on_squeezed_memref(op: vector.TransferOp, rewriter: Rewriter) -> Sequence[Value] | None:
     """transfer(m[0, 0] : 1 x n) -> transfer(subview(m)[0] : n), if the vector runs along all that is left."""
     whole = _minor_transfer(op)
-    if whole is None or any(index.constant_int != 0 for index in op.indices):
+    if whole is None or op.has_out_of_bounds_dim or any(index.constant_int != 0 for index in op.indices):
         return None
     dropped = [dim for dim, size in enumerate(op.base.memref_type.shape) if size == 1]
     units = _unit_dims(whole.type)
