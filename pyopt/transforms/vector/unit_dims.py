@@ -78,9 +78,9 @@ def squeeze_carried_vector(op: scf.ForOp, rewriter: Rewriter) -> bool:
 
 def _minor_transfer(op: vector.TransferOp) -> Transfer | None:
     transfer = Transfer.of(op)
-    if not transfer.is_on_memref or transfer.has_vector_elements or not op.permutation_map.is_minor_identity:
+    if not transfer.is_on_memref or not transfer.has_same_elements or not op.permutation_map.is_minor_identity:
         return None
-    return transfer if memref.is_strided(op.base.memref_type) else None
+    return transfer if memref.is_strided(op.base.memref_type) and 0 not in op.base.memref_type.shape else None
 
 
 def _simplest_layout(view: MemRefType, source: MemRefType) -> MemRefType:
@@ -125,7 +125,7 @@ def _emit_for(builder: Builder, op: vector.TransferOp, part: Transfer) -> Sequen
 def transfer_on_squeezed_memref(op: vector.TransferOp, rewriter: Rewriter) -> Sequence[Value] | None:
     """transfer(m[0, 0] : 1 x n) -> transfer(subview(m)[0] : n), if the vector runs along all that is left."""
     whole = _minor_transfer(op)
-    if whole is None or any(index.constant_int != 0 for index in op.indices):
+    if whole is None or op.has_out_of_bounds_dim or any(index.constant_int != 0 for index in op.indices):
         return None
     dropped = [dim for dim, size in enumerate(op.base.memref_type.shape) if size == 1]
     units = _unit_dims(whole.type)
