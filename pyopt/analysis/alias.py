@@ -122,7 +122,7 @@ class AliasAnalysis:
                 found |= {_ESCAPED, _UNKNOWN}
             elif origin in self._flow.escaped:
                 found.add(_UNKNOWN)
-            elif origin.kind == _ARGUMENT and not self._distinct_arguments:
+            if origin.kind == _ARGUMENT and not self._distinct_arguments:
                 found.add(_ARGUMENT)
         if isinstance(memory, Value) and memory not in self._flow.origins:
             found |= {origin for origins in self._flow.origins.values() for origin in origins}

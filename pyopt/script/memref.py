@@ -65,7 +65,7 @@ def multibuffer_each(op: steps.MemRefMultiBufferOp, state: State) -> list[Payloa
             try:
                 results.append(multibuffer(target, op.factor, not op.skip_analysis, state.rewriter))
             except Obstacle as obstacle:
-                refusal = refuse(target, f"op failed to multibuffer: {obstacle.message}")
+                refusal = refuse(target, f"the buffer cannot have a copy for each trip: {obstacle.message}")
                 refusal.notes += obstacle.notes
                 raise refusal from None
     return [results]

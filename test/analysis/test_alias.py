@@ -3,7 +3,8 @@
 import pytest
 
 import pyopt
-from pyopt.analysis.alias import AliasAnalysis
+from pyopt.analysis.alias import AliasAnalysis, MemoryIndex
+from pyopt.ir import is_memref
 
 PROGRAM = """
 !m = memref<4xf32>
@@ -80,3 +81,17 @@ def test_a_long_chain_with_many_origins():
     lines += [*questions("apart", "s3000-b s2-m2"), *questions("overlap", "s3000-a s3000-m0 s3000-m1500 s3000-m2999")]
     found, wanted = answers(parse("\n".join(lines)))
     assert found == wanted
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_index_misses_no_overlap(name):
+    lent = "\ncall @take(%x) : (!m) -> ()\ncall @take(%y) : (!m) -> ()"
+    function = pyopt.parse(PROGRAM.format(CASES[name][0] + lent), allow_unregistered=True).body.last
+    values = [*function.entry.args, *(result for op in function.walk() for result in op.results)]
+    buffers = [value for value in values if is_memref(value.type)]
+    aliases = AliasAnalysis(function)
+    index = MemoryIndex(aliases)
+    for buffer in buffers:
+        index.add(buffer, buffer)
+    for buffer in buffers:
+        assert index.near(buffer) >= {other for other in buffers if aliases.may_overlap(buffer, other)}

@@ -19,8 +19,8 @@ def memrefs_in(values: Sequence[Value]) -> list[Value]:
 
 
 def append_operands(op: Operation, values: Sequence[Value]) -> None:
-    assert isinstance(op, Op)
     if values:
+        assert isinstance(op, Op)
         layout = op.declaration.operands
         layout.assign(op, len(layout.fields) - 1, [*layout.split(op)[-1], *values])
 

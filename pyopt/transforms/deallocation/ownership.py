@@ -79,10 +79,12 @@ class Ownership:
             return buffer  # Only the whole of an allocation can have such a layout.
         return self.builder(memref.ExtractStridedMetadataOp(buffer))
 
+    def free_all(self, retained: Sequence[Value]) -> dict[Value, Value]:
+        """Before leaving the region."""
+        return self.free(self.allocations(), self.conditions(), retained) if self.held or retained else {}
+
     def free(self, allocations: list[Value], conditions: list[Value], retained: Sequence[Value]) -> dict[Value, Value]:
         """Gives the new flag of each retained memref."""
-        if not allocations and not retained:
-            return {}
         op = self.builder.insert(bufferization.DeallocOp(allocations, conditions, retained))
         flags = dict(zip(retained, op.results))
         self.flags.update(flags)

@@ -106,7 +106,7 @@ class _Deallocator:
                 return
             self._op(op, state)
         state.builder.move_to(block)
-        state.free(state.allocations(), state.conditions(), [])
+        state.free_all([])
 
     def _op(self, op: Operation, state: Ownership) -> None:
         if sent := self.channels.sent_by(op):
@@ -142,7 +142,7 @@ class _Deallocator:
             self._conditional_branch(op, state)
         elif isinstance(op, ReturnLike) and not self.boundaries.returns_flags(self.function):
             op.set_operands([state.owned_version(value) if is_memref(value.type) else value for value in op.operands])
-            state.free(state.allocations(), state.conditions(), memrefs_in(op.operands))
+            state.free_all(memrefs_in(op.operands))
         elif isinstance(op, Branch):
             flags = state.free(state.allocations(), state.conditions(), self._needed_after(op))
             for at in range(len(op.successors)):
@@ -152,7 +152,7 @@ class _Deallocator:
             needed = self._needed_after(op) if sent or state.held or op.successors else []
             if any(state.flags.get(value, False) is not False for value in set(needed).difference(sent)):
                 self.warn(op, f"a buffer may leak, since '{op.name}' cannot pass on its ownership")
-            flags = state.free(state.allocations(), state.conditions(), needed)
+            flags = state.free_all(needed)
             append_operands(op, [flags[value] for value in sent])
 
     def _needed_after(self, op: Operation) -> list[Value]:
@@ -176,6 +176,6 @@ class _Deallocator:
             return flags
 
         if_true = free_for_edge(0, lambda: op.condition)
-        if_false = free_for_edge(1, lambda: build(arith.XOrIOp(op.condition, state.as_value(True))))
+        if_false = free_for_edge(1, lambda: build(arith.XOrIOp(state.as_value(True), op.condition)))
         for value in (value for value in if_true if value in if_false):
             state.flags[value] = build(arith.SelectOp(op.condition, if_true[value], if_false[value]))

@@ -29,7 +29,7 @@ def _private_loop(buffer: Value, needs_proof: bool) -> Operation:
             overwrites = isinstance(user, memref.CopyOp) and user.target is buffer and user.source is not buffer
             fits = overwrites and all(other is user or dominance.dominates(user, other) for other in users)
         else:
-            fits = all(loop in other.ancestors() for other in users)
+            fits = all(loop and loop.contains(other) and other is not loop for other in users)
         if loop and fits:
             return loop
     raise Obstacle("no copy overwrites it before all other uses" if needs_proof else "no one loop has all its uses")

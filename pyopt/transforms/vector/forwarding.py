@@ -8,7 +8,7 @@ from __future__ import annotations
 from pyopt.analysis.alias import AliasAnalysis
 from pyopt.analysis.control_flow import runs_one_region
 from pyopt.dialects.vector import TransferOp, TransferReadOp, TransferWriteOp
-from pyopt.dialects.vector.rewrites.transfers import are_disjoint
+from pyopt.dialects.vector.rewrites.transfers import are_disjoint, same_place
 from pyopt.ir import READ, Block, Operation
 from pyopt.rewrite import Rewriter
 
@@ -16,9 +16,8 @@ _MOST_WRITES = 256
 """To remember at a time, so that a long block takes linear time."""
 
 
-def _same_place(a: TransferOp, b: TransferOp) -> bool:
-    is_alike = a.base is b.base and a.vector_type is b.vector_type and a.permutation_map is b.permutation_map
-    return is_alike and list(a.indices) == list(b.indices)
+def _same_memory(a: TransferOp, b: TransferOp) -> bool:
+    return a.base is b.base and same_place(a, b)
 
 
 def _is_plain_write(op: Operation) -> bool:
@@ -41,7 +40,7 @@ class _Optimizer:
         """Memory still holds the vector of each of `writes`."""
         for op in block:
             if isinstance(op, TransferReadOp) and not (op.has_any_mask or op.has_out_of_bounds_dim):
-                if source := next((write for write in writes if _same_place(write, op)), None):
+                if source := next((write for write in writes if _same_memory(write, op)), None):
                     self.rewriter.replace(op, source.value_to_store)
                 continue
             before = writes
@@ -59,7 +58,7 @@ class _Optimizer:
         for op in reversed(block.ops):
             if not (isinstance(op, TransferWriteOp) and _is_plain_write(op)):
                 later = later and self.untouched(later, [each for each in op.walk() if _may_read(each)])
-            elif any(_same_place(op, write) and write.mask in (None, op.mask) for write in later):
+            elif any(_same_memory(op, write) and write.mask in (None, op.mask) for write in later):
                 self.rewriter.erase(op)
             else:
                 later = [*later[-_MOST_WRITES:], op]

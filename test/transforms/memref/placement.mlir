@@ -112,8 +112,12 @@ func.func @joined(%c: i1, %m: memref<i32>, %x: i32) -> i32 {
 }
 
 // ALL-LABEL: @in_a_cycle_of_blocks(
-// ALL: ^bb2:
-// ALL-NEXT: memref.alloc()
+// UP: arith.cmpi
+// UP-NEXT: memref.alloc()
+// LOOP: ^bb2:
+// LOOP-NEXT: memref.alloc()
+// STACK: ^bb2:
+// STACK-NEXT: memref.alloc()
 func.func @in_a_cycle_of_blocks(%m: memref<i32>, %x: i32) {
   cf.br ^head(%m : memref<i32>)
 ^head(%old: memref<i32>):
@@ -125,5 +129,26 @@ func.func @in_a_cycle_of_blocks(%m: memref<i32>, %x: i32) {
   memref.store %x, %t[] : memref<i32>
   cf.br ^head(%t : memref<i32>)
 ^done:
+  return
+}
+
+// ALL-LABEL: @head_of_a_cycle(
+// ALL: 2 preds: ^bb0, ^bb1
+// ALL-NEXT: memref.alloc()
+func.func @head_of_a_cycle(%c: i1, %m: memref<i32>) {
+  cf.cond_br %c, ^head(%m : memref<i32>), ^done(%m : memref<i32>)
+^head(%old: memref<i32>):
+  %t = memref.alloc() : memref<i32>
+  cf.cond_br %c, ^head(%t : memref<i32>), ^done(%t : memref<i32>)
+^done(%last: memref<i32>):
+  return
+}
+
+// ALL-LABEL: @tag_of_a_dma(
+// STACK-NEXT: memref.alloca()
+func.func @tag_of_a_dma(%from: memref<4xi8>, %to: memref<4xi8, 1>, %i: index) {
+  %tag = memref.alloc() : memref<i32>
+  memref.dma_start %from[%i], %to[%i], %i, %tag[] : memref<4xi8>, memref<4xi8, 1>, memref<i32>
+  memref.dma_wait %tag[], %i : memref<i32>
   return
 }

@@ -33,7 +33,7 @@ def _keeps_elements(op: TransferOp) -> bool:
     return op.vector_type.element is (element.element if isinstance(element, VectorType) else element)
 
 
-def _same_place(a: TransferOp, b: TransferOp) -> bool:
+def same_place(a: TransferOp, b: TransferOp) -> bool:
     return a.vector_type is b.vector_type and a.permutation_map is b.permutation_map and a.indices == b.indices
 
 
@@ -43,7 +43,7 @@ def _covers_base(op: TransferOp) -> bool:
 
 
 def _reads_back(read: TransferReadOp, write: TransferWriteOp) -> bool:
-    if write.has_out_of_bounds_dim or not _same_place(read, write):
+    if write.has_out_of_bounds_dim or not same_place(read, write):
         return False
     if read.mask is None or write.mask not in (None, read.mask):
         return read.mask is write.mask
@@ -82,7 +82,7 @@ def write_after_read(op: TransferWriteOp) -> Folded:
     read = op.value_to_store.producer(TransferReadOp)
     if read is None or not op.is_on_tensor or read.base is not op.base or op.has_any_mask or read.has_any_mask:
         return None
-    return op.base if _same_place(read, op) else None
+    return op.base if same_place(read, op) else None
 
 
 @folds(TransferOp)
@@ -146,7 +146,7 @@ def write_after_write(op: TransferWriteOp, rewriter: Rewriter) -> bool:
         earlier = later.base.producer(TransferWriteOp)
         if earlier is None or op.is_masked:
             break
-        if earlier.mask is op.mask and _same_place(earlier, op):
+        if earlier.mask is op.mask and same_place(earlier, op):
             rewriter.modified(earlier)
             rewriter.modified(later)
             return reroute(later, earlier.base, 1)
