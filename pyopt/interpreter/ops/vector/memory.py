@@ -35,8 +35,6 @@ def _block_numbers(machine: Machine, view: MemRef, start: Sequence[int], steps: 
 
     Compiled code checks no bounds here, and runs on into the next row. So only leaving the allocation is an error.
     """
-    if not steps[0].size:
-        return steps[0]
     require(all(abs(index) < 1 << 40 for index in start), "the access is outside the allocated memory")
     padded = [0] * (len(start) - len(steps)) + list(steps[max(len(steps) - len(start), 0) :] if start else ())
     indices = [index + step for index, step in zip(start, padded)]
@@ -82,6 +80,8 @@ def _active_lanes(machine: Machine, op: _MaskedRead | _MaskedWrite, view: MemRef
     else:
         start, is_packed = op.indices, isinstance(op, vector.ExpandLoadOp | vector.CompressStoreOp)
         steps = [np.arange(mask.sum())] if is_packed else list(np.nonzero(np.atleast_1d(mask)))
+    if not mask.any():  # Then no address is used, so it may be poison.
+        return mask, steps[0]
     return mask, _block_numbers(machine, view, machine.integers(start), steps)
 
 
