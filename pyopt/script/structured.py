@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pyopt.conversion.linalg_to_loops import lower_to_loops
 from pyopt.dialects import arith, linalg, scf, transform, vector
+from pyopt.dialects.common.mixed import known
 from pyopt.dialects.transform.structured import DecomposeInterfaceOp, DecomposeOp
-from pyopt.ir import Error, Operation
+from pyopt.ir import Error, Mixed, Operation
+from pyopt.passes.base import warn_unused
 from pyopt.script.control import by_result
 from pyopt.script.state import Payload, State, interprets
 from pyopt.script.targets import available_sizes, constant_sizes, require_mapping, structured_ops
 from pyopt.transforms.linalg.decompose import spell_softmax
 from pyopt.transforms.linalg.downscale import downscale
+from pyopt.transforms.linalg.fuse_into import fuse_into
 from pyopt.transforms.linalg.generalize import generalize
 from pyopt.transforms.linalg.interchange import interchange
 from pyopt.transforms.linalg.refusal import refuse
 from pyopt.transforms.linalg.specialize import specialize
-from pyopt.transforms.linalg.tile_and_fuse import fuse_into, fuse_producers
-from pyopt.transforms.linalg.tile_loops import LoopTiling, Tiled, normalize_forall
+from pyopt.transforms.linalg.tile_and_fuse import fuse_producers
+from pyopt.transforms.linalg.tile_loops import LoopTiling, Tiled, normalize_forall, tiler_for
 
 
 @interprets(transform.GeneralizeOp)
@@ -78,6 +83,14 @@ def _tile_and_loops(tiled: Tiled, op: Operation) -> list[Operation | None]:
     return [tiled.tile.op, *tiled.loops, *[None] * missing]
 
 
+def _sizes_that_apply(op: Operation, sizes: Sequence[Mixed], target: Operation, state: State) -> Sequence[Mixed]:
+    """One step may tile targets of several ranks."""
+    count = tiler_for(target, state.rewriter).num_loops
+    if any(known(size) != 0 for size in sizes[count:]):
+        warn_unused(f"only {count} of the {len(sizes)} sizes have an effect: '{target.name}' has no more loops", op.loc)
+    return sizes[:count]
+
+
 @interprets(transform.TileUsingForOp)
 def tile_using_for(op: transform.TileUsingForOp, state: State) -> list[Payload]:
     targets, rewriter, rounds = state.ops(op.target), state.rewriter, []
@@ -98,8 +111,9 @@ def tile_using_forall(op: transform.TileUsingForallOp, state: State) -> list[Pay
     static, dynamic = op.static_num_threads or op.static_tile_sizes, op.num_threads or op.tile_sizes
     sizes = state.indices(packed) if packed else state.sizes(static, dynamic)
     for target in state.ops(op.target):
-        require_mapping(op.mapping, sizes, target)
-        tiling = LoopTiling(target, state.rewriter, available_sizes(sizes, target))
+        used = _sizes_that_apply(op, available_sizes(sizes, target), target, state)
+        require_mapping(op.mapping, used, target)
+        tiling = LoopTiling(target, state.rewriter, used)
         tiled = tiling.with_threads() if op.static_num_threads or op.packed_num_threads else tiling.with_forall()
         for loop in tiled.loops:
             assert isinstance(loop, scf.ForallOp)
@@ -116,7 +130,9 @@ def fuse(op: transform.FuseOp, state: State) -> list[Payload]:
     for target in state.ops(op.target):
         if not state.exists(target):
             raise refuse(target, "the target has already been fused into another")
-        tiling = LoopTiling(target, state.rewriter, available_sizes(sizes, target), order)
+        tiling = LoopTiling(
+            target, state.rewriter, _sizes_that_apply(op, available_sizes(sizes, target), target, state), order
+        )
         apart = [all(tiling.tiler.writes_apart(loop, each.index) for loop in tiling.split) for each in target.results]
         tiled = tiling.with_forall() if op.use_forall else tiling.with_for_loops()
         fuse_producers(tiled, apart, state.rewriter, op.apply_cleanup)

@@ -2,7 +2,7 @@
 
 import pytest
 from script.kernels import assert_refused, assert_same_values, generic, named, weighted
-from script.test_values import ANY, step
+from script.test_values import ANY, step, tile
 
 import pyopt
 
@@ -60,11 +60,28 @@ def test_split(point, dimension):
 
 @pytest.mark.parametrize("dynamic", [(), (0, 1, 2)])
 @pytest.mark.parametrize(("point", "dimension"), [(0, 0), (4, 0), (10, 0), (0, 1), (1, 1), (3, 1)])
-@pytest.mark.parametrize("subscript", ["i * 2 + j", "i + j * 5"])
+@pytest.mark.parametrize("subscript", ["i * 2 + j", "i + j * 5", "i + 1"])
 def test_window_with_positions(subscript, point, dimension, dynamic):
     """One part may be empty, and then must not reach outside the operands."""
     program = generic([subscript, "j", "i"], "pr", WINDOW_BODY, *WINDOW, dynamic=dynamic)
     assert_same_values(program, [split(point, dimension)], "linalg.generic", WINDOW)
+
+
+@pytest.mark.parametrize("dynamic", [(), (0, 1, 2)])
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [split(0)],
+        [split(3)],
+        tile("", [5], "tile_using_forall", keyword="num_threads")[1:],
+        [step("%r:4 = tile_reduction_using_forall %op by num_threads = [0, 5]", 4)],
+    ],
+)
+@pytest.mark.parametrize(("stride", "size"), [(1, 4), (4, 10)])
+def test_empty_window_stays_inside(stride, size, steps, dynamic):
+    shapes = (size,), (2,), (3,)
+    program = generic([f"i * {stride} + j", "j", "i"], "pr", WINDOW_BODY, *shapes, dynamic=dynamic)
+    assert_same_values(program, steps, "linalg.generic", shapes)
 
 
 def test_multisize():

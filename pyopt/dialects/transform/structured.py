@@ -152,3 +152,4 @@ class FuseIntoContainingOp(TransformOp, name="transform.structured.fuse_into_con
 
     format = f"$producer_op `into` $containing_op {SIGNATURE}"
     consumes = ("producer_op",)
+    allows_repeats = True

@@ -16,7 +16,7 @@ from pyopt.transforms.linalg.reductions import allow_any_order, merging_body, ou
 from pyopt.transforms.linalg.refusal import refuse
 from pyopt.transforms.linalg.tile_loops import LoopTiling
 from pyopt.transforms.linalg.tilers import Box, Sizes, StructuredTiler, Tile, slices_for
-from pyopt.transforms.linalg.tiling import last_positions, operand_tiles, shift_positions, slice_of, tile_of
+from pyopt.transforms.linalg.tiling import shift_positions, slice_of, tile_of
 
 
 def _partial_loops(op: linalg.StructuredOp, sizes: Sequence[int], chosen: Sequence[int]) -> list[int]:
@@ -66,9 +66,8 @@ class PartialReduction(LoopTiling):
             return self.extents[loop]
         return tensor.size_of(self.rewriter, output, dim)
 
-    def _input_tiles(self, starts: Sequence[Mixed | None], sizes: Sizes) -> dict[int, Value]:
-        lasts = last_positions(self.rewriter, sizes)
-        return operand_tiles(self.rewriter, self.op, range(len(self.op.inputs)), starts, sizes, lasts)
+    def _input_tiles(self, offsets: Sizes, sizes: Sizes) -> dict[int, Value]:
+        return self.tiler.operand_tiles(range(len(self.op.inputs)), offsets, sizes)
 
     def _finish(self, loop: Operation) -> None:
         self.rewriter.move_to(self.op)
@@ -88,8 +87,7 @@ class ReductionByLanes(PartialReduction):
     def _compute(
         self, counters: Sequence[Value], offsets: Sizes, sizes: Sizes, carried: Sequence[Value]
     ) -> tuple[Tile, list[Box]]:
-        op, starts = self.op, self.tiler.starts(offsets)
-        inputs = list(self._input_tiles(starts, sizes).values())
+        op, inputs = self.op, list(self._input_tiles(offsets, sizes).values())
         lanes = [sizes[loop] for loop in self.partial]
         boxes: list[Box] = [([0] * (len(shape) + len(lanes)), [*shape, *lanes]) for shape in self.shapes]
         outputs = [slice_of(self.rewriter, whole, *box) for whole, box in zip(carried, boxes)]
@@ -97,7 +95,7 @@ class ReductionByLanes(PartialReduction):
         maps = [*op.input_maps, *(map.with_results([*map.results, *added]) for map in op.output_maps)]
         iterators = [linalg.PARALLEL if loop in self.partial else kind for loop, kind in enumerate(op.iterator_types)]
         tile = self.rewriter.insert(linalg.GenericOp.build(inputs, outputs, maps, iterators, op.regions[0].clone()))
-        shift_positions(self.rewriter, tile, starts)
+        shift_positions(self.rewriter, tile, self.tiler.starts(offsets))
         return Tile(tile, tile.results, slices_for(tile, op)), boxes
 
 
@@ -123,13 +121,12 @@ class ReductionByThreads(PartialReduction):
         self, counters: Sequence[Value], offsets: Sizes, sizes: Sizes, carried: Sequence[Value]
     ) -> tuple[Tile, list[Box]]:
         threads = [self._thread(loop, counters[self.split.index(loop)]) for loop in self.partial]
-        starts = self.tiler.starts(offsets)
-        parts = self._input_tiles(starts, sizes)
+        parts = self._input_tiles(offsets, sizes)
         boxes: list[Box] = [([*[0] * len(shape), *threads], [*shape, *[1] * len(threads)]) for shape in self.shapes]
         for at, whole, box, shape in zip(self.op.init_span(), carried, boxes, self.shapes):
             type = TensorType(static_part(shape), whole.tensor_type.element)
             parts[at] = self.rewriter(tensor.ExtractSliceOp.build(whole, *box, [1] * len(box[0]), type))
-        tile = tile_of(self.rewriter, self.op, starts, sizes, parts)
+        tile = tile_of(self.rewriter, self.op, self.tiler.starts(offsets), sizes, parts)
         return Tile(tile, tile.results, slices_for(tile, self.op)), boxes
 
     def _thread(self, loop: int, counter: Value) -> Mixed:

@@ -40,6 +40,8 @@ def split(op: Operation, loop: int, point: Mixed, rewriter: Rewriter) -> tuple[O
     rest = IndexMath(rewriter).sub(extents[loop], size)
     if rest == 0:
         return op, None
+    if not known(size) or not known(rest):
+        tiler.may_be_empty.add(loop)
 
     def part(offset: Mixed, length: Mixed, destinations: Sequence[Value]) -> tuple[Operation, list[Value]]:
         offsets = [offset if each == loop else 0 for each in range(len(extents))]

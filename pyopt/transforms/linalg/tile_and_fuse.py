@@ -5,17 +5,14 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Sequence
 
-from pyopt.analysis.value_bounds import ValueBounds
 from pyopt.define import DestinationStyle
-from pyopt.dialects import affine, scf, tensor
-from pyopt.dialects.common.mixed import known
+from pyopt.dialects import scf, tensor
 from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.dialects.common.structured import CountedLoop
 from pyopt.dialects.tensor.rewrites import EXTRACT_SLICE_PATTERNS
-from pyopt.ir import DYNAMIC, Operation, Value
+from pyopt.ir import Operation, Value
 from pyopt.ir.effects import has_no_effects, is_dead
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.linalg.refusal import refuse
 from pyopt.transforms.linalg.slices import BUBBLE_UP_SLICES, slice_of_slice
 from pyopt.transforms.linalg.tile_loops import Tiled, is_tileable, tiler_for, with_destinations
 from pyopt.transforms.linalg.tilers import Tile
@@ -36,7 +33,7 @@ def compute_slice(part: tensor.ExtractSliceOp, result: Value, rewriter: Rewriter
     return tile
 
 
-def _compute_initial_slice(part: tensor.ExtractSliceOp, loop: Operation, at: int, rewriter: Rewriter) -> Tile | None:
+def compute_initial_slice(part: tensor.ExtractSliceOp, loop: Operation, at: int, rewriter: Rewriter) -> Tile | None:
     """For a slice of the tensor that a loop carries, whose first value is its operand number `at`.
 
     The loop then starts from the producer's destination, so its slices must cover the tensor, each element once.
@@ -122,7 +119,7 @@ def fuse_producers(tiled: Tiled, writes_apart: Sequence[bool], rewriter: Rewrite
             at = len(outer.operands) - len(carried) + carried[source]
             producer = outer.operands[at].op
             if writes_apart[carried[source]]:
-                tile = _compute_initial_slice(part, outer, at, rewriter)
+                tile = compute_initial_slice(part, outer, at, rewriter)
         elif (producer := source.op) is not None and has_no_effects(producer):
             tile = _compute_from_copy(part, producer.clone(), source.index, rewriter)
         if tile and producer:
@@ -135,74 +132,3 @@ def fuse_producers(tiled: Tiled, writes_apart: Sequence[bool], rewriter: Rewrite
 
 def _carried(loop: Operation) -> Sequence[Value]:
     return loop.iter_args if isinstance(loop, CountedLoop | scf.ForallOp) else ()
-
-
-def _covers_once(part: tensor.ExtractSliceOp, loop: scf.ForOp | scf.ForallOp) -> bool:
-    """Whether the slice moves as tiling makes it: each counter steps along a dimension of its own, from end to end."""
-    counters = list(loop.induction_variables())
-    for offset, size, extent in zip(part.mixed_offsets, part.mixed_sizes, part.source.tensor_type.shape):
-        (first, last), most = ValueBounds().of(offset), ValueBounds().of(size)[1]
-        if first != 0 or (extent != DYNAMIC and last is not None and most is not None and last + most < extent):
-            return False
-        if isinstance(offset, Value) and known(offset) is None:
-            inputs = offset.op.operands if isinstance(offset.op, affine.AffineApplyOp) else [offset]
-            used = [counter for counter in counters if counter in inputs]
-            if len(used) != 1 or (most is not None and ValueBounds().divisor(offset) not in (1, most)):
-                return False
-            counters.remove(used[0])
-    return not counters
-
-
-def _fuse_init(producer: Operation, loop: scf.ForOp | scf.ForallOp, rewriter: Rewriter) -> Operation | None:
-    """For a producer of a tensor that the loop updates slice by slice."""
-    if not is_tileable(producer) or not isinstance(producer, DestinationStyle):
-        return None
-    for at, value in enumerate(loop.iter_args, len(loop.operands) - len(loop.results)):
-        parts = [user for user in value.uses if isinstance(user, tensor.ExtractSliceOp)]
-        is_updated = loop.operands[at].op is producer and len(parts) == 1 and len(value.uses) == 2
-        if (
-            is_updated
-            and _covers_once(parts[0], loop)
-            and (tile := _compute_initial_slice(parts[0], loop, at, rewriter))
-        ):
-            rewriter.erase(parts[0])
-            return tile.op
-    return None
-
-
-def _fuse_one_use(producer: Operation, container: Operation, rewriter: Rewriter) -> Operation | None:
-    """Gives the op that now computes inside `container` what one user there needs."""
-    users = {user: result for result in producer.results for user in result.uses if container.contains(user)}
-    for user, result in users.items():
-        if isinstance(user, tensor.ExtractSliceOp) and (tile := compute_slice(user, result, rewriter)):
-            rewriter.erase(user)
-            return tile.op
-    if isinstance(container, scf.ForOp | scf.ForallOp) and (new := _fuse_init(producer, container, rewriter)):
-        return new
-    for user in users:
-        if user is not container:
-            point = user.parent_op if isinstance(user.parent_op, scf.InParallelOp) else user
-            copy = rewriter.move_to(point).clone(producer)
-            user.set_operands([copy.results[each.index] if each.op is producer else each for each in user.operands])
-            return copy
-    return None
-
-
-def fuse_into(producers: Sequence[Operation], container: Operation, rewriter: Rewriter) -> list[Operation]:
-    """Gives the new ops: a tile for each slice of a producer inside `container`, and a copy for each other use."""
-    for producer in producers:
-        if not has_no_effects(producer) or container.contains(producer) or producer.contains(container):
-            raise refuse(producer, "only an op outside the loop that touches no memory can be fused")
-    fused: list[Operation] = []
-    unfused = dict.fromkeys(producers)
-    while True:
-        count = len(fused)
-        for producer in producers:
-            while new := _fuse_one_use(producer, container, rewriter):
-                fused.append(new)
-                unfused.pop(producer, None)
-        if len(fused) == count:
-            break
-    if unfused:
-        raise refuse(next(iter(unfused)), "could not find next producer to fuse into container")
-    return fused

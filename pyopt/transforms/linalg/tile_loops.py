@@ -42,7 +42,9 @@ def with_destinations(op: Operation, destinations: Sequence[Value]) -> Operation
 def tile_into(tiler: AnyTiler, offsets: Sizes, sizes: Sizes, destinations: Sequence[Value]) -> Tile:
     """A tile that takes its part of other tensors than the op updates."""
     copy = with_destinations(tiler.op, destinations)
-    tile = tiler_for(copy, tiler.rewriter).tile(offsets, sizes)
+    copy_tiler = tiler_for(copy, tiler.rewriter)
+    copy_tiler.may_be_empty = tiler.may_be_empty
+    tile = copy_tiler.tile(offsets, sizes)
     copy.erase()
     return tile
 
@@ -118,7 +120,10 @@ class LoopTiling:
                 size = math.min(affine.composed_apply(self.rewriter, Symbol(0) - Dim(0), [offset, extent]), step)
             each, total, threads = known(step), known(extent), known(count)
             is_inside = each is not None and total is not None and threads is not None and each * (threads - 1) < total
-            return offset, size if is_inside else math.max(0, size)
+            if is_inside:
+                return offset, size
+            self.tiler.may_be_empty.add(loop)
+            return offset, math.max(0, size)
 
         return self._forall([counts[loop] for loop in self.split], [1] * len(self.split), at_thread)
 

@@ -10,7 +10,7 @@ from pyopt.dialects import linalg, tensor
 from pyopt.ir import AffineExpr, MemRefType, Mixed, Operation, TensorType, Value
 from pyopt.ir.affine_simplify import linear_coefficients
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.linalg.tiling import box_in, last_positions, slice_of, tile_of
+from pyopt.transforms.linalg.tiling import box_in, last_positions, operand_tiles, slice_of, tile_of
 
 OpT = TypeVar("OpT", bound=Operation)
 Sizes = Sequence[Mixed]
@@ -41,6 +41,8 @@ class Tiler(Generic[OpT]):
 
     def __init__(self, op: OpT, rewriter: Rewriter) -> None:
         self.op, self.rewriter = op, rewriter
+        self.may_be_empty: set[int] = set()
+        """The loops along which a tile may have size 0. Whoever asks for such tiles adds them."""
 
     @property
     def num_loops(self) -> int:
@@ -122,20 +124,27 @@ class StructuredTiler(Tiler[linalg.StructuredOp]):
         """With None for each loop along which no operand may be sliced."""
         return [offset if self.can_split(loop) else None for loop, offset in enumerate(offsets)]
 
-    def tile(self, offsets: Sizes, sizes: Sizes) -> Tile:
+    def operand_tiles(self, positions: Sequence[int], offsets: Sizes, sizes: Sizes) -> dict[int, Value]:
         lasts = last_positions(self.rewriter, sizes)
-        tile = tile_of(self.rewriter, self.op, self.starts(offsets), sizes, lasts=lasts)
+        return operand_tiles(self.rewriter, self.op, positions, self.starts(offsets), sizes, lasts, self.may_be_empty)
+
+    def tile(self, offsets: Sizes, sizes: Sizes) -> Tile:
+        parts = self.operand_tiles(range(len(self.op.operands)), offsets, sizes)
+        tile = tile_of(self.rewriter, self.op, self.starts(offsets), sizes, parts)
         return Tile(tile, tile.results, slices_for(tile, self.op))
 
     def result_box(self, result: int, offsets: Sizes, sizes: Sizes) -> Box:
-        lasts = last_positions(self.rewriter, sizes)
-        return box_in(self.rewriter, self.op, self.op.init_span()[result], self.starts(offsets), sizes, lasts)
+        at, lasts = self.op.init_span()[result], last_positions(self.rewriter, sizes)
+        return box_in(self.rewriter, self.op, at, self.starts(offsets), sizes, lasts, self.may_be_empty)
+
+    def can_tile_result(self, result: int) -> bool:
+        map = self.op.output_maps[result]
+        return map.is_projected_permutation and all(self.can_split(loop) for loop in map.apply(range(self.num_loops)))
 
     def result_tile(self, result: int, offsets: Sizes, sizes: Sizes) -> Tile | None:
-        map = self.op.output_maps[result]
-        loops = map.apply(range(self.num_loops)) if map.is_projected_permutation else None
-        if loops is None or not all(self.can_split(loop) for loop in loops):
+        if not self.can_tile_result(result):
             return None
+        loops = self.op.output_maps[result].apply(range(self.num_loops))
         starts: list[Mixed] = [0] * self.num_loops
         extents = list(self.extents())
         for loop, offset, size in zip(loops, offsets, sizes):

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from pyopt.dialects import affine, arith, builtin, linalg, memref, tensor
+from pyopt.dialects.affine.index_math import IndexMath
 from pyopt.dialects.common.mixed import known, simplified
 from pyopt.ir import AffineExpr, AffineMap, Builder, MemRefType, Mixed, TensorType, Value
 from pyopt.ir.affine import Const, Dim, Symbol
@@ -80,14 +81,25 @@ def box_in(
     offsets: Sequence[Mixed | None],
     sizes: Sequence[Mixed],
     lasts: Sequence[Mixed] | None = None,
+    may_be_empty: Collection[int] = (),
 ) -> tuple[list[Mixed], list[Mixed]]:
-    """The `operand_box` of operand number `at`."""
+    """The `operand_box` of operand number `at`. `may_be_empty` has the loops whose size may be 0."""
     map = op.indexing_maps[at]
     whole = [
         0 if _is_tiled(expr, offsets) else linalg.size_of(builder, op.operands[at], dim)
         for dim, expr in enumerate(map.results)
     ]
-    return operand_box(builder, map, whole, offsets, sizes, lasts)
+    starts, lengths = operand_box(builder, map, whole, offsets, sizes, lasts)
+    for dim, expr in enumerate(map.results):
+        # The window of a tile without trips has a size all the same, which may be negative or reach past the end.
+        if not isinstance(expr, Dim) and (loops := expr.dims.intersection(may_be_empty)):
+            if any(known(sizes[loop]) == 0 for loop in loops):
+                starts[dim] = lengths[dim] = 0
+            else:
+                math = IndexMath(builder)
+                room = math.sub(linalg.size_of(builder, op.operands[at], dim), starts[dim])
+                lengths[dim] = math.max(0, math.min(lengths[dim], room))
+    return starts, lengths
 
 
 def slice_of(builder: Builder, value: Value, offsets: Sequence[Mixed], sizes: Sequence[Mixed]) -> Value:
@@ -104,12 +116,13 @@ def operand_tiles(
     offsets: Sequence[Mixed | None],
     sizes: Sequence[Mixed],
     lasts: Sequence[Mixed] | None = None,
+    may_be_empty: Collection[int] = (),
 ) -> dict[int, Value]:
     """By position, the part of each of these operands that one box of the loops touches."""
     # Each tile has a result of its own, which is put back as a slice, even if it spans the whole output.
     updated = op.init_span() if lasts is not None and op.results else ()
     boxes = {
-        at: box_in(builder, op, at, offsets, sizes, lasts)
+        at: box_in(builder, op, at, offsets, sizes, lasts, may_be_empty)
         for at in positions
         if at in updated or any(_is_tiled(expr, offsets) for expr in op.indexing_maps[at].results)
     }
@@ -122,12 +135,11 @@ def tile_of(
     offsets: Sequence[Mixed | None],
     sizes: Sequence[Mixed],
     given: Mapping[int, Value] | None = None,
-    lasts: Sequence[Mixed] | None = None,
 ) -> linalg.StructuredOp:
     """Inserts the op for one box of its loops. `given` has, by position, the operands that are already sliced."""
     given = given or {}
     others = [at for at in range(len(op.operands)) if at not in given]
-    parts = {**given, **operand_tiles(rewriter, op, others, offsets, sizes, lasts)}
+    parts = {**given, **operand_tiles(rewriter, op, others, offsets, sizes)}
     operands = [parts[at] for at in range(len(parts))]
     types = [operands[at].type for at in op.init_span() if isinstance(operands[at].type, TensorType)]
     tile = rewriter.insert(op.create(operands, types, dict(op.attrs), [op.regions[0].clone()]))
