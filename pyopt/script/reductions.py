@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import linalg, scf
+from pyopt.dialects import arith, linalg, scf
 from pyopt.dialects.transform.reductions import SplitReductionOp, TileReductionUsingForallOp, TileReductionUsingForOp
-from pyopt.ir import Operation
+from pyopt.ir import Operation, Value
 from pyopt.passes.base import warn_unused
 from pyopt.script.control import by_result
 from pyopt.script.state import Payload, State, interprets
@@ -15,8 +15,16 @@ from pyopt.transforms.linalg.split_reduction import split_reduction, split_reduc
 from pyopt.transforms.linalg.tile_loops import Tiled
 
 
+def _reorderable(handle: Value, state: State) -> list[linalg.StructuredOp]:
+    targets = structured_ops(handle, state)
+    for target in targets if state.manager.settings.exact_floats else ():
+        if any(isinstance(value.op, arith.AddFOp | arith.MulFOp) for value in target.yielded):
+            raise refuse(target, "a reduction in parts is rounded differently, which --exact-floats forbids")
+    return targets
+
+
 def _targets(op: TileReductionUsingForOp | TileReductionUsingForallOp, state: State) -> list[linalg.StructuredOp]:
-    targets = structured_ops(op.target, state)
+    targets = _reorderable(op.target, state)
     for target in targets:
         if (count := 2 * len(target.outputs) + 2) != len(op.results):
             raise refuse(target, f"expected {count} results: each fill, the tile, each merge and the loop")
@@ -53,7 +61,7 @@ def tile_reduction_using_forall(op: TileReductionUsingForallOp, state: State) ->
 
 @interprets(SplitReductionOp)
 def split_each_reduction(op: SplitReductionOp, state: State) -> list[Payload]:
-    targets, options = structured_ops(op.target, state), (state.rewriter, op.split_factor, op.insert_split_dimension)
+    targets, options = _reorderable(op.target, state), (state.rewriter, op.split_factor, op.insert_split_dimension)
     if not op.use_scaling_algorithm:
         return by_result(split_reduction(target, *options, op.inner_parallel, op.use_alloc) for target in targets)
     if op.inner_parallel:

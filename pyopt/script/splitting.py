@@ -27,9 +27,9 @@ from pyopt.transforms.linalg.tiling import apply_op
 
 @interprets(SplitOp)
 def split_each(op: SplitOp, state: State) -> list[Payload]:
-    targets = state.ops(op.target)
+    targets = structured_ops(op.target, state)
     if op.multiway and len(targets) != 1:
-        raise Refusal(f"requires exactly one target when multiway split is enabled (got {len(targets)})")
+        raise Refusal(f"a multiway split takes one target, but the handle has {len(targets)}")
     points = state.indices(op.dynamic_chunk_sizes) if op.dynamic_chunk_sizes else [op.static_chunk_sizes] * len(targets)
     if not op.multiway and len(points) != len(targets):
         raise Refusal(f"expected as many split points ({len(points)}) as target ops ({len(targets)})")
@@ -41,7 +41,7 @@ def split_each(op: SplitOp, state: State) -> list[Payload]:
     pairs = [split(target, op.dimension, point, state.rewriter) for target, point in cuts]
     seconds = [second for _, second in pairs if second]
     if whole := next((first for first, second in pairs if seconds and not second), None):
-        raise refuse(whole, "splitting does not produce the second part for a subset of targets")
+        raise refuse(whole, "this target ends before its split point, while others have a second part")
     return [[*(first for first, _ in pairs), *seconds]]
 
 
@@ -62,7 +62,7 @@ def _static_extent(op: ChoosingSizes, target: Operation, state: State) -> int | 
     tiler_along(target, op.dimension, state.rewriter)
     extent = target.known_loop_ranges[op.dimension] if isinstance(target, linalg.StructuredOp) else DYNAMIC
     if extent == DYNAMIC and _gives_parameters(op):
-        raise refuse(target, "cannot compute parametric tile sizes for dynamically shaped payload op")
+        raise refuse(target, "a loop of dynamic size has no constant tile sizes; ask for handles to ops instead")
     return None if extent == DYNAMIC else extent
 
 
@@ -96,9 +96,7 @@ def multitile_sizes(op: MultiTileSizesOp, state: State) -> list[Payload]:
         sizes = MultiTileSizes.of(op.target_size, op.divisor)
         numbers = [] if extent is None else sizes.numbers(extent)
         if numbers is None:
-            raise refuse(
-                target, f"failed to compute multi-size tiling sizes: no multiples of {op.divisor} cover {extent}"
-            )
+            raise refuse(target, f"no tiles whose sizes are multiples of {op.divisor} cover a loop of {extent}")
         found: Payload
         if _gives_parameters(op):
             found = _parameters(op, numbers)

@@ -11,6 +11,7 @@
 func.func @sizes_may_differ(%a: tensor<?xi8>, %b: tensor<?xi8>, %x: i8) -> (tensor<?xi8>, tensor<?xi8>) {
   %c0 = arith.constant 0 : index
   %n = tensor.dim %b, %c0 : tensor<?xi8>
+  // expected-remark @below {{the tile has this location}}
   %0 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]} outs(%a : tensor<?xi8>) {
   ^bb0(%old: i8):
     linalg.yield %x : i8
@@ -29,6 +30,7 @@ module attributes {transform.with_named_sequence} {
     %0 = transform.structured.match ops{["linalg.generic"]} in %root : (!op) -> !op
     %1 = transform.structured.match ops{["scf.forall"]} in %root : (!op) -> !op
     %2:2 = transform.structured.fuse_into_containing_op %0 into %1 : (!op, !op) -> (!op, !op)
+    transform.debug.emit_remark_at %2#0, "the tile has this location" : !op
     transform.yield
   }
 }

@@ -53,7 +53,7 @@ def assert_same_values(program, steps, expect, *shape_lists, tolerance=0.0):
         np.testing.assert_allclose(after(*arguments), before(*arguments), rtol=0, atol=tolerance)
 
 
-def assert_refused(program, steps, reason):
+def assert_refused(program, steps, reason, **settings):
     """With a silenceable failure, and before anything has changed."""
     lines = "\n".join([target_of(program), *steps])
 
@@ -69,7 +69,7 @@ def assert_refused(program, steps, reason):
               }}
             }}""")
         text = str(module)
-        pyopt.run_passes(module, "transform-interpreter")
+        pyopt.run_passes(module, "transform-interpreter", **settings)
         assert str(module) == text
 
     run("suppress")

@@ -44,7 +44,7 @@ func.func @one_is_too_short(%a: memref<8xf32>, %b: memref<3xf32>) {
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
     %0 = transform.structured.match ops{["linalg.exp"]} in %root : (!op) -> !op
-    // expected-error @below {{does not produce the second part for a subset of targets}}
+    // expected-error @below {{ends before its split point}}
     %parts = transform.structured.split %0 after 4 {dimension = 0} : !op
     transform.yield
   }
@@ -54,7 +54,7 @@ module attributes {transform.with_named_sequence} {
 
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @no_point(%target: !transform.any_op {transform.consumed}) {
-    // expected-error @below {{either a dynamic or a static split point}}
+    // expected-error @below {{exactly one of a number and a handle}}
     %parts = "transform.structured.split"(%target) <{dimension = 0, static_chunk_sizes = -9223372036854775808}> : (!transform.any_op) -> !transform.any_op
     transform.yield
   }

@@ -87,7 +87,7 @@ COLUMNS = named("linalg.winograd_input_transform", (1, 5, 10, 3), (1, 6, 5, 2, 1
         (PLAIN.replace("f32", "i32"), winograd(0), "floats"),
         (named(CONVOLUTION, *SHAPES, dynamic=[0]), winograd(0), "static"),
         (named(CONVOLUTION, *SHAPES, attrs=STEPS), winograd(0), "strides and dilations"),
-        (named("linalg.exp", (4,), (4,)), winograd(0), "not supported"),
+        (named("linalg.exp", (4,), (4,)), winograd(0), "conv_2d_nhwc_fhwc"),
         (PLAIN, [step("%loops = decompose_winograd_op %op")], "a Winograd transform"),
         (COLUMNS.replace("f32", "i32"), [step("%loops = decompose_winograd_op %op")], "floats"),
         (COLUMNS, tile("", (0, 0, 2))[1:], "cannot be tiled"),
@@ -98,3 +98,7 @@ COLUMNS = named("linalg.winograd_input_transform", (1, 5, 10, 3), (1, 6, 5, 2, 1
 )
 def test_refusals(program, steps, reason):
     assert_refused(program, steps, reason)
+
+
+def test_exact_floats_keep_their_convolution():
+    assert_refused(PLAIN, winograd(0), "exact-floats", exact_floats=True)

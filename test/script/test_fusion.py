@@ -109,3 +109,19 @@ def test_destination_that_another_trip_writes_is_not_read():
     assert_unchanged(function(body), LOOP + fuse("linalg.generic"), "scf.forall.*extract_slice %arg1")
     overwritten = body.replace(ADD_TO_OLD, "linalg.abs ins(%a : $T) outs(%b : $T) -> $T")
     assert_unchanged(function(overwritten), LOOP + fuse("linalg.abs"), "scf.forall.*extract_slice %arg3")
+
+
+@pytest.mark.parametrize(("offset", "source"), [("1 - i", "%arg1"), ("i * 5", "%arg3")])
+def test_sequential_loop_is_read_only_where_no_trip_has_written(offset, source):
+    body = f"""%p = {ADD_TO_OLD}
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %c2 = arith.constant 2 : index
+      %result = scf.for %i = %c0 to %c2 step %c1 iter_args(%o = %b) -> $T {{
+        %from = affine.apply affine_map<(i) -> (i * 5)>(%i)
+        %to = affine.apply affine_map<(i) -> ({offset})>(%i)
+        %s = tensor.extract_slice %p[%from] [5] [1] : $T to tensor<5xf32>
+        %new = tensor.insert_slice %s into %o[%to] [5] [1] : tensor<5xf32> into $T
+        scf.yield %new : $T
+      }}"""
+    assert_unchanged(function(body), [match("%loop", "scf.for"), *fuse("linalg.generic")], f"extract_slice {source}")

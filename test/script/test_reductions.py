@@ -120,7 +120,7 @@ ON_BUFFERS = """func.func @f(%a: memref<8xf32>, %b: memref<f32>) {
 @pytest.mark.parametrize(
     ("program", "steps", "reason"),
     [
-        (ROW_SUMS, in_parts("for", "by tile_sizes = [2, 2]"), "tiling parallel dimensions"),
+        (ROW_SUMS, in_parts("for", "by tile_sizes = [2, 2]"), "each parallel loop"),
         (ROW_SUMS, in_parts("for", "by tile_sizes = []"), "at least one"),
         (ROW_SUMS, in_parts("for", "by tile_sizes = [0, -2]"), "negative"),
         (ROW_SUMS, in_parts("for", "by tile_sizes = [0, 2, 2]"), "too many"),
@@ -131,8 +131,10 @@ ON_BUFFERS = """func.func @f(%a: memref<8xf32>, %b: memref<f32>) {
         (generic(*ROWS, "%new = arith.subf %x0, %old : f32", *SHAPES), split("split_factor = 2"), "identity"),
         (generic(*ROWS, "%new = arith.addf %old, %old : f32", *SHAPES), split("split_factor = 2"), "identity"),
         (generic(["i, j", "j"], "pr", SUM, (4, 6), (6,)), in_parts("for", "by tile_sizes = [0, 2]"), "is indexed"),
-        (ON_BUFFERS, in_parts("for", "by tile_sizes = [2]"), "tensor semantics"),
-        (ON_BUFFERS, split("split_factor = 2"), "tensor semantics"),
+        (ON_BUFFERS, in_parts("for", "by tile_sizes = [2]"), "on tensors"),
+        (ON_BUFFERS, split("split_factor = 2"), "on tensors"),
+        (generic(*ROWS, SUM, (0, 6), (0,)), in_parts("for", "by tile_sizes = [0, 2]"), "no elements"),
+        (generic(*ROWS, SUM, (4, 0), (4,)), in_parts("forall", "by num_threads = [0, 2]"), "no elements"),
         (ROW_SUMS, split("split_factor = 1"), "greater than 1"),
         (ROW_SUMS, split("split_factor = 4"), "multiple of 4"),
         (generic(*ROWS, SUM, *SHAPES, dynamic=[0]), split("split_factor = 2"), "static size"),
@@ -144,3 +146,8 @@ ON_BUFFERS = """func.func @f(%a: memref<8xf32>, %b: memref<f32>) {
 )
 def test_refusals(program, steps, reason):
     assert_refused(program, steps, reason)
+
+
+@pytest.mark.parametrize("steps", [in_parts("for", "by tile_sizes = [0, 2]"), split("split_factor = 2")])
+def test_exact_floats_keep_their_order(steps):
+    assert_refused(ROW_SUMS, steps, "exact-floats", exact_floats=True)

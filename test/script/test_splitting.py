@@ -90,9 +90,10 @@ def test_multisize():
     assert_same_values(DYNAMIC, multisize(ANY, "target_size = 7, divisor = 2"), "cf.assert", *rows(2, 8, 22, 30))
 
 
-def test_multisize_checks_the_divisor_when_it_runs():
-    with pytest.raises(pyopt.Error, match="could not compute dynamic multi-size tile shapes"):
-        assert_same_values(DYNAMIC, multisize(ANY, "target_size = 7, divisor = 2"), "cf.assert", *rows(23))
+@pytest.mark.parametrize(("count", "message"), [(23, "could not compute"), (1, "too short"), (0, "too short")])
+def test_multisize_checks_the_size_when_it_runs(count, message):
+    with pytest.raises(pyopt.Error, match=message):
+        assert_same_values(DYNAMIC, multisize(ANY, "target_size = 7, divisor = 2"), "cf.assert", *rows(count))
 
 
 @pytest.mark.parametrize("size", [1, 6, 8, 40])
@@ -111,19 +112,20 @@ def test_scalarize():
 @pytest.mark.parametrize(
     ("program", "steps", "reason"),
     [
-        (STATIC, [split(2, 3)], "dimension 3 does not exist"),
-        (STATIC, [split(2, -1)], "dimension -1 does not exist"),
+        (STATIC, [split(2, 3)], "no loop #3"),
+        (STATIC, [split(2, -1)], "no loop #-1"),
+        (named("linalg.matmul", *rows(0)[0]), [split(2, 1)], "no elements"),
         (STATIC, [split(-2)], "negative"),
         (STATIC, [split("%op", kind=ANY)], "single index-typed result"),
         (generic(["3 - i", "i"], "p", weighted(0), (4,), (4,)), [split(2)], "cannot be split"),
-        (named("linalg.softmax", (4,), (4,), attrs="dimension(0)"), [split(2)], "cannot be split"),
+        (named("linalg.softmax", (4,), (4,), attrs="dimension(0)"), [split(2)], "a structured op"),
         (STATIC, multisize(PARAM, "target_size = 0"), "positive target_size"),
         (STATIC, multisize(PARAM, "target_size = 4, divisor = 0"), "positive divisor"),
-        (STATIC, multisize(ANY, "target_size = 4, divisor = 2"), "failed to compute"),
-        (STATIC, multisize(ANY, "target_size = 4, divisor = 46"), "failed to compute"),
+        (STATIC, multisize(ANY, "target_size = 4, divisor = 2"), "cover a loop of 23"),
+        (STATIC, multisize(ANY, "target_size = 4, divisor = 46"), "cover a loop of 23"),
         (STATIC, multisize("!transform.param<i3>", "target_size = 5"), "do not fit"),
-        (DYNAMIC, multisize(PARAM, "target_size = 4"), "dynamically shaped"),
-        (DYNAMIC, continuous(PARAM, 4), "dynamically shaped"),
+        (DYNAMIC, multisize(PARAM, "target_size = 4"), "dynamic size"),
+        (DYNAMIC, continuous(PARAM, 4), "dynamic size"),
         (STATIC, continuous(PARAM, -4), "positive target_size"),
     ],
 )

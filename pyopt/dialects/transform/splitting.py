@@ -43,7 +43,7 @@ class SplitOp(Rewriting, name="transform.structured.split"):
 
     def verify(self) -> None:
         if (self.static_chunk_sizes == DYNAMIC) != (self.dynamic_chunk_sizes is not None):
-            raise self.error("expects either a dynamic or a static split point to be provided")
+            raise self.error("expected its split point as exactly one of a number and a handle")
 
 
 class ChoosingSizes(TransformOp):

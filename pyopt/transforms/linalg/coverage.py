@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pyopt.analysis.value_bounds import stated_size
 from pyopt.define import DestinationStyle
@@ -52,6 +52,11 @@ def _origin(value: Value) -> Value:
         value = value.op.tied_init(value)
 
 
+def _ranges(loop: TileLoop) -> Iterable[Sequence[Mixed]]:
+    """The start, the end and the step of each counter."""
+    return zip(*loop.bounds) if isinstance(loop, scf.ForallOp) else [loop.bound_operands]
+
+
 def _is_zero(expr: AffineExpr) -> bool:
     return simplify_expr(expr) is Const(0)
 
@@ -63,16 +68,15 @@ class Grid:
     a symbol. Steps and tile sizes are taken to be positive.
     """
 
-    def __init__(self, loop: TileLoop) -> None:
-        self.loop = loop
-        counters = loop.induction_variables()
+    def __init__(self, *nest: TileLoop) -> None:
+        """The outermost loop is first."""
+        self.nest = nest
+        counters = [counter for loop in nest for counter in loop.induction_variables()]
         self.exprs: dict[Value | tuple[Value, int], AffineExpr] = {each: Dim(at) for at, each in enumerate(counters)}
-        bounds: Sequence[Sequence[Mixed]] = (
-            loop.bounds if isinstance(loop, scf.ForallOp) else [[loop.lower_bound], [loop.upper_bound], [loop.step]]
-        )
-        starts, ends, self.steps = ([self._expr(bound) for bound in each] for each in bounds)
-        self.is_from_zero = all(map(_is_zero, starts))
-        self.trips = [end.ceildiv(step) for end, step in zip(ends, self.steps)]
+        ranges = [[self._expr(bound) for bound in each] for loop in nest for each in _ranges(loop)]
+        self.is_box = all(_is_zero(start) and not end.dims and not step.dims for start, end, step in ranges)
+        self.steps = [step for _, _, step in ranges]
+        self.trips = [end.ceildiv(step) for _, end, step in ranges]
 
     def covers(self, part: TensorSlice) -> bool:
         """Whether the slices are proven to divide all of the tensor."""
@@ -91,7 +95,7 @@ class Grid:
     def _gaps(self, part: TensorSlice) -> list[AffineExpr] | None:
         """Along each dimension, how much of the tensor lies beyond the last slice."""
         body = part.parent_op.parent if isinstance(part.parent_op, scf.InParallelOp) else part.parent
-        if not self.is_from_zero or not part.has_unit_strides or body is not self.loop.body:
+        if not self.is_box or not part.has_unit_strides or body is not self.nest[-1].body:
             return None
         once: dict[AffineExpr, AffineExpr] = {Dim(at): Const(0) for at, n in enumerate(self.trips) if n is Const(1)}
         unused = {at for at in range(len(self.trips)) if Dim(at) not in once}
@@ -164,5 +168,5 @@ class Grid:
 
     def _unknown(self, value: Value) -> AffineExpr:
         owner = value.op or (value.block.parent_op if value.block else None)
-        is_inside = owner is not None and self.loop.contains(owner)
+        is_inside = owner is not None and self.nest[0].contains(owner)
         return (Dim if is_inside else Symbol)(len(self.exprs))

@@ -23,12 +23,13 @@ _ONE_DIMENSIONAL = {
 }
 
 
-def _directions(op: linalg.StructuredOp) -> list[list[int]]:
+def _directions(op: TableOp) -> list[list[int]]:
     """For each direction in which the window slides, its dimension in each operand."""
+    maps = op.row.subscripts.maps()
     return [
-        [next(dim for dim, other in enumerate(map.results) if other.dims & expr.dims) for map in op.indexing_maps]
-        for expr, loop in zip(op.indexing_maps[0].results, op.indexing_maps[0].dim_positions)
-        if loop is None
+        [next(dim for dim, other in enumerate(map.results) if other.dims & expr.dims) for map in maps]
+        for expr in maps[0].results
+        if len(expr.dims) > 1
     ]
 
 
@@ -49,11 +50,11 @@ def downscale(op: linalg.StructuredOp, rewriter: Rewriter) -> linalg.StructuredO
     name = _ONE_DIMENSIONAL.get(op.name.removeprefix("linalg."))
     kind = declare_op(f"linalg.{name}") if name else None
     if kind is None or not isinstance(op, TableOp) or not op.results:
-        raise refuse(op, "failed to apply: expected a 2-D convolution or pooling on tensors that has a 1-D form")
+        raise refuse(op, "expected a 2-D convolution or pooling on tensors that has a 1-D form")
     directions, (_, window, output) = _directions(op), op.operand_shapes
     dropped = next((at for at, dims in enumerate(directions) if window[dims[1]] == output[dims[2]] == 1), None)
     if dropped is None:
-        raise refuse(op, "failed to apply: expected the window and the output to have size 1 in one direction")
+        raise refuse(op, "expected the window and the output to have size 1 in one direction")
     attrs: dict[str, Attribute] = {}
     for key, steps in (("strides", op.strides), ("dilations", op.dilations)) if op.row.has_strides else ():
         attrs[key] = DenseElements.of_raw(VectorType((1,), i64), [steps[1 - dropped] if steps else 1])

@@ -29,12 +29,30 @@ def _is_overwritten(result: Value) -> bool:
     return not op.reads(op.init_span()[result.index]) and op.output_maps[result.index].is_permutation
 
 
-def _owns(part: tensor.ExtractSliceOp, shared: Value, loop: scf.ForallOp) -> bool:
-    """Whether no other trip writes this part of a shared output."""
-    grid = Grid(loop)
-    writes = [op for op in loop.combining_ops if shared in op.operands]
+def _nest_from(init: Value, loop: TileLoop, at: int) -> list[TileLoop] | None:
+    """The loops that do nothing with `init` but hand it down to what `loop` carries at this position, and back up."""
+    nest = [loop]
+    while (start := loop.operands[at - len(loop.results)]) is not init:
+        outer = loop.parent_op
+        if not isinstance(outer, scf.ForOp) or start not in outer.iter_args:
+            return None
+        result, loop, at = loop.results[at], outer, outer.iter_args.index(start)
+        if outer.yielded[at] is not result:
+            return None
+        nest.insert(0, outer)
+    return nest
+
+
+def _still_holds(init: Value, part: tensor.ExtractSliceOp, loop: TileLoop, at: int) -> bool:
+    """Whether this part of a carried tensor is still that of `init`, because no other trip writes it."""
+    nest, carried = _nest_from(init, loop, at), loop.iter_args[at]
+    if nest is None:
+        return False
+    grid, writes = Grid(*nest), [loop.yielded[at].op] if isinstance(loop, scf.ForOp) else loop.combining_ops
     return grid.may_cover(part) and all(
-        isinstance(write, tensor.ParallelInsertSliceOp) and grid.is_same_box(write, part) for write in writes
+        isinstance(write, SliceInsertion)
+        and (grid.is_same_box(write, part) if write.dest is carried else isinstance(loop, scf.ForallOp))
+        for write in writes
     )
 
 
@@ -42,11 +60,13 @@ def _destination(result: Value, part: tensor.ExtractSliceOp) -> Value:
     """What the loop carries, if that starts as the result's destination and will do as well. It saves a buffer."""
     assert isinstance(result.op, DestinationStyle)
     init, loop = result.op.tied_init(result), part.parent_op
-    if isinstance(loop, TileLoop) and _is_overwritten(result):
-        return next((each for each in loop.iter_args if first_value(each) is first_value(init)), init)
-    if isinstance(loop, scf.ForallOp) and result is part.source and init in loop.outputs:
-        shared = loop.iter_args[list(loop.outputs).index(init)]
-        return shared if _owns(part, shared, loop) else init
+    if not isinstance(loop, TileLoop):
+        return init
+    for at, carried in enumerate(loop.iter_args):
+        if first_value(carried) is first_value(init) and (
+            _is_overwritten(result) or (result is part.source and _still_holds(init, part, loop, at))
+        ):
+            return carried
     return init
 
 

@@ -22,7 +22,7 @@ from pyopt.transforms.linalg.tiling import shift_positions, slice_of, tile_of
 def _partial_loops(op: linalg.StructuredOp, sizes: Sequence[int], chosen: Sequence[int]) -> list[int]:
     tiled = [loop for loop, size in enumerate(sizes[: op.num_loops]) if size]
     if not set(tiled) <= set(op.reduction_loops):
-        raise refuse(op, "tiling parallel dimensions is not supported with partial reduction tiling strategies")
+        raise refuse(op, "expected a size of 0 for each parallel loop: this step tiles only reductions")
     if not set(chosen) <= set(op.reduction_loops):
         raise refuse(op, f"expected reduction_dims to be among the reduction loops, {op.reduction_loops}")
     loops = [loop for loop in dict.fromkeys(chosen or tiled) if loop in tiled]

@@ -13,14 +13,14 @@ from pyopt.transforms.loops.reductions import Reduction, match_reduction
 def output_reductions(op: linalg.StructuredOp, loops: Collection[int]) -> list[Reduction]:
     """One for each output. Refuses unless the terms along these loops may be gathered in any order."""
     if not op.results:
-        raise refuse(op, "expected operation to have tensor semantics")
+        raise refuse(op, "only a reduction on tensors can be done in parts")
     found = []
     for at, (old, new, map) in enumerate(zip(op.body.args[len(op.inputs) :], op.yielded, op.output_maps)):
         if not set(loops) <= set(map.unused_dims):
             raise refuse(op, f"output #{at} is indexed by a loop that is to be reduced in parts")
         reduction = match_reduction(old, new)
         if reduction is None or isinstance(old.type, VectorType):
-            raise refuse(op, f"failed to get an identity value: output #{at} is no plain reduction of scalars")
+            raise refuse(op, f"output #{at} is no plain reduction of scalars, so it has no identity to start from")
         found.append(reduction)
     return found
 

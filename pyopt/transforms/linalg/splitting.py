@@ -10,7 +10,7 @@ from pyopt.dialects.common.mixed import known
 from pyopt.ir import AffineMap, Mixed, Operation, Value
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.linalg.refusal import refuse
-from pyopt.transforms.linalg.tile_loops import tile_into, tiler_for
+from pyopt.transforms.linalg.tile_loops import require_elements, tile_into, tiler_for
 from pyopt.transforms.linalg.tilers import AnyTiler, Sizes
 
 
@@ -18,7 +18,7 @@ def tiler_along(op: Operation, loop: int, rewriter: Rewriter) -> AnyTiler:
     """Refuses unless the op has this loop. Leaves the rewriter before the op."""
     tiler = tiler_for(op, rewriter.move_to(op))
     if not 0 <= loop < tiler.num_loops:
-        raise refuse(op, f"dimension {loop} does not exist in target op")
+        raise refuse(op, f"the target has {tiler.num_loops} loops, and so no loop #{loop}")
     return tiler
 
 
@@ -27,6 +27,7 @@ def check_split(op: Operation, loop: int, point: Mixed, rewriter: Rewriter) -> N
         raise refuse(op, f"loop #{loop} cannot be split without changing the result")
     if (known(point) or 0) < 0:
         raise refuse(op, "expected no negative split point")
+    require_elements(op, [loop])
 
 
 def split(op: Operation, loop: int, point: Mixed, rewriter: Rewriter) -> tuple[Operation, Operation | None]:

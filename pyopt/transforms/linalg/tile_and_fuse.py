@@ -23,7 +23,8 @@ def compute_slice(part: tensor.ExtractSliceOp, result: Value, rewriter: Rewriter
     if not is_tileable(result.op) or not part.has_unit_strides:
         return None
     sizes = part.mixed_sizes
-    tile = tiler_for(result.op, rewriter.move_to(part)).result_tile(result.index, part.mixed_offsets, sizes)
+    rewriter.move_to(part).loc = result.op.loc
+    tile = tiler_for(result.op, rewriter).result_tile(result.index, part.mixed_offsets, sizes)
     if tile is None:
         return None
     value = cast_to(rewriter, tile.values[0], tensor.slice_type(part.source.tensor_type, sizes))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, TypeGuard
 
 from pyopt.define import DestinationStyle
@@ -49,6 +49,15 @@ def tile_into(tiler: AnyTiler, offsets: Sizes, sizes: Sizes, destinations: Seque
     return tile
 
 
+def require_elements(op: Operation, moving: Collection[int] = ()) -> None:
+    """No constant offset lies within a size of 0, so such a dimension can be sliced only by a loop's counter."""
+    for at, operand in enumerate(op.operands):
+        for dim, size in enumerate(linalg.shape_of(operand.type)):
+            loops = op.indexing_maps[at].results[dim].dims if isinstance(op, linalg.StructuredOp) else frozenset()
+            if size == 0 and loops.isdisjoint(moving):
+                raise refuse(op, f"operand #{at} has no elements, and so no slice")
+
+
 class Tiled(NamedTuple):
     tile: Tile
     loops: Sequence[Operation]
@@ -75,6 +84,8 @@ class LoopTiling:
         for loop in self.split:
             if not self.tiler.can_split_by(loop, known(self.sizes[loop])):
                 raise refuse(op, f"loop #{loop} cannot be tiled without changing the result")
+        if self.split:
+            require_elements(op, self.split)
         rewriter.move_to(op)
         if isinstance(op, DestinationStyle):
             self.extents, self.destinations = self.tiler.extents(), self.tiler.destinations()
@@ -108,6 +119,8 @@ class LoopTiling:
 
     def with_threads(self) -> Tiled:
         """Takes the sizes as the numbers of tiles, which the counters count."""
+        if self.split:
+            require_elements(self.op)
         counts, math = list(self.sizes), IndexMath(self.rewriter)
         for loop in self.split:
             operands = [self.extents[loop], counts[loop]]

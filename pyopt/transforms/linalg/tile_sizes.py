@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from pyopt.dialects import arith, cf
+from pyopt.dialects import affine, arith, cf
+from pyopt.dialects.common.mixed import known
 from pyopt.ir import AffineExpr, Builder, Value
 from pyopt.ir.affine import Const, Symbol
 from pyopt.transforms.linalg.tiling import apply_op
@@ -49,7 +50,11 @@ class MultiTileSizes(NamedTuple):
         return [_at(expr, extent) or 0 for expr in (self.low_size, self.high_size, self.split_point)]
 
     def values(self, builder: Builder, extent: Value) -> list[Value]:
-        """The same as ops, with a check at run time. Each step gets an op, as in MLIR."""
+        """The same as ops, with checks at run time. Each step gets an op, as in MLIR."""
+        if known(extent) is None:  # The number of tiles is a divisor.
+            units = affine.composed_apply(builder, self.units, [extent])
+            has_units = arith.CmpIOp(arith.as_value(builder, units), arith.constant(builder, 0), predicate="sgt")
+            builder.insert(cf.AssertOp(builder(has_units), msg="the loop is too short for any multi-size tile"))
         steps = {name: apply_op(builder, expr, [extent]) for name, expr in self._asdict().items()}
         is_covered = builder(arith.CmpIOp(apply_op(builder, self.covered, [extent]), extent, predicate="eq"))
         builder.insert(cf.AssertOp(is_covered, msg="could not compute dynamic multi-size tile shapes"))

@@ -19,14 +19,14 @@ _TILE, _POSITION, _CHANNEL = [0, 1], [2, 3, 4], [5]
 def _checked(op: Operation, r: int) -> Sequence[TensorType]:
     """The types of the images, the filters and the output."""
     if op.name != "linalg.conv_2d_nhwc_fhwc" or not isinstance(op, TableOp):
-        raise refuse(op, "this operation is not supported to convert to Winograd Conv2D")
+        raise refuse(op, "expected a linalg.conv_2d_nhwc_fhwc")
     types = [type for type in op.operand_types if isinstance(type, TensorType) and type.is_static and all(type.shape)]
     if len(types) != 3 or not all(isinstance(type.element, FloatType) for type in types):
-        raise refuse(op, "apply Winograd Conv2D failed: expected tensors of floats, of static sizes other than 0")
+        raise refuse(op, "expected tensors of floats, of static sizes other than 0")
     if {*(op.strides or ()), *(op.dilations or ())} - {1}:
-        raise refuse(op, "apply Winograd Conv2D failed: expected strides and dilations of 1")
+        raise refuse(op, "expected strides and dilations of 1")
     if types[1].shape[1:3] not in ((r, r), (r, 1), (1, r)):
-        raise refuse(op, f"apply Winograd Conv2D failed: expected a filter of {r}x{r}, {r}x1 or 1x{r}")
+        raise refuse(op, f"expected a filter of {r}x{r}, {r}x1 or 1x{r}")
     return types
 
 

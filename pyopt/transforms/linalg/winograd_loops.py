@@ -105,7 +105,7 @@ def winograd_to_loops(op: linalg.WinogradOp, rewriter: Rewriter) -> Operation:
     """Gives the outermost loop."""
     source, output = op.operands
     if not isinstance(source.tensor_type.element, FloatType):
-        raise refuse(op, "decompose Winograd operations failed: expected floats")
+        raise refuse(op, "expected a transform of floats")
     rewriter.move_to(op)
     if isinstance(op, linalg.WinogradFilterTransformOp):
         loops = _TileLoops(op, rewriter, source.tensor_type.shape[1:3])
