@@ -13,7 +13,7 @@ from pyopt.dialects.linalg.subscripts import Subscripts
 from pyopt.ir import AffineExpr, AffineMap, Attribute, Builder, Operation, Value
 from pyopt.ir.affine import Dim
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.linalg.flatten import collapse
+from pyopt.transforms.linalg.rearranging import collapsed
 from pyopt.transforms.linalg.refusal import refuse
 
 _DEPTHWISE = "linalg.depthwise_conv_2d_nhwc_hwc"
@@ -66,7 +66,7 @@ def _dense(op: linalg.StructuredOp, rewriter: Rewriter) -> tuple[Value, Value]:
     batch, *pixel = (loop for loop in output_map.apply(loops) if loop in filter_map.unused_dims)
     is_filter_first = output_map.dim_positions[-1] in pixel
     output_groups = ((0,), (1,), (2, 3)) if is_filter_first else ((0,), (1, 2), (3,))
-    matrix, init = collapse(rewriter, filter, filter_groups), collapse(rewriter, output, output_groups)
+    matrix, init = collapsed(rewriter, filter, filter_groups), collapsed(rewriter, output, output_groups)
 
     merged = [[batch], window, pixel] if is_filter_first else [[batch], pixel, window]
     positions: dict[AffineExpr, AffineExpr] = {
@@ -91,8 +91,8 @@ def _depthwise(op: linalg.StructuredOp, rewriter: Rewriter) -> tuple[Value, Valu
     columns = _gather(rewriter, image, shape, AffineMap(6, 0, (n, c, h, w)))
     is_one_image = shape[0] == 1
     groups = [(0, 1), (2, 3)] if is_one_image else [(0,), (1,), (2, 3)]
-    matrices = collapse(rewriter, columns, [*groups, (4, 5)])
-    vectors, init = collapse(rewriter, filter, ((0,), (1, 2))), collapse(rewriter, output, groups)
+    matrices = collapsed(rewriter, columns, [*groups, (4, 5)])
+    vectors, init = collapsed(rewriter, filter, ((0,), (1, 2))), collapsed(rewriter, output, groups)
     if is_one_image:
         result = rewriter(linalg.BatchMatvecOp([matrices, vectors], init))
     else:
@@ -104,9 +104,9 @@ def _depthwise(op: linalg.StructuredOp, rewriter: Rewriter) -> tuple[Value, Valu
 def convert_to_img2col(op: Operation, rewriter: Rewriter) -> list[Operation | None]:
     """Gives the op that copies the windows, and the one that replaces the convolution."""
     if not isinstance(op, linalg.StructuredOp) or op.name not in (*_PRODUCTS, _DEPTHWISE):
-        raise refuse(op, f"img2col failed to apply: expected one of {', '.join((*_PRODUCTS, _DEPTHWISE))}")
+        raise refuse(op, f"expected one of {', '.join((*_PRODUCTS, _DEPTHWISE))}")
     if not op.has_tensor_semantics or not all(size > 0 for shape in op.operand_shapes for size in shape):
-        raise refuse(op, "img2col failed to apply: expected tensors of static shapes that have elements")
+        raise refuse(op, "expected tensors of static shapes that have elements")
     columns, result = (_depthwise if op.name == _DEPTHWISE else _dense)(op, rewriter.move_to(op))
     rewriter.replace(op, result)
     return [columns.op, result.op]
