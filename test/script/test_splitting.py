@@ -2,7 +2,7 @@
 
 import pytest
 from script.kernels import assert_refused, assert_same_values, generic, named, weighted
-from script.test_values import ANY, step
+from script.test_values import ANY, step, tile
 
 import pyopt
 
@@ -60,11 +60,28 @@ def test_split(point, dimension):
 
 @pytest.mark.parametrize("dynamic", [(), (0, 1, 2)])
 @pytest.mark.parametrize(("point", "dimension"), [(0, 0), (4, 0), (10, 0), (0, 1), (1, 1), (3, 1)])
-@pytest.mark.parametrize("subscript", ["i * 2 + j", "i + j * 5"])
+@pytest.mark.parametrize("subscript", ["i * 2 + j", "i + j * 5", "i + 1"])
 def test_window_with_positions(subscript, point, dimension, dynamic):
     """One part may be empty, and then must not reach outside the operands."""
     program = generic([subscript, "j", "i"], "pr", WINDOW_BODY, *WINDOW, dynamic=dynamic)
     assert_same_values(program, [split(point, dimension)], "linalg.generic", WINDOW)
+
+
+@pytest.mark.parametrize("dynamic", [(), (0, 1, 2)])
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [split(0)],
+        [split(3)],
+        tile("", [5], "tile_using_forall", keyword="num_threads")[1:],
+        [step("%r:4 = tile_reduction_using_forall %op by num_threads = [0, 5]", 4)],
+    ],
+)
+@pytest.mark.parametrize(("stride", "size"), [(1, 4), (4, 10)])
+def test_empty_window_stays_inside(stride, size, steps, dynamic):
+    shapes = (size,), (2,), (3,)
+    program = generic([f"i * {stride} + j", "j", "i"], "pr", WINDOW_BODY, *shapes, dynamic=dynamic)
+    assert_same_values(program, steps, "linalg.generic", shapes)
 
 
 def test_multisize():
@@ -73,9 +90,10 @@ def test_multisize():
     assert_same_values(DYNAMIC, multisize(ANY, "target_size = 7, divisor = 2"), "cf.assert", *rows(2, 8, 22, 30))
 
 
-def test_multisize_checks_the_divisor_when_it_runs():
-    with pytest.raises(pyopt.Error, match="could not compute dynamic multi-size tile shapes"):
-        assert_same_values(DYNAMIC, multisize(ANY, "target_size = 7, divisor = 2"), "cf.assert", *rows(23))
+@pytest.mark.parametrize(("count", "message"), [(23, "could not compute"), (1, "too short"), (0, "too short")])
+def test_multisize_checks_the_size_when_it_runs(count, message):
+    with pytest.raises(pyopt.Error, match=message):
+        assert_same_values(DYNAMIC, multisize(ANY, "target_size = 7, divisor = 2"), "cf.assert", *rows(count))
 
 
 @pytest.mark.parametrize("size", [1, 6, 8, 40])
@@ -94,19 +112,20 @@ def test_scalarize():
 @pytest.mark.parametrize(
     ("program", "steps", "reason"),
     [
-        (STATIC, [split(2, 3)], "dimension 3 does not exist"),
-        (STATIC, [split(2, -1)], "dimension -1 does not exist"),
+        (STATIC, [split(2, 3)], "no loop #3"),
+        (STATIC, [split(2, -1)], "no loop #-1"),
+        (named("linalg.matmul", *rows(0)[0]), [split(2, 1)], "no elements"),
         (STATIC, [split(-2)], "negative"),
         (STATIC, [split("%op", kind=ANY)], "single index-typed result"),
         (generic(["3 - i", "i"], "p", weighted(0), (4,), (4,)), [split(2)], "cannot be split"),
-        (named("linalg.softmax", (4,), (4,), attrs="dimension(0)"), [split(2)], "cannot be split"),
+        (named("linalg.softmax", (4,), (4,), attrs="dimension(0)"), [split(2)], "a structured op"),
         (STATIC, multisize(PARAM, "target_size = 0"), "positive target_size"),
         (STATIC, multisize(PARAM, "target_size = 4, divisor = 0"), "positive divisor"),
-        (STATIC, multisize(ANY, "target_size = 4, divisor = 2"), "failed to compute"),
-        (STATIC, multisize(ANY, "target_size = 4, divisor = 46"), "failed to compute"),
+        (STATIC, multisize(ANY, "target_size = 4, divisor = 2"), "cover a loop of 23"),
+        (STATIC, multisize(ANY, "target_size = 4, divisor = 46"), "cover a loop of 23"),
         (STATIC, multisize("!transform.param<i3>", "target_size = 5"), "do not fit"),
-        (DYNAMIC, multisize(PARAM, "target_size = 4"), "dynamically shaped"),
-        (DYNAMIC, continuous(PARAM, 4), "dynamically shaped"),
+        (DYNAMIC, multisize(PARAM, "target_size = 4"), "dynamic size"),
+        (DYNAMIC, continuous(PARAM, 4), "dynamic size"),
         (STATIC, continuous(PARAM, -4), "positive target_size"),
     ],
 )

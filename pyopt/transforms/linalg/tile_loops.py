@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, TypeGuard
 
 from pyopt.define import DestinationStyle
@@ -42,9 +42,20 @@ def with_destinations(op: Operation, destinations: Sequence[Value]) -> Operation
 def tile_into(tiler: AnyTiler, offsets: Sizes, sizes: Sizes, destinations: Sequence[Value]) -> Tile:
     """A tile that takes its part of other tensors than the op updates."""
     copy = with_destinations(tiler.op, destinations)
-    tile = tiler_for(copy, tiler.rewriter).tile(offsets, sizes)
+    copy_tiler = tiler_for(copy, tiler.rewriter)
+    copy_tiler.may_be_empty = tiler.may_be_empty
+    tile = copy_tiler.tile(offsets, sizes)
     copy.erase()
     return tile
+
+
+def require_elements(op: Operation, moving: Collection[int] = ()) -> None:
+    """No constant offset lies within a size of 0, so such a dimension can be sliced only by a loop's counter."""
+    for at, operand in enumerate(op.operands):
+        for dim, size in enumerate(linalg.shape_of(operand.type)):
+            loops = op.indexing_maps[at].results[dim].dims if isinstance(op, linalg.StructuredOp) else frozenset()
+            if size == 0 and loops.isdisjoint(moving):
+                raise refuse(op, f"operand #{at} has no elements, and so no slice")
 
 
 class Tiled(NamedTuple):
@@ -73,6 +84,8 @@ class LoopTiling:
         for loop in self.split:
             if not self.tiler.can_split_by(loop, known(self.sizes[loop])):
                 raise refuse(op, f"loop #{loop} cannot be tiled without changing the result")
+        if self.split:
+            require_elements(op, self.split)
         rewriter.move_to(op)
         if isinstance(op, DestinationStyle):
             self.extents, self.destinations = self.tiler.extents(), self.tiler.destinations()
@@ -106,6 +119,8 @@ class LoopTiling:
 
     def with_threads(self) -> Tiled:
         """Takes the sizes as the numbers of tiles, which the counters count."""
+        if self.split:
+            require_elements(self.op)
         counts, math = list(self.sizes), IndexMath(self.rewriter)
         for loop in self.split:
             operands = [self.extents[loop], counts[loop]]
@@ -118,7 +133,10 @@ class LoopTiling:
                 size = math.min(affine.composed_apply(self.rewriter, Symbol(0) - Dim(0), [offset, extent]), step)
             each, total, threads = known(step), known(extent), known(count)
             is_inside = each is not None and total is not None and threads is not None and each * (threads - 1) < total
-            return offset, size if is_inside else math.max(0, size)
+            if is_inside:
+                return offset, size
+            self.tiler.may_be_empty.add(loop)
+            return offset, math.max(0, size)
 
         return self._forall([counts[loop] for loop in self.split], [1] * len(self.split), at_thread)
 
