@@ -45,10 +45,10 @@ func.func @once() {
 
 // CHECK-LABEL: @forms
 // CHECK-COUNT-2: scf.for %
-// CHECK-LABEL: func.func @part(%arg0: index) -> index
+// CHECK-LABEL: func.func @part(%arg0: index, %arg1: index) -> index
 // CHECK-NEXT:    arith.constant
 // CHECK-LABEL: @outlined
-// CHECK:         func.call @part(%arg0)
+// CHECK:         func.call @part(%c1, %arg0)
 func.func @forms(%m: memref<2x2xindex>) {
   scf.forall (%i, %j) in (2, 2) {
     memref.store %i, %m[%i, %j] : memref<2x2xindex>

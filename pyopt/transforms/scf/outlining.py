@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import func, scf
-from pyopt.ir import Block, FunctionType, Operation, Symbols, Value
+from pyopt.dialects import arith, func, scf
+from pyopt.ir import Block, FunctionType, Operation, Symbols, Value, index
 from pyopt.ir.symbols import nearest_table
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.loops.base import Obstacle
 
 
 def outline(op: Operation, name: str, symbols: Symbols, rewriter: Rewriter) -> tuple[func.FuncOp, func.CallOp]:
-    """What it uses from outside becomes arguments, but for constants. The name gets a suffix if it is taken."""
+    """What it uses from outside becomes arguments. The name gets a suffix if it is taken.
+
+    A constant index is also copied into the function, so that bounds and sizes stay known.
+    """
     caller = op.enclosing(func.FuncOp)
     if caller is None or nearest_table(caller) is None or op.is_terminator or not op.regions:
         raise Obstacle("only an op with regions, inside a function of a module, can be outlined")
-    inputs = dict.fromkeys(value for each in op.walk() for value in each.operands if not op.defines(value))
-    arguments = [value for value in inputs if value.constant is None]
+    used = (value for each in op.walk(children_first=True) for value in each.operands)
+    arguments = [value for value in dict.fromkeys(used) if not op.defines(value)]
     body = Block((value.type for value in arguments), op.loc)
     signature = FunctionType(tuple(body.arg_types), tuple(op.result_types))
     function = func.FuncOp(sym_name=name, function_type=signature, body=body, loc=op.loc)
@@ -23,8 +26,8 @@ def outline(op: Operation, name: str, symbols: Symbols, rewriter: Rewriter) -> t
     function.move_before(caller)
     mapping: dict[Value, Value] = dict(zip(arguments, body.args))
     rewriter.move_to(op).move_to(body)
-    for value in inputs:
-        if value.op is not None and value not in mapping:
+    for value in reversed(arguments):
+        if value.producer(arith.ConstantOp) and value.op and value.type is index:
             rewriter.clone(value.op, mapping)
     rewriter.insert(func.ReturnOp(rewriter.clone(op, mapping).results))
     # As in MLIR, the call stands in a region of its own.
