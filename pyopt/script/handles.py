@@ -8,17 +8,27 @@ from collections.abc import Callable, Sequence
 from pyopt.define import LoopLike
 from pyopt.dialects import linalg, transform
 from pyopt.dialects.transform import Entity
-from pyopt.ir import UNIT, Attribute, Error, IntegerAttr, Operation, TypeAttr, element_type, verify
-from pyopt.ir.diagnostics import report
+from pyopt.ir import UNIT, Attribute, Error, IntegerAttr, Operation, TypeAttr, Value, element_type, verify
+from pyopt.ir.diagnostics import Diagnostic, emit, report
+from pyopt.script.invalidation import role_of
 from pyopt.script.state import Payload, State, interprets
 from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
-from pyopt.transforms.linalg.refusal import Refusal, refuse
+from pyopt.transforms.linalg.refusal import Refusal
 from pyopt.transforms.linalg.tile_loops import is_tileable
 
 _INTERFACES: dict[str, Callable[[Operation], bool]] = {
     "LinalgOp": lambda op: isinstance(op, linalg.StructuredOp),
     "TilingInterface": is_tileable,
     "LoopLikeInterface": lambda op: isinstance(op, LoopLike),
+}
+
+_RELATIONS = {
+    "eq": "equal to",
+    "ne": "not equal to",
+    "lt": "less than",
+    "le": "less than or equal to",
+    "gt": "greater than",
+    "ge": "greater than or equal to",
 }
 
 
@@ -57,7 +67,7 @@ def get_parent(op: transform.GetParentOp, state: State) -> list[Payload]:
         if len(around) < op.nth_parent:
             if op.allow_empty_results:
                 return [[]]
-            raise refuse(target, "could not find a parent op that matches all requirements")
+            raise Refusal("could not find a parent op that matches all requirements").note("target op", target.loc)
         found.append(around[op.nth_parent - 1])
     return [list(dict.fromkeys(found)) if op.deduplicate else found]
 
@@ -68,7 +78,7 @@ def get_producer(op: transform.GetProducerOfOperand, state: State) -> list[Paylo
     for target in state.ops(op.target):
         producer = target.operands[at].op if 0 <= at < len(target.operands) else None
         if producer is None:
-            raise refuse(target, f"could not find a producer for operand number: {at}")
+            raise Refusal(f"could not find a producer for operand number: {at}").note("target op", target.loc)
         found.append(producer)
     return [found]
 
@@ -86,8 +96,8 @@ def get_consumers(op: transform.GetConsumersOfResult, state: State) -> list[Payl
 @interprets(transform.GetDefiningOp)
 def get_defining_op(op: transform.GetDefiningOp, state: State) -> list[Payload]:
     values = state.values(op.target)
-    if not all(value.op for value in values):
-        raise Refusal("cannot get defining op of block argument")
+    if argument := next((value for value in values if value.op is None), None):
+        raise Refusal("cannot get defining op of block argument").note("target value", argument.loc)
     return [[value.op for value in values if value.op]]
 
 
@@ -182,11 +192,13 @@ def compare(op: transform.MatchParamCmpIOp, state: State) -> None:
     values, references = state.params(op.param), state.params(op.reference)
     if len(values) != len(references):
         raise Refusal(f"parameters have different payload lengths ({len(values)} vs {len(references)})")
-    for value, reference in zip(values, references):
+    for at, (value, reference) in enumerate(zip(values, references)):
         if not isinstance(value, IntegerAttr) or not isinstance(reference, IntegerAttr):
             raise Error("non-integer parameter value not expected")
         if not getattr(operator, op.predicate)(value.signed, reference.signed):
-            raise Refusal(f"expected parameter to be '{op.predicate}' {reference.signed}, got {value.signed}")
+            wanted = f"{_RELATIONS[op.predicate]} {reference.signed}"
+            refusal = Refusal(f"expected parameter to be {wanted}, got {value.signed}")
+            raise refusal.note(f"value # {at} associated with the parameter defined here", op.param.loc)
 
 
 @interprets(transform.AnnotateOp)
@@ -217,7 +229,10 @@ def verify_payload(op: transform.VerifyOp, state: State) -> None:
 @interprets(transform.EmitRemarkAtOp)
 def remark_at(op: transform.EmitRemarkAtOp, state: State) -> None:
     for entity in state[op.at]:
-        if not isinstance(entity, Attribute):
+        if isinstance(entity, Value):
+            where = f"an op {role_of(entity)}" if entity.op else f"a {role_of(entity, 'in')}"
+            emit(Diagnostic(op.message, entity.loc, "remark").note(f"value handle points to {where}"))
+        elif isinstance(entity, Operation):
             report(op.message, entity.loc, "remark")
 
 

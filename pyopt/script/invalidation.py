@@ -42,7 +42,7 @@ class Invalidation(NamedTuple):
         error.note(f"{cause} and invalidates {reach}", self.step.loc)
         if isinstance(self.held, Value):
             error.note("ancestor op associated with the consumed handle", ancestor.loc)
-            error.note(f"op defining the value as {_role(self.held)}", (owner_of(self.held) or ancestor).loc)
+            error.note(f"op defining the value as {role_of(self.held)}", (owner_of(self.held) or ancestor).loc)
             return error.note("payload value", self.held.loc)
         error.note("ancestor payload op", ancestor.loc).note("nested payload op", self.held.loc)
         if isinstance(self.consumed, Value):
@@ -50,12 +50,13 @@ class Invalidation(NamedTuple):
         return error
 
 
-def _role(value: Value) -> str:
+def role_of(value: Value, link: str = "of") -> str:
+    """Which result or argument of its owner a value is."""
     block = value.block
     if value.op or block is None or block.parent is None or block.parent_op is None:
         return f"result #{value.index}"
     region = block.parent_op.regions.index(block.parent)
-    return f"block argument #{value.index} of block #{block.parent.blocks.index(block)} in region #{region}"
+    return f"block argument #{value.index} {link} block #{block.parent.blocks.index(block)} in region #{region}"
 
 
 def invalidated_by(step: TransformOp, consumed: Payloads, live: Payloads) -> dict[Value, Invalidation]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from pyopt.define import LoopLike
@@ -62,6 +63,28 @@ class _Tracking(RuleSet[Rewrite]):
         return run
 
 
+@contextmanager
+def _following_twins(state: State) -> Iterator[None]:
+    """Makes a handle to an op that gives way to an equal one, as in CSE, stand for that.
+
+    The op's users tell which it is, since even an erased op remembers its last operands.
+    """
+    held = {entity for payload in state.payloads.values() for entity in payload if isinstance(entity, Operation)}
+    uses = {op: [(user, user.operands.index(each)) for each in op.results for user in each.uses] for op in held}
+    yield
+    twins = {}
+    for op in (op for op in held if not state.exists(op)):
+        for new in (value.op for user, at in uses[op] for value in user.operands[at : at + 1]):
+            if new and new.parent and (new.name, new.attrs, {*new.operands}) == (op.name, op.attrs, {*op.operands}):
+                twins[op] = new
+    state.follow_all(twins)
+
+
+def _eliminate_duplicates(target: Operation, state: State) -> bool:
+    with _following_twins(state):
+        return eliminate_common_subexpressions(target)
+
+
 def rewrite_inside(
     target: Operation,
     patterns: Iterable[Pattern],
@@ -72,7 +95,9 @@ def rewrite_inside(
     options = (options or GreedyOptions()).replace_fields(match_upstream=state.manager.settings.match_upstream)
     # Constants gather at the start of an isolated op, which may lie outside any other target.
     options = options.replace_fields(cse_constants=target.is_isolated)
-    if not apply_greedily(target, _Tracking(patterns, canonicalize, state), options):
+    with _following_twins(state):
+        has_converged = apply_greedily(target, _Tracking(patterns, canonicalize, state), options)
+    if not has_converged:
         raise refuse(target, "greedy pattern application failed")
 
 
@@ -93,14 +118,14 @@ def apply_patterns(op: transform.ApplyPatternsOp, state: State) -> None:
     options = GreedyOptions(max_iterations=op.max_iterations, max_rewrites=op.max_num_rewrites)
     for target in _targets(op, state):
         rewrite_inside(target, patterns, state, canonicalize, options)
-        while op.apply_cse and eliminate_common_subexpressions(target):
+        while op.apply_cse and _eliminate_duplicates(target, state):
             rewrite_inside(target, patterns, state, canonicalize, options)
 
 
 @interprets(transform.ApplyCommonSubexpressionEliminationOp)
 def apply_cse(op: transform.ApplyCommonSubexpressionEliminationOp, state: State) -> None:
     for target in _targets(op, state):
-        eliminate_common_subexpressions(target)
+        _eliminate_duplicates(target, state)
 
 
 @interprets(transform.ApplyDeadCodeEliminationOp)

@@ -8,7 +8,7 @@ from typing import Any
 
 from pyopt.define import OpTable
 from pyopt.dialects.common.mixed import join_mixed
-from pyopt.dialects.transform import Entity, HandleType, OperationType, TransformOp
+from pyopt.dialects.transform import Entity, HandleType, OperationType, ParamType, TransformOp
 from pyopt.ir import Attribute, Block, Error, IntegerAttr, Mixed, Operation, Symbols, Value, index
 from pyopt.ir.builder import OpT
 from pyopt.passes.manager import PassManager
@@ -186,5 +186,8 @@ def _incompatible(handle: Value, entity: Entity) -> Error:
     if isinstance(handle.type, OperationType) and isinstance(entity, Operation):
         message = f"incompatible payload operation name expected {handle.type.op_name} vs {entity.name}"
         return Error(message, handle.loc).note("payload operation", entity.loc)
+    if isinstance(handle.type, ParamType) and isinstance(entity, IntegerAttr):
+        message = f"expected the type of the parameter attribute ('{entity.type}') to match the parameter type"
+        return Error(f"{message} ('{handle.type.integer}')", handle.loc)
     found = entity.name if isinstance(entity, Operation) else entity
     return Error(f"incompatible payload: a handle of type '{handle.type}' cannot hold '{found}'", handle.loc)
