@@ -39,6 +39,14 @@ def with_destinations(op: Operation, destinations: Sequence[Value]) -> Operation
     return copy
 
 
+def tile_into(tiler: AnyTiler, offsets: Sizes, sizes: Sizes, destinations: Sequence[Value]) -> Tile:
+    """A tile that takes its part of other tensors than the op updates."""
+    copy = with_destinations(tiler.op, destinations)
+    tile = tiler_for(copy, tiler.rewriter).tile(offsets, sizes)
+    copy.erase()
+    return tile
+
+
 class Tiled(NamedTuple):
     tile: Tile
     loops: Sequence[Operation]
@@ -63,7 +71,7 @@ class LoopTiling:
         self.sizes = [*sizes, *[0] * count][:count]
         self.split = [loop for loop in order if known(self.sizes[loop]) != 0]
         for loop in self.split:
-            if not self.tiler.can_split(loop):
+            if not self.tiler.can_split_by(loop, known(self.sizes[loop])):
                 raise refuse(op, f"loop #{loop} cannot be tiled without changing the result")
         rewriter.move_to(op)
         if isinstance(op, DestinationStyle):
@@ -75,11 +83,12 @@ class LoopTiling:
         rewriter = self.rewriter
         if not self.split:
             return self._untiled()
+        inits = self._first_values()
         lower, upper, steps = (
             [arith.as_value(rewriter, items[loop]) for loop in self.split]
             for items in ([0] * len(self.sizes), self.extents, self.sizes)
         )
-        loops = loop_nest(rewriter, lower, upper, steps, self.destinations)
+        loops = loop_nest(rewriter, lower, upper, steps, inits)
         inner = loops[-1]
         tile, boxes = self._tile([loop.induction_variable for loop in loops], self._at_counter, inner.iter_args)
         parts = zip(tile.values, inner.iter_args, boxes)
@@ -87,7 +96,7 @@ class LoopTiling:
             rewriter(tensor.InsertSliceOp.build(part, whole, *box, [1] * len(box[0]))) for part, whole, box in parts
         ]
         rewriter.insert(scf.YieldOp(updated))
-        rewriter.replace(self.op, loops[0].results)
+        self._finish(loops[0])
         return Tiled(tile, loops, self.split)
 
     def with_forall(self) -> Tiled:
@@ -117,27 +126,41 @@ class LoopTiling:
         rewriter = self.rewriter
         if not self.split:
             return self._untiled()
-        self._warn_of_races(upper, steps)
-        loop = rewriter.insert(scf.ForallOp.build([0] * len(upper), upper, steps, self.destinations))
+        inits = self._shared_values(upper, steps)
+        loop = rewriter.insert(scf.ForallOp.build([0] * len(upper), upper, steps, inits))
         rewriter.move_to(loop.body)
         tile, boxes = self._tile(loop.induction_variables(), place, loop.iter_args)
         rewriter.move_to(rewriter.insert(scf.InParallelOp.build()).body)
         for part, whole, box in zip(tile.values, loop.iter_args, boxes):
             rewriter.insert(tensor.ParallelInsertSliceOp.build(part, whole, *box, [1] * len(box[0])))
-        rewriter.replace(self.op, loop.results)
+        self._finish(loop)
         return Tiled(tile, [loop], self.split)
 
-    def _warn_of_races(self, upper: Sizes, steps: Sizes) -> None:
+    def _first_values(self) -> Sequence[Value]:
+        """What the `scf.for` loops start from."""
+        return self.destinations
+
+    def _shared_values(self, upper: Sizes, steps: Sizes) -> Sequence[Value]:
+        """What an `scf.forall` of these bounds starts from."""
         reductions = self.op.reduction_loops if isinstance(self.op, linalg.StructuredOp) else []
         for loop, end, step in zip(self.split, map(known, upper), map(known, steps)):
             if loop in reductions and (end is None or step is None or end > step):
                 report(f"tiling is not thread safe at axis #{loop}", self.op.loc)
+        return self.destinations
+
+    def _finish(self, loop: Operation) -> None:
+        self.rewriter.replace(self.op, loop.results)
 
     def _untiled(self) -> Tiled:
         return Tiled(Tile(self.op, self.op.results, []), [], [])
 
     def _at_counter(self, loop: int, counter: Value) -> tuple[Mixed, Mixed]:
-        return counter, tile_size(self.rewriter, counter, self.sizes[loop], self.extents[loop])
+        extent = self.extents[loop]
+        size = tile_size(self.rewriter, counter, self.sizes[loop], extent)
+        if isinstance(size, Value) and isinstance(size.op, affine.AffineMinOp) and counter in size.op.operands:
+            with self.rewriter.at(size.op):
+                arith.as_value(self.rewriter, extent)  # Unused. MLIR leaves it, and tests of its output look for it.
+        return counter, size
 
     def _tile(
         self, counters: Sequence[Value], place: Callable[[int, Value], tuple[Mixed, Mixed]], carried: Sequence[Value]
@@ -146,9 +169,13 @@ class LoopTiling:
         sizes = list(self.extents)
         for loop, counter in zip(self.split, counters):
             offsets[loop], sizes[loop] = place(loop, counter)
-        copy = with_destinations(self.op, carried)
-        tile = tiler_for(copy, self.rewriter).tile(offsets, sizes)
-        copy.erase()
+        return self._compute(counters, offsets, sizes, carried)
+
+    def _compute(
+        self, counters: Sequence[Value], offsets: Sizes, sizes: Sizes, carried: Sequence[Value]
+    ) -> tuple[Tile, list[Box]]:
+        """Inserts one tile. Also gives where each of its values goes in the carried ones."""
+        tile = tile_into(self.tiler, offsets, sizes, carried)
         return tile, [self.tiler.result_box(result.index, offsets, sizes) for result in self.op.results]
 
 
