@@ -163,22 +163,29 @@ def convert(root: Operation, dialects: Collection[str], options: Options | None 
     return converter.refusals
 
 
+_WRITTEN_BODIES = ("linalg.generic", "linalg.map", "linalg.reduce")
+
+
 def spared_ops(root: Operation) -> set[Operation]:
     """Those that must keep their dialect for as long as some other op keeps its own."""
     everything = root.walk()[1:]
-    # The body of a linalg op says what kind of op it is, so it stays arithmetic until it is a loop.
-    bodies = {inner for op in everything if op.dialect == "linalg" for inner in op.walk() if inner.dialect != "func"}
+    # The arithmetic in the body of a named op is part of what that op is.
+    named = (op for op in everything if op.dialect == "linalg" and op.name not in _WRITTEN_BODIES)
+    bodies = {inner for op in named for inner in op.walk() if inner.dialect in ("arith", "complex")}
     sealed = {inner for op in everything if op.is_sealed for inner in op.walk()[1:]}  # Lowered with the op around them.
     return bodies | sealed | _feeding_affine_ops(everything)
 
 
 def _feeding_affine_ops(ops: list[Operation]) -> set[Operation]:
-    """Inside a loop, a subscript that came through a cast would no longer be affine, so these must wait."""
+    """Inside a loop, a subscript that came through a cast would no longer be affine, so these must wait.
+
+    At the top of a function, a cast is a valid symbol.
+    """
     found: set[Operation] = set()
     pending = [value for op in ops if op.dialect == "affine" for value in op.operands if value.type is index]
     while pending:
         op = pending.pop().op
-        if op is not None and op not in found and op.is_pure:
+        if op is not None and op not in found and op.is_pure and not (op.parent_op and op.parent_op.is_isolated):
             found.add(op)
             pending += op.operands
     return found
