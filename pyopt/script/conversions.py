@@ -118,10 +118,7 @@ def _options(
         warn_of_unused_attributes(each)  # type: ignore[arg-type]
     if op is None:
         if needy := next((each for each in sets if each.needs_type_converter), None):
-            message = (
-                "pattern descriptor does not specify type converter and apply_conversion_patterns op has no default"
-            )
-            raise Error(f"{message} type converter").note("pattern descriptor op", needy.loc)
+            raise Error(f"expected a type converter, which '{needy.name}' needs")
         return Options()
     if op.index_bitwidth not in (0, 64):
         raise op.error("supports only an index of 64 bits")
@@ -152,10 +149,8 @@ def _retype(op: Operation, converter: Converter) -> None:
         op.set_operand(0, flag)
 
 
-def _failure(op: Operation, reason: str, targets: Sequence[Operation]) -> Refusal:
-    failure = Refusal("dialect conversion failed").note(f"failed to legalize operation '{op.name}': {reason}", op.loc)
-    target = next((each for each in targets if each.contains(op)), None)
-    return failure.note("target op", target.loc) if target else failure
+def _failure(op: Operation, reason: str) -> Refusal:
+    return refuse(op, f"the conversion cannot make '{op.name}' legal: {reason}")
 
 
 @interprets(conversions.ApplyConversionPatternsOp)
@@ -166,9 +161,9 @@ def apply_conversion(op: conversions.ApplyConversionPatternsOp, state: State) ->
         require_outside(op, target)
     for each in inside:
         if conversion.is_fault(each) and not conversion.is_converted(each):
-            raise _failure(each, "it is not legal, and no pattern gives legal ops for it", targets)
+            raise _failure(each, "no pattern gives legal ops for it")
         if conversion.is_flattened(each) and not scf_to_cf.may_branch(each, conversion.is_flattened):
-            raise _failure(each, "the op around it holds only one block", targets)
+            raise _failure(each, "the op around it holds only one block")
     roots = targets
     if any(map(conversion.is_converted, targets)):
         roots = [state.root]
@@ -179,7 +174,7 @@ def apply_conversion(op: conversions.ApplyConversionPatternsOp, state: State) ->
         state.follow_all(conversion.replacements)
     for each in (each for root in roots for each in root.walk()):
         if conversion.is_fault(each):
-            raise _failure(each, refusals.get(each, "it is not legal"), targets)
+            raise _failure(each, refusals.get(each, "no pattern has converted it"))
 
 
 @interprets(conversions.ReplaceOp)
@@ -187,10 +182,8 @@ def replace(op: conversions.ReplaceOp, state: State) -> list[Payload]:
     targets = [target for target in state.ops(op.target) if not op.contains(target)]
     for target in targets:
         require_outside(op, target)
-        if target.operands:
-            raise Error("expected target without operands").note("target op", target.loc)
-        if target.regions and not target.is_isolated:
-            raise Error("expected target that is isolated from above").note("target op", target.loc)
+        if target.operands or (target.regions and not target.is_isolated):
+            raise Error("cannot replace an op that may use values from outside").note("this one may", target.loc)
         if target.parent is None or len(target.results) != len(op.pattern.results):
             raise refuse(target, "expected a nested target, with as many results as its replacement")
     copies = [op.pattern.clone() for _ in targets]

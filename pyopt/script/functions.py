@@ -17,27 +17,20 @@ from pyopt.transforms.linalg.refusal import Refusal, refuse
 
 def _place_of_call(op: functions.CastAndCallOp, state: State) -> Operation:
     """The op before which the call goes."""
-    points = state.ops(op.insertion_point)
-    if len(points) != 1:
-        raise Refusal("Only one op can be specified as an insertion point")
-    place = points[0].next if op.insert_after else points[0]
+    point = state.only_op(op.insertion_point)
+    place = point.next if op.insert_after else point
     if place is None or place.parent_op is None or place.parent_op.is_symbol_table:
-        raise refuse(points[0], "expected an insertion point where a call can stand")
+        raise refuse(point, "expected an insertion point where a call can stand")
     return place
 
 
 def _callee(op: functions.CastAndCallOp, place: Operation, state: State) -> func.FuncOp:
     symbols = Symbols()
-    if op.function:
-        found = state.ops(op.function)
-        if len(found) != 1:
-            raise Error("requires a single function to call")
-    elif op.function_name and (named := symbols.lookup(place, op.function_name)):
-        found = [named]
-    else:
-        raise Error(f"unresolved symbol {op.function_name}")
-    if not isinstance(callee := found[0], func.FuncOp):
-        raise refuse(callee, "invalid non-function callee")
+    callee = state.only_op(op.function) if op.function else symbols.lookup(place, op.function_name or "")
+    if callee is None:
+        raise Error(f"there is no function {op.function_name} to call")
+    if not isinstance(callee, func.FuncOp):
+        raise refuse(callee, "expected a 'func.func' to call")
     if symbols.lookup(place, callee.sym_name) is not callee:
         raise refuse(callee, "expected the function to be in the module of the insertion point")
     return callee
@@ -47,10 +40,10 @@ def _require_dominance(place: Operation, inputs: Sequence[Value], outputs: Seque
     dominance = Dominance()
     for value in inputs:
         if not dominance.is_available(value, place):
-            raise Refusal("an input does not dominate insertion point").note("the input", value.loc)
+            raise Refusal("an input is not yet defined where the call goes").note("the input", value.loc)
     for user in (user for value in outputs for user in value.uses):
         if not place.contains(user) and not dominance.dominates(place, user):
-            raise Refusal("a user of an output is not dominated by insertion point").note("the user", user.loc)
+            raise Refusal("an output is used where the call may not have run").note("the user", user.loc)
 
 
 def _require_casts(
@@ -62,22 +55,21 @@ def _require_casts(
         is_castable = isinstance(source, TensorType) and can_cast(source, target)
         is_allowed = conversions and is_castable and (may_claim_sizes or preserves_static_information(target, source))
         if source is not target and not is_allowed:
-            raise Refusal(f"Failed to materialize conversion of '{source}' to type '{target}' among the {role}")
+            raise Refusal(f"no conversion in the region casts '{source}' to '{target}', as the {role} need")
 
 
 @interprets(functions.CastAndCallOp)
 def cast_and_call(op: functions.CastAndCallOp, state: State) -> list[Payload]:
     inputs, outputs = (state.values(handle) if handle else [] for handle in (op.inputs, op.outputs))
     if len(set(outputs)) != len(outputs):
-        raise Refusal("cast and call output values must be unique")
+        raise Refusal("an output is listed twice")
     place = _place_of_call(op, state)
     _require_dominance(place, inputs, outputs)
     callee = _callee(op, place, state)
     takes, gives = callee.argument_types, callee.return_types
-    if len(takes) != len(inputs):
-        raise Refusal(f"mismatch between number of function arguments {len(takes)} and number of inputs {len(inputs)}")
-    if len(gives) != len(outputs):
-        raise Refusal(f"mismatch between number of function results {len(gives)} and number of outputs {len(outputs)}")
+    if (len(takes), len(gives)) != (len(inputs), len(outputs)):
+        counts = f"{len(inputs)} inputs and {len(outputs)} outputs"
+        raise refuse(callee, f"cannot call a function of type '{callee.function_type}' with {counts}")
     conversions = [each for each in op.conversions.walk() if isinstance(each, functions.CastShapeDynamicDimsOp)]
     _require_casts(conversions, [value.type for value in inputs], takes, "arguments")
     _require_casts(conversions, gives, [value.type for value in outputs], "results")
@@ -93,42 +85,34 @@ def cast_and_call(op: functions.CastAndCallOp, state: State) -> list[Payload]:
 
 
 def _function_in_module(op: functions.ChangingSignature, state: State) -> tuple[Operation, func.FuncOp]:
-    modules = state.ops(op.module)
-    if len(modules) != 1:
-        raise Error("requires a single module to operate on")
-    if not modules[0].is_symbol_table:
-        raise refuse(modules[0], "target is expected to be module operation")
-    function = Symbols().lookup(modules[0], op.function_name)
+    module = state.only_op(op.module)
+    if not module.is_symbol_table:
+        raise refuse(module, "expected a module")
+    function = Symbols().lookup(module, op.function_name)
     if not isinstance(function, func.FuncOp):
-        raise Refusal(f"function with name '{op.function_name}' is not found")
-    return modules[0], function
+        raise refuse(module, f"the module has no function {op.function_name}")
+    return module, function
 
 
 def _calls_of(function: func.FuncOp, module: Operation) -> list[func.CallOp]:
     calls = []
     for user in users_of(function, module):
         if not isinstance(user, func.CallOp):
-            raise refuse(user, f"function with name '@{function.sym_name}' has a use that is not a call")
+            raise refuse(user, f"@{function.sym_name} has a use that is not a call")
         calls.append(user)
     return calls
 
 
 def _require_order(order: Sequence[int], count: int, what: str, function: func.FuncOp) -> None:
-    named, noun = f"function with name '@{function.sym_name}'", "arguments" if what == "args" else what
-    if len(order) != count:
-        raise Refusal(f"{named} has {count} {noun}, but {len(order)} {what} interchange were given")
-    if len(set(order)) != count:
-        raise Refusal(f"{what} interchange must be unique")
-    for at in order:
-        if not 0 <= at < count:
-            raise Refusal(f"{what} interchange index {at} is out of bounds for {named} with {count} {noun}")
+    if sorted(order) != list(range(count)):
+        raise refuse(function, f"expected a permutation of the function's {count} {what}, found {list(order)}")
 
 
 @interprets(functions.ReplaceFuncSignatureOp)
 def replace_signature(op: functions.ReplaceFuncSignatureOp, state: State) -> list[Payload]:
     module, function = _function_in_module(op, state)
     arguments, results = op.args_interchange, op.results_interchange
-    _require_order(arguments, len(function.argument_types), "args", function)
+    _require_order(arguments, len(function.argument_types), "arguments", function)
     _require_order(results, len(function.return_types), "results", function)
     for call in _calls_of(function, module) if op.adjust_func_calls else ():
         reorder_call(call, arguments, results)
@@ -149,4 +133,4 @@ def deduplicate_arguments(op: functions.DeduplicateFuncArgsOp, state: State) -> 
         fault = "its call passes no value twice"
     else:
         return [[module], [function]]
-    raise Refusal(f"failed to deduplicate function arguments of function {function.sym_name}: {fault}")
+    raise Refusal(f"cannot merge the arguments of @{function.sym_name}: {fault}")

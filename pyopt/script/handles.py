@@ -8,27 +8,17 @@ from collections.abc import Callable, Sequence
 from pyopt.define import LoopLike
 from pyopt.dialects import linalg, transform
 from pyopt.dialects.transform import Entity
-from pyopt.ir import UNIT, Attribute, Error, IntegerAttr, Operation, TypeAttr, Value, element_type, verify
-from pyopt.ir.diagnostics import Diagnostic, emit, report
-from pyopt.script.invalidation import role_of
+from pyopt.ir import UNIT, Attribute, Error, IntegerAttr, Operation, TypeAttr, element_type, verify
+from pyopt.ir.diagnostics import report
 from pyopt.script.state import Payload, State, interprets
 from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
-from pyopt.transforms.linalg.refusal import Refusal
+from pyopt.transforms.linalg.refusal import Refusal, refuse
 from pyopt.transforms.linalg.tile_loops import is_tileable
 
 _INTERFACES: dict[str, Callable[[Operation], bool]] = {
     "LinalgOp": lambda op: isinstance(op, linalg.StructuredOp),
     "TilingInterface": is_tileable,
     "LoopLikeInterface": lambda op: isinstance(op, LoopLike),
-}
-
-_RELATIONS = {
-    "eq": "equal to",
-    "ne": "not equal to",
-    "lt": "less than",
-    "le": "less than or equal to",
-    "gt": "greater than",
-    "ge": "greater than or equal to",
 }
 
 
@@ -67,7 +57,7 @@ def get_parent(op: transform.GetParentOp, state: State) -> list[Payload]:
         if len(around) < op.nth_parent:
             if op.allow_empty_results:
                 return [[]]
-            raise Refusal("could not find a parent op that matches all requirements").note("target op", target.loc)
+            raise refuse(target, "could not find a parent op that matches all requirements")
         found.append(around[op.nth_parent - 1])
     return [list(dict.fromkeys(found)) if op.deduplicate else found]
 
@@ -78,7 +68,7 @@ def get_producer(op: transform.GetProducerOfOperand, state: State) -> list[Paylo
     for target in state.ops(op.target):
         producer = target.operands[at].op if 0 <= at < len(target.operands) else None
         if producer is None:
-            raise Refusal(f"could not find a producer for operand number: {at}").note("target op", target.loc)
+            raise refuse(target, f"could not find a producer for operand number: {at}")
         found.append(producer)
     return [found]
 
@@ -97,23 +87,17 @@ def get_consumers(op: transform.GetConsumersOfResult, state: State) -> list[Payl
 def get_defining_op(op: transform.GetDefiningOp, state: State) -> list[Payload]:
     values = state.values(op.target)
     if argument := next((value for value in values if value.op is None), None):
-        raise Refusal("cannot get defining op of block argument").note("target value", argument.loc)
+        raise Refusal("cannot get defining op of block argument").note("this one", argument.loc)
     return [[value.op for value in values if value.op]]
 
 
-def picked_positions(
-    listed: Sequence[int], is_inverted: bool, count: int, target: Operation, what: str = "positions"
-) -> list[int]:
+def picked_positions(listed: Sequence[int], is_inverted: bool, count: int, target: Operation) -> list[int]:
     """Those listed among `count`, where a negative one counts from the end, or else all others."""
-    positions: list[int] = []
-    for written in listed:
-        at = written + count if written < 0 else written
-        where = f"{at} (updated from {written})"
-        if not 0 <= at < count or at in positions:
-            fault = f"position underflow {where}" if at < 0 else f"repeated position {where}"
-            refusal = Refusal(f"position overflow {where} for maximum {count}" if at >= count else fault)
-            raise refusal.note(f"while considering {what} of this payload operation", target.loc)
-        positions.append(at)
+    if not all(-count <= at < count for at in listed):
+        raise refuse(target, f"position overflow: the op has only {count}")
+    positions = [at % count for at in listed]
+    if len(set(positions)) < len(positions):
+        raise refuse(target, f"a position is listed twice, once from each end of the {count}")
     return [at for at in range(count) if at not in positions] if is_inverted else positions
 
 
@@ -192,13 +176,11 @@ def compare(op: transform.MatchParamCmpIOp, state: State) -> None:
     values, references = state.params(op.param), state.params(op.reference)
     if len(values) != len(references):
         raise Refusal(f"parameters have different payload lengths ({len(values)} vs {len(references)})")
-    for at, (value, reference) in enumerate(zip(values, references)):
+    for value, reference in zip(values, references):
         if not isinstance(value, IntegerAttr) or not isinstance(reference, IntegerAttr):
             raise Error("non-integer parameter value not expected")
         if not getattr(operator, op.predicate)(value.signed, reference.signed):
-            wanted = f"{_RELATIONS[op.predicate]} {reference.signed}"
-            refusal = Refusal(f"expected parameter to be {wanted}, got {value.signed}")
-            raise refusal.note(f"value # {at} associated with the parameter defined here", op.param.loc)
+            raise Refusal(f"expected parameter to be '{op.predicate}' {reference.signed}, got {value.signed}")
 
 
 @interprets(transform.AnnotateOp)
@@ -229,10 +211,7 @@ def verify_payload(op: transform.VerifyOp, state: State) -> None:
 @interprets(transform.EmitRemarkAtOp)
 def remark_at(op: transform.EmitRemarkAtOp, state: State) -> None:
     for entity in state[op.at]:
-        if isinstance(entity, Value):
-            where = f"an op {role_of(entity)}" if entity.op else f"a {role_of(entity, 'in')}"
-            emit(Diagnostic(op.message, entity.loc, "remark").note(f"value handle points to {where}"))
-        elif isinstance(entity, Operation):
+        if not isinstance(entity, Attribute):
             report(op.message, entity.loc, "remark")
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from pyopt.dialects import transform
-from pyopt.dialects.transform.types import OPS, PARAMS
+from pyopt.dialects.transform.types import OPS
 from pyopt.ir import Error, IntegerAttr, Operation, StringAttr, verify
 from pyopt.ir.affine import fits_index
 from pyopt.ir.symbols import nearest_table
@@ -87,7 +87,7 @@ def _trailing_argument(text: str, root: Operation) -> Payload:
     if text.startswith("#"):
         numbers = text[1:].split(";")
         if not all(re.fullmatch(r"-?\d{1,19}", each) and fits_index(int(each)) for each in numbers):
-            raise Error(f"failed to parse the trailing integer argument '{text}'", root.loc)
+            raise Error(f"expected 64-bit integers separated by ';' in '{text}'", root.loc)
         return [IntegerAttr(int(each)) for each in numbers]
     ops = [op for op in root.walk(children_first=True) if op.name == text.removeprefix("^")]
     return [result for op in ops for result in op.results] if text.startswith("^") else ops
@@ -98,12 +98,8 @@ def _require_fit(entry: transform.NamedSequenceOp, arguments: Sequence[Payload])
     if not types or not OPS(types[0]):
         raise entry.error("must take a handle to ops first, to be an entry point")
     if len(types) != len(arguments):
-        wanted, given = len(types) - 1, len(arguments) - 1
-        message = f"operation expects {wanted} extra value bindings, but {given} were provided to the interpreter"
-        raise Error(message, entry.loc)
-    for type, payload in zip(types, arguments):
+        counts = f"{len(types) - 1} further arguments, but 'debug-bind-trailing-args' gives {len(arguments) - 1}"
+        raise entry.error(f"takes {counts}")
+    for at, (type, payload) in enumerate(zip(types, arguments)):
         if isinstance(type, transform.HandleType) and not all(isinstance(each, type.kind) for each in payload):
-            what = "top-level operation handle" if OPS(type) else "the top-level value handle"
-            raise Error(
-                f"wrong kind of value provided for {'top-level parameter' if PARAMS(type) else what}", entry.loc
-            )
+            raise entry.error(f"cannot bind argument #{at}, of type '{type}', to what it is given")

@@ -70,15 +70,15 @@ def _files_at(path: Path, user: Operation) -> list[Path]:
         if path.exists():
             return [path]
     except OSError as fault:
-        raise Error(f"failed to open transform library '{path}': {fault.strerror}", user.loc) from None
-    raise Error(f"'{path}' is neither a file nor a directory", user.loc)
+        raise Error(f"cannot open the library '{path}': {fault.strerror}", user.loc) from None
+    raise Error(f"cannot find the library '{path}'", user.loc)
 
 
 def _read(path: Path, user: Operation) -> Operation:
     try:
         text = path.read_text("utf-8-sig", "surrogateescape")
     except OSError as fault:
-        raise Error(f"failed to open transform file '{path}': {fault.strerror}", user.loc) from None
+        raise Error(f"cannot open the library '{path}': {fault.strerror}", user.loc) from None
     return read_module(Source(text, str(path)), ReadOptions(allow_unregistered=True)).module
 
 
@@ -118,7 +118,9 @@ def _rename_clashes(target: Operation, other: Operation) -> None:
             continue
         private = next((each for each in (first, second) if visibility(each) == "private"), None)
         if private is None:
-            raise Error(f"doubly defined symbol @{name}", first.loc).note("previously defined here", second.loc)
+            raise Error(f"@{name} is public, and a library defines it too", first.loc).note(
+                "the other definition", second.loc
+            )
         renamed[private] = next(new for suffix in count() if (new := f"{name}_{suffix}") not in taken)
         taken.add(renamed[private])
     for module in (target, other) if renamed else ():
@@ -131,14 +133,14 @@ def _absorb(kept: Operation, declaration: Operation) -> None:
     """Erases the declaration. Where only it says whether an argument is consumed, that holds."""
     found, wanted = declaration.attrs["function_type"], kept.attrs["function_type"]
     if found is not wanted:
-        error = Error(f"external definition has a mismatching signature ({found}), expected {wanted}", declaration.loc)
-        raise error.note("the other signature is here", kept.loc)
+        error = Error(f"this declaration has the type '{found}', but its namesake has '{wanted}'", declaration.loc)
+        raise error.note("the namesake", kept.loc)
     if isinstance(kept, transform.NamedSequenceOp) and isinstance(declaration, transform.NamedSequenceOp):
         attrs = []
         for at in range(len(kept.argument_types)):
             both = kept.is_annotated(at) and declaration.is_annotated(at)
             if both and kept.consumes_argument(at) != declaration.consumes_argument(at):
-                message = f"external definition has mismatching consumption annotations for argument #{at}"
+                message = f"this declaration and its namesake disagree on whether argument #{at} is consumed"
                 raise Error(message, declaration.loc)
             attrs.append(declaration.argument_attrs(at) | kept.argument_attrs(at))
         kept.arg_attrs = list(map(DictAttr.of, attrs)) if any(attrs) else None

@@ -15,7 +15,7 @@ from pyopt.ir import Error, FloatType, IntegerAttr, IntegerType, element_type
 from pyopt.script.control import call
 from pyopt.script.handles import picked_positions
 from pyopt.script.state import PartialFailure, Payload, State, interprets
-from pyopt.transforms.linalg.refusal import Refusal
+from pyopt.transforms.linalg.refusal import Refusal, refuse
 
 Rule = tuple[transform.NamedSequenceOp, transform.NamedSequenceOp]
 """A matcher and its action."""
@@ -27,7 +27,7 @@ def _require_only_matching(matcher: transform.NamedSequenceOp, state: State) -> 
     for sequence in sequences:
         for step in sequence.walk()[1:]:
             if not step.is_terminator and not isinstance(step, Matching):
-                raise Error("expected operations in the match part to implement MatchOpInterface", step.loc)
+                raise step.error("may change the payload, so it cannot stand in a matcher")
             if isinstance(step, transform.IncludeOp | transform.CollectMatchingOp):
                 name = step.target if isinstance(step, transform.IncludeOp) else step.matcher
                 if (callee := step.sequence_named(name, state.symbols)) not in sequences:
@@ -40,7 +40,7 @@ def _rules(op: matchers.ForeachMatchOp, state: State) -> list[Rule]:
         matcher, action = (op.sequence_named(name, state.symbols) for name in names)
         for name, sequence in zip(names, (matcher, action)):
             if sequence.is_declaration:
-                raise Error(f"unresolved external symbol {name}")
+                raise Error(f"{name} is only declared, and no library defines it")
         _require_only_matching(matcher, state)
         rules.append((matcher, action))
     return rules
@@ -63,7 +63,7 @@ def foreach_match(op: matchers.ForeachMatchOp, state: State) -> list[Payload]:
     rules, roots = _rules(op, state), state.ops(op.root)
     forwarded = [state[handle] for handle in op.forwarded_inputs]
     outputs: list[list[Entity]] = [[] for _ in op.forwarded_outputs]
-    failure = PartialFailure("actions failed")
+    failure = PartialFailure("an action has failed")
     for root in roots:
         for candidate in filter(state.exists, root.walk(children_first=True)[: None if op.restrict_root else -1]):
             if (match := _first_match(rules, [[candidate], *forwarded], state)) is None:
@@ -71,14 +71,11 @@ def foreach_match(op: matchers.ForeachMatchOp, state: State) -> list[Payload]:
             (action, arguments), refusals = match, list[Refusal]()
             for output, given in zip(outputs, call(action, arguments, state, refusals)):
                 if len(given) != 1 and not op.flatten_results and not refusals:
-                    raise Error(
-                        f"action @{action.sym_name} has results associated with multiple payload entities, "
-                        "but flattening was not requested"
-                    )
+                    count = f"{len(given)} items for one result, which needs 'flatten_results'"
+                    raise Error(f"the action @{action.sym_name} yields {count}")
                 output += given
             for refusal in refusals:
-                failure.note(f"failed action: {refusal.message}", action.loc)
-                failure.note("when applied to this matching payload", candidate.loc)
+                failure.note(refusal.message, refusal.loc).note("when it acted on this op", candidate.loc)
     if failure.notes:
         failure.results = [roots, *outputs]
         raise failure
@@ -91,7 +88,7 @@ def match_structured(op: matchers.MatchStructuredOp, state: State) -> list[Paylo
     if not isinstance(target, linalg.StructuredOp):
         if suppresses:
             return None
-        raise Refusal("expected a Linalg op")
+        raise refuse(target, "expected a structured op")
     if not suppresses:
         return state.run_block(op.body, [[target]])
     with state.entering(op.body, [[target]]) as steps:
@@ -116,40 +113,40 @@ def match_body(op: matchers.MatchStructuredBodyOp, state: State) -> None:
     target = _target(op, state)
     if (output := op.reduction_position) is not None:
         if not 0 <= output < len(target.outputs) or combiner_of(target, output) is None:
-            raise Refusal("could not match reduction")
+            raise refuse(target, f"the body does not reduce into output #{output} with one op")
     elif op.passthrough:
         if target.yielded != target.body.args[: len(target.inputs)]:
-            raise Refusal("not a passthrough")
+            raise refuse(target, "the body does not just yield its inputs")
     elif op.elementwise:
         if not is_elementwise(target):
-            raise Refusal("not elementwise")
+            raise refuse(target, "the op is not elementwise")
     elif op.contraction is None:
-        raise Error("unknown body condition")
+        raise op.error("names no kind of body")
     elif fault := contraction_fault(target.body, *op.contraction):
-        raise Refusal(f"contraction: {fault}")
+        raise refuse(target, f"the body is not that contraction: {fault}")
 
 
 @interprets(matchers.MatchStructuredClassifyContractionDimsOp)
 def classify_contraction(op: matchers.StructuredPredicate, state: State) -> list[Payload]:
     if (roles := infer_contraction_dims(_target(op, state))) is None:
-        raise Refusal("could not infer contraction dimensions")
+        raise Refusal("expected two inputs and one output")
     return list(map(_numbers, roles))
 
 
 @interprets(matchers.MatchStructuredClassifyConvolutionDimsOp)
 def classify_convolution(op: matchers.StructuredPredicate, state: State) -> list[Payload]:
     if (roles := infer_convolution_dims(_target(op, state))) is None:
-        raise Refusal("could not infer convolution dimensions")
+        raise Refusal("expected an image with a sliding window, a filter and one output")
     return list(map(_numbers, roles))
 
 
 @interprets(matchers.MatchStructuredDimOp)
 def match_dims(op: matchers.MatchStructuredDimOp, state: State) -> list[Payload]:
     target = _target(op, state)
-    loops = picked_positions(op.raw_dim_list, op.is_all or op.is_inverted, target.num_loops, target, "dimensions")
+    loops = picked_positions(op.raw_dim_list, op.is_all or op.is_inverted, target.num_loops, target)
     for kind, is_asked in (("parallel", op.parallel), ("reduction", op.reduction)):
         if is_asked and any(target.iterator_types[loop] != kind for loop in loops):
-            raise Refusal(f"expects dimension(s) to be {kind}")
+            raise refuse(target, f"not all of the loops {loops} are '{kind}'")
     return [_numbers(target.static_loop_ranges[loop] for loop in loops) for _ in op.captured]
 
 
@@ -157,18 +154,18 @@ def match_dims(op: matchers.MatchStructuredDimOp, state: State) -> list[Payload]
 def match_operands(op: matchers.OperandPredicate, state: State) -> list[Payload]:
     target, captured = _target(op, state), list[Entity]()
     if isinstance(op, matchers.MatchStructuredInputOp):
-        role, group, operands, maps = "input", "DPS inputs", target.inputs, target.input_maps
+        role, operands, maps = "input", target.inputs, target.input_maps
     else:
-        role, group, operands, maps = "output(init)", "DPS inits (outputs)", target.outputs, target.output_maps
-    for at in picked_positions(op.raw_position_list, op.is_all or op.is_inverted, len(operands), target, group):
+        role, operands, maps = "output", target.outputs, target.output_maps
+    for at in picked_positions(op.raw_position_list, op.is_all or op.is_inverted, len(operands), target):
         if op.permutation and not maps[at].is_permutation:
-            raise Refusal(f"the indexing map for {role} #{at} is not a permutation")
+            raise refuse(target, f"the map of {role} #{at} is no permutation")
         if op.projected_permutation and not maps[at].is_projected_permutation:
-            raise Refusal(f"the indexing map for {role} #{at} is not a projected permutation")
+            raise refuse(target, f"the map of {role} #{at} is no projected permutation")
         for handle in op.captured:
             entity = operands[at].op if OPS(handle.type) else operands[at] if VALUES(handle.type) else maps[at]
             if entity is None:
-                raise Refusal(f"{role} #{at} is not produced by an operation")
+                raise refuse(target, f"{role} #{at} is a block argument, so it has no producer")
             captured.append(entity)
     return [captured for _ in op.captured]
 
@@ -192,14 +189,14 @@ def count_loops(op: matchers.StructuredPredicate, state: State) -> list[Payload]
 def match_result(op: matchers.MatchStructuredResultOp, state: State) -> list[Payload]:
     results = _target(op, state).results
     if not -len(results) <= op.position < len(results):
-        raise Refusal(f"position {op.position} overflows the number of results(ints) of the payload operation")
+        raise Refusal(f"position overflow: the op has only {len(results)} results")
     result = results[op.position]
     if not (op.any or op.single):
         return [[result]]
     if not result.uses:
-        raise Refusal(f"no users of the result #{op.position}")
+        raise Refusal(f"result #{op.position} is unused")
     if op.single and not result.has_one_use:
-        raise Refusal("more than one result user with single user requested")
+        raise Refusal(f"result #{op.position} has more than one use")
     return [result.users[-1:]]
 
 
@@ -210,5 +207,5 @@ def bitwidth(op: matchers.MatchStructuredElementalBitwidthOp, state: State) -> l
         raise Refusal(f"requires exactly one payload value, but the handle has {len(values)}")
     element = element_type(values[0].type)
     if not isinstance(element, IntegerType | FloatType):
-        raise Refusal(f"unsupported type for bitwidth extraction: '{values[0].type}'")
+        raise Refusal(f"expected integers or floats, found '{values[0].type}'")
     return [_numbers([element.width])]

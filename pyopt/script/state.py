@@ -8,7 +8,7 @@ from typing import Any
 
 from pyopt.define import OpTable
 from pyopt.dialects.common.mixed import join_mixed
-from pyopt.dialects.transform import Entity, HandleType, OperationType, ParamType, TransformOp
+from pyopt.dialects.transform import Entity, HandleType, TransformOp
 from pyopt.ir import Attribute, Block, Error, IntegerAttr, Mixed, Operation, Symbols, Value, index
 from pyopt.ir.builder import OpT
 from pyopt.passes.manager import PassManager
@@ -109,7 +109,8 @@ class State:
         assert isinstance(handle.type, HandleType)
         for entity in entities:
             if not handle.type.admits(entity):
-                raise _incompatible(handle, entity)
+                found = entity.name if isinstance(entity, Operation) else entity
+                raise Error(f"incompatible payload: a handle of type '{handle.type}' cannot hold '{found}'", handle.loc)
         self.payloads[handle] = entities
         self.stale.pop(handle, None)
 
@@ -180,14 +181,3 @@ class State:
         for handle in step.operands:
             if handle in self.stale:
                 raise self.stale[handle].error(handle, step)
-
-
-def _incompatible(handle: Value, entity: Entity) -> Error:
-    if isinstance(handle.type, OperationType) and isinstance(entity, Operation):
-        message = f"incompatible payload operation name expected {handle.type.op_name} vs {entity.name}"
-        return Error(message, handle.loc).note("payload operation", entity.loc)
-    if isinstance(handle.type, ParamType) and isinstance(entity, IntegerAttr):
-        message = f"expected the type of the parameter attribute ('{entity.type}') to match the parameter type"
-        return Error(f"{message} ('{handle.type.integer}')", handle.loc)
-    found = entity.name if isinstance(entity, Operation) else entity
-    return Error(f"incompatible payload: a handle of type '{handle.type}' cannot hold '{found}'", handle.loc)

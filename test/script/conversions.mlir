@@ -130,9 +130,8 @@ module attributes {transform.with_named_sequence} {
 // -----
 
 !op = !transform.any_op
-// expected-note @below {{target op}}
 func.func @no_pattern(%x: f32) -> f32 {
-  // expected-note @below {{failed to legalize operation 'math.exp'}}
+  // expected-note @below {{when applied to this op}}
   %0 = math.exp %x : f32
   return %0 : f32
 }
@@ -140,7 +139,7 @@ func.func @no_pattern(%x: f32) -> f32 {
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !op) {
     %f = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op
-    // expected-error @below {{dialect conversion failed}}
+    // expected-error @below {{cannot make 'math.exp' legal}}
     transform.apply_conversion_patterns to %f {
       transform.apply_conversion_patterns.dialect_to_llvm "arith"
     } with type_converter {
@@ -155,9 +154,8 @@ module attributes {transform.with_named_sequence} {
 !op = !transform.any_op
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !op) {
-    // expected-error @below {{has no default type converter}}
+    // expected-error @below {{expected a type converter}}
     transform.apply_conversion_patterns to %root {
-      // expected-note @below {{pattern descriptor op}}
       transform.apply_conversion_patterns.func.func_to_llvm
     } : !op
     transform.yield
@@ -190,7 +188,7 @@ module attributes {transform.with_named_sequence} {
 
 !op = !transform.any_op
 func.func @has_operands(%x: f32) {
-  // expected-note @below {{target op}}
+  // expected-note @below {{this one may}}
   %0 = math.exp %x : f32
   return
 }
@@ -198,7 +196,7 @@ func.func @has_operands(%x: f32) {
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !op) {
     %exp = transform.structured.match ops{["math.exp"]} in %root : (!op) -> !op
-    // expected-error @below {{expected target without operands}}
+    // expected-error @below {{cannot replace an op that may use values from outside}}
     transform.structured.replace %exp {
       arith.constant 2.0 : f32
     } : (!op) -> !op

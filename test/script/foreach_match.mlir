@@ -86,7 +86,7 @@ module attributes {transform.with_named_sequence} {
     transform.yield %found : !op
   }
   transform.named_sequence @__transform_main(%root: !op) {
-    // expected-error @below {{but flattening was not requested}}
+    // expected-error @below {{yields 0 items for one result, which needs 'flatten_results'}}
     transform.foreach_match in %root @function -> @search : (!op) -> (!op, !op)
     transform.yield
   }
@@ -95,7 +95,7 @@ module attributes {transform.with_named_sequence} {
 // -----
 
 !op = !transform.any_op
-// expected-note @below {{when applied to this matching payload}}
+// expected-note @below {{when it acted on this op}}
 func.func private @failing_action()
 
 module attributes {transform.with_named_sequence} {
@@ -103,13 +103,13 @@ module attributes {transform.with_named_sequence} {
     transform.match.operation_name %op ["func.func"] : !op
     transform.yield %op : !op
   }
-  // expected-note @below {{failed action: wrong operation name}}
   transform.named_sequence @fail(%op: !op {transform.readonly}) {
+    // expected-note @below {{wrong operation name}}
     transform.match.operation_name %op ["scf.for"] : !op
     transform.yield
   }
   transform.named_sequence @__transform_main(%root: !op) {
-    // expected-error @below {{actions failed}}
+    // expected-error @below {{an action has failed}}
     transform.foreach_match in %root @function -> @fail : (!op) -> !op
     transform.yield
   }
@@ -120,7 +120,7 @@ module attributes {transform.with_named_sequence} {
 !op = !transform.any_op
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @meddle(%op: !op {transform.readonly}) {
-    // expected-error @below {{expected operations in the match part to implement MatchOpInterface}}
+    // expected-error @below {{cannot stand in a matcher}}
     transform.annotate %op "changed" : !op
     transform.yield
   }
@@ -142,7 +142,7 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
   transform.named_sequence @__transform_main(%root: !op) {
-    // expected-error @below {{unresolved external symbol @elsewhere}}
+    // expected-error @below {{@elsewhere is only declared}}
     transform.foreach_match in %root @elsewhere -> @nothing : (!op) -> !op
     transform.yield
   }
@@ -159,7 +159,7 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
   transform.named_sequence @__transform_main(%root: !op) {
-    // expected-error @below {{mismatching number of matcher results and action arguments between @any (1) and @nothing (0)}}
+    // expected-error @below {{expects what @any yields to suit @nothing}}
     transform.foreach_match in %root @any -> @nothing : (!op) -> !op
     transform.yield
   }

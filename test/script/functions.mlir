@@ -67,7 +67,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !op) {
     %exp = transform.structured.match ops{["math.exp"]} in %root : (!op) -> !op
     %in = transform.get_operand %exp[0] : (!op) -> !v
-    // expected-error @below {{Failed to materialize conversion of}}
+    // expected-error @below {{no conversion in the region casts 'tensor<?xf32>' to 'tensor<4xf32>'}}
     transform.func.cast_and_call @kernel(%in) before %exp {
       transform.type_conversion.tensor.cast_shape_dynamic_dims
     } : (!op, !v) -> !op
@@ -90,7 +90,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !op) {
     %exp = transform.structured.match ops{["math.exp"]} in %root : (!op) -> !op
     %out = transform.get_result %exp[0] : (!op) -> !v
-    // expected-error @below {{does not dominate insertion point}}
+    // expected-error @below {{is not yet defined where the call goes}}
     transform.func.cast_and_call @kernel(%out) before %exp : (!op, !v) -> !op
     transform.yield
   }
@@ -142,11 +142,12 @@ module attributes {transform.with_named_sequence} {
 // -----
 
 !op = !transform.any_op
+// expected-note @below {{when applied to this op}}
 func.func private @pair(i8, i8)
 
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !op) {
-    // expected-error @below {{args interchange index 2 is out of bounds for function with name '@pair'}}
+    // expected-error @below {{expected a permutation of the function's 2 arguments, found [2, 0]}}
     transform.func.replace_func_signature @pair args_interchange = [2, 0] results_interchange = [] at %root
       : (!op) -> (!op, !op)
     transform.yield
@@ -188,7 +189,7 @@ func.func @two_calls(%x: f32, %y: f32) {
 
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !op) {
-    // expected-error @below {{failed to deduplicate function arguments of function shared}}
+    // expected-error @below {{cannot merge the arguments of @shared: it has 2 calls}}
     transform.func.deduplicate_func_args @shared at %root : (!op) -> (!op, !op)
     transform.yield
   }

@@ -109,8 +109,7 @@ module attributes {transform.with_named_sequence} {
 // -----
 
 func.func @consumed(%a: tensor<2x2xf32>, %b: tensor<2x2xf32>, %c: tensor<2x2xf32>) -> tensor<2x2xf32> {
-  // expected-note @below {{ancestor payload op}}
-  // expected-note @below {{nested payload op}}
+  // expected-note @below {{it has consumed this op}}
   %0 = linalg.matmul ins(%a, %b : tensor<2x2xf32>, tensor<2x2xf32>) outs(%c : tensor<2x2xf32>) -> tensor<2x2xf32>
   return %0 : tensor<2x2xf32>
 }
@@ -129,9 +128,9 @@ module attributes {transform.with_named_sequence} {
 
 // -----
 
-// expected-note @below {{ancestor payload op}}
+// expected-note @below {{it has consumed this op}}
 func.func @inside_consumed(%x: f32) -> f32 {
-  // expected-note @below {{nested payload op}}
+  // expected-note @below {{the handle stood for this part of it}}
   %a = math.exp %x : f32
   %b = math.exp %a : f32
   return %b : f32
@@ -156,7 +155,6 @@ module attributes {transform.with_named_sequence} {
 // -----
 
 func.func @wrong_type(%x: f32) -> f32 {
-  // expected-note @below {{payload operation}}
   %a = math.exp %x : f32
   %b = math.exp %a : f32
   return %b : f32
@@ -288,4 +286,26 @@ module attributes {transform.with_named_sequence} {
 
 // expected-error @below {{could not find a nested named sequence with name: __transform_main}}
 module {
+}
+
+// -----
+
+// A handle follows an op to the twin that CSE keeps.
+// CHECK-LABEL: @merged_away
+// CHECK: math.exp %arg0 {was_second}
+func.func @merged_away(%x: f32) -> (f32, f32) {
+  %a = math.exp %x : f32
+  %b = math.exp %x : f32
+  return %a, %b : f32, f32
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %f = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.any_op
+    %all = transform.structured.match ops{["math.exp"]} in %root : (!transform.any_op) -> !transform.any_op
+    %a, %b = transform.split_handle %all : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    transform.apply_cse to %f : !transform.any_op
+    transform.annotate %b "was_second" : !transform.any_op
+    transform.yield
+  }
 }

@@ -2,9 +2,9 @@
 
 !op = !transform.any_op
 func.func @nested(%n: index, %a: memref<?xindex>) {
-  // expected-note @below {{ancestor payload op}}
+  // expected-note @below {{it has consumed this op}}
   scf.for %i = %n to %n step %n {
-    // expected-note @below {{nested payload op}}
+    // expected-note @below {{the handle stood for this part of it}}
     memref.store %i, %a[%i] : memref<?xindex>
   }
   return
@@ -15,7 +15,7 @@ module attributes {transform.with_named_sequence} {
     // expected-note @below {{handle to invalidated ops}}
     %store = transform.structured.match ops{["memref.store"]} in %root : (!op) -> !op
     %loop = transform.get_parent_op %store : (!op) -> !op
-    // expected-note @below {{consumes its operand #0 and invalidates all handles to payload IR entities}}
+    // expected-note @below {{invalidated by this transform op}}
     transform.loop.outline %loop {func_name = "outlined"} : (!op) -> (!op, !op)
     // expected-error @below {{op uses a handle invalidated by a previously executed transform op}}
     transform.annotate %store "late" : !op
@@ -27,9 +27,8 @@ module attributes {transform.with_named_sequence} {
 
 !op = !transform.any_op
 func.func @value(%n: index, %a: memref<?xindex>) {
-  // expected-note @below {{ancestor op associated with the consumed handle}}
-  // expected-note @below {{op defining the value as block argument #0 of block #0 in region #0}}
-  // expected-note @below {{payload value}}
+  // expected-note @below {{it has consumed this op}}
+  // expected-note @below {{the handle stood for this part of it}}
   scf.for %i = %n to %n step %n {
     memref.store %i, %a[%i] : memref<?xindex>
   }
@@ -39,7 +38,7 @@ func.func @value(%n: index, %a: memref<?xindex>) {
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !op) {
     %store = transform.structured.match ops{["memref.store"]} in %root : (!op) -> !op
-    // expected-note @below {{invalidated handle}}
+    // expected-note @below {{handle to invalidated ops}}
     %counter = transform.get_operand %store[0] : (!op) -> !transform.any_value
     %loop = transform.get_parent_op %store : (!op) -> !op
     // expected-note @below {{invalidated by this transform op}}
@@ -55,10 +54,11 @@ module attributes {transform.with_named_sequence} {
 !op = !transform.any_op
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !op) {
+    // expected-note @below {{handle to invalidated ops}}
     %none = transform.structured.match ops{["scf.for"]} in %root : (!op) -> !op
-    // expected-note @below {{invalidated by this transform op that consumes its operand #0}}
+    // expected-note @below {{invalidated by this transform op}}
     transform.loop.unroll %none {factor = 2} : !op
-    // expected-error @below {{op uses a handle associated with empty payload and invalidated}}
+    // expected-error @below {{op uses a handle invalidated}}
     transform.annotate %none "late" : !op
     transform.yield
   }
@@ -68,7 +68,6 @@ module attributes {transform.with_named_sequence} {
 
 !op = !transform.any_op
 func.func @twice(%n: index) {
-  // expected-note @below {{repeated target op}}
   scf.for %i = %n to %n step %n {
   }
   return

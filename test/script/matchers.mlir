@@ -4,13 +4,21 @@
 // CHECK-LABEL: @bodies
 // CHECK: linalg.copy {copies, elementwise}
 // CHECK: linalg.exp {elementwise}
+// CHECK: linalg.generic {{.*}} outs(%arg3 : memref<4xf32>) {{.$}}
 // CHECK: linalg.matvec {contracts, reduces}
 // CHECK: linalg.reduce {{.*}} {reduces}
 // CHECK: linalg.reduce {{.*}} dimensions = [1] {{$}}
 !op = !transform.any_op
-func.func @bodies(%a: memref<4x8xf16>, %v: memref<8xf16>, %x: memref<4xf32>, %y: memref<4xf32>, %b: memref<4x8xf32>) {
+func.func @bodies(%a: memref<4x8xf16>, %v: memref<8xf16>, %x: memref<4xf32>, %y: memref<4xf32>, %b: memref<4x8xf32>,
+                  %square: memref<4x4xf32>) {
   linalg.copy ins(%x : memref<4xf32>) outs(%y : memref<4xf32>)
   linalg.exp ins(%x : memref<4xf32>) outs(%y : memref<4xf32>)
+  linalg.generic {indexing_maps = [affine_map<(i) -> (i, i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      ins(%square : memref<4x4xf32>) outs(%y : memref<4xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %negated = arith.negf %in : f32
+    linalg.yield %negated : f32
+  }
   linalg.matvec ins(%a, %v : memref<4x8xf16>, memref<8xf16>) outs(%y : memref<4xf32>)
   linalg.reduce { arith.maximumf } ins(%b : memref<4x8xf32>) outs(%y : memref<4xf32>) dimensions = [1]
   linalg.reduce ins(%b : memref<4x8xf32>) outs(%y : memref<4xf32>) dimensions = [1] (%in: f32, %sum: f32) {
@@ -60,6 +68,7 @@ module attributes {transform.with_named_sequence} {
 !op = !transform.any_op
 !n = !transform.param<i64>
 func.func @convolution(%image: memref<1x20x20x3xf32>, %filter: memref<3x2x3x8xf32>, %out: memref<1x5x6x8xf32>) {
+  // expected-note @below {{when applied to this op}}
   // expected-remark @below {{batch 0 : i64}}
   // expected-remark @below {{image 1 : i64, 2 : i64}}
   // expected-remark @below {{features 3 : i64}}
@@ -97,7 +106,7 @@ module attributes {transform.with_named_sequence} {
       %depths = transform.num_associations %roles#5 : (!n) -> !n
       %counts = transform.merge_handles %rank, %inputs, %inits, %bits, %depths : !n
       transform.debug.emit_param_as_remark %counts, "counts" at %s : !n, !op
-      // expected-error @below {{the indexing map for input #0 is not a projected permutation}}
+      // expected-error @below {{the map of input #0 is no projected permutation}}
       transform.match.structured.input %s[all] {projected_permutation} : !op
     }
     transform.yield
@@ -143,7 +152,7 @@ module attributes {transform.with_named_sequence} {
 
 !op = !transform.any_op
 func.func @too_few_loops(%a: memref<4xf32>, %x: f32) {
-  // expected-note @below {{while considering dimensions of this payload operation}}
+  // expected-note @below {{when applied to this op}}
   linalg.fill ins(%x : f32) outs(%a : memref<4xf32>)
   return
 }
@@ -153,7 +162,7 @@ module attributes {transform.with_named_sequence} {
     %op = transform.structured.match interface{LinalgOp} in %root : (!op) -> !op
     transform.match.structured %op : !op {
     ^bb0(%s: !op):
-      // expected-error @below {{position underflow -1 (updated from -2)}}
+      // expected-error @below {{the op has only 1}}
       transform.match.structured.dim %s[-2] : !op
     }
     transform.yield
@@ -163,9 +172,10 @@ module attributes {transform.with_named_sequence} {
 // -----
 
 !op = !transform.any_op
+// expected-note @below {{when applied to this op}}
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !op) {
-    // expected-error @below {{expected a Linalg op}}
+    // expected-error @below {{expected a structured op}}
     transform.match.structured %root : !op {
     ^bb0(%s: !op):
     }
@@ -180,7 +190,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !op) {
     transform.match.structured %root : !op {
     ^bb0(%s: !op):
-      // expected-error @below {{expected predicate to apply to the surrounding structured op}}
+      // expected-error @below {{must take the argument of the body}}
       transform.match.structured.body %root {passthrough} : !op
     }
     transform.yield

@@ -82,12 +82,12 @@ def test_private_sequences_of_one_name_stay_apart(run):
     [
         (USER, script(), r"<string>:2:1: error: unresolved external named sequence @mark"),
         (USER, "module {", r"a.mlir:1:\d+: error: expected"),
-        (USER, script(declaration("@mark", f"{READ}, {READ}")), r"a.mlir:2:1: error: .* mismatching signature"),
-        (USER, script(declaration("@mark", CONSUME)), "mismatching consumption annotations for argument #0"),
+        (USER, script(declaration("@mark", f"{READ}, {READ}")), r"a.mlir:2:1: error: this declaration has the type"),
+        (USER, script(declaration("@mark", CONSUME)), "whether argument #0 is consumed"),
         (
             script(marking("@__transform_main", "own")),
             script(marking("@__transform_main", "library")),
-            "doubly defined",
+            "a library defines it too",
         ),
     ],
 )
@@ -97,7 +97,7 @@ def test_faults_are_located(run, program, library, message):
 
 
 def test_a_missing_file_is_named(run):
-    with pytest.raises(pyopt.Error, match=r"'missing\.mlir' is neither a file nor a directory"):
+    with pytest.raises(pyopt.Error, match=r"cannot find the library 'missing\.mlir'"):
         run(USER, "missing.mlir")
 
 

@@ -7,10 +7,10 @@
 // CHECK: math.exp %arg0 {n = 3 : i64}
 // CHECK: math.exp %0 {n = -4 : i64}
 // CHECK: math.log %1 {defines}
-// COUNT: error: operation expects 3 extra value bindings, but 0 were provided to the interpreter
-// KIND: error: wrong kind of value provided for the top-level value handle
-// NAME: error: incompatible payload operation name expected math.exp vs math.log
-// NUMBER: error: failed to parse the trailing integer argument
+// COUNT: takes 3 further arguments, but 'debug-bind-trailing-args' gives 0
+// KIND: cannot bind argument #2, of type '!transform.any_value'
+// NAME: error: incompatible payload: {{.*}} cannot hold 'math.log'
+// NUMBER: error: expected 64-bit integers
 func.func @f(%x: f32) -> f32 {
   %0 = math.exp %x : f32
   %1 = math.exp %0 : f32

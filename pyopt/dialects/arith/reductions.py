@@ -42,6 +42,13 @@ def reduction_kind(op: Operation) -> str | None:
     return _KIND_OF.get(op.name)
 
 
+def find_combiner(old: Value, new: Value) -> Operation | None:
+    """The op that makes `new` of `old` and one more value, if nothing else uses `old` and `new` has one use."""
+    op = new.op
+    is_binary = op is not None and (len(op.operands), len(op.results)) == (2, 1)
+    return op if is_binary and old.has_one_use and new.has_one_use and op in old.uses else None
+
+
 def combine(builder: Builder, kind: str, lhs: Value, rhs: Value) -> Value:
     """Inserts one step of a reduction. `assign` gives `rhs`."""
     return rhs if kind == "assign" else builder(COMBINING_OPS[kind](lhs, rhs))

@@ -69,10 +69,10 @@ class Descriptor(Op):
     format = "attr-dict"
 
 
-def verify_descriptors(step: Op, region: Region, kind: type[Descriptor], interface: str) -> None:
+def verify_descriptors(step: Op, region: Region, kind: type[Descriptor], what: str) -> None:
     for op in region.walk():
         if not isinstance(op, kind):
-            raise step.error(f"expected children ops to implement {interface}").note("op without interface", op.loc)
+            raise step.error(f"expects the ops in its region to name {what}").note("this one does not", op.loc)
 
 
 def is_consumed(handle: Value) -> bool:
@@ -144,12 +144,8 @@ class TransformPositions(Directive):
 
 
 def verify_positions(op: Operation, positions: Sequence[int], is_inverted: bool, is_all: bool) -> None:
-    if is_all and is_inverted:
-        raise op.error("cannot request both 'all' and 'inverted' values in the list")
-    if is_all and positions:
-        raise op.error("cannot both request 'all' and specific values in the list")
-    if not is_all and not positions:
-        raise op.error("must request specific values in the list if 'all' is not specified")
+    if is_all == bool(positions) or (is_all and is_inverted):
+        raise op.error("expects either 'all' or a list of positions")
     if len(set(positions)) != len(positions):
         raise op.error("expected the listed values to be unique")
 

@@ -23,6 +23,7 @@ from pyopt.define.registry import DIALECTS
 from pyopt.dialects.transform.base import Descriptor, Rewriting, TransformOp, verify_descriptors
 from pyopt.dialects.transform.types import OPS
 from pyopt.ir import Operation, Region, Value
+from pyopt.ir.diagnostics import suggestion
 from pyopt.syntax import Directive, Node, Parser, Printer
 
 
@@ -41,9 +42,11 @@ class ApplyToLLVMConversionPatternsOp(ConversionPatternsOp, name="transform.appl
 
     def verify(self) -> None:
         if self.dialect_name not in DIALECTS:
-            raise self.error(f"unknown dialect or dialect not loaded: {self.dialect_name}")
+            raise self.error(
+                f"names the unknown dialect '{self.dialect_name}'{suggestion(self.dialect_name, DIALECTS)}"
+            )
         if not (DIALECTS[self.dialect_name].lowered_by or "").endswith("-to-llvm"):
-            raise self.error(f"dialect does not implement ConvertToLLVMPatternInterface: {self.dialect_name}")
+            raise self.error(f"names the dialect '{self.dialect_name}', which has no direct lowering to llvm")
 
 
 class ApplyFuncToLLVMConversionPatternsOp(
@@ -135,12 +138,12 @@ class ApplyConversionPatternsOp(TransformOp, name="transform.apply_conversion_pa
 
     def verify(self) -> None:
         if len(self.regions) > 2:
-            raise self.error("expected 1 or 2 regions")
-        verify_descriptors(self, self.patterns, ConversionPatternsOp, "ConversionPatternDescriptorOpInterface")
+            raise self.error("has at most one region for a type converter")
+        verify_descriptors(self, self.patterns, ConversionPatternsOp, "sets of conversion patterns")
         for region in self.default_type_converter_region:
             if len(region.walk()) != 1:
-                raise self.error("expected exactly one op in default type converter region")
-            verify_descriptors(self, region, MemrefToLLVMTypeConverterOp, "TypeConverterBuilderOpInterface")
+                raise self.error("expects exactly one op to name its type converter")
+            verify_descriptors(self, region, MemrefToLLVMTypeConverterOp, "a type converter")
 
 
 class ReplaceOp(Rewriting, name="transform.structured.replace"):
@@ -160,8 +163,8 @@ class ReplaceOp(Rewriting, name="transform.structured.replace"):
 
     def verify(self) -> None:
         if len(self.body.ops) != 1:
-            raise self.error("expected one operation in block")
+            raise self.error("expects its region to hold exactly one op")
         if self.pattern.operands:
-            raise self.pattern.error("expected replacement without operands")
+            raise self.pattern.error("cannot be a replacement, since it has operands")
         if self.pattern.regions and not self.pattern.is_isolated:
-            raise self.pattern.error("expect op that is isolated from above")
+            raise self.pattern.error("cannot be a replacement, since its regions are not isolated from above")

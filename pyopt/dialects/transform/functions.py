@@ -47,11 +47,9 @@ class CastAndCallOp(TransformOp, name="transform.func.cast_and_call"):
     has_graph_regions = True
 
     def verify(self) -> None:
-        verify_descriptors(self, self.conversions, CastShapeDynamicDimsOp, "TypeConverterBuilderOpInterface")
-        if self.function is None and self.function_name is None:
-            raise self.error("expected a function handle or name to call")
-        if self.function is not None and self.function_name is not None:
-            raise self.error("function handle and name are mutually exclusive")
+        verify_descriptors(self, self.conversions, CastShapeDynamicDimsOp, "type conversions")
+        if (self.function is None) == (self.function_name is None):
+            raise self.error("expects the function either by name or as a handle")
 
 
 class ChangingSignature(TransformOp):

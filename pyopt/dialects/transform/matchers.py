@@ -24,7 +24,7 @@ from pyopt.define import (
     instance_of,
 )
 from pyopt.dialects.transform.base import SIGNATURE, Matching, verify_positions
-from pyopt.dialects.transform.control import FAILURE_MODE, Calling, NamedSequenceOp, same_kinds
+from pyopt.dialects.transform.control import FAILURE_MODE, Calling, same_kinds
 from pyopt.dialects.transform.types import HANDLE, OPS, PARAMS, VALUES, AffineMapParamType
 from pyopt.ir import SymbolRef, Symbols
 from pyopt.syntax import Directive, Node, Parser, Printer
@@ -87,55 +87,23 @@ class ForeachMatchOp(Calling, name="transform.foreach_match"):
         return ["updated_root", *["yielded"] * len(self.forwarded_outputs)]
 
     def verify(self) -> None:
-        if len(self.matchers) != len(self.actions):
-            raise self.error("expected the same number of matchers and actions")
-        if not self.matchers:
-            raise self.error("expected at least one match/action pair")
+        if not self.matchers or len(self.matchers) != len(self.actions):
+            raise self.error("expects one or more matchers, and an action for each")
 
     def verify_symbols(self, symbols: Symbols) -> None:
-        for matcher_name, action_name in zip(self.matchers, self.actions):
-            matcher = self._annotated_sequence("matcher", matcher_name, symbols)
-            action = self._annotated_sequence("action", action_name, symbols)
-            self._verify_matcher(matcher)
-            self._verify_action(matcher, action)
-
-    def _annotated_sequence(self, role: str, name: SymbolRef, symbols: Symbols) -> NamedSequenceOp:
-        sequence = symbols.lookup(self, name)
-        if not isinstance(sequence, NamedSequenceOp):
-            raise self.error(f"unresolved {role} symbol {name}")
-        sequence.require_annotations()
-        return sequence
-
-    def _verify_matcher(self, matcher: NamedSequenceOp) -> None:
-        given, taken = self.operand_types, matcher.argument_types
-        if len(given) != len(taken):
-            fault = (
-                f"the number of operands ({len(given)}) doesn't match the number of matcher arguments ({len(taken)})"
-            )
-        elif consumed := list(filter(matcher.consumes_argument, range(len(taken)))):
-            fault = f"does not expect matcher symbol to consume its operand #{consumed[0]}"
-        elif not same_kinds(given, taken):
-            fault = "mismatching type interfaces for operand and matcher argument"
-        else:
-            return
-        raise self.error(f"{fault} for @{matcher.sym_name}").note("symbol declaration", matcher.loc)
-
-    def _verify_action(self, matcher: NamedSequenceOp, action: NamedSequenceOp) -> None:
-        given, taken, name = matcher.return_types, action.argument_types, f"@{action.sym_name}"
-        between = f"between @{matcher.sym_name} ({len(given)}) and {name} ({len(taken)})"
-        if len(given) != len(taken):
-            raise self.error(f"mismatching number of matcher results and action arguments {between}")
-        if not same_kinds(given, taken):
-            raise self.error(f"mismatching type interfaces for matcher result and action argument {between}")
-        given, taken = action.return_types, self.result_types[1:]
-        if len(given) != len(taken):
-            fault = (
-                f"the number of action results ({len(given)}) for {name} doesn't match the number of extra op results"
-            )
-            raise self.error(f"{fault} ({len(taken)})").note("symbol declaration", action.loc)
-        if not same_kinds(given, taken):
-            error = self.error(f"mismatching type interfaces for action result of {name} and op result")
-            raise error.note("symbol declaration", action.loc)
+        for names in zip(self.matchers, self.actions):
+            matcher, action = (self.sequence_named(name, symbols) for name in names)
+            matcher.require_annotations()
+            action.require_annotations()
+            if any(map(matcher.consumes_argument, range(len(matcher.argument_types)))):
+                raise self.error(f"cannot match with {names[0]}, which consumes an argument")
+            for given, taken, what in (
+                (self.operand_types, matcher.argument_types, f"its operands to suit the arguments of {names[0]}"),
+                (matcher.return_types, action.argument_types, f"what {names[0]} yields to suit {names[1]}"),
+                (action.return_types, self.result_types[1:], f"what {names[1]} yields to suit its further results"),
+            ):
+                if not same_kinds(given, taken):
+                    raise self.error(f"expects {what}, in number and in kind of handle")
 
 
 class MatchStructuredYieldOp(Terminator, HasParent, name="transform.match.structured.yield"):
@@ -162,15 +130,13 @@ class MatchStructuredOp(Matching, name="transform.match.structured"):
     implicit_terminator = MatchStructuredYieldOp
 
     def verify_regions(self) -> None:
-        if len(self.body.args) != 1:
-            raise self.error("expected one body argument")
-        if not OPS(self.body.args[0].type):
-            raise self.error("expected body argument to implement TransformHandleTypeInterface")
+        if len(self.body.args) != 1 or not OPS(self.body.args[0].type):
+            raise self.error("expects its body to take one handle to ops")
         *steps, end = self.body
         for step in steps:
             if not isinstance(step, Matching):
-                error = self.error("expects nested operations to implement MatchOpInterface")
-                raise error.note("offending operation", step.loc)
+                error = self.error("may hold only steps that leave the payload as it is")
+                raise error.note("this one may not", step.loc)
         if not isinstance(end, MatchStructuredYieldOp) or not same_kinds(end.operand_types, self.result_types):
             raise self.error(f"expects its body to end with a '{MatchStructuredYieldOp.name}' of its results")
 
@@ -184,9 +150,9 @@ class StructuredPredicate(Matching):
 
     def verify(self) -> None:
         if not isinstance(self.parent_op, MatchStructuredOp):
-            raise self.error("expects parent op to be 'transform.match.structured'")
+            raise self.error("must stand directly in a 'transform.match.structured'")
         if [self.operand_handle] != self.block.args[:1]:
-            raise self.error("expected predicate to apply to the surrounding structured op")
+            raise self.error("must take the argument of the body that it stands in")
 
 
 class MatchStructuredBodyOp(StructuredPredicate, name="transform.match.structured.body"):
@@ -201,9 +167,9 @@ class MatchStructuredBodyOp(StructuredPredicate, name="transform.match.structure
 
     def verify(self) -> None:
         if sum(key in self.attrs for key in self.declaration.property_keys) > 1:
-            raise self.error("only one of {reduction_position, passthrough, elementwise, contraction} is allowed")
+            raise self.error("can ask for only one kind of body")
         if self.contraction is not None and len(self.contraction) != 2:
-            raise self.error('expects "contraction" to contain two elements')
+            raise self.error("expects 'contraction' to name two ops: the product and the sum")
 
 
 class MatchStructuredClassifyContractionDimsOp(
@@ -262,7 +228,7 @@ class MatchStructuredDimOp(Selecting, name="transform.match.structured.dim"):
 
     def verify(self) -> None:
         if self.parallel and self.reduction:
-            raise self.error("cannot request the same dimension to be both parallel and reduction")
+            raise self.error("cannot ask for both 'parallel' and 'reduction'")
         verify_positions(self, self.raw_dim_list, self.is_inverted, self.is_all)
 
 
@@ -278,9 +244,9 @@ class OperandPredicate(Selecting):
 
     def verify(self) -> None:
         if self.permutation and self.projected_permutation:
-            raise self.error('"permutation" and "projected_permutation" are mutually exclusive')
+            raise self.error("cannot ask for both 'permutation' and 'projected_permutation'")
         if self.results and len(self.raw_position_list) > 1:
-            raise self.error("cannot bind multiple inputs/inits to the same value")
+            raise self.error("can list only one position if it has a result")
         verify_positions(self, self.raw_position_list, self.is_inverted, self.is_all)
 
 
@@ -320,9 +286,9 @@ class MatchStructuredResultOp(StructuredPredicate, name="transform.match.structu
 
     def verify(self) -> None:
         if (self.any or self.single) != OPS(self.result.type):
-            raise self.error("expects either the any/single keyword or the type value handle result type")
+            raise self.error("gives a handle to ops with 'any' or 'single', and else a handle to values")
         if self.any and self.single:
-            raise self.error("'any' and 'single' are mutually exclusive")
+            raise self.error("cannot ask for both 'any' and 'single'")
 
 
 class MatchStructuredElementalBitwidthOp(Matching, name="transform.match.structured.elemental_bitwidth"):

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from pyopt.dialects import func
-from pyopt.dialects.common.structured import set_results
 from pyopt.ir import FunctionType, Operation, Symbols, Value
 from pyopt.ir.symbols import references
 
@@ -47,14 +46,13 @@ def reorder_function(function: func.FuncOp, arguments: Sequence[int], results: S
     function.entry.args = _picked(function.entry.args, arguments)
     for at, argument in enumerate(function.entry.args):
         argument.index = at
-    for block in function.body.blocks:
-        if isinstance(block.last, func.ReturnOp):
-            block.last.set_operands(_picked(block.last.operands, results))
+    for end in function.returns():
+        end.set_operands(_picked(end.operands, results))
 
 
 def reorder_call(call: func.CallOp, arguments: Sequence[int], results: Sequence[int]) -> None:
     call.set_operands(_picked(call.operands, arguments))
-    set_results(call, _picked(call.results, results))
+    call.set_results(_picked(call.results, results))
     _pick_attributes(call, arguments, results)
 
 
