@@ -17,11 +17,11 @@ func.func @bodies(%m: memref<2x2xf32>, %out: memref<2x2xf32>) {
 // CHECK-LABEL: @subscripts
 // CHECK:         llvm.sub
 // CHECK:         affine.for
-// CHECK:           arith.divui
+// CHECK:           arith.addi
 func.func @subscripts(%m: memref<2x2xf32>, %n: index, %x: f32) {
   %zero = arith.subi %n, %n : index
   affine.for %i = 0 to 2 {
-    %one = arith.divui %n, %n : index
+    %one = arith.addi %n, %zero : index
     affine.store %x, %m[%i, symbol(%zero)] : memref<2x2xf32>
     affine.store %x, %m[%i, symbol(%one)] : memref<2x2xf32>
   }
