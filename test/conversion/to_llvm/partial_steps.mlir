@@ -28,7 +28,7 @@ func.func @subscripts(%m: memref<2x2xf32>, %n: index, %x: f32) {
   return
 }
 
-// VALUES: 81
+// VALUES: 8.100000e+01
 func.func @main() -> f32 {
   %c1 = arith.constant 1 : index
   %nine = arith.constant 9.0 : f32
