@@ -192,8 +192,9 @@ def _remember_carried(
 
 
 def _coalesce_scf(band: Sequence[scf.ForOp], rewriter: Rewriter) -> None:
-    outer = band[0]
+    outer, previous = band[0], band[0].prev
     starts = [(loop.lower_bound, loop.step) for loop in band]
+    ranges = [(loop.lower_bound, loop.upper_bound) for loop in band]
     (zero, *_), counts, (one, *_) = zip(*[_normal_bounds(loop, rewriter) for loop in band])
     if _suits_maps(counts):
         total = arith.as_value(rewriter, IndexMath(rewriter).product(counts))
@@ -208,7 +209,19 @@ def _coalesce_scf(band: Sequence[scf.ForOp], rewriter: Rewriter) -> None:
     if remembered:
         outer.body.terminator.set_operands([*outer.yielded, *remembered])
     if doubtful := _doubtful(outer, counts):
-        rewriter.move_to(outer)
-        checks = [rewriter(arith.CmpIOp(count, zero, predicate="sgt")) for count in doubtful]
-        condition = reduce(lambda a, b: rewriter(arith.AndIOp(a, b)), checks)
-        guard_loop(outer, scf.IfOp.build(condition, outer.result_types), rewriter)
+        _guard_ranges(outer, [bounds for bounds, count in zip(ranges, counts) if count in doubtful], previous, rewriter)
+
+
+def _guard_ranges(
+    loop: scf.ForOp, ranges: Sequence[tuple[Value, Value]], previous: Operation | None, rewriter: Rewriter
+) -> None:
+    """Runs the loop only if no range is empty. So too the ops since `previous`, which divide by the steps."""
+    counting: list[Operation] = []
+    while (op := counting[-1].prev if counting else loop.prev) and op is not previous:
+        counting.append(op)
+    rewriter.move_to(loop)
+    checks = [rewriter(arith.CmpIOp(lower, upper, predicate="slt")) for lower, upper in ranges]
+    condition = reduce(lambda a, b: rewriter(arith.AndIOp(a, b)), checks)
+    guard_loop(loop, scf.IfOp.build(condition, loop.result_types), rewriter)
+    for op in reversed(counting):
+        op.move_before(loop)

@@ -46,7 +46,7 @@ func.func @rectangle(%m: memref<3x4xindex>) {
 // COALESCE-NEXT:      affine.for
 // COALESCE-NOT:     affine.for
 // COALESCE:         scf.if
-// COALESCE-NEXT:      scf.for
+// COALESCE:           scf.for
 // COALESCE-NOT:     scf.for
 // COALESCE:         return
 func.func @two_symbols(%rows: i4, %columns: i4, %two: i32) -> i32 {
