@@ -170,8 +170,8 @@ def apply_conversion(op: conversions.ApplyConversionPatternsOp, state: State) ->
         conversion.outside = {each for each in state.root.walk() if each not in inside}
     state.unchecked.append(op)
     refusals = {each: reason for root in roots for each, reason in conversion.run(root).items()}
-    if op.preserve_handles:
-        state.follow_all(conversion.replacements)
+    for old, new in conversion.replacements.items() if op.preserve_handles else ():
+        state.follow(old, new)
     for each in (each for root in roots for each in root.walk()):
         if conversion.is_fault(each):
             raise _failure(each, refusals.get(each, "no pattern has converted it"))

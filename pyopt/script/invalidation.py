@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from pyopt.dialects.transform import Entity, TransformOp
@@ -10,6 +10,7 @@ from pyopt.dialects.transform.base import Rewriting
 from pyopt.ir import Attribute, Error, Operation, Value
 
 Payloads = Mapping[Value, Sequence[Entity]]
+Holders = Mapping[Operation, Iterable[Value]]
 
 
 def owner_of(entity: Entity) -> Operation | None:
@@ -20,11 +21,11 @@ def owner_of(entity: Entity) -> Operation | None:
 
 
 class Invalidation(NamedTuple):
-    """`step` has consumed the op `consumed`, which is or contains what the handle `held`."""
+    """`step` has consumed the op `consumed`, which is or contains `held`: the handle's op, or its value's."""
 
     step: Operation
     consumed: Operation | None = None
-    held: Operation | Value | None = None
+    held: Operation | None = None
 
     def error(self, handle: Value, user: Operation) -> Error:
         error = Error("op uses a handle invalidated by a previously executed transform op", user.loc)
@@ -37,23 +38,20 @@ class Invalidation(NamedTuple):
         return error
 
 
-def invalidated_by(step: TransformOp, consumed: Payloads, live: Payloads) -> dict[Value, Invalidation]:
+def invalidated_by(step: TransformOp, consumed: Payloads, holders: Holders) -> dict[Value, Invalidation]:
     """The handles that a step consumes, and all others to the same payload or to something inside it."""
-    ops: set[Operation] = set()
+    ops: dict[Operation, None] = {}
     for payload in consumed.values():
         entities = [entity for entity in payload if not isinstance(entity, Attribute)]
         if len(set(entities)) < len(entities) and not step.allows_repeats:
             raise Error("a handle that is consumed points to a payload entity more than once", step.loc)
         for owner in filter(None, map(owner_of, entities)):
-            if isinstance(step, Rewriting) and not ops.isdisjoint(owner.ancestors()):
+            if isinstance(step, Rewriting) and any(outer in ops for outer in owner.ancestors()):
                 raise Error("a handle that is consumed points to an op after one that contains it", step.loc)
-            ops.add(owner)
-    found = dict.fromkeys(consumed, Invalidation(step))
-    for handle, payload in live.items() if ops else ():
-        for held in payload:
-            if isinstance(held, Attribute) or (inner := owner_of(held)) is None:
-                continue
-            if outer := next((each for each in (inner, *inner.ancestors()) if each in ops), None):
-                found[handle] = Invalidation(step, outer, held)
-                break
-    return found
+            ops[owner] = None
+    found: dict[Value, Invalidation] = {}
+    for outer in ops:
+        for inner in outer.walk():
+            for handle in holders.get(inner, ()):
+                found.setdefault(handle, Invalidation(step, outer, inner))
+    return dict.fromkeys(consumed, Invalidation(step)) | found

@@ -36,7 +36,6 @@ class _Tracking(RuleSet[Rewrite]):
     def __init__(self, patterns: Iterable[Pattern], canonicalize: bool, state: State) -> None:
         super().__init__(patterns)
         self.canonicalize, self.state = canonicalize, state
-        self.held = {entity for payload in state.payloads.values() for entity in payload}
         self.tracking: dict[type[Operation], list[Pattern]] = {}
 
     def for_class(self, kind: type[Operation]) -> list[Pattern]:
@@ -47,8 +46,8 @@ class _Tracking(RuleSet[Rewrite]):
 
     def _tracked(self, rewrite: Rewrite) -> Rewrite:
         def run(root: Operation, rewriter: Rewriter) -> bool:
-            near = [op for op in (root, *(value.op for value in root.operands)) if op and op in self.held and op.parent]
-            places = [(op, op.block, op.prev, op.next) for op in near]
+            near = [op for op in (root, *(value.op for value in root.operands)) if op and op.parent]
+            places = [(op, op.block, op.prev, op.next) for op in near if self.state.is_held(op)]
             if not rewrite(root, rewriter):
                 return False
             for op, block, before, after in places:
@@ -57,31 +56,28 @@ class _Tracking(RuleSet[Rewrite]):
                     new = new.next
                 if op.parent is None and new is not None and new is not after:
                     self.state.follow(op, new)
-                    self.held.add(new)
             return True
 
         return run
 
 
 @contextmanager
-def _following_twins(state: State) -> Iterator[None]:
+def _following_twins(target: Operation, state: State) -> Iterator[None]:
     """Makes a handle to an op that gives way to an equal one, as in CSE, stand for that.
 
     The op's users tell which it is, since even an erased op remembers its last operands.
     """
-    held = {entity for payload in state.payloads.values() for entity in payload if isinstance(entity, Operation)}
+    held = list(filter(state.is_held, target.walk()))
     uses = {op: [(user, user.operands.index(each)) for each in op.results for user in each.uses] for op in held}
     yield
-    twins = {}
     for op in (op for op in held if not state.exists(op)):
         for new in (value.op for user, at in uses[op] for value in user.operands[at : at + 1]):
             if new and new.parent and (new.name, new.attrs, {*new.operands}) == (op.name, op.attrs, {*op.operands}):
-                twins[op] = new
-    state.follow_all(twins)
+                state.follow(op, new)
 
 
 def _eliminate_duplicates(target: Operation, state: State) -> bool:
-    with _following_twins(state):
+    with _following_twins(target, state):
         return eliminate_common_subexpressions(target)
 
 
@@ -95,7 +91,7 @@ def rewrite_inside(
     options = (options or GreedyOptions()).replace_fields(match_upstream=state.manager.settings.match_upstream)
     # Constants gather at the start of an isolated op, which may lie outside any other target.
     options = options.replace_fields(cse_constants=target.is_isolated)
-    with _following_twins(state):
+    with _following_twins(target, state):
         has_converged = apply_greedily(target, _Tracking(patterns, canonicalize, state), options)
     if not has_converged:
         raise refuse(target, "greedy pattern application failed")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -40,6 +40,9 @@ class State:
         self.rewriter.match_upstream = manager.settings.match_upstream
         self.symbols = Symbols()
         self.payloads: dict[Value, list[Entity]] = {}
+        self.holders: dict[Operation, dict[Value, None]] = {}
+        """For an op, the handles to it or to a value that it defines."""
+        self._replacements: dict[Entity, Entity] = {}
         self.stale: dict[Value, Invalidation] = {}
         """The handles that may no longer be used, and why."""
         self.unchecked: list[Operation] = []
@@ -52,7 +55,12 @@ class State:
 
     def __getitem__(self, handle: Value) -> list[Entity]:
         """Without what has been erased."""
-        return [entity for entity in self.payloads[handle] if self.exists(entity)]
+        return [entity for entity in map(self._latest, self.payloads[handle]) if self.exists(entity)]
+
+    def _latest(self, entity: Entity) -> Entity:
+        while entity in self._replacements:
+            entity = self._replacements[entity]
+        return entity
 
     def exists(self, entity: Entity) -> bool:
         owner = owner_of(entity)
@@ -111,19 +119,26 @@ class State:
             if not handle.type.admits(entity):
                 found = entity.name if isinstance(entity, Operation) else entity
                 raise Error(f"incompatible payload: a handle of type '{handle.type}' cannot hold '{found}'", handle.loc)
+        self._release(handle)
         self.payloads[handle] = entities
         self.stale.pop(handle, None)
+        for owner in filter(None, map(owner_of, entities)):
+            self.holders.setdefault(owner, {})[handle] = None
+
+    def _release(self, handle: Value) -> None:
+        for entity in self.payloads.pop(handle, ()):
+            owner = owner_of(self._latest(entity))
+            if owner in self.holders:
+                self.holders[owner].pop(handle, None)
+
+    def is_held(self, op: Operation) -> bool:
+        return bool(self.holders.get(op))
 
     def follow(self, old: Operation, new: Operation) -> None:
-        """Makes the handles to an op and its results stand for those of its replacement."""
-        self.follow_all({old: new})
-
-    def follow_all(self, replacements: Mapping[Operation, Operation]) -> None:
-        moved: dict[Entity, Entity] = {}
-        for old, new in replacements.items():
-            moved.update([(old, new), *zip(old.results, new.results)])
-        for entities in self.payloads.values():
-            entities[:] = [moved.get(entity, entity) for entity in entities]
+        """Makes the handles to an erased op and its results stand for those of its replacement."""
+        if self.is_held(old):
+            self._replacements.update([(old, new), *zip(old.results, new.results)])
+            self.holders.setdefault(new, {}).update(self.holders.pop(old))
 
     # Running
 
@@ -137,7 +152,7 @@ class State:
             yield ops[:-1]
         finally:
             for handle in [*block.args, *(result for step in ops for result in step.results)]:
-                self.payloads.pop(handle, None)
+                self._release(handle)
 
     def run_block(
         self, block: Block, arguments: Sequence[Payload], suppressed: list[Refusal] | None = None
@@ -162,7 +177,7 @@ class State:
         if step not in self._consumed:
             warn_of_unused_attributes(step)
             self._consumed[step] = step.consumed_handles()
-        doomed = invalidated_by(step, {handle: self[handle] for handle in self._consumed[step]}, self.payloads)
+        doomed = invalidated_by(step, {handle: self[handle] for handle in self._consumed[step]}, self.holders)
         results: Sequence[Payload] = [[] for _ in step.results]
         try:
             results = meaning(step, self) or results
@@ -173,7 +188,7 @@ class State:
         finally:
             self.stale |= doomed
             for handle in doomed:
-                self.payloads.pop(handle, None)
+                self._release(handle)
             for result, payload in zip(step.results, results, strict=True):
                 self.bind(result, payload)
 

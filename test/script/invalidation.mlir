@@ -28,7 +28,6 @@ module attributes {transform.with_named_sequence} {
 !op = !transform.any_op
 func.func @value(%n: index, %a: memref<?xindex>) {
   // expected-note @below {{it has consumed this op}}
-  // expected-note @below {{the handle stood for this part of it}}
   scf.for %i = %n to %n step %n {
     memref.store %i, %a[%i] : memref<?xindex>
   }
