@@ -115,7 +115,7 @@ def _options(
     op: conversions.MemrefToLLVMTypeConverterOp | None, sets: Sequence[conversions.ConversionPatternsOp]
 ) -> Options:
     for each in [*sets, *filter(None, [op])]:
-        warn_of_unused_attributes(each)  # type: ignore[arg-type]
+        warn_of_unused_attributes(each)
     if op is None:
         if needy := next((each for each in sets if each.needs_type_converter), None):
             raise Error(f"expected a type converter, which '{needy.name}' needs")

@@ -81,6 +81,7 @@ def cast_and_call(op: functions.CastAndCallOp, state: State) -> list[Payload]:
     call = rewriter.insert(func.CallOp(arguments, callee=callee.sym_name, types=gives))
     for old, new in zip(outputs, call.results):
         rewriter.replace_uses(old, cast_to(rewriter, new, old.type), users.__contains__)
+    state.unchecked.append(op)
     return [[call]]
 
 
