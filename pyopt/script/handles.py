@@ -86,24 +86,18 @@ def get_consumers(op: transform.GetConsumersOfResult, state: State) -> list[Payl
 @interprets(transform.GetDefiningOp)
 def get_defining_op(op: transform.GetDefiningOp, state: State) -> list[Payload]:
     values = state.values(op.target)
-    if not all(value.op for value in values):
-        raise Refusal("cannot get defining op of block argument")
+    if argument := next((value for value in values if value.op is None), None):
+        raise Refusal("cannot get defining op of block argument").note("this one", argument.loc)
     return [[value.op for value in values if value.op]]
 
 
-def picked_positions(
-    listed: Sequence[int], is_inverted: bool, count: int, target: Operation, what: str = "positions"
-) -> list[int]:
+def picked_positions(listed: Sequence[int], is_inverted: bool, count: int, target: Operation) -> list[int]:
     """Those listed among `count`, where a negative one counts from the end, or else all others."""
-    positions: list[int] = []
-    for written in listed:
-        at = written + count if written < 0 else written
-        where = f"{at} (updated from {written})"
-        if not 0 <= at < count or at in positions:
-            fault = f"position underflow {where}" if at < 0 else f"repeated position {where}"
-            refusal = Refusal(f"position overflow {where} for maximum {count}" if at >= count else fault)
-            raise refusal.note(f"while considering {what} of this payload operation", target.loc)
-        positions.append(at)
+    if not all(-count <= at < count for at in listed):
+        raise refuse(target, f"position overflow: the op has only {count}")
+    positions = [at % count for at in listed]
+    if len(set(positions)) < len(positions):
+        raise refuse(target, f"a position is listed twice, once from each end of the {count}")
     return [at for at in range(count) if at not in positions] if is_inverted else positions
 
 

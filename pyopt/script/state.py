@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from pyopt.define import OpTable
 from pyopt.dialects.common.mixed import join_mixed
-from pyopt.dialects.transform import Entity, HandleType, OperationType, TransformOp
+from pyopt.dialects.transform import Entity, HandleType, TransformOp
 from pyopt.ir import Attribute, Block, Error, IntegerAttr, Mixed, Operation, Symbols, Value, index
 from pyopt.ir.builder import OpT
 from pyopt.passes.manager import PassManager
@@ -40,6 +40,9 @@ class State:
         self.rewriter.match_upstream = manager.settings.match_upstream
         self.symbols = Symbols()
         self.payloads: dict[Value, list[Entity]] = {}
+        self.holders: dict[Operation, dict[Value, None]] = {}
+        """For an op, the handles to it or to a value that it defines."""
+        self._replacements: dict[Entity, Entity] = {}
         self.stale: dict[Value, Invalidation] = {}
         """The handles that may no longer be used, and why."""
         self.unchecked: list[Operation] = []
@@ -52,7 +55,12 @@ class State:
 
     def __getitem__(self, handle: Value) -> list[Entity]:
         """Without what has been erased."""
-        return [entity for entity in self.payloads[handle] if self.exists(entity)]
+        return [entity for entity in map(self._latest, self.payloads[handle]) if self.exists(entity)]
+
+    def _latest(self, entity: Entity) -> Entity:
+        while entity in self._replacements:
+            entity = self._replacements[entity]
+        return entity
 
     def exists(self, entity: Entity) -> bool:
         owner = owner_of(entity)
@@ -109,20 +117,28 @@ class State:
         assert isinstance(handle.type, HandleType)
         for entity in entities:
             if not handle.type.admits(entity):
-                raise _incompatible(handle, entity)
+                found = entity.name if isinstance(entity, Operation) else entity
+                raise Error(f"incompatible payload: a handle of type '{handle.type}' cannot hold '{found}'", handle.loc)
+        self._release(handle)
         self.payloads[handle] = entities
         self.stale.pop(handle, None)
+        for owner in filter(None, map(owner_of, entities)):
+            self.holders.setdefault(owner, {})[handle] = None
+
+    def _release(self, handle: Value) -> None:
+        for entity in self.payloads.pop(handle, ()):
+            owner = owner_of(self._latest(entity))
+            if owner in self.holders:
+                self.holders[owner].pop(handle, None)
+
+    def is_held(self, op: Operation) -> bool:
+        return bool(self.holders.get(op))
 
     def follow(self, old: Operation, new: Operation) -> None:
-        """Makes the handles to an op and its results stand for those of its replacement."""
-        self.follow_all({old: new})
-
-    def follow_all(self, replacements: Mapping[Operation, Operation]) -> None:
-        moved: dict[Entity, Entity] = {}
-        for old, new in replacements.items():
-            moved.update([(old, new), *zip(old.results, new.results)])
-        for entities in self.payloads.values():
-            entities[:] = [moved.get(entity, entity) for entity in entities]
+        """Makes the handles to an erased op and its results stand for those of its replacement."""
+        if self.is_held(old):
+            self._replacements.update([(old, new), *zip(old.results, new.results)])
+            self.holders.setdefault(new, {}).update(self.holders.pop(old))
 
     # Running
 
@@ -136,7 +152,7 @@ class State:
             yield ops[:-1]
         finally:
             for handle in [*block.args, *(result for step in ops for result in step.results)]:
-                self.payloads.pop(handle, None)
+                self._release(handle)
 
     def run_block(
         self, block: Block, arguments: Sequence[Payload], suppressed: list[Refusal] | None = None
@@ -161,7 +177,7 @@ class State:
         if step not in self._consumed:
             warn_of_unused_attributes(step)
             self._consumed[step] = step.consumed_handles()
-        doomed = invalidated_by(step, {handle: self[handle] for handle in self._consumed[step]}, self.payloads)
+        doomed = invalidated_by(step, {handle: self[handle] for handle in self._consumed[step]}, self.holders)
         results: Sequence[Payload] = [[] for _ in step.results]
         try:
             results = meaning(step, self) or results
@@ -172,7 +188,7 @@ class State:
         finally:
             self.stale |= doomed
             for handle in doomed:
-                self.payloads.pop(handle, None)
+                self._release(handle)
             for result, payload in zip(step.results, results, strict=True):
                 self.bind(result, payload)
 
@@ -180,11 +196,3 @@ class State:
         for handle in step.operands:
             if handle in self.stale:
                 raise self.stale[handle].error(handle, step)
-
-
-def _incompatible(handle: Value, entity: Entity) -> Error:
-    if isinstance(handle.type, OperationType) and isinstance(entity, Operation):
-        message = f"incompatible payload operation name expected {handle.type.op_name} vs {entity.name}"
-        return Error(message, handle.loc).note("payload operation", entity.loc)
-    found = entity.name if isinstance(entity, Operation) else entity
-    return Error(f"incompatible payload: a handle of type '{handle.type}' cannot hold '{found}'", handle.loc)
