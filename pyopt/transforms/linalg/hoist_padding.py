@@ -93,10 +93,8 @@ class _Packing:
         except Obstacle:
             raise _refusal(pad, "no bound is known for the trips of an inner loop") from None
 
-    def place(self, builder: Builder, mapping: dict[Value, Value]) -> Box:
-        """Where the tile of the current trips lies, in the old loops or in those that `mapping` leads to."""
-        counters = [mapping.get(loop.induction_variable, loop.induction_variable) for loop in self.loops]
-        trips = [_trips_until(builder, loop, counter) for loop, counter in zip(self.loops, counters)]
+    def _place(self, trips: Sequence[Mixed]) -> Box:
+        """Where the tile for some trip of each loop lies."""
         sizes = [1] * len(trips) + list(self.tile.shape)
         return Box([*trips, *[0] * self.tile.rank], sizes, [1] * len(sizes))
 
@@ -112,19 +110,20 @@ class _Packing:
         builder.move_to(self.outer)
         mapping: dict[Value, Value] = {}
         nest: list[scf.ForOp] = []
+        trips: list[Mixed] = []
         packed = self._empty(builder) if self.loops or self.transpose else None
         for op in self.ingredients[:-1]:
             if isinstance(op, scf.ForOp) and packed:
                 start, end, step = (mapping.get(value, value) for value in op.operands[:3])
                 nest.append(builder.insert(scf.ForOp.build(start, end, step, [packed])))
                 mapping[op.induction_variable], packed = nest[-1].body.args
-                builder.move_to(nest[-1].body)
+                trips.append(_trips_until(builder.move_to(nest[-1].body), op, nest[-1].induction_variable))
             else:
                 builder.clone(op, mapping)
         pad = builder.clone(self.pad, mapping)
         if packed is None:
             return pad, pad.result
-        tile, place = pad.result, self.place(builder, mapping)
+        tile, place = pad.result, self._place(trips)
         if self.transpose:
             room = builder(tensor.ExtractSliceOp.build(packed, *place, self.tile))
             tile = builder(linalg.TransposeOp.build(tile, room, self.transpose))
@@ -138,7 +137,8 @@ class _Packing:
         pad, tile = self.build(rewriter)
         rewriter.move_to(self.pad)
         if self.loops:
-            tile = rewriter(tensor.ExtractSliceOp.build(tile, *self.place(rewriter, {}), self.tile))
+            trips = [_trips_until(rewriter, loop, loop.induction_variable) for loop in self.loops]
+            tile = rewriter(tensor.ExtractSliceOp.build(tile, *self._place(trips), self.tile))
         if self.transpose:
             empty = rewriter(tensor.EmptyOp([], type=pad.result.type))
             tile = rewriter(linalg.TransposeOp.build(tile, empty, inverse(self.transpose)))
@@ -154,7 +154,7 @@ def _carry_source(pad: tensor.PadOp, loop: scf.ForOp, rewriter: Rewriter) -> boo
     part = pad.source.producer(tensor.ExtractSliceOp)
     if part is not None and part.source in loop.iter_args:
         with suppress(Obstacle), deciding():
-            hoist_subsets(loop, rewriter)
+            hoist_subsets(loop, rewriter, trust_slices=True)
     return pad.source in loop.iter_args
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from pyopt.analysis.value_bounds import ValueBounds
 from pyopt.dialects import affine, linalg, tensor
 from pyopt.dialects.affine.index_math import IndexMath
 from pyopt.dialects.common.mixed import known, simplified, static_part
-from pyopt.ir import DYNAMIC, AffineExpr, Attribute, Builder, Mixed, TensorType, Value
+from pyopt.ir import DYNAMIC, AffineExpr, AffineMap, Attribute, Builder, Mixed, TensorType, Value
 from pyopt.ir.affine import Const, Dim, Symbol
 from pyopt.ir.affine_simplify import linear_coefficients
 from pyopt.rewrite import Rewriter
@@ -24,7 +24,8 @@ def _require_paddable(op: linalg.StructuredOp, sizes: dict[int, Mixed], to_multi
         if loop >= op.num_loops or (number is not None and number < 0):
             raise refuse(op, f"failed to pad op: expected positive sizes for some of its {op.num_loops} loops")
         at, dim = op.loop_sources[loop]
-        most = ValueBounds().of_size(op.operands[at], dim)[1]
+        most = static if (static := op.known_loop_ranges[loop]) != DYNAMIC else None
+        most = most or ValueBounds().of_size(op.operands[at], dim)[1]
         if not to_multiples and number is not None and most is not None and most > number:
             raise refuse(op, f"failed to pad op: loop #{loop} has up to {most} trips, which is more than {number}")
     for expr in (expr for map in op.indexing_maps for expr in map.results if not expr.dims.isdisjoint(sizes)):
@@ -35,12 +36,11 @@ def _require_paddable(op: linalg.StructuredOp, sizes: dict[int, Mixed], to_multi
 
 def _rounded_up(builder: Builder, trips: Mixed, multiple: Mixed) -> Mixed:
     """A tile that is cut off at `multiple` is padded to just that, and so to a static size if that is one."""
-    least = trips.producer(affine.AffineMinOp) if isinstance(trips, Value) else None
-    for expr in least.map.results if least else ():
-        assert least is not None
-        limit = expr.value if isinstance(expr, Const) else least.applied.operand_for(expr)
-        if limit is not None and simplified(limit) == multiple:
-            return multiple
+    if isinstance(trips, Value) and (least := trips.producer(affine.AffineMinOp)):
+        for expr in least.map.results:
+            limit = expr.value if isinstance(expr, Const) else least.applied.operand_for(expr)
+            if limit is not None and simplified(limit) == multiple:
+                return multiple
     return affine.composed_apply(builder, Dim(0).ceildiv(Symbol(0)) * Symbol(0), [trips, multiple])
 
 
@@ -49,18 +49,28 @@ def _reach(builder: Builder, expr: AffineExpr, trips: Sequence[Mixed]) -> Mixed:
     return affine.composed_apply(builder, expr.replace([Dim(loop) - 1 for loop in range(len(trips))]) + 1, trips)
 
 
+def _padded_size(builder: Builder, operand: Value, dim: int, expr: AffineExpr, trips: Sequence[Mixed]) -> Mixed:
+    """An operand may be longer than its loops need, as when the last stride of a window does not fit. It is not cut."""
+    size, most = simplified(_reach(builder, expr, trips)), ValueBounds().of_size(operand, dim)[1]
+    if isinstance(expr, Dim):
+        return size
+    if isinstance(size, int) and most is not None:
+        return max(size, most)
+    has_strides = max((linear_coefficients(expr, len(trips), 0) or [])[:-1]) > 1
+    if has_strides or most is not None:
+        return IndexMath(builder).max(size, tensor.size_of(builder, operand, dim))
+    return size
+
+
 def _padded_sizes(
-    builder: Builder, op: linalg.StructuredOp, at: int, trips: Sequence[Mixed], padded: set[int]
+    builder: Builder, operand: Value, map: AffineMap, trips: Sequence[Mixed], padded: Collection[int]
 ) -> list[Mixed]:
-    """An operand that is longer than the loops need is not cut."""
-    operand, sizes = op.operands[at], list[Mixed]()
-    for dim, (expr, old) in enumerate(zip(op.indexing_maps[at].results, operand.tensor_type.shape)):
-        if expr.dims.isdisjoint(padded) and (old != DYNAMIC or not isinstance(expr, Dim)):
-            sizes.append(tensor.size_of(builder, operand, dim))
-        else:
-            size = simplified(_reach(builder, expr, trips))
-            sizes.append(max(size, old) if isinstance(size, int) else size)
-    return sizes
+    return [
+        _padded_size(builder, operand, dim, expr, trips)
+        if not expr.dims.isdisjoint(padded) or (size == DYNAMIC and isinstance(expr, Dim))
+        else tensor.size_of(builder, operand, dim)
+        for dim, (expr, size) in enumerate(zip(map.results, operand.tensor_type.shape))
+    ]
 
 
 def _pad_to(builder: Builder, operand: Value, sizes: Sequence[Mixed], padding: Attribute) -> tensor.PadOp:
@@ -81,10 +91,10 @@ def pad_loops(
     trips = op.loop_ranges(rewriter.move_to(op))
     for loop, size in given.items():
         trips[loop] = _rounded_up(rewriter, trips[loop], size) if to_multiples else size
-    pads = {
-        at: _pad_to(rewriter, op.operands[at], _padded_sizes(rewriter, op, at, trips, set(given)), paddings[at])
-        for at in tensors
-    }
+    pads: dict[int, tensor.PadOp] = {}
+    for at in tensors:
+        targets = _padded_sizes(rewriter, op.operands[at], op.indexing_maps[at], trips, given)
+        pads[at] = _pad_to(rewriter, op.operands[at], targets, paddings[at])
     new, results = clone_on_padded(op, pads, rewriter)
     rewriter.replace(op, results)
     return Padded(new, list(pads.values()), [])

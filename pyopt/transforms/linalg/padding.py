@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from pyopt.analysis.value_bounds import ValueBounds
@@ -10,9 +11,24 @@ from pyopt.dialects import affine, arith, bufferization, complex, linalg, tensor
 from pyopt.dialects.affine.index_math import IndexMath
 from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.dialects.linalg.structured import shapes_fit
-from pyopt.ir import DYNAMIC, ArrayAttr, Attribute, Builder, ComplexType, Mixed, Operation, TensorType, Type, Value
+from pyopt.ir import (
+    DYNAMIC,
+    ArrayAttr,
+    Attribute,
+    Builder,
+    ComplexType,
+    Error,
+    Mixed,
+    Operation,
+    StringAttr,
+    TensorType,
+    Type,
+    Value,
+)
 from pyopt.ir.affine import Symbol
+from pyopt.ir.locations import Source
 from pyopt.rewrite import Rewriter
+from pyopt.syntax import Parser, lexer
 from pyopt.transforms.linalg.refusal import refuse
 from pyopt.transforms.linalg.tiling import slice_of
 from pyopt.transforms.linalg.vectorization import is_lane_type
@@ -36,6 +52,16 @@ class Padded(NamedTuple):
     copies: list[Operation]
 
 
+def _read_number(value: Attribute, element: Type) -> Attribute:
+    """A string, such as "0xFF800000", spells a number of the element type."""
+    if isinstance(value, StringAttr):
+        with suppress(Error):
+            parser = Parser(Source(f"{value.text} : {element}"), False)
+            number = parser.read_attribute()
+            return number if parser.kind == lexer.END else value
+    return value
+
+
 def padding_for(op: linalg.StructuredOp, at: int, values: Sequence[Attribute]) -> Attribute:
     """What to pad an operand with, given a value for each operand, or none for zeros."""
     element = linalg.element_of(op.operands[at].type)
@@ -45,7 +71,7 @@ def padding_for(op: linalg.StructuredOp, at: int, values: Sequence[Attribute]) -
         values = [ArrayAttr((arith.constant_attr(0, element.element),) * 2)] * len(op.operands)
     if at >= len(values):
         raise refuse(op, f"failed to pad op: no padding value for operand #{at}")
-    value = values[at]
+    value = _read_number(values[at], element)
     is_misfit = isinstance(value, ArrayAttr) and not (
         isinstance(element, ComplexType) and complex.is_number(value, element)
     )

@@ -151,14 +151,14 @@ class Promotion:
         type = MemRefType((DYNAMIC,) * len(full), element, None, options.memory_space)
         tile = builder(memref.ViewOp(memory, zero, full, type=type))
         part = builder.folded(memref.SubViewOp.build(tile, [0] * len(full), partial, [1] * len(full)))
+        if at in self.full:
+            builder.insert(linalg.FillOp(_zero(builder, element), tile))
         return _Buffer(memory, tile, part)
 
     def run(self, rewriter: Rewriter) -> None:
         op = self.op
         rewriter.move_to(op)
         buffers = {at: self._allocate(at, rewriter) for at in self.views}
-        for at in self.full:
-            rewriter.insert(linalg.FillOp(_zero(rewriter, buffers[at].tile.memref_type.element), buffers[at].tile))
         for at, buffer in buffers.items():
             if not isinstance(op, linalg.GenericOp) or _needs_elements(op, at):
                 rewriter.insert(linalg.CopyOp(op.operands[at], buffer.part))

@@ -97,6 +97,9 @@ class IndependentBounds:
             left = of_expr(expr.lhs, is_upper == (expr.rhs.value >= 0))
             return None if left is None else combine(expr.kind, left, expr.rhs)
 
+        for operand in operands:  # The nearer a value is, the earlier its symbol, as in MLIR.
+            if isinstance(operand, Value) and not self.varies(operand):
+                self._of(operand, is_upper, depth)
         found = [simplify_expr(bound) for choice in choices if (bound := of_expr(choice, is_upper)) is not None]
         numbers = [bound.value for bound in found if isinstance(bound, Const)]
         return Const((min if is_upper else max)(numbers)) if numbers else next(iter(found), None)

@@ -97,7 +97,7 @@ def _is_surely_inside(subset: _Subset, whole: Value, loop: ForLoop) -> bool:
     )
 
 
-def _partner(loop: ForLoop, taken: Extraction, ops: list[Extraction | Insertion]) -> Insertion:
+def _partner(loop: ForLoop, taken: Extraction, ops: list[Extraction | Insertion], trust_slices: bool) -> Insertion:
     subset = _subset(taken)
     later = ops[ops.index(taken) + 1 :]
     put = next((op for op in later if isinstance(op, Insertion) and _subset(op) == subset), None)
@@ -112,13 +112,17 @@ def _partner(loop: ForLoop, taken: Extraction, ops: list[Extraction | Insertion]
         raise Obstacle("the transfer has a mask", taken)
     # MLIR also hoists these. Lanes beyond the end would keep their values, where each trip had read the padding.
     is_promised = constant_trip_count(loop) and not any(op.has_out_of_bounds_dim for op in transfers)
-    if not is_promised and not _is_surely_inside(subset, _whole(taken), loop):
+    is_trusted = trust_slices and not transfers
+    if not is_promised and not is_trusted and not _is_surely_inside(subset, _whole(taken), loop):
         raise Obstacle("the part may be out of bounds, in some lanes or if the loop has no trips", taken)
     return put
 
 
-def hoist_subsets(loop: ForLoop, rewriter: Rewriter) -> None:
-    """MLIR: hoistLoopInvariantSubsets."""
+def hoist_subsets(loop: ForLoop, rewriter: Rewriter, trust_slices: bool = False) -> None:
+    """With `trust_slices`, a slice is taken to be in bounds even if the loop has no trips.
+
+    MLIR: hoistLoopInvariantSubsets.
+    """
     obstacles, count, at = [], len(loop.results), 0
     while at < len(loop.results):  # A part that is now carried may have parts of its own.
         try:
@@ -128,7 +132,7 @@ def hoist_subsets(loop: ForLoop, rewriter: Rewriter) -> None:
             obstacles.append(obstacle)
         for taken in [op for op in ops if isinstance(op, Extraction)]:
             try:
-                put = _partner(loop, taken, ops)
+                put = _partner(loop, taken, ops, trust_slices)
             except Obstacle as obstacle:
                 obstacles.append(obstacle)
                 continue

@@ -41,6 +41,6 @@ def make_pad_independent(op: tensor.PadOp, num_loops: int, rewriter: Rewriter) -
     low, high = amounts[: type.rank], amounts[type.rank :]
     padded = type.with_shape(op.padded_shape(op.source.tensor_type.shape, static_part(low), static_part(high)))
     whole = rewriter(op.build(op.source, low, high, op.padding_outside(rewriter), padded, op.nofold))
-    offsets = list(map(IndexMath(rewriter).sub, low, op.mixed_low))
     sizes = [op.result_size(rewriter, 0, dim) for dim in range(type.rank)]
+    offsets = list(map(IndexMath(rewriter).sub, low, op.mixed_low))
     return _replace_with_slice(op, whole, offsets, sizes, rewriter)
