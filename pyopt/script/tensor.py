@@ -45,11 +45,11 @@ def _make_independent(op: ops.MakeLoopIndependent, rewrites: _Independence, stat
     made = []
     for target in state.ops(op.target):
         if type(target) not in rewrites:
-            raise refuse(target, f"unsupported target op: expected {' or '.join(kind.name for kind in rewrites)}")
+            raise refuse(target, f"expected a {' or a '.join(kind.name for kind in rewrites)}")
         try:
             made.append(rewrites[type(target)](target, op.num_loops, state.rewriter))
         except Obstacle as obstacle:
-            raise refuse(target, f"could not make target op loop-independent: {obstacle.message}") from None
+            raise refuse(target, f"cannot give this op the same sizes on all trips: {obstacle.message}") from None
     return [made]
 
 

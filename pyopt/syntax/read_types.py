@@ -16,6 +16,9 @@ MAX_INTEGER_WIDTH = 2**24 - 1
 _NUMBERS = (ir.IntegerLikeType, ir.FloatType)
 _FOREIGN = (ir.OpaqueType, DialectType)
 
+MemorySpace = ir.IntegerAttr | ir.StringAttr | ir.DictAttr | DialectAttr | OpaqueAttr
+"""The attributes that a memref type may have as one."""
+
 
 @reads("scalar_type")
 def _scalar(node: Node, parser: Machine) -> Type:
@@ -86,7 +89,7 @@ def _memref(node: Node, parser: Machine) -> Type:
             raise node.error("expected the memory space to be last in a memref type")
         if isinstance(attr, ir.AffineMap | ir.StridedLayout):
             layout = attr
-        elif isinstance(attr, ir.IntegerAttr | ir.StringAttr | ir.DictAttr | DialectAttr | OpaqueAttr):
+        elif isinstance(attr, MemorySpace):
             space = attr
         else:
             raise node.error("unsupported memory space attribute")

@@ -103,8 +103,29 @@ func.func @too_few_loops(%start: index, %end: index, %step: index, %t: tensor<2x
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
     %op = transform.structured.match ops{["tensor.empty"]} in %root : (!transform.any_op) -> !transform.any_op
-    // expected-error @below {{could not find 2 enclosing scf.for loops}}
+    // expected-error @below {{expected 2 scf.for loops around it}}
     %new = transform.tensor.make_loop_independent %op {num_loops = 2} : (!transform.any_op) -> !transform.any_op
+    transform.yield
+  }
+}
+
+// -----
+
+// The last value of the counter would be -1.
+// CHECK-LABEL: @no_trips
+// CHECK: tensor.empty() : tensor<1xf32>
+func.func @no_trips(%step: index) {
+  %c0 = arith.constant 0 : index
+  scf.for %i = %c0 to %c0 step %step {
+    %e = tensor.empty(%i) : tensor<?xf32>
+  }
+  return
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %op = transform.structured.match ops{["tensor.empty"]} in %root : (!transform.any_op) -> !transform.any_op
+    %new = transform.tensor.make_loop_independent %op {num_loops = 1} : (!transform.any_op) -> !transform.any_op
     transform.yield
   }
 }

@@ -282,3 +282,20 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+func.func @zeros_would_trap(%a: tensor<5xi32>, %b: tensor<5xi32>) -> tensor<5xi32> {
+  // expected-note @below {{when applied to this op}}
+  %r = linalg.div ins(%a, %b : tensor<5xi32>, tensor<5xi32>) outs(%b : tensor<5xi32>) -> tensor<5xi32>
+  return %r : tensor<5xi32>
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %op = transform.structured.match ops{["linalg.div"]} in %root : (!transform.any_op) -> !transform.any_op
+    // expected-error @below {{expected padding_values, since its body may be undefined}}
+    %padded:2 = transform.structured.pad_tiling_interface %op to padding_sizes [8] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    transform.yield
+  }
+}

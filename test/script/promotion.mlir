@@ -209,8 +209,18 @@ func.func @whole_loop(%t: tensor<4xf32>, %n: index) -> tensor<4xf32> {
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
     %op = transform.structured.match ops{["scf.for"]} in %root : (!transform.any_op) -> !transform.any_op
-    // expected-error @below {{only its destination can be}}
+    // expected-error @below {{try bufferize_destination_only}}
     %buffer, %new = transform.structured.bufferize_to_allocation %op : !transform.any_op
+    transform.yield
+  }
+}
+
+// -----
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.consumed}) {
+    // expected-error @below {{expects a memory_space that a memref can have}}
+    %buffer, %new = transform.structured.bufferize_to_allocation %root {memory_space = 1.5} : !transform.any_op
     transform.yield
   }
 }

@@ -2,7 +2,19 @@
 
 from __future__ import annotations
 
-from pyopt.define import ANY_ATTR, I64_ARRAY, I64_ATTR, STRING_ATTR, ArrayOf, Flag, Operand, Operands, Property, Result
+from pyopt.define import (
+    ANY_ATTR,
+    DENSE_I64,
+    I64_ARRAY,
+    I64_ATTR,
+    STRING_ATTR,
+    ArrayOf,
+    Flag,
+    Operand,
+    Operands,
+    Property,
+    Result,
+)
 from pyopt.dialects.common.mixed import verify_mixed
 from pyopt.dialects.transform.base import SIGNATURE, Replacing, Rewriting, TransformOp, number_list, verify_permutation
 from pyopt.dialects.transform.types import OPS, SIZES
@@ -67,7 +79,7 @@ class HoistPadOp(Replacing, name="transform.structured.hoist_pad"):
     """Computes each target pad ahead of some of the loops around it, for all their trips. Gives the new pads."""
 
     num_loops = Property(I64_ATTR)
-    transpose = number_list()
+    transpose = Property(DENSE_I64, default=())
 
     format = f"$target `by` $num_loops `loops` {_TRANSPOSE} {SIGNATURE}"
 
@@ -80,7 +92,7 @@ class HoistPadBuildPackingLoopNestOp(TransformOp, name="transform.structured.hoi
 
     target = Operand(OPS)
     loop = Operand(OPS)
-    transpose = number_list()
+    transpose = Property(DENSE_I64, default=())
     packing_loop = Result(OPS)
 
     format = f"$target `above` $loop {_TRANSPOSE} {SIGNATURE}"

@@ -18,7 +18,13 @@ from pyopt.define import (
 )
 from pyopt.dialects.transform.base import Replacing, Rewriting, TransformOp
 from pyopt.dialects.transform.types import VALUES, AnyOpType, AnyValueType
-from pyopt.ir import Value
+from pyopt.ir import Attribute, Operation, Value
+from pyopt.syntax.read_types import MemorySpace
+
+
+def _verify_memory_space(op: Operation, space: Attribute | None) -> None:
+    if space is not None and not isinstance(space, MemorySpace):
+        raise op.error(f"expects a memory_space that a memref can have, but got {space}")
 
 
 class PromoteOp(Replacing, name="transform.structured.promote"):
@@ -34,6 +40,7 @@ class PromoteOp(Replacing, name="transform.structured.promote"):
     alignment = OptionalProperty(I64_ATTR)
 
     def verify(self) -> None:
+        _verify_memory_space(self, self.memory_space)
         if self.alignment is not None and (self.alignment < 0 or self.alignment.bit_count() != 1):
             raise self.error("expects alignment to be a power of two")
 
@@ -46,6 +53,9 @@ class PromoteTensorOp(TransformOp, name="transform.structured.promote_tensor"):
     promoted = Result(VALUES, like="tensor")
 
     format = "(`to` $memory_space^)? $tensor attr-dict `:` type($tensor)"
+
+    def verify(self) -> None:
+        _verify_memory_space(self, self.memory_space)
 
 
 class BufferizeToAllocationOp(Rewriting, name="transform.structured.bufferize_to_allocation"):
@@ -65,7 +75,10 @@ class BufferizeToAllocationOp(Rewriting, name="transform.structured.bufferize_to
         return [] if self.bufferize_destination_only else [self.target]
 
     def verify(self) -> None:
+        _verify_memory_space(self, self.memory_space)
         if self.memcpy_op not in ("bufferization.materialize_in_destination", "memref.copy", "linalg.copy"):
-            raise self.error("unsupported memcpy op")
+            raise self.error(
+                "expects memcpy_op to be memref.copy, linalg.copy or bufferization.materialize_in_destination"
+            )
         if self.alloc_op not in ("memref.alloc", "memref.alloca"):
-            raise self.error("unsupported alloc op")
+            raise self.error("expects alloc_op to be memref.alloc or memref.alloca")

@@ -93,15 +93,17 @@ class Allocator(Rewriter):
         op, _ = _unmasked(target)
         types = [type for type in (*op.operand_types, *op.result_types) if is_tensor(type)]
         if not all(isinstance(type, TensorType) for type in types):
-            raise refuse(op, "failed to bufferize operation: expected ranked tensors")
+            raise refuse(op, "cannot move this op to a new buffer: expected ranked tensors")
         if isinstance(op, tensor.PadOp):
             require_no_cropping(op)
         elif isinstance(op, bufferization.AllocTensorOp):
             return
         elif _destination(op) is None:
-            raise refuse(op, "failed to bufferize operation: expected its results to lie in one tensor operand")
+            raise refuse(op, "cannot move this op to a new buffer: expected its results to lie in one tensor operand")
         elif not self.options.destination_only and not isinstance(op, _View | _Update):
-            raise refuse(op, "failed to bufferize operation: only its destination can be (bufferize_destination_only)")
+            raise refuse(
+                op, "cannot move this op to a new buffer: it has no form on memrefs (try bufferize_destination_only)"
+            )
 
     def _allocate(self, like: Value) -> Value:
         type, op, options = like.tensor_type, like.op, self.options

@@ -50,7 +50,7 @@ def fill_border(op: tensor.PadOp, dest: Value, rewriter: Rewriter) -> Operation:
     """Writes a pad's border to a tensor or buffer, and perhaps more. The pad may lose its body."""
     if op.constant_padding is not None and not linalg.container(op.constant_padding.type):
         return rewriter.insert(linalg.FillOp(op.padding_outside(rewriter), dest))
-    if all(can_run_anywhere(each) and not isinstance(each, tensor.ExtractOp) for each in op.body.walk()):
+    if all(map(can_run_anywhere, op.body)):
         return _computed_into(op.body, dest, rewriter)
     # MLIR runs the body for the inner elements too, where it may be undefined.
     ends = list(map(IndexMath(rewriter).add, op.mixed_low, tensor.sizes_of(rewriter, op.source)))
@@ -118,9 +118,9 @@ def insertion_to_copy(op: tensor.SliceInsertion, rewriter: Rewriter) -> linalg.C
 def copy_to_memref(op: linalg.CopyOp, rewriter: Rewriter) -> memref.CopyOp:
     source, target = op.operands
     if not isinstance(source.type, MemRefType) or not isinstance(target.type, MemRefType):
-        raise refuse(op, "cannot transform a linalg.copy into a memref.copy unless it copies one memref to another")
+        raise refuse(op, "expected a copy from one memref to another")
     if source.type.element is not target.type.element:
-        raise refuse(op, "cannot transform a linalg.copy that converts its elements into a memref.copy")
+        raise refuse(op, "this copy converts its elements, which a memref.copy cannot do")
     new = memref.CopyOp(source, target)
     rewriter.move_to(op).replace(op, new)
     return new

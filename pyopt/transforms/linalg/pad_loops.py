@@ -12,7 +12,7 @@ from pyopt.ir import DYNAMIC, AffineExpr, AffineMap, Attribute, Builder, Mixed, 
 from pyopt.ir.affine import Const, Dim, Symbol
 from pyopt.ir.affine_simplify import linear_coefficients
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.linalg.padding import Padded, clone_on_padded, materialize_padding, padding_for
+from pyopt.transforms.linalg.padding import Padded, clone_on_padded, doubt_about_zeros, materialize_padding, padding_for
 from pyopt.transforms.linalg.refusal import refuse
 
 
@@ -86,6 +86,8 @@ def pad_loops(
     """A loop without a size, or whose size is 0, keeps its trips. MLIR: rewriteAsPaddedOp for a TilingInterface."""
     given = {loop: simplified(size) for loop, size in enumerate(sizes) if known(size) != 0}
     _require_paddable(op, given, to_multiples)
+    if not values and (doubt := doubt_about_zeros(op, given)):
+        raise refuse(op, f"failed to pad op: expected padding_values, since {doubt}")
     tensors = [at for at, operand in enumerate(op.operands) if isinstance(operand.type, TensorType)]
     paddings = {at: padding_for(op, at, values) for at in tensors}
     trips = op.loop_ranges(rewriter.move_to(op))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.dialects.linalg.structured import shapes_fit
 from pyopt.ir import (
     DYNAMIC,
+    AffineMap,
     ArrayAttr,
     Attribute,
     Builder,
@@ -26,12 +27,15 @@ from pyopt.ir import (
     Value,
 )
 from pyopt.ir.affine import Symbol
+from pyopt.ir.effects import can_run_anywhere
 from pyopt.ir.locations import Source
 from pyopt.rewrite import Rewriter
 from pyopt.syntax import Parser, lexer
 from pyopt.transforms.linalg.refusal import refuse
 from pyopt.transforms.linalg.tiling import slice_of
 from pyopt.transforms.linalg.vectorization import is_lane_type
+
+_KEEP_ZERO = arith.MulFOp, arith.MulIOp, arith.ExtFOp, arith.ExtSIOp, arith.ExtUIOp, arith.SIToFPOp, arith.TruncFOp
 
 
 class PaddingOptions(NamedTuple):
@@ -50,6 +54,27 @@ class Padded(NamedTuple):
     op: linalg.StructuredOp
     pads: list[Operation]
     copies: list[Operation]
+
+
+def _ignores_zeros(op: linalg.StructuredOp, loop: int) -> bool:
+    """Whether more trips of a loop, which read zeros, write only beyond the outputs or add nothing to them."""
+    zeros = {op.body.args[at] for at, map in enumerate(op.input_maps) if loop in map.dim_positions}
+    for each in op.body:
+        if isinstance(each, _KEEP_ZERO) and not zeros.isdisjoint(each.operands):
+            zeros.update(each.results)
+
+    def is_safe(map: AffineMap, old: Value, new: Value) -> bool:
+        terms = new.op.operands if isinstance(new.op, arith.AddFOp | arith.AddIOp) else []
+        return loop in map.dim_positions or (old in terms and not zeros.isdisjoint(terms))
+
+    return all(map(is_safe, op.output_maps, op.body.args[len(op.inputs) :], op.yielded))
+
+
+def doubt_about_zeros(op: linalg.StructuredOp, loops: Collection[int]) -> str | None:
+    """Why it may be wrong to give some loops more trips, on operands that are padded with zeros."""
+    if loops and not all(can_run_anywhere(each) for each in op.body):
+        return "its body may be undefined for the zeros"
+    return None if all(_ignores_zeros(op, loop) for loop in loops) else "the zeros would change its result"
 
 
 def _read_number(value: Attribute, element: Type) -> Attribute:

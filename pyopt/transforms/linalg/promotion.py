@@ -11,7 +11,6 @@ from pyopt.dialects import arith, bufferization, complex, linalg, memref, tensor
 from pyopt.dialects.common.shaped.slices import without
 from pyopt.ir import (
     DYNAMIC,
-    AffineMap,
     Attribute,
     Builder,
     ComplexType,
@@ -27,12 +26,11 @@ from pyopt.ir import (
 from pyopt.ir.affine import Dim
 from pyopt.ir.affine_simplify import constant_bounds
 from pyopt.ir.dense import storage_bytes
-from pyopt.ir.effects import can_run_anywhere
 from pyopt.rewrite import Rewriter
+from pyopt.transforms.linalg.padding import doubt_about_zeros
 from pyopt.transforms.linalg.refusal import refuse
 
 _MALLOC_ALIGNMENT = 16
-_KEEP_ZERO = arith.MulFOp, arith.MulIOp, arith.ExtFOp, arith.ExtSIOp, arith.ExtUIOp, arith.SIToFPOp, arith.TruncFOp
 
 
 class PromotionOptions(NamedTuple):
@@ -125,10 +123,7 @@ class Promotion:
                     fits = inside or not any(trips[loop] for loop in expr.dims)
                 if not fits:
                     return "its operands would disagree on the trips of a loop"
-        grown = [loop for loop, size in enumerate(trips) if size]
-        if grown and not all(can_run_anywhere(each) for each in op.body):
-            return "its body may be undefined for the zeros"
-        return None if all(_ignores_zeros(op, loop) for loop in grown) else "the zeros would change its result"
+        return doubt_about_zeros(op, [loop for loop, size in enumerate(trips) if size])
 
     def _allocate(self, at: int, builder: Rewriter) -> _Buffer:
         options, view = self.options, self.views[at].result
@@ -176,20 +171,6 @@ def _zero(builder: Builder, element: Type) -> Value:
         part = arith.constant(builder, 0, element.element)
         return builder(complex.CreateOp(part, part, type=element))
     return arith.constant(builder, 0, element)
-
-
-def _ignores_zeros(op: linalg.StructuredOp, loop: int) -> bool:
-    """Whether more trips of a loop, which read zeros, write only beyond the outputs or add nothing to them."""
-    zeros = {op.body.args[at] for at, map in enumerate(op.input_maps) if loop in map.dim_positions}
-    for each in op.body:
-        if isinstance(each, _KEEP_ZERO) and not zeros.isdisjoint(each.operands):
-            zeros.update(each.results)
-
-    def is_safe(map: AffineMap, old: Value, new: Value) -> bool:
-        adds = isinstance(new.op, arith.AddFOp | arith.AddIOp) and old in new.op.operands
-        return loop in map.dim_positions or (adds and new.op is not None and not zeros.isdisjoint(new.op.operands))
-
-    return all(map(is_safe, op.output_maps, op.body.args[len(op.inputs) :], op.yielded))
 
 
 def _may_be_read(value: Value) -> bool:

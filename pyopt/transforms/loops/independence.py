@@ -24,7 +24,7 @@ def for_loops_around(op: Operation, count: int) -> list[scf.ForOp]:
     """The nearest ones, innermost first."""
     loops = [each for each in op.ancestors() if isinstance(each, scf.ForOp)]
     if not 0 <= count <= len(loops):
-        raise Obstacle(f"could not find {count} enclosing scf.for loops")
+        raise Obstacle(f"expected {count} scf.for loops around it, and there are {len(loops)}")
     return loops[:count]
 
 
@@ -132,4 +132,6 @@ def independent_sizes(op: Operation, sizes: Sequence[Mixed], num_loops: int, bui
     varying = counter_dependents(for_loops_around(op, num_loops))
     bounds = IndependentBounds(varying.__contains__)
     exprs = {size: bounds.upper(size) for size in sizes if size in varying}
+    # A loop without trips can give a number that is no size, and not even an empty slice fits in a size of 0.
+    exprs |= {size: Const(1) for size, expr in exprs.items() if isinstance(expr, Const) and expr.value < 1}
     return [bounds.build(builder, exprs[size]) if size in exprs else size for size in sizes]

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from pyopt.analysis.value_bounds import stated_size
+from pyopt.analysis.value_bounds import has_size, stated_size
 from pyopt.dialects import tensor
-from pyopt.dialects.common.mixed import simplified
 from pyopt.dialects.common.shaped.casting import replace_with_cast
 from pyopt.dialects.common.shaped.slices import Box, dropped_unit_dims, without
-from pyopt.ir import DYNAMIC, Mixed, Value
+from pyopt.ir import Mixed, Value
 from pyopt.rewrite import Rewriter, pattern
 
 
@@ -61,26 +60,16 @@ def insertion_of_expand(op: tensor.SliceInsertion, rewriter: Rewriter) -> bool:
 # Insertions that stand for reshapes
 
 
-def _size_key(value: Value, dim: int) -> Mixed | tuple[Value, int]:
-    """Two sizes are the same if their keys are equal."""
-    if (size := value.tensor_type.shape[dim]) != DYNAMIC:
-        return size
-    stated = stated_size(value, dim)
-    return (value, dim) if stated is None else _index_key(stated)
-
-
-def _index_key(size: Mixed) -> Mixed | tuple[Value, int]:
-    query = size.producer(tensor.DimOp) if isinstance(size, Value) else None
-    return simplified(size) if query is None or query.known_dim is None else (query.source, query.known_dim)
-
-
 def _only_adds_unit_dims(op: tensor.InsertSliceOp) -> bool:
     """Whether the source replaces all of the destination. MLIR: isCastLikeInsertSliceOp."""
-    rank = op.dest.tensor_type.rank
-    same = [{_index_key(size)} for size in op.mixed_sizes]
-    for source_dim, dim in enumerate(without(range(rank), op.dropped_dims)):
-        same[dim].add(_size_key(op.source, source_dim))
-    return op.has_unit_strides and all(_size_key(op.dest, dim) in same[dim] for dim in range(rank))
+    kept = without(range(op.dest.tensor_type.rank), op.dropped_dims)
+
+    def is_filled(dim: int, size: Mixed) -> bool:
+        stated = stated_size(op.dest, dim)
+        is_like_source = dim in kept and stated is not None and has_size(op.source, kept.index(dim), stated)
+        return is_like_source or has_size(op.dest, dim, size)
+
+    return op.has_unit_strides and all(is_filled(dim, size) for dim, size in enumerate(op.mixed_sizes))
 
 
 @pattern(tensor.ExtractSliceOp)
