@@ -43,9 +43,7 @@ def dim_of_shared_output(op: tensor.DimOp, rewriter: Rewriter) -> bool:
 SIZE_RESOLUTIONS = [pattern(tensor.CastOp)(cast_of_empty), rearranged_empty, dim_of_result, dim_of_shared_output]
 
 
-class ResolveResultDims(
-    Pass, name="resolve-ranked-shaped-type-result-dims", aliases=["resolve-shaped-type-result-dims"]
-):
+class ResolveRankedResultDims(Pass, name="resolve-ranked-shaped-type-result-dims"):
     """Compute each dim of a result from the operands of the op that gives it."""
 
     error_on_pattern_iteration_limit = Option(True, "Fail if the rewriting does not come to an end")
@@ -55,3 +53,7 @@ class ResolveResultDims(
         is_done = apply_greedily(op, [dim_of_result, dim_of_aligned, dim_of_shared_output], options)
         if not is_done and self.error_on_pattern_iteration_limit:
             raise op.error(f"still changes after the last sweep of -{self.name}")
+
+
+class ResolveResultDims(ResolveRankedResultDims, name="resolve-shaped-type-result-dims"):
+    """The same as resolve-ranked-shaped-type-result-dims: only ranked results know their sizes."""
