@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from pyopt.analysis.value_bounds import ValueBounds
@@ -10,12 +11,31 @@ from pyopt.dialects import affine, arith, bufferization, complex, linalg, tensor
 from pyopt.dialects.affine.index_math import IndexMath
 from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.dialects.linalg.structured import shapes_fit
-from pyopt.ir import DYNAMIC, ArrayAttr, Attribute, Builder, ComplexType, Mixed, Operation, TensorType, Type, Value
+from pyopt.ir import (
+    DYNAMIC,
+    AffineMap,
+    ArrayAttr,
+    Attribute,
+    Builder,
+    ComplexType,
+    Error,
+    Mixed,
+    Operation,
+    StringAttr,
+    TensorType,
+    Type,
+    Value,
+)
 from pyopt.ir.affine import Symbol
+from pyopt.ir.effects import can_run_anywhere
+from pyopt.ir.locations import Source
 from pyopt.rewrite import Rewriter
+from pyopt.syntax import Parser, lexer
 from pyopt.transforms.linalg.refusal import refuse
 from pyopt.transforms.linalg.tiling import slice_of
 from pyopt.transforms.linalg.vectorization import is_lane_type
+
+_KEEP_ZERO = arith.MulFOp, arith.MulIOp, arith.ExtFOp, arith.ExtSIOp, arith.ExtUIOp, arith.SIToFPOp, arith.TruncFOp
 
 
 class PaddingOptions(NamedTuple):
@@ -36,6 +56,37 @@ class Padded(NamedTuple):
     copies: list[Operation]
 
 
+def _ignores_zeros(op: linalg.StructuredOp, loop: int) -> bool:
+    """Whether more trips of a loop, which read zeros, write only beyond the outputs or add nothing to them."""
+    zeros = {op.body.args[at] for at, map in enumerate(op.input_maps) if loop in map.dim_positions}
+    for each in op.body:
+        if isinstance(each, _KEEP_ZERO) and not zeros.isdisjoint(each.operands):
+            zeros.update(each.results)
+
+    def is_safe(map: AffineMap, old: Value, new: Value) -> bool:
+        terms = new.op.operands if isinstance(new.op, arith.AddFOp | arith.AddIOp) else []
+        return loop in map.dim_positions or (old in terms and not zeros.isdisjoint(terms))
+
+    return all(map(is_safe, op.output_maps, op.body.args[len(op.inputs) :], op.yielded))
+
+
+def doubt_about_zeros(op: linalg.StructuredOp, loops: Collection[int]) -> str | None:
+    """Why it may be wrong to give some loops more trips, on operands that are padded with zeros."""
+    if loops and not all(can_run_anywhere(each) for each in op.body):
+        return "its body may be undefined for the zeros"
+    return None if all(_ignores_zeros(op, loop) for loop in loops) else "the zeros would change its result"
+
+
+def _read_number(value: Attribute, element: Type) -> Attribute:
+    """A string, such as "0xFF800000", spells a number of the element type."""
+    if isinstance(value, StringAttr):
+        with suppress(Error):
+            parser = Parser(Source(f"{value.text} : {element}"), False)
+            number = parser.read_attribute()
+            return number if parser.kind == lexer.END else value
+    return value
+
+
 def padding_for(op: linalg.StructuredOp, at: int, values: Sequence[Attribute]) -> Attribute:
     """What to pad an operand with, given a value for each operand, or none for zeros."""
     element = linalg.element_of(op.operands[at].type)
@@ -45,7 +96,7 @@ def padding_for(op: linalg.StructuredOp, at: int, values: Sequence[Attribute]) -
         values = [ArrayAttr((arith.constant_attr(0, element.element),) * 2)] * len(op.operands)
     if at >= len(values):
         raise refuse(op, f"failed to pad op: no padding value for operand #{at}")
-    value = values[at]
+    value = _read_number(values[at], element)
     is_misfit = isinstance(value, ArrayAttr) and not (
         isinstance(element, ComplexType) and complex.is_number(value, element)
     )
