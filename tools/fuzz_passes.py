@@ -22,13 +22,59 @@ from pyopt.interpreter.checking.observer import CheckOptions, PassChecker
 from pyopt.ir.diagnostics import handling_reports
 from pyopt.passes.manager import PassManager
 
-ANYWHERE = ["remove-dead-values", "remove-dead-values{canonicalize=0}", "control-flow-sink", "topological-sort", "duplicate-function-elimination", "int-range-optimizations", "arith-unsigned-when-equivalent", "arith-int-range-narrowing{int-bitwidths-supported=8,16,32}", "arith-emulate-unsupported-floats{source-types=bf16,f16}", "arith-emulate-wide-int", "memref-emulate-wide-int", "math-expand-ops", "math-extend-to-supported-types", "math-sincos-fusion", "math-uplift-to-fma", "convert-math-to-funcs{convert-ctlz}", "generate-runtime-verification", "lower-vector-to-from-elements-to-shuffle-tree", "canonicalize"]
-ON_TENSORS = ["convert-tensor-to-linalg", "fold-tensor-subset-ops", "reify-result-shapes", "resolve-shaped-type-result-dims", "resolve-ranked-shaped-type-result-dims", "linalg-block-pack-matmul{block-factors=2,3,2}", "linalg-fold-into-elementwise", "linalg-inline-scalar-operands", "linalg-morph-ops{named-to-category}", "simplify-depthwise-conv", "eliminate-empty-tensors"]
+ANYWHERE = [
+    "remove-dead-values",
+    "remove-dead-values{canonicalize=0}",
+    "control-flow-sink",
+    "topological-sort",
+    "duplicate-function-elimination",
+    "int-range-optimizations",
+    "arith-unsigned-when-equivalent",
+    "arith-int-range-narrowing{int-bitwidths-supported=8,16,32}",
+    "arith-emulate-unsupported-floats{source-types=bf16,f16}",
+    "arith-emulate-wide-int",
+    "memref-emulate-wide-int",
+    "math-expand-ops",
+    "math-extend-to-supported-types",
+    "math-sincos-fusion",
+    "math-uplift-to-fma",
+    "convert-math-to-funcs{convert-ctlz}",
+    "generate-runtime-verification",
+    "lower-vector-to-from-elements-to-shuffle-tree",
+    "canonicalize",
+]
+ON_TENSORS = [
+    "convert-tensor-to-linalg",
+    "fold-tensor-subset-ops",
+    "reify-result-shapes",
+    "resolve-shaped-type-result-dims",
+    "resolve-ranked-shaped-type-result-dims",
+    "linalg-block-pack-matmul{block-factors=2,3,2}",
+    "linalg-fold-into-elementwise",
+    "linalg-inline-scalar-operands",
+    "linalg-morph-ops{named-to-category}",
+    "simplify-depthwise-conv",
+    "eliminate-empty-tensors",
+]
 BUFFERIZATIONS = [
     f"one-shot-bufferize{{bufferize-function-boundaries allow-return-allocs-from-loops {options}}}"
     for options in ("", "copy-before-write", "analysis-heuristic=top-down", "analysis-heuristic=fuzzer")
 ]
-ON_BUFFERS = ["mem2reg", "sroa", "buffer-hoisting", "buffer-loop-hoisting", "promote-buffers-to-stack", "drop-equivalent-buffer-results", "buffer-results-to-out-params", "flatten-memref", "bubble-down-memory-space-casts", "memref-expand", "expand-realloc", "convert-linalg-to-loops", "convert-scf-to-cf"]
+ON_BUFFERS = [
+    "mem2reg",
+    "sroa",
+    "buffer-hoisting",
+    "buffer-loop-hoisting",
+    "promote-buffers-to-stack",
+    "drop-equivalent-buffer-results",
+    "buffer-results-to-out-params",
+    "flatten-memref",
+    "bubble-down-memory-space-casts",
+    "memref-expand",
+    "expand-realloc",
+    "convert-linalg-to-loops",
+    "convert-scf-to-cf",
+]
 DEALLOCATIONS = [
     ["buffer-deallocation-pipeline"],
     ["ownership-based-buffer-deallocation", "buffer-deallocation-simplification", "bufferization-lower-deallocations"],

@@ -10,6 +10,7 @@ from pyopt.dialects.scf.building import choose
 from pyopt.ir import Builder, Operation, Value, is_memref
 from pyopt.passes.base import Option, Pass
 from pyopt.transforms.bufferize.flags import same_allocation
+from pyopt.transforms.deallocation.boundaries import privatize_aliasing_functions
 from pyopt.transforms.deallocation.manual import freed_by
 from pyopt.transforms.deallocation.ownership_based import DYNAMIC_OWNERSHIP_HELP
 from pyopt.transforms.deallocation.simplification import Allocations, BufferList
@@ -45,6 +46,7 @@ class BufferDeallocation(Pass, name="buffer-deallocation-pipeline"):
         if not any(freed_by(each) for each in op.walk() if not isinstance(each, memref.ReallocOp)):
             self.run_pipeline(op, "expand-realloc{emit-deallocs=false}")
         self.run_pipeline(op, "canonicalize")
+        privatize_aliasing_functions(op)
         for function in op.find(CallableLike):
             if function.is_public and not self.settings.match_upstream:
                 allocations = Allocations(function)

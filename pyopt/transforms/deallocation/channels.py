@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 
-from pyopt.define import Branch, CallLike, Op, RegionBranch
+from pyopt.define import Branch, Op, RegionBranch
 from pyopt.define.fields import MANY
 from pyopt.dialects import cf
-from pyopt.dialects.common.functions import Function
 from pyopt.dialects.common.structured import set_results
-from pyopt.ir import Block, Builder, DictAttr, FunctionType, Operation, Region, Symbols, Value, i1, is_memref
-from pyopt.ir.symbols import references
+from pyopt.ir import Block, Builder, Operation, Region, Value, i1, is_memref
 
 
 def memrefs_in(values: Sequence[Value]) -> list[Value]:
@@ -31,7 +28,7 @@ def append_flags(op: Operation, count: int) -> list[Value]:
     return flags
 
 
-def _takes_more(op: Operation, group: str) -> bool:
+def takes_more(op: Operation, group: str) -> bool:
     fields = getattr(op.declaration, group).fields if isinstance(op, Op) else []
     return bool(fields) and fields[-1].arity == MANY
 
@@ -61,8 +58,8 @@ class Channels:
                 return
             if buffers:
                 last = op.results[-1] if edge.target is None else edge.target.entry.args[-1]
-                can_send = span.stop == len(edge.sender.operands) and _takes_more(edge.sender, "operands")
-                if not (can_send and edge.inputs[-1] is last and (edge.target or _takes_more(op, "results"))):
+                can_send = span.stop == len(edge.sender.operands) and takes_more(edge.sender, "operands")
+                if not (can_send and edge.inputs[-1] is last and (edge.target or takes_more(op, "results"))):
                     return
                 received += buffers
         self.sent.update(sent)
@@ -88,33 +85,3 @@ def give_blocks_to_edges(region: Region) -> list[list[Block]]:
             branch.set_successors(edges)
             groups.append(edges)
     return groups
-
-
-class Boundaries:
-    """Says which functions return a flag with each memref. All others give up the ownership of their results."""
-
-    def __init__(self, root: Operation, is_dynamic: bool) -> None:
-        self._root, self._is_dynamic, self._symbols = root, is_dynamic, Symbols()
-
-    @cached_property
-    def _with_fixed_type(self) -> set[Operation | None]:
-        """The functions that are named by something other than a call that can take more results."""
-        ops = [self._root, *self._root.ancestors()][-1].walk()
-        others = (op for op in ops if not (isinstance(op, CallLike) and _takes_more(op, "results")))
-        return {self._symbols.lookup(op, symbol) for op in others for symbol in references(op)}
-
-    def returns_flags(self, function: Operation | None) -> bool:
-        if not (self._is_dynamic and isinstance(function, Function) and any(map(is_memref, function.return_types))):
-            return False
-        is_hidden = function.sym_visibility == "private" and not function.is_declaration
-        return is_hidden and function not in self._with_fixed_type
-
-    def gets_flags(self, call: CallLike) -> bool:
-        return self._is_dynamic and self.returns_flags(call.resolve_callee(self._symbols))
-
-    def update_signature(self, function: Operation) -> None:
-        if isinstance(function, Function) and self.returns_flags(function):
-            flags = [i1 for type in function.return_types if is_memref(type)]
-            function.function_type = FunctionType(function.function_type.inputs, (*function.return_types, *flags))
-            if function.res_attrs:
-                function.res_attrs = [*function.res_attrs, *[DictAttr.of({})] * len(flags)]

@@ -9,6 +9,7 @@ from pyopt.analysis.control_flow import exits
 from pyopt.define import CallLike, ReturnLike, ViewLike
 from pyopt.dialects import bufferization, memref
 from pyopt.ir import ALLOCATE, FREE, WRITE, FloatType, Operation, Value, i1, is_memref
+from pyopt.transforms.deallocation.boundaries import Boundaries
 
 MANUAL = "bufferization.manual_deallocation"
 """On an allocation or a free, says that the program sees to the buffer."""
@@ -32,7 +33,7 @@ def new_buffers(op: Operation) -> list[Value]:
     return [buffer for buffer in buffers if (ALLOCATE, buffer) in effects]
 
 
-def managed_by_hand(function: Operation) -> set[Value]:
+def managed_by_hand(function: Operation, boundaries: Boundaries) -> set[Value]:
     ops = function.walk()
     sources: dict[Value, list[Value]] = {}
     for op in ops:
@@ -40,6 +41,11 @@ def managed_by_hand(function: Operation) -> set[Value]:
             sources.setdefault(receiver, []).append(sender.operands[at])
     found = {memref.underlying(value) for op in ops if MANUAL in op.attrs for value in (*op.results, *freed_by(op))}
     pending = [value for op in ops for value in _out_of_sight(op)]
+    for call in filter(boundaries.gets_flags, ops):
+        for result in new_buffers(call):
+            sources[result] = call.operands
+            if boundaries.may_shift_views and (_is_passed_on(result) or call.block.successors):
+                pending += call.operands
     seen = set()
     while pending:
         value = pending.pop()

@@ -11,15 +11,15 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from pyopt.analysis.liveness import live_in
-from pyopt.define import Branch, CallableLike, CallLike, NeverReturns, ReturnLike
+from pyopt.define import Branch, CallableLike, NeverReturns, ReturnLike
 from pyopt.dialects import arith, cf
 from pyopt.ir import Block, Operation, Region, Value, i1, is_memref
 from pyopt.ir.dominance import reverse_postorder
 from pyopt.passes.base import Option, Pass
 from pyopt.rewrite import Rewriter
 from pyopt.rewrite.regions import erase_unreachable_blocks
+from pyopt.transforms.deallocation.boundaries import Boundaries
 from pyopt.transforms.deallocation.channels import (
-    Boundaries,
     Channels,
     append_flags,
     append_operands,
@@ -54,7 +54,7 @@ class _Deallocator:
                 erase_unreachable_blocks(region, Rewriter())
             ops = (op for block in region.blocks for op in block if not isinstance(op, CallableLike))
             self.regions += [inner for op in ops if not op.is_sealed for inner in op.regions]
-        self.by_hand = managed_by_hand(function)
+        self.by_hand = managed_by_hand(function, boundaries)
         self.channels = Channels(function)
         self.states: dict[Block, Ownership] = {}
         self.live: dict[Block, list[Value]] = {}
@@ -120,7 +120,7 @@ class _Deallocator:
         for result, flag in zip(received, append_flags(op, len(received))):
             state.hold(result, flag)
         new = new_buffers(op)
-        gets_flags = isinstance(op, CallLike) and self.boundaries.gets_flags(op)
+        gets_flags = self.boundaries.gets_flags(op)
         flags: Sequence[Flag] = append_flags(op, len(new)) if gets_flags else [True] * len(new)
         for result, new_flag in zip(new, flags):
             if result in self.by_hand:

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from pyopt.analysis.call_graph import CallGraph
+from pyopt.analysis.returned_aliases import results_that_must_alias
 from pyopt.dialects import func, memref
 from pyopt.dialects.memref.casts import can_cast
 from pyopt.ir import UNIT, DictAttr, MemRefType, Operation, Type, Value, is_memref
+from pyopt.ir.diagnostics import advise
 from pyopt.passes.base import ModulePass, Option
 from pyopt.rewrite import Rewriter
 
@@ -86,8 +88,12 @@ class BufferResultsToOutParams(ModulePass, name="buffer-results-to-out-params"):
     modify_public_functions = Option(False, "Also change functions that are not private")
 
     def run(self, op: Operation) -> None:
+        aliasing = results_that_must_alias(op)
         for function, calls in _changeable(op, self.modify_public_functions):
             types = {at: type for at, type in enumerate(function.return_types) if isinstance(type, MemRefType)}
+            for at in sorted(aliasing.get(function, set()) & types.keys()):
+                advise(f"result #{at} stays a result: a caller may write to memory that it shares", function.loc)
+                del types[at]
             if not types:
                 continue
             hoisted = {at: made for at in types if (made := self.allocation_to_hoist(function, at))}

@@ -110,10 +110,13 @@ def _transferred_lanes(machine: Machine, op: vector.TransferOp, view: MemRef) ->
     is_on = np.ones(shape, dtype=bool)
     for mask in filter(None, (op.mask, op.region_mask)):
         is_on &= mask_of_lanes(op, machine.mask(mask))
-    indices = [np.full(shape, max(-(1 << 62), min(index, 1 << 62))) for index in machine.integers(op.indices)]
+    start = machine.integers(op.indices)
+    indices = [np.full(shape, max(-(1 << 62), min(index, 1 << 62))) for index in start]
     for dim, steps, is_in_bounds in zip(dims, np.indices(shape, sparse=True), op.in_bounds):
         if dim is not None:
             indices[dim] = indices[dim] + steps
+            if start[dim] + steps.size >= 1 << 63:
+                machine.unspecified = "a lane whose index overflows"
             if not is_in_bounds:
                 is_on &= indices[dim] < view.sizes[dim]
             elif indices[dim].max() >= view.sizes[dim]:
