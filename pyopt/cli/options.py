@@ -76,7 +76,7 @@ PARAMETERS = [
         choices=["all", "only-expected"],
     ),
     _flag("ignore-wording", "With --verify-diagnostics, compare only the line and severity of pyopt's own messages."),
-    _flag("match-upstream", "Turn off the two ways in which pyopt differs from mlir-opt on purpose."),
+    _flag("match-upstream", "Turn off the ways in which pyopt differs from mlir-opt on purpose."),
     # Plugins
     Parameter("--load-dialect-plugin", "FILE.py", "Load ops, types and attributes from a Python file.", multiple=True),
     Parameter("--load-pass-plugin", "FILE.py", "Load passes from a Python file.", multiple=True),

@@ -9,6 +9,7 @@ from pyopt.dialects import arith, bufferization, memref
 from pyopt.dialects.scf.building import choose
 from pyopt.ir import Builder, Operation, Value, is_memref
 from pyopt.passes.base import Option, Pass
+from pyopt.transforms.bufferize.buffer_ops import lower_buffer_ops
 from pyopt.transforms.bufferize.flags import same_allocation
 from pyopt.transforms.deallocation.boundaries import privatize_aliasing_functions
 from pyopt.transforms.deallocation.manual import freed_by
@@ -59,3 +60,5 @@ class BufferDeallocation(Pass, name="buffer-deallocation-pipeline"):
             f"ownership-based-buffer-deallocation{{{option}}},canonicalize,buffer-deallocation-simplification,"
             "bufferization-lower-deallocations,cse,canonicalize",
         )
+        if not self.settings.match_upstream:  # So that the lowering to LLVM needs no further step.
+            lower_buffer_ops(op)

@@ -7,13 +7,15 @@ its results. A region never owns what it uses from outside, so each region is pl
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import cached_property
 
 from pyopt.analysis.liveness import live_in
+from pyopt.analysis.returned_aliases import results_that_must_alias
 from pyopt.define import Branch, CallableLike, NeverReturns, ReturnLike
 from pyopt.dialects import arith, cf
 from pyopt.ir import Block, Operation, Region, Value, i1, is_memref
+from pyopt.ir.diagnostics import advise
 from pyopt.ir.dominance import reverse_postorder
 from pyopt.passes.base import Option, Pass
 from pyopt.rewrite import Rewriter
@@ -39,7 +41,20 @@ class OwnershipBasedBufferDeallocation(Pass, name="ownership-based-buffer-deallo
 
     private_function_dynamic_ownership = Option(False, DYNAMIC_OWNERSHIP_HELP)
 
+    _aliasing: tuple[Operation, Container[Operation]] | None = None
+    """A program, and those of its functions whose results a caller can tell from copies."""
+
+    def warn_if_callers_are_out_of_reach(self, op: Operation) -> None:
+        *_, program = op, *op.ancestors()
+        if self._aliasing is None or self._aliasing[0] is not program:
+            self._aliasing = program, results_that_must_alias(program)
+        if op in self._aliasing[1]:
+            risk = "a caller may write to memory that a result shares, and the result becomes a copy"
+            advise(f"{risk}; run -{self.name} on the module, which keeps it shared", op.loc)
+
     def run(self, op: Operation) -> None:
+        if isinstance(op, CallableLike):
+            self.warn_if_callers_are_out_of_reach(op)
         boundaries = Boundaries(op, self.private_function_dynamic_ownership)
         for function in op.find(CallableLike):
             _Deallocator(function, boundaries, self.warn).run()

@@ -10,7 +10,7 @@ from pyopt.dialects.affine.index_math import IndexMath
 from pyopt.dialects.common.mixed import dynamic_part, static_part
 from pyopt.dialects.common.shaped.layouts import has_identity_layout, with_strides
 from pyopt.dialects.common.shaped.slices import Box
-from pyopt.ir import DYNAMIC, AffineMap, Builder, MemRefType, Mixed, Operation, Type, VectorType
+from pyopt.ir import DYNAMIC, AffineMap, MemRefType, Mixed, Operation, Type, VectorType
 from pyopt.ir.affine import Symbol, as_expr
 from pyopt.passes.base import Pass
 from pyopt.rewrite import GreedyOptions, Rewriter, apply_greedily, pattern
@@ -33,15 +33,19 @@ def _can_flatten(type: Type) -> bool:
     return found is not None and all(stride >= 0 or stride == DYNAMIC for stride in found.strides)
 
 
-def _length(builder: Builder, sizes: Sequence[Mixed], strides: Sequence[Mixed]) -> Mixed:
+def _length(builder: Rewriter, sizes: Sequence[Mixed], strides: Sequence[Mixed]) -> Mixed:
     """How many elements a flat memref needs."""
     pairs = list(zip(static_part(sizes), static_part(strides)))
     if not any(DYNAMIC in pair for pair in pairs):
         last = sum((size - 1) * stride for size, stride in pairs)  # Further only where the dimensions interleave.
         return max(last + 1, *(size * stride for size, stride in pairs)) if all(sizes) else 0
     rank = len(sizes)
-    extents = AffineMap(0, 2 * rank, tuple(Symbol(2 * dim) * Symbol(2 * dim + 1) for dim in range(rank)))
-    return composed_max(builder, extents, [item for pair in zip(strides, sizes) for item in pair])
+    extents = [Symbol(2 * dim) * Symbol(2 * dim + 1) for dim in range(rank)]
+    if not builder.match_upstream:  # MLIR's bound is too small for strides that are 0 or interleave.
+        extents.append(sum((Symbol(2 * dim) * (Symbol(2 * dim + 1) - 1) for dim in range(rank)), as_expr(1)))
+    return composed_max(
+        builder, AffineMap(0, 2 * rank, tuple(extents)), [item for pair in zip(strides, sizes) for item in pair]
+    )
 
 
 def _reaches_along_one_row(op: Access) -> bool:

@@ -32,14 +32,15 @@ func.func @owned_on_one_path(%c: i1, %given: memref<i8>) -> i8 {
 }
 
 // CHECK-LABEL: @argument_is_cloned
-// CHECK-NEXT: %[[CLONE:.*]] = bufferization.clone %arg0
+// CHECK: memref.copy %arg0, %[[CLONE:.*]] : memref<4xi8
 // CHECK-NEXT: return %[[CLONE]]
+// UPSTREAM: bufferization.clone %arg0
 func.func @argument_is_cloned(%m: memref<4xi8, strided<[2], offset: 3>>) -> memref<4xi8, strided<[2], offset: 3>> {
   return %m : memref<4xi8, strided<[2], offset: 3>>
 }
 
 // CHECK-LABEL: @returned_twice
-// CHECK: %[[CLONE:.*]] = bufferization.clone %alloc
+// CHECK: memref.copy %alloc, %[[CLONE:[^ ]*]] :
 // CHECK-NEXT: return %alloc, %[[CLONE]]
 // UPSTREAM: return %alloc, %alloc :
 func.func @returned_twice() -> (memref<i8>, memref<i8>) {
