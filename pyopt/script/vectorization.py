@@ -9,7 +9,6 @@ from pyopt.script.patterns import rewrite_inside
 from pyopt.script.state import Payload, State, interprets
 from pyopt.script.targets import constant_sizes
 from pyopt.transforms.linalg.hoisting import hoist_broadcasts, hoist_transfers
-from pyopt.transforms.linalg.slices import SLICES_INTO_TRANSFERS
 from pyopt.transforms.linalg.vectorize import (
     PAD_VECTORIZATION,
     static_vectorization,
@@ -17,6 +16,7 @@ from pyopt.transforms.linalg.vectorize import (
     vectorize,
     vectorize_copy,
 )
+from pyopt.transforms.tensor.subsets import SLICES_INTO_TRANSFERS
 from pyopt.transforms.vector.limits import is_too_large
 from pyopt.transforms.vector.sinking import SINK_OPS
 from pyopt.transforms.vector.to_contract import REDUCTION_TO_CONTRACT, contract_of_extensions

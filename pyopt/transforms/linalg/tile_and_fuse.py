@@ -13,9 +13,10 @@ from pyopt.dialects.tensor.rewrites import EXTRACT_SLICE_PATTERNS
 from pyopt.ir import Operation, Value
 from pyopt.ir.effects import has_no_effects, is_dead
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.linalg.slices import BUBBLE_UP_SLICES, slice_of_slice
 from pyopt.transforms.linalg.tile_loops import Tiled, is_tileable, tiler_for, with_destinations
 from pyopt.transforms.linalg.tilers import Tile
+from pyopt.transforms.tensor.bubbling import BUBBLE_UP_SLICES
+from pyopt.transforms.tensor.subsets import slice_of_slice
 
 
 def compute_slice(part: tensor.ExtractSliceOp, result: Value, rewriter: Rewriter) -> Tile | None:

@@ -40,6 +40,12 @@ def vector_dims(op: Operation, extents: Sequence[int], given: Sequence[VectorDim
     return given
 
 
+def bounds_or_mask(base: Value, type: VectorType, is_sized: bool) -> tuple[list[bool], bool]:
+    """`in_bounds`, and whether to mask. With sizes from the script, a mask stands for the bounds."""
+    fits = [dim == (size, False) for dim, size in zip(type.dims, base.shaped_type.shape)]
+    return ([True] * type.rank, not all(fits)) if is_sized else (fits, False)
+
+
 def _under_mask_of_sizes(builder: Builder, op: vector.TransferOp, is_masked: bool) -> Operation:
     if not is_masked:
         return builder.insert(op)

@@ -13,13 +13,16 @@ from pyopt.ir.affine import Const, Dim
 from pyopt.rewrite import Pattern, Rewriter, pattern
 from pyopt.transforms.linalg.refusal import Refusal, refuse
 from pyopt.transforms.linalg.vectorization import (
+    bounds_or_mask,
     can_vectorize_body,
     is_lane_type,
+    read_whole,
     reduction_kind,
     require,
     spread,
     vector_dims,
     vectorize_body,
+    write_whole,
 )
 from pyopt.transforms.linalg.vectorize_convolution import match_window, vectorize_window
 from pyopt.transforms.linalg.vectorize_layout import vectorize_insert_slice, vectorize_relayout
@@ -194,10 +197,11 @@ def _vectorize_pad(op: tensor.PadOp, given: Sequence[VectorDim], rewriter: Rewri
     is_simple = _fills_high_side(op) and is_lane_type(result.element)
     require(op, is_simple, "expected one padding value, on the high side only")
     type = VectorType.of_dims(vector_dims(op, result.shape, given), result.element)
-    origin = [arith.constant(rewriter, 0)] * result.rank
-    data = rewriter(vector.TransferReadOp.build(type, op.source, origin, op.padding_outside(rewriter)))
+    zero, padding = arith.constant(rewriter, 0), op.padding_outside(rewriter)
     sizes = [arith.as_value(rewriter, op.result_size(rewriter, 0, dim)) for dim in result.dynamic_dims]
-    rewriter.replace(op, vector.TransferWriteOp.build(data, rewriter(tensor.EmptyOp(sizes, type=result)), origin))
+    data = read_whole(rewriter, op.source, type, zero, padding, *bounds_or_mask(op.source, type, True))
+    dest = rewriter(tensor.EmptyOp(sizes, type=result))
+    rewriter.replace(op, write_whole(rewriter, data, dest, zero, *bounds_or_mask(dest, type, True)))
 
 
 def vectorize(

@@ -15,6 +15,7 @@ from pyopt.dialects.vector.shapes import VectorDim
 from pyopt.ir import DYNAMIC, AffineMap, Mixed, Value, VectorType
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.linalg.vectorization import (
+    bounds_or_mask,
     is_lane_type,
     read_whole,
     require,
@@ -28,12 +29,6 @@ def _is_size(tile: Mixed, dim: VectorDim) -> bool:
     if is_scalable:
         return isinstance(tile, Value) and vscale_multiple(tile) == size
     return known(tile) == size
-
-
-def _bounds(base: Value, type: VectorType, is_sized: bool) -> tuple[list[bool], bool]:
-    """`in_bounds`, and whether to mask. With sizes from the script, a mask stands for the bounds."""
-    fits = [dim == (size, False) for dim, size in zip(type.dims, base.shaped_type.shape)]
-    return ([True] * type.rank, not all(fits)) if is_sized else (fits, False)
 
 
 def vectorize_relayout(op: Relayout, given: Sequence[VectorDim], is_exact: bool, rewriter: Rewriter) -> None:
@@ -60,12 +55,12 @@ def vectorize_relayout(op: Relayout, given: Sequence[VectorDim], is_exact: bool,
     origin = arith.constant(rewriter, 0)
     padding = (op.padding_value if isinstance(op, linalg.PackOp) else None) or rewriter(ub.PoisonOp(type=element))
     type = plain if isinstance(op, linalg.PackOp) else packed
-    data = read_whole(rewriter, op.source, type, origin, padding, *_bounds(op.source, type, bool(given)))
+    data = read_whole(rewriter, op.source, type, origin, padding, *bounds_or_mask(op.source, type, bool(given)))
     if isinstance(op, linalg.PackOp):
         data = rewriter(vector.TransposeOp.build(rewriter(vector.ShapeCastOp(data, type=split)), inverse(order)))
     else:
         data = rewriter(vector.ShapeCastOp(rewriter(vector.TransposeOp.build(data, order)), type=plain))
-    bounds = _bounds(op.dest, data.vector_type, bool(given))
+    bounds = bounds_or_mask(op.dest, data.vector_type, bool(given))
     rewriter.replace(op, write_whole(rewriter, data, op.dest, arith.constant(rewriter, 0), *bounds))
 
 
@@ -98,7 +93,7 @@ def vectorize_insert_slice(op: tensor.InsertSliceOp, given: Sequence[VectorDim],
 
     padding, (fits, is_masked) = (
         filling or arith.constant(rewriter, 0, source.element),
-        _bounds(op.source, type, bool(given)),
+        bounds_or_mask(op.source, type, bool(given)),
     )
     data = read_whole(rewriter, op.source, type, arith.constant(rewriter, 0), padding, fits, is_masked)
     in_bounds = [

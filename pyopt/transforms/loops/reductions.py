@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from pyopt.dialects import arith
+from pyopt.dialects.arith.reductions import find_combiner
 from pyopt.dialects.common.structured import CountedLoop
 from pyopt.ir import Builder, Operation, Value
 from pyopt.transforms.loops.base import Obstacle
@@ -40,9 +41,9 @@ class Reduction(NamedTuple):
 
 def match_reduction(old: Value, new: Value) -> Reduction | None:
     """If all that happens to `old` is that one op combines it with a term, into `new`. MLIR: matchReduction."""
-    combiner = new.op
+    combiner = find_combiner(old, new)
     kind = arith.reduction_kind(combiner) if combiner else None
-    if not (combiner and kind and old.has_one_use and new.has_one_use and old in combiner.operands):
+    if not (combiner and kind):
         return None
     return Reduction(kind, combiner, combiner.operands[combiner.operands[0] is old])
 
