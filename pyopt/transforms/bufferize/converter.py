@@ -131,6 +131,13 @@ class Converter(BufferBuilder):
         needs_elements = self.plan.copied.get((op, at))
         return self.buffer(value) if needs_elements is None else self.duplicate(value, needs_elements)
 
+    def copy(self, source: Value, target: Value) -> Value:
+        type = source.type
+        if self.options.copies_with_linalg and isinstance(type, MemRefType) and not linalg.container(type.element):
+            self.insert(linalg.CopyOp([source], [target]))
+            return target
+        return super().copy(source, target)
+
     def operands(self, op: Operation) -> list[Value]:
         return [self.operand(op, at) for at in range(len(op.operands))]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import islice
 
 from pyopt.define import DestinationStyle
-from pyopt.dialects import bufferization, tensor
+from pyopt.dialects import bufferization, linalg, tensor
 from pyopt.dialects.tensor.slices import SliceInsertion
 from pyopt.ir import Builder, Operation, Value, index
 from pyopt.ir.dominance import Dominance
@@ -81,6 +81,45 @@ def eliminate_empty_tensors(root: Operation) -> None:
             _compute_in_destination(op, dominance)
 
 
+def _updated_empty(value: Value) -> tensor.EmptyOp | None:
+    """The empty tensor from which a chain of updates leads to `value`."""
+    while isinstance(op := value.op, DestinationStyle):
+        value = op.operands[op.init_span()[value.index]]
+    return value.producer(tensor.EmptyOp)
+
+
+def _compute_input_in_output(op: linalg.StructuredOp, at: int, dominance: Dominance) -> None:
+    """op ins(f(empty)) outs(t) -> op ins(empty) outs(f(t)), which reads from its output what it read from its input"""
+    source, maps = op.operands[at], op.indexing_maps
+    unread = (out for out in op.init_span() if not op.reads(out) and op.operands[out].type is source.type)
+    out = next((out for out in unread if maps[out] is maps[at] and maps[at].is_permutation), None)
+    if out is None or (empty := _updated_empty(source)) is None or empty.result.type is not source.type:
+        return
+    dest = op.operands[out]
+    if dest is empty.result or not dominance.is_available(dest, empty):
+        return
+    if empty.dynamic_sizes and empty.parent is not op.parent:
+        return  # Only an op that runs shows that the sizes agree.
+    empty.result.replace_uses(dest)
+    op.set_operand(out, op.operands[at])
+    if isinstance(op, linalg.GenericOp):  # The body of a named op is fixed.
+        op.set_operand(at, empty.result)
+        op.body.args[at].replace_uses(op.body.args[out])
+
+
+def compute_inputs_in_outputs(root: Operation) -> None:
+    dominance = Dominance()
+    for op in root.find(linalg.StructuredOp):
+        for at in range(len(op.inputs)) if op.results and op.is_all_parallel else ():
+            _compute_input_in_output(op, at, dominance)
+
+
+def to_alloc_tensor(empty: tensor.EmptyOp) -> Operation:
+    allocation = bufferization.AllocTensorOp(empty.dynamic_sizes, type=empty.result.type)
+    Rewriter(empty).replace(empty, allocation)
+    return allocation
+
+
 class EliminateEmptyTensors(Pass, name="eliminate-empty-tensors"):
     """Compute a tensor that is only inserted into another right where it goes, instead of in an empty tensor."""
 
@@ -93,4 +132,4 @@ class EmptyTensorToAllocTensor(Pass, name="empty-tensor-to-alloc-tensor"):
 
     def run(self, op: Operation) -> None:
         for empty in op.find(tensor.EmptyOp):
-            Rewriter(empty).replace(empty, bufferization.AllocTensorOp(empty.dynamic_sizes, type=empty.result.type))
+            to_alloc_tensor(empty)

@@ -32,6 +32,12 @@ def bufferize(root: Operation, options: Options) -> Converter:
     return converter
 
 
+def one_shot_bufferize(root: Operation, options: Options) -> None:
+    if root.is_symbol_table and "ml_program" in (options.dialects or ["ml_program"]):
+        lower_tensor_globals(root)
+    bufferize(root, options)
+
+
 class OneShotBufferize(Pass, name="one-shot-bufferize"):
     """Turn tensors into memrefs, updating in place wherever that is safe. Frees nothing."""
 
@@ -60,9 +66,7 @@ class OneShotBufferize(Pass, name="one-shot-bufferize"):
             dialects=self.dialect_filter,
             alignment=self.buffer_alignment,
         )
-        if op.is_symbol_table and "ml_program" in (self.dialect_filter or ["ml_program"]):
-            lower_tensor_globals(op)
-        bufferize(op, options)
+        one_shot_bufferize(op, options)
 
 
 class BufferizeProgram(Pass, name="bufferize-program"):
