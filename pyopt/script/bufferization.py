@@ -12,7 +12,8 @@ from pyopt.dialects.transform.bufferization import (
     OneShotBufferizeOp,
 )
 from pyopt.script.state import Payload, State, interprets
-from pyopt.transforms.bufferize.empty_tensors import compute_inputs_in_outputs, eliminate_empty_tensors, to_alloc_tensor
+from pyopt.transforms.bufferize.empty_tensors import compute_inputs_in_outputs, to_alloc_tensor
+from pyopt.transforms.bufferize.in_place.elimination import eliminate_empty_tensors
 from pyopt.transforms.bufferize.one_shot import one_shot_bufferize
 from pyopt.transforms.bufferize.options import INFERRED, LAYOUTS, Options
 from pyopt.transforms.linalg.refusal import refuse
@@ -39,9 +40,9 @@ def bufferize(op: OneShotBufferizeOp, state: State) -> list[Payload]:
     targets = state.ops(op.target)
     for target in targets:
         if not isinstance(target, builtin.ModuleOp | func.FuncOp):
-            raise refuse(target, "expected module or function target")
+            raise refuse(target, "only a module or a function can be bufferized")
         if op.bufferize_function_boundaries and not isinstance(target, builtin.ModuleOp):
-            raise refuse(target, "expected module target")
+            raise refuse(target, "function boundaries can only be bufferized for a whole module")
     for target in targets:
         one_shot_bufferize(target, _options(op, state))
     return [targets]

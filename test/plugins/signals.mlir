@@ -49,9 +49,10 @@ func.func @gains(%count: index) -> (!sig.gain, !sig.gain) {
 // The loop updates its argument in place.
 // BUFFERS-LABEL: func.func @boost
 // BUFFERS-NOT:     memref.alloc
-// BUFFERS:         sig.repeat
+// BUFFERS:         sig.repeat %arg2 from %arg0
+// BUFFERS-NEXT:    ^bb0(%[[OLD:.*]]: memref
 // BUFFERS-NOT:     memref.alloc
-// BUFFERS:           memref.store %{{.*}}, %arg0
+// BUFFERS:           memref.store %{{.*}}, %[[OLD]]
 func.func @boost(%signal: tensor<2xf32>, %gain: !sig.gain, %count: index) -> tensor<2xf32> {
   %first = arith.constant 0 : index
   %boosted = sig.repeat %count from %signal : tensor<2xf32> {

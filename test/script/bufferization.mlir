@@ -26,7 +26,7 @@ func.func @needs_a_module() {
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op) {
     %f = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.any_op
-    // expected-error @below {{expected module target}}
+    // expected-error @below {{only be bufferized for a whole module}}
     %new = transform.bufferization.one_shot_bufferize %f {bufferize_function_boundaries = true}
         : (!transform.any_op) -> !transform.any_op
     transform.yield

@@ -299,9 +299,9 @@ def _group_stride(shape: Sequence[int], strides: Sequence[int], group: Sequence[
     running = stride = strides[inner] if shape[inner] != DYNAMIC or inner == group[0] else DYNAMIC
     for dim in reversed(group[1:]):
         running = times(running, shape[dim])
-        if proven and DYNAMIC in (running, strides[dim - 1]):
-            return None
-        if shape[dim - 1] != 1 and not may_equal(running, strides[dim - 1]):
+        if shape[dim - 1] == 1:
+            continue
+        if (proven and DYNAMIC in (running, strides[dim - 1])) or not may_equal(running, strides[dim - 1]):
             return None
     return stride
 

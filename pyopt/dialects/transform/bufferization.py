@@ -27,10 +27,10 @@ class OneShotBufferizeOp(Replacing, name="transform.bufferization.one_shot_buffe
 
     def verify(self) -> None:
         if self.memcpy_op not in ("memref.copy", "linalg.copy"):
-            raise self.error("unsupported memcpy op")
+            raise self.error("expects 'memcpy_op' to be 'memref.copy' or 'linalg.copy'")
         for key in ("print_conflicts", "dump_alias_sets"):
             if getattr(self, key) and not self.test_analysis_only:
-                raise self.error(f"'{key}' requires 'test_analysis_only'")
+                raise self.error(f"takes '{key}' only together with 'test_analysis_only'")
 
 
 class WorksInside(TransformOp):

@@ -1,4 +1,4 @@
-"""Decides which updates of a tensor may happen in its buffer.
+"""Decides for `-bufferize-program` which updates of a tensor may happen in its buffer.
 
 The ops are taken in order, and each tensor gets a `Place`. A view always shares its source's memory. A write does so
 too, unless the memory is read-only, is older than the loop around the write, or has a read still to come: then that
@@ -18,8 +18,8 @@ from pyopt.ir import FALSE, Block, Operation, Region, Value, is_tensor
 from pyopt.transforms.bufferize.conventions import Conventions
 from pyopt.transforms.bufferize.flow import Passing, positions, touches_tensors
 from pyopt.transforms.bufferize.model import is_blank, model_of, viewed_operand
-from pyopt.transforms.bufferize.options import Options
 from pyopt.transforms.bufferize.places import READ_ONLY, Access, Place, Storage, Window
+from pyopt.transforms.bufferize.sharing import Sharing
 
 _FOREVER = sys.maxsize
 _MOST_BYSTANDERS = 128
@@ -37,19 +37,14 @@ class Plan:
 
 
 class Analysis:
-    """Of one function, after those that it calls. The models use its public methods. MLIR: OneShotAnalysisState."""
+    """Of one function, after those that it calls. The models use its public methods."""
 
-    def __init__(
-        self, root: Operation, options: Options, conventions: Conventions, is_known: Callable[[Operation], bool]
-    ) -> None:
-        self.root, self.options, self.conventions, self.is_known = root, options, conventions, is_known
+    def __init__(self, root: Operation, conventions: Conventions, is_known: Callable[[Operation], bool]) -> None:
+        self.root, self.conventions, self.is_known = root, conventions, is_known
         self.plan = Plan()
         self.timeline = Timeline(root)
         self.places: dict[Value, Place] = {}
         self.blank: set[Value] = set()
-        self.always_copies = options.copy_before_write or (
-            isinstance(root, func.FuncOp) and root.sym_name in options.unanalyzed_functions
-        )
         self.now = self.scope_start = 0
         self.excluded: list[range] = []
         self.unread_views: set[Operation] = set()
@@ -146,7 +141,7 @@ class Analysis:
                 return False
             return access.is_disturbed_by(written)
 
-        if self.always_copies or not self._is_free(op, at, is_in_the_way):
+        if not self._is_free(op, at, is_in_the_way):
             return self.copy(op, at)
         place.storage.is_written = True
         place.storage.pending.append(Access(op, -1, self.now, written))
@@ -198,10 +193,20 @@ class Analysis:
         if not (model and model.visits_regions):
             self._regions(op)
         if model and (model.visits_regions or touches_tensors(op)):
-            model.place(op, self)
+            model.place(op, self) if model.place else self._place(op, model.sharing(op, self.conventions))
         elif not self.is_known(op):
             for at in positions(op.operands, is_tensor):
                 self.expose(op, at)
+
+    def _place(self, op: Operation, sharing: Sharing) -> None:
+        written = {(op, at): self.write(op, at) for at in sharing.written}
+        sources: dict[Value, list[Place]] = {op.results[at]: [] for at in positions(op.results, is_tensor)}
+        for operand, result, is_equivalent, *_ in sharing.aliases:
+            place = written.get(operand) or self.place_of(operand.value)
+            sources[result].append(place if is_equivalent else place.view(result))
+        for result, places in sources.items():
+            is_read_only = result in sharing.read_only
+            self.define(result, Place.read_only() if is_read_only else Place.any_of(places or [self.fresh()]))
 
     # Loops
 
@@ -233,7 +238,7 @@ class Analysis:
     # Functions
 
     def _function(self, op: func.FuncOp) -> None:
-        is_fixed = op in self.conventions.fixed or (self.options.whole_program and op.is_public)
+        is_fixed = op in self.conventions.fixed or op.is_public
         self.now = self.timeline.scopes[op.entry].start
         arguments: dict[Place, int] = {}
         for at in positions(op.entry.args, is_tensor):

@@ -34,6 +34,13 @@ def buffer_type(type: Type, is_row_major: bool = True, space: Attribute | None =
     return MemRefType(type.shape, type.element, layout, space)
 
 
+def cast_type(buffer: Type, shaped: Type) -> Type:
+    """The type of a buffer once it is cast to the shape of another type."""
+    if not isinstance(buffer, MemRefType) or not isinstance(shaped, ShapedType) or buffer.rank != shaped.rank:
+        return buffer_type(shaped, False, memory_space(buffer))
+    return buffer.with_shape(shaped.shape)
+
+
 def common_type(types: Sequence[Type]) -> Type:
     """The type that tells all that holds for each of some buffers of one shape."""
     first = types[0]
@@ -82,9 +89,12 @@ class BufferBuilder(Rewriter):
         """As `allocate`, given the size of every dimension."""
         return self.allocate(type, [arith.as_value(self, sizes[dim]) for dim in type.dynamic_dims])
 
+    def sizes_of(self, buffer: Value) -> list[Mixed]:
+        return memref.sizes_of(self, buffer)
+
     def allocate_like(self, buffer: Value, space: Attribute | None = None) -> Value:
         if isinstance(buffer.type, MemRefType):
-            return self.allocate(buffer.type, memref.sizes_of(self, buffer), space)
+            return self.allocate(buffer.type, self.sizes_of(buffer), space)
         if isinstance((ranked := without_casts(buffer)).type, MemRefType):
             return self.cast(self.allocate_like(ranked, space), buffer_type(buffer.type, True, space))
         rank = self(memref.RankOp(buffer))
@@ -114,8 +124,7 @@ class BufferBuilder(Rewriter):
         """The buffer under a type of its shape, or a copy of it where its layout may not be that one."""
         return self.cast(buffer, type) if self.fits(buffer, type) else self.clone_as(buffer, type)
 
-    @staticmethod
-    def fits(buffer: Value, type: Type) -> bool:
+    def fits(self, buffer: Value, type: Type) -> bool:
         source = without_casts(buffer)
         is_known_better = isinstance(source.type, MemRefType) and surely_has_layout(source.type, type)
         return is_known_better or surely_has_layout(buffer.type, type)

@@ -26,6 +26,12 @@ class Convention:
         """For a result that is left in the buffer of an argument, that argument."""
         self.is_foreign = False
         """Whether the body is out of sight, so that a result may be a view of any argument or of another result."""
+        self.sources: dict[int, list[int]] = {}
+        """The arguments that each result may be a view of. In a whole program, this and the next two are empty."""
+        self.twins: list[list[int]] = []
+        """Groups of results that may lie in one buffer."""
+        self.read_only: set[int] = set()
+        """The results that may lie in a buffer which must not be written."""
 
     def shifted(self, by: int) -> Convention:
         if not by:
@@ -33,26 +39,38 @@ class Convention:
         moved = Convention()
         moved.written, moved.unread = {at + by for at in self.written}, {at + by for at in self.unread}
         moved.returned, moved.is_foreign = {result: at + by for result, at in self.returned.items()}, self.is_foreign
+        moved.sources = {result: [at + by for at in sources] for result, sources in self.sources.items()}
+        moved.twins, moved.read_only = self.twins, self.read_only
         return moved
 
 
 class Conventions:
     """The functions under a root, each after those that it calls."""
 
-    def __init__(self, root: Operation) -> None:
+    def __init__(self, root: Operation, whole_program: bool) -> None:
         self._graph = CallGraph(root)
         self.symbols = self._graph.symbols
-        self._known = {
-            function: _declared(function) if function.is_declaration else Convention()
-            for function in root.find(func.FuncOp)
-        }
+        self._known = {function: _before_analysis(function, whole_program) for function in root.find(func.FuncOp)}
         order = self._graph.callees_first()
         self.functions = [function for function in order.functions if isinstance(function, func.FuncOp)]
         self.fixed = order.reentered | {self.symbols.lookup(op, op.value) for op in root.find(func.ConstantOp)}
         """Those that are called before their body is known, or by code that does not know whom it calls."""
+        self.recursive = set(order.reentered)
+        """Those that a chain of calls may come back to, and all that call them."""
+        for function in order.functions:
+            if function in self.recursive:
+                self.recursive.update(
+                    filter(None, (call.enclosing(func.FuncOp) for call in self._graph.calls[function]))
+                )
 
     def of(self, function: func.FuncOp) -> Convention:
         return self._known[function]
+
+    def record(self, function: func.FuncOp, convention: Convention) -> None:
+        self._known[function] = convention
+
+    def is_called(self, function: func.FuncOp) -> bool:
+        return bool(self._graph.calls[function]) or not self._graph.is_only_called(function)
 
     def callee(self, call: Operation) -> func.FuncOp | None:
         found = self._graph.callee(call)
@@ -76,14 +94,20 @@ def _foreign(tensors: Iterable[int]) -> Convention:
     return convention
 
 
-def _declared(function: func.FuncOp) -> Convention:
+def stated_access(function: func.FuncOp, at: int) -> str | None:
+    given = function.argument_attrs(at).get("bufferization.access")
+    return given.text if isinstance(given, StringAttr) else None
+
+
+def _before_analysis(function: func.FuncOp, whole_program: bool) -> Convention:
     """An external function reads and writes each tensor, unless `bufferization.access` says less."""
+    if whole_program and not function.is_declaration:
+        return Convention()
     tensors = [at for at, type in enumerate(function.argument_types) if is_tensor(type)]
     convention = _foreign(tensors)
-    for at in tensors:
-        given = function.argument_attrs(at).get("bufferization.access")
-        access = (
-            given.text if isinstance(given, StringAttr) else "read" if is_library_reader(function) else "read-write"
+    for at in tensors if function.is_declaration else ():
+        access = stated_access(function, at) or (
+            "read" if whole_program and is_library_reader(function) else "read-write"
         )
         if "write" not in access:
             convention.written.remove(at)

@@ -2,63 +2,63 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
-from pyopt.define import CallLike
 from pyopt.dialects import bufferization, func, linalg, memref
 from pyopt.dialects.common.shaped.sizes import may_have_same_shape
 from pyopt.dialects.memref.casts import memory_space
-from pyopt.ir import DYNAMIC, Block, Error, MemRefType, Operation, ShapedType, StridedLayout, Type, Value, is_tensor
+from pyopt.ir import (
+    DYNAMIC,
+    Attribute,
+    Block,
+    Error,
+    MemRefType,
+    Mixed,
+    Operation,
+    ShapedType,
+    StridedLayout,
+    Type,
+    Value,
+    is_tensor,
+)
 from pyopt.ir.dominance import reverse_postorder
-from pyopt.transforms.bufferize.analysis import Analysis, Plan
-from pyopt.transforms.bufferize.buffers import BufferBuilder, buffer_type, without_casts
+from pyopt.transforms.bufferize.analysis import Plan
+from pyopt.transforms.bufferize.buffer_types import BufferTypes
+from pyopt.transforms.bufferize.buffers import BufferBuilder, buffer_type, surely_has_layout, without_casts
+from pyopt.transforms.bufferize.constants import ConstantPool
 from pyopt.transforms.bufferize.conventions import Conventions
 from pyopt.transforms.bufferize.flow import touches_tensors
+from pyopt.transforms.bufferize.known import KnownOps
 from pyopt.transforms.bufferize.model import model_of
-from pyopt.transforms.bufferize.options import IDENTITY, Options
-
-
-def _is_at_boundary(op: Operation) -> bool:
-    return op.dialect == "func" or isinstance(op, CallLike)
+from pyopt.transforms.bufferize.options import Options
 
 
 class Converter(BufferBuilder):
-    """A tensor's buffer always has the tensor's own shape. Erased ops' results live on as keys of `buffers`."""
+    """A tensor's buffer always has the tensor's own shape. Erased ops' results live on as keys of `buffers`.
 
-    def __init__(self, options: Options, conventions: Conventions) -> None:
+    For a whole program it folds what it builds and puts allocations off. Otherwise it builds just what MLIR does.
+    """
+
+    def __init__(self, root: Operation, options: Options) -> None:
         super().__init__(options.alignment or None)
-        self.options, self.conventions = options, conventions
+        self.options, self.is_known = options, KnownOps(options)
+        self.conventions = Conventions(root, options.whole_program)
+        self.types = BufferTypes(options, self.conventions, self.is_known)
+        self.constants = ConstantPool(self.conventions.symbols, options)
+        others = [op for op in root.walk() if (op is root or op.is_isolated) and not isinstance(op, func.FuncOp)]
+        self.scopes = [*self.conventions.functions, *others]
+        """What there is to `run` on, in a good order."""
         self.plan = Plan()
         self.buffers: dict[Value, Value] = {}
         self.recipes: dict[Value, Callable[[], Value]] = {}
         """How to make a new buffer for a tensor, where that is cheaper than a copy."""
         self.postponed: dict[Value, Callable[[], Value]] = {}
         """How to make the buffers that are made only if they are used. Their ops stay until then."""
-        self.globals: dict[tuple[Operation | None, object], str] = {}
         self.owned_results: dict[Operation, set[int]] = {}
         """For each function, the results that its caller frees."""
-        self._is_known: dict[Operation, bool] = {}
-
-    def is_known(self, op: Operation) -> bool:
-        """Whether it is to be bufferized. That is settled once, before anything changes."""
-        if op not in self._is_known:
-            self._is_known[op] = self._can_convert(op)
-        return self._is_known[op]
-
-    def _can_convert(self, op: Operation) -> bool:
-        options = self.options
-        if op.is_terminator and not op.successors and (parent := op.parent_op):
-            return self.is_known(parent)
-        if options.dialects and op.dialect not in options.dialects:
-            return False
-        if _is_at_boundary(op) and not options.function_boundaries:
-            return False
-        model = model_of(op)
-        return model is not None and not model.declines(op)
 
     def run(self, root: Operation) -> None:
         """Converts a function, or the ops of a module that are outside functions."""
-        self.plan = Analysis(root, self.options, self.conventions, self.is_known).run()
         if isinstance(root, func.FuncOp) and self.is_known(root) and (model := model_of(root)):
             model.convert(root, self)
         else:
@@ -84,8 +84,10 @@ class Converter(BufferBuilder):
             elif not self.is_known(op):
                 self._keep(op)
             elif model := model_of(op):
+                results, following = op.results, op.next
                 self.go_before(op)
                 model.convert(op, self)
+                self.keep_for_unknown_users(reversed(results), following or block)
 
     def go_before(self, op: Operation) -> None:
         """A masked op must stay alone in its mask."""
@@ -93,35 +95,43 @@ class Converter(BufferBuilder):
         self.move_to(parent if parent and parent.is_sealed else op)
 
     def _keep(self, op: Operation) -> None:
-        """An unknown op still takes tensors."""
-        if not self.options.allow_unknown_ops and not _is_at_boundary(op) and not self.options.dialects:
+        is_dead = op.is_pure and op.is_unused and not op.is_terminator and not self.options.whole_program
+        owner = (op.parent_op or op) if op.is_terminator else op
+        if not (self.options.is_partial or self.is_known.is_filtered_out(owner) or is_dead):
             hint = "" if self.options.whole_program else " (allow-unknown-ops leaves it on tensors)"
             raise op.error(f"works on tensors, and cannot be bufferized{hint}")
-        self.go_before(op)
-        for at, value in enumerate(op.operands):
-            if value in self.postponed or (value in self.buffers and not self._is_kept(value)):
-                op.set_operand(at, self(bufferization.ToTensorOp(self.buffer(value), type=value.type)))
         self.convert_regions(op)
 
-    def _is_kept(self, tensor: Value) -> bool:
-        seam = self.buffers[tensor].producer(bufferization.ToBufferOp)
-        return seam is not None and seam.tensor is tensor
+    def keep_for_unknown_users(self, values: Iterable[Value], point: Operation | Block) -> None:
+        """Makes tensors again, at `point`, of the buffers for values that are gone."""
+        for value in values:
+            is_gone = value in self.buffers or value in self.postponed
+            if (
+                is_gone
+                and not isinstance(value.op, bufferization.ToTensorOp)
+                and not all(map(self.is_known, value.uses))
+            ):
+                with self.at(point):
+                    self.loc = value.loc
+                    kept = self(bufferization.ToTensorOp(self.buffer(value), type=value.type))
+                value.replace_uses(kept, lambda user: not self.is_known(user))
 
     # Tensors and their buffers
 
     def buffer(self, tensor: Value) -> Value:
         if tensor not in self.buffers:
             with self.at():
-                self.buffers[tensor] = self.postponed[tensor]() if tensor in self.postponed else self._seam(tensor)
+                if tensor not in self.postponed:
+                    return self._seam(tensor)
+                self.buffers[tensor] = self.postponed[tensor]()
         return self.buffers[tensor]
 
     def _seam(self, tensor: Value) -> Value:
-        block = tensor.block
-        if self.options.whole_program or block is None:
+        if self.options.whole_program or tensor.block is None:
             raise Error("this tensor cannot be bufferized: what defines it is unknown, or comes too late", tensor.loc)
-        self.move_after(tensor.op) if tensor.op else self.move_to_start(block)
-        type = buffer_type(tensor.type, self.options.unknown_layout == IDENTITY)
-        return self(bufferization.ToBufferOp(tensor, read_only=True, type=type))
+        self.move_after_definition(tensor)
+        self.types.default_space(tensor.type, tensor.loc)
+        return self(bufferization.ToBufferOp(tensor, type=self.types.of_unknown(tensor)))
 
     def operand(self, op: Operation, at: int) -> Value:
         """The buffer that the op is to use for an operand, which is a new one where the plan says so."""
@@ -130,6 +140,26 @@ class Converter(BufferBuilder):
             return value
         needs_elements = self.plan.copied.get((op, at))
         return self.buffer(value) if needs_elements is None else self.duplicate(value, needs_elements)
+
+    def allocate(self, type: Type, sizes: Sequence[Mixed] = (), space: Attribute | None = None) -> Value:
+        is_open = space is None and is_tensor(type)
+        return super().allocate(type, sizes, self.types.default_space(type, self.loc) if is_open else space)
+
+    def size_of(self, buffer: Value, dim: int) -> Mixed:
+        if self.options.whole_program or buffer.memref_type.shape[dim] != DYNAMIC:
+            return memref.size_of(self, buffer, dim)
+        return self(memref.DimOp.build(self, buffer, dim))
+
+    def sizes_of(self, buffer: Value) -> list[Mixed]:
+        return [self.size_of(buffer, dim) for dim in range(buffer.memref_type.rank)]
+
+    def cast(self, buffer: Value, type: Type) -> Value:
+        if self.options.whole_program or buffer.type is type or not memref.can_cast(buffer.type, type):
+            return super().cast(buffer, type)
+        return self(memref.CastOp(buffer, type=type))
+
+    def fits(self, buffer: Value, type: Type) -> bool:
+        return super().fits(buffer, type) if self.options.whole_program else surely_has_layout(buffer.type, type)
 
     def copy(self, source: Value, target: Value) -> Value:
         type = source.type
@@ -140,6 +170,11 @@ class Converter(BufferBuilder):
 
     def operands(self, op: Operation) -> list[Value]:
         return [self.operand(op, at) for at in range(len(op.operands))]
+
+    def source_and_dest(self, op: Operation) -> tuple[Value, Value]:
+        """The first two operands. The order of asking decides that of the ops which give them."""
+        buffers = {at: self.operand(op, at) for at in ((0, 1) if self.options.whole_program else (1, 0))}
+        return buffers[0], buffers[1]
 
     def duplicate(self, tensor: Value, needs_elements: bool = True) -> Value:
         type = tensor.type
@@ -162,16 +197,18 @@ class Converter(BufferBuilder):
     def with_shape_of(self, type: Type, buffer: Value) -> Value:
         have, space = buffer.type, memory_space(buffer.type)
         is_row_major = self.options.whole_program
+        if not is_row_major and getattr(have, "shape", None) == getattr(type, "shape", None):
+            return buffer
         if not isinstance(type, ShapedType):
             if isinstance(have, MemRefType) and is_row_major:
                 buffer = self.row_major(buffer)  # In a whole program, that is the layout of all unranked buffers.
             return self.cast(buffer, buffer_type(type, True, space))
         if not isinstance(have, MemRefType):
             source = without_casts(buffer)
-            if isinstance(source.type, MemRefType) and source.type.rank == type.rank:
+            if is_row_major and isinstance(source.type, MemRefType) and source.type.rank == type.rank:
                 return self.with_shape_of(type, source)
             return self(memref.CastOp(buffer, type=buffer_type(type, is_row_major, space)))
-        if have.layout is not None and not isinstance(have.layout, StridedLayout):
+        if is_row_major and have.layout is not None and not isinstance(have.layout, StridedLayout):
             have = have.replace_fields(layout=StridedLayout(*memref.strides_and_offset(have)))
         if not may_have_same_shape(have, type):  # A path of casts that cannot run still needs valid code.
             buffer = self.cast(buffer, have.with_shape([DYNAMIC] * have.rank))
@@ -181,12 +218,18 @@ class Converter(BufferBuilder):
         """Only in a whole program is an unranked buffer known to be that."""
         if isinstance(buffer.type, MemRefType) or self.options.whole_program:
             return super().row_major(buffer)
+        if buffer.producer(memref.ReshapeOp):
+            return buffer
         if isinstance((ranked := without_casts(buffer)).type, MemRefType):
             return self.cast(super().row_major(ranked), buffer.type)
         return self.clone_as(buffer, buffer.type)
 
     def postpone(self, tensor: Value, recipe: Callable[[], Value]) -> None:
         """The buffer is made by `recipe` when it is first used, so that it takes memory no sooner."""
+        if not self.options.whole_program:
+            assert tensor.op is not None
+            self.finish(tensor.op, recipe()) if tensor.uses else self.erase(tensor.op)
+            return
 
         def make() -> Value:
             assert tensor.op is not None

@@ -11,8 +11,7 @@ from pyopt.ir import Builder, Operation, Value, index
 from pyopt.ir.dominance import Dominance
 from pyopt.passes.base import Pass
 from pyopt.rewrite import Rewriter
-
-Insertion = SliceInsertion | bufferization.MaterializeInDestinationOp
+from pyopt.transforms.bufferize.in_place.elimination import Insertion, eliminate_empty_tensors
 
 
 def _has_one_reader(value: Value) -> bool:
@@ -74,7 +73,8 @@ def _hoist(value: Value, point: Operation, dominance: Dominance) -> bool:
     return True
 
 
-def eliminate_empty_tensors(root: Operation) -> None:
+def eliminate_private_empty_tensors(root: Operation) -> None:
+    """For `-bufferize-program`: only where nothing else reads the tensor, so that no copy is added."""
     dominance = Dominance()
     for op in root.walk():
         if isinstance(op, SliceInsertion | bufferization.MaterializeInDestinationOp):

@@ -33,9 +33,9 @@ def _check(function: func.FuncOp, loose: list[bufferization.ToTensorOp], writes:
         if op not in timeline.end:
             continue
         now = timeline.end[op]
-        readers = [user for user in _readers(op.result) if user in timeline.end]
+        readers = [user for user in readers_of(op.result) if user in timeline.end]
         until = max((timeline.needed_until(user, now) for user in readers), default=now)
-        if any(now < timeline.end.get(user, until) < until and _frees(user, op.buffer) for user in op.buffer.uses):
+        if any(now < timeline.end.get(user, until) < until and frees(user, op.buffer) for user in op.buffer.uses):
             continue
         for writer in writers[bisect(times, now) : bisect(times, until - 1)]:
             if any(aliases.share_origin(buffer, op.buffer) for buffer in writes.of(writer)):
@@ -45,11 +45,11 @@ def _check(function: func.FuncOp, loose: list[bufferization.ToTensorOp], writes:
                 ).note("the buffer is written here", writer.loc)
 
 
-def _frees(op: Operation, buffer: Value) -> bool:
+def frees(op: Operation, buffer: Value) -> bool:
     return (FREE, buffer) in (op.effects() or ())
 
 
-def _readers(tensor: Value) -> list[Operation]:
+def readers_of(tensor: Value) -> list[Operation]:
     views, found = [tensor], []
     for view in views:
         for user in view.uses:

@@ -2,40 +2,55 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import func
+from collections.abc import Iterator
+
+from pyopt.dialects import bufferization
 from pyopt.ir import Operation
-from pyopt.passes.base import InertOption, Option, Pass
+from pyopt.passes.base import Option, Pass
+from pyopt.transforms.bufferize.analysis import Analysis
 from pyopt.transforms.bufferize.buffer_ops import lower_buffer_ops
-from pyopt.transforms.bufferize.conventions import Conventions
 from pyopt.transforms.bufferize.converter import Converter
-from pyopt.transforms.bufferize.empty_tensors import eliminate_empty_tensors
+from pyopt.transforms.bufferize.empty_tensors import eliminate_private_empty_tensors
 from pyopt.transforms.bufferize.flow import rejoin_edges
 from pyopt.transforms.bufferize.globals import lower_tensor_globals
+from pyopt.transforms.bufferize.in_place.module import annotate_decisions, bufferize_in_place
 from pyopt.transforms.bufferize.later_writes import refuse_later_writes
 from pyopt.transforms.bufferize.models.functions import retype_function_values
-from pyopt.transforms.bufferize.options import DYNAMIC_LAYOUT, INFERRED, LAYOUTS, WHOLE_PROGRAM, Options
+from pyopt.transforms.bufferize.options import (
+    BOTTOM_UP,
+    DYNAMIC_LAYOUT,
+    HEURISTICS,
+    INFERRED,
+    LAYOUTS,
+    WHOLE_PROGRAM,
+    Options,
+)
 from pyopt.transforms.bufferize.ownership import free_buffers
-from pyopt.transforms.bufferize.preparation import prepare
-
-
-def bufferize(root: Operation, options: Options) -> Converter:
-    """Gives the converter, which knows the buffers that are yet to be freed."""
-    edges = prepare(root)
-    converter = Converter(options, Conventions(root))
-    others = [op for op in root.walk() if (op is root or op.is_isolated) and not isinstance(op, func.FuncOp)]
-    for op in (*converter.conventions.functions, *others):
-        converter.run(op)
-    if options.function_boundaries:
-        retype_function_values(root, options)
-    for region, blocks in edges.items():
-        rejoin_edges(region, blocks)
-    return converter
+from pyopt.transforms.bufferize.preparation import erase_unreachable_tensors, prepare, prepare_unknown_ops
 
 
 def one_shot_bufferize(root: Operation, options: Options) -> None:
-    if root.is_symbol_table and "ml_program" in (options.dialects or ["ml_program"]):
+    if options.analysis_only:
+        annotate_decisions(Converter(root, options))
+        return
+    if root.is_symbol_table and options.allows("ml_program"):
         lower_tensor_globals(root)
-    bufferize(root, options)
+    prepare_unknown_ops(root, options)
+    erase_unreachable_tensors(root)
+    converter = Converter(root, options)
+    for op in converter.scopes:
+        bufferize_in_place(op, converter)
+    for seam in root.find(bufferization.ToTensorOp):
+        if seam.is_unused:
+            seam.erase()
+    if options.function_boundaries and options.allows("func"):
+        retype_function_values(root, converter.types)
+
+
+_CONTRADICTIONS = [
+    ("copy-before-write", "test-analysis-only"),
+    ("must-infer-memory-space", "use-encoding-for-memory-space"),
+]
 
 
 class OneShotBufferize(Pass, name="one-shot-bufferize"):
@@ -49,14 +64,37 @@ class OneShotBufferize(Pass, name="one-shot-bufferize"):
     copy_before_write = Option(False, "Copy a buffer before every write")
     no_analysis_func_filter = Option((), "Copy before every write in these functions")
     buffer_alignment = Option(64, "The alignment of new buffers, in bytes")
-    allow_return_allocs_from_loops = InertOption(False, "a loop may always yield a new buffer", (False, True))
-    check_parallel_regions = InertOption(True, "parallel regions are always checked")
-    analysis_heuristic = InertOption("bottom-up", "ops are analyzed in order", ("bottom-up", "top-down"))
+    must_infer_memory_space = Option(False, "Refuse a buffer whose memory space nothing states")
+    use_encoding_for_memory_space = Option(False, "Take a tensor's encoding for the memory space of its buffer")
+    allow_return_allocs_from_loops = Option(
+        True, "Let a loop yield another buffer than it got. Off with --match-upstream"
+    )
+    check_parallel_regions = Option(True, "Give each thread of a parallel loop its own copy of a buffer that it writes")
+    analysis_heuristic = Option(BOTTOM_UP, "The order in which ops get to work in place", HEURISTICS)
+    analysis_fuzzer_seed = Option(0, "Decides the order of the heuristic 'fuzzer'", least=0)
+    test_analysis_only = Option(False, "Only write on each op which operands would be in place")
+    dump_alias_sets = Option(False, "With test-analysis-only, also write which tensors may share a buffer")
+    print_conflicts = Option(False, "With test-analysis-only, also mark the ops that force each copy")
 
     def run(self, op: Operation) -> None:
+        if fault := next(self._faults(), None):
+            raise op.error(f"cannot be bufferized: {fault}")
+        one_shot_bufferize(op, self._options(op))
+
+    def _faults(self) -> Iterator[str]:
+        given = {name for name, option in self.options.items() if getattr(self, option.name)}
         if self.buffer_alignment < 0 or self.buffer_alignment.bit_count() > 1:
-            raise op.error("cannot be bufferized: buffer-alignment must be a power of two")
-        options = Options(
+            yield "buffer-alignment must be a power of two"
+        for first, second in _CONTRADICTIONS:
+            if {first, second} <= given:
+                yield f"'{first}' and '{second}' rule each other out"
+        for name in ("print-conflicts", "dump-alias-sets"):
+            if name in given and not self.test_analysis_only:
+                yield f"'{name}' works only together with 'test-analysis-only'"
+
+    def _options(self, op: Operation) -> Options:
+        may_yield_allocs = self.values.get("allow_return_allocs_from_loops", not self.settings.match_upstream)
+        return Options(
             function_boundaries=self.bufferize_function_boundaries and op.is_symbol_table,
             function_layout=self.function_boundary_type_conversion,
             unknown_layout=self.unknown_type_conversion,
@@ -65,8 +103,16 @@ class OneShotBufferize(Pass, name="one-shot-bufferize"):
             unanalyzed_functions=self.no_analysis_func_filter,
             dialects=self.dialect_filter,
             alignment=self.buffer_alignment,
+            must_infer_space=self.must_infer_memory_space,
+            encoding_is_space=self.use_encoding_for_memory_space,
+            loops_may_yield_allocs=may_yield_allocs,
+            check_parallel_regions=self.check_parallel_regions,
+            heuristic=self.analysis_heuristic,
+            seed=self.analysis_fuzzer_seed,
+            analysis_only=self.test_analysis_only,
+            dump_alias_sets=self.dump_alias_sets,
+            print_conflicts=self.print_conflicts,
         )
-        one_shot_bufferize(op, options)
 
 
 class BufferizeProgram(Pass, name="bufferize-program"):
@@ -76,8 +122,14 @@ class BufferizeProgram(Pass, name="bufferize-program"):
         if not op.is_symbol_table:
             raise op.error("is not a module, and bufferize-program changes functions together with their calls")
         refuse_later_writes(op)
-        eliminate_empty_tensors(op)
-        converter = bufferize(op, WHOLE_PROGRAM)
+        eliminate_private_empty_tensors(op)
+        edges, converter = prepare(op), Converter(op, WHOLE_PROGRAM)
+        for scope in converter.scopes:
+            converter.plan = Analysis(scope, converter.conventions, converter.is_known).run()
+            converter.run(scope)
+        retype_function_values(op, converter.types)
+        for region, blocks in edges.items():
+            rejoin_edges(region, blocks)
         for function, results in converter.owned_results.items():
             free_buffers(function, converter.owned, results, carried_are_distinct=True)
         lower_buffer_ops(op)

@@ -45,5 +45,13 @@ class Options(NamedTuple):
     dump_alias_sets: bool = False
     print_conflicts: bool = False
 
+    def allows(self, dialect: str) -> bool:
+        return not self.dialects or dialect in self.dialects
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether ops may be left on tensors."""
+        return self.allow_unknown_ops or bool(self.dialects)
+
 
 WHOLE_PROGRAM = Options(whole_program=True, function_boundaries=True, function_layout=IDENTITY, unknown_layout=IDENTITY)

@@ -1,40 +1,14 @@
-"""The usual answers to where an op's tensor results lie, for the `place` of its model."""
+"""Where the results of views and insertions lie, for the `place` of their models."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any
 
-from pyopt.define import DestinationStyle
 from pyopt.dialects.tensor.slices import SliceInsertion
-from pyopt.ir import Operation, is_tensor
+from pyopt.ir import Operation
 from pyopt.transforms.bufferize.analysis import Analysis
-from pyopt.transforms.bufferize.flow import positions
 from pyopt.transforms.bufferize.places import Place, Step, Window
-
-
-def in_new_buffers(op: Operation, analysis: Analysis) -> None:
-    for at in positions(op.results, is_tensor):
-        analysis.define(op.results[at], analysis.fresh())
-
-
-def no_tensor_results(op: Operation, analysis: Analysis) -> None:
-    """For an op that only reads."""
-    assert not positions(op.results, is_tensor)
-
-
-def updating(*operands: int) -> Callable[[Operation, Analysis], None]:
-    """Each result in turn is one of these operands, written to."""
-
-    def place(op: Operation, analysis: Analysis) -> None:
-        for result, written in zip(op.results, [analysis.write(op, at) for at in operands[: len(op.results)]]):
-            analysis.define(result, written)
-
-    return place
-
-
-def in_destinations(op: DestinationStyle, analysis: Analysis) -> None:
-    updating(*op.init_span())(op, analysis)
 
 
 def as_view(step: Callable[[Any], Step | None]) -> dict[str, Any]:

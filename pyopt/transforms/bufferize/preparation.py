@@ -24,10 +24,12 @@ from pyopt.ir import (
     index,
     is_tensor,
 )
+from pyopt.ir.dominance import reverse_postorder
 from pyopt.rewrite import Rewriter, apply_once, pattern
 from pyopt.rewrite.regions import erase_unreachable_blocks
-from pyopt.transforms.bufferize.flow import positions, split_edges
-from pyopt.transforms.linalg.decompose import DECOMPOSITIONS
+from pyopt.transforms.bufferize.flow import positions, split_edges, touches_tensors
+from pyopt.transforms.bufferize.options import Options
+from pyopt.transforms.linalg.decompose import DECOMPOSITIONS, decompose_softmax
 from pyopt.transforms.linalg.elementwise_to_linalg import elementwise_to_generic
 from pyopt.transforms.scf.forall_to_for import parallel_to_for
 
@@ -102,6 +104,29 @@ def arithmetic_to_generic(op: Operation, rewriter: Rewriter) -> bool:
     """As `elementwise_to_generic`, but a choice between two whole tensors becomes one between their buffers."""
     is_choice = isinstance(op, arith.SelectOp) and not is_tensor(op.operands[0].type)
     return not is_choice and elementwise_to_generic.function(op, rewriter)
+
+
+@pattern(arith.IndexCastOp)
+def index_cast_to_generic(op: Operation, rewriter: Rewriter) -> bool:
+    return flatten_unranked.function(op, rewriter) or elementwise_to_generic.function(op, rewriter)
+
+
+def prepare_unknown_ops(root: Operation, options: Options) -> None:
+    """Rewrites what MLIR's pass would refuse, or would leave in a form that cannot be lowered."""
+    if not options.is_partial:
+        apply_once(root, [*(rule for rule in PREPARATIONS if rule is not decompose_softmax), arithmetic_to_generic])
+    elif all(map(options.allows, ("arith", "linalg", "tensor"))):
+        apply_once(root, [index_cast_to_generic])
+
+
+def erase_unreachable_tensors(root: Operation) -> None:
+    """Nothing says which buffers the arguments of a block get that no branch leads to."""
+    for region in [region for op in root.walk() for region in op.regions if len(region.blocks) > 1]:
+        reached = set(reverse_postorder(region))
+        others = [block for block in region.blocks if block not in reached]
+        ops = (op for block in others for outer in block for op in outer.walk())
+        if any(positions(block.args, is_tensor) for block in others) or any(map(touches_tensors, ops)):
+            erase_unreachable_blocks(region, Rewriter())
 
 
 def prepare(root: Operation) -> dict[Region, list[Block]]:

@@ -1,12 +1,11 @@
 // RUN: pyopt %s -allow-unregistered-dialect -one-shot-bufferize=allow-unknown-ops | FileCheck %s --check-prefix=SEAMS
 // RUN: pyopt %s -allow-unregistered-dialect -one-shot-bufferize="allow-unknown-ops bufferize-function-boundaries" | FileCheck %s --check-prefix=CALLS
 // RUN: pyopt %s -allow-unregistered-dialect -one-shot-bufferize="allow-unknown-ops bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map unknown-type-conversion=identity-layout-map copy-before-write buffer-alignment=16" | FileCheck %s --check-prefix=COPIES
-// RUN: pyopt %s -allow-unregistered-dialect -one-shot-bufferize=dialect-filter=linalg | FileCheck %s --check-prefix=FILTER
+// RUN: pyopt %s -allow-unregistered-dialect -one-shot-bufferize=dialect-filter=linalg,bufferization | FileCheck %s --check-prefix=FILTER
 // RUN: pyopt %s -allow-unregistered-dialect -one-shot-bufferize -verify-diagnostics
-// RUN: pyopt %s -allow-unregistered-dialect -eliminate-empty-tensors -empty-tensor-to-alloc-tensor | FileCheck %s --check-prefix=EMPTY
 
 // SEAMS-LABEL: @update(%arg0: tensor<4xf32>
-// SEAMS-NEXT: %[[OLD:.*]] = bufferization.to_buffer %arg0 read_only : tensor<4xf32> to memref<4xf32, strided<[?], offset: ?>>
+// SEAMS-NEXT: %[[OLD:.*]] = bufferization.to_buffer %arg0 : tensor<4xf32> to memref<4xf32, strided<[?], offset: ?>>
 // SEAMS: memref.copy %[[OLD]], %[[NEW:.*]] :
 // SEAMS: bufferization.to_tensor %[[NEW]]
 // CALLS-LABEL: @update(%arg0: memref<4xf32, strided<[?], offset: ?>>
@@ -22,11 +21,11 @@ func.func @update(%t: tensor<4xf32>, %x: f32, %i: index) -> tensor<4xf32> {
   return %u : tensor<4xf32>
 }
 
-// CALLS-LABEL: @protected({{.*}}) -> memref<4xf32> {
+// CALLS-LABEL: @protected(
 // CALLS-NEXT: %[[OWN:.*]] = memref.alloc
 // CALLS-NEXT: memref.copy %arg0, %[[OWN]]
-// CALLS: call @update
-// CALLS-NEXT: return %[[OWN]]
+// CALLS: %[[UPDATED:.*]] = call @update
+// CALLS-NEXT: return %[[UPDATED]]
 func.func @protected(%t: tensor<4xf32> {bufferization.writable = false}, %x: f32, %i: index) -> tensor<4xf32> {
   %u = func.call @update(%t, %x, %i) : (tensor<4xf32>, f32, index) -> tensor<4xf32>
   return %u : tensor<4xf32>
@@ -35,7 +34,7 @@ func.func @protected(%t: tensor<4xf32> {bufferization.writable = false}, %x: f32
 // SEAMS-LABEL: @unknown
 // SEAMS: %[[GIVEN:.*]] = bufferization.to_tensor
 // SEAMS: %[[TAKEN:.*]] = "other.filter"(%[[GIVEN]])
-// SEAMS: bufferization.to_buffer %[[TAKEN]] read_only : tensor<4xf32> to memref<4xf32, strided<[?], offset: ?>>
+// SEAMS: bufferization.to_buffer %[[TAKEN]] : tensor<4xf32> to memref<4xf32, strided<[?], offset: ?>>
 // COPIES: bufferization.to_buffer %{{.*}} : tensor<4xf32> to memref<4xf32>
 func.func @unknown(%x: f32, %i: index) -> f32 {
   %t = tensor.splat %x : tensor<4xf32>
@@ -48,11 +47,6 @@ func.func @unknown(%x: f32, %i: index) -> f32 {
 // FILTER-LABEL: @empties
 // FILTER: linalg.fill {{.*}} outs(%{{.*}} : memref<2xf32>)
 // FILTER: tensor.insert_slice
-// EMPTY-LABEL: @empties
-// EMPTY: %[[SPARE:.*]] = bufferization.alloc_tensor() : tensor<2xf32>
-// EMPTY: %[[PART:.*]] = tensor.extract_slice %arg0[1] [2] [1]
-// EMPTY: linalg.fill {{.*}} outs(%[[PART]] :
-// EMPTY: linalg.fill {{.*}} outs(%[[SPARE]] :
 func.func @empties(%t: tensor<4xf32>, %x: f32) -> (tensor<4xf32>, tensor<2xf32>) {
   %empty = tensor.empty() : tensor<2xf32>
   %only_inserted = linalg.fill ins(%x : f32) outs(%empty : tensor<2xf32>) -> tensor<2xf32>

@@ -5,23 +5,27 @@ from __future__ import annotations
 from pyopt.define import Bufferizable
 from pyopt.dialects import memref
 from pyopt.ir import Builder, Operation, Value, is_memref, is_tensor
-from pyopt.transforms.bufferize.analysis import Analysis
+from pyopt.transforms.bufferize.conventions import Conventions
 from pyopt.transforms.bufferize.converter import Converter
 from pyopt.transforms.bufferize.flow import positions
 from pyopt.transforms.bufferize.model import bufferizes
+from pyopt.transforms.bufferize.sharing import (
+    Alias,
+    Sharing,
+    Use,
+    tensor_uses,
+)
 
 
-def _place(op: Bufferizable, analysis: Analysis) -> None:
-    written = {at: analysis.write(op, at) for at in positions(op.operands, is_tensor) if op.writes_operand(at)}
-    for result in (op.results[at] for at in positions(op.results, is_tensor)):
-        at = op.shared_operand(result.index)
-        if at is None:
-            analysis.define(result, analysis.fresh())
-        else:
-            analysis.define(result, written.get(at) or analysis.place_of(op.operands[at]).view(result))
+def _sharing(op: Bufferizable, conventions: Conventions) -> Sharing:
+    written = [use.at for use in tensor_uses(op) if op.writes_operand(use.at)]
+    shared = {op.results[at]: op.shared_operand(at) for at in positions(op.results, is_tensor)}
+    return Sharing(
+        [Alias(Use(op, at), result, at in written) for result, at in shared.items() if at is not None], written
+    )
 
 
-@bufferizes(Bufferizable, place=_place, ignores=lambda op, at: not op.reads_operand(at))
+@bufferizes(Bufferizable, sharing=_sharing, ignores=lambda op, at: not op.reads_operand(at))
 def convert(op: Bufferizable, b: Converter) -> None:
     b.convert_regions(op)
     operands, before = b.operands(op), op.prev

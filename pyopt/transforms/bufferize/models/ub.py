@@ -9,12 +9,12 @@ from pyopt.ir import (
 )
 from pyopt.transforms.bufferize.converter import Converter
 from pyopt.transforms.bufferize.model import bufferizes
-from pyopt.transforms.bufferize.placements import (
-    in_new_buffers,
+from pyopt.transforms.bufferize.sharing import (
+    nothing_shared,
 )
 
 
-@bufferizes(ub.PoisonOp, place=in_new_buffers, is_blank=lambda op: True)
+@bufferizes(ub.PoisonOp, sharing=nothing_shared, is_blank=lambda op: True)
 def convert_poison(op: ub.PoisonOp, b: Converter) -> None:
     """Any tensor will do, so the sizes that the type leaves open are 0."""
     type = op.result.type

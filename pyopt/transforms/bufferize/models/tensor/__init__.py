@@ -1,5 +1,5 @@
 """The models of the tensor dialect."""
 
-from pyopt.transforms.bufferize.models.tensor import creation, elements, views
+from pyopt.transforms.bufferize.models.tensor import creation, elements, joining, views
 
-__all__ = ["creation", "elements", "views"]
+__all__ = ["creation", "elements", "joining", "views"]

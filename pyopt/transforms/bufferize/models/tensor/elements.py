@@ -11,32 +11,34 @@ from pyopt.ir import (
 )
 from pyopt.transforms.bufferize.converter import Converter
 from pyopt.transforms.bufferize.model import bufferizes
-from pyopt.transforms.bufferize.placements import (
-    in_new_buffers,
-    no_tensor_results,
+from pyopt.transforms.bufferize.sharing import (
+    nothing_shared,
     updating,
 )
 
 
-@bufferizes(tensor.DimOp, place=no_tensor_results)
+@bufferizes(tensor.DimOp, sharing=nothing_shared)
 def convert_dim(op: tensor.DimOp, b: Converter) -> None:
-    if op.known_dim is not None and isinstance(op.source.op, tensor.EmptyOp):
+    if not b.options.whole_program:
+        b.replace(op, memref.DimOp(b.buffer(op.source), op.index))
+    elif op.known_dim is not None and isinstance(op.source.op, tensor.EmptyOp):
         b.replace(op, arith.as_value(b, op.source.op.mixed_sizes[op.known_dim]))
     else:
         b.replace(op, b.folded(memref.DimOp(b.buffer(op.source), op.index)))
 
 
-@bufferizes(tensor.RankOp, place=no_tensor_results)
+@bufferizes(tensor.RankOp, sharing=nothing_shared)
 def convert_rank(op: tensor.RankOp, b: Converter) -> None:
-    b.replace(op, b.folded(memref.RankOp(b.buffer(op.tensor))))
+    rank = memref.RankOp(b.buffer(op.tensor))
+    b.replace(op, b.folded(rank) if b.options.whole_program else rank)
 
 
-@bufferizes(tensor.ExtractOp, place=no_tensor_results)
+@bufferizes(tensor.ExtractOp, sharing=nothing_shared)
 def convert_extract(op: tensor.ExtractOp, b: Converter) -> None:
     b.replace(op, memref.LoadOp(b.buffer(op.tensor), op.indices))
 
 
-@bufferizes(tensor.InsertOp, place=updating(1))
+@bufferizes(tensor.InsertOp, sharing=updating(1))
 def convert_insert(op: tensor.InsertOp, b: Converter) -> None:
     buffer = b.operand(op, 1)
     b.insert(memref.StoreOp(op.scalar, buffer, op.indices))
@@ -54,7 +56,7 @@ def _picked_indices(b: Converter, at: Sequence[Value], table: Value, dims: Seque
     return rest
 
 
-@bufferizes(tensor.GatherOp, place=in_new_buffers)
+@bufferizes(tensor.GatherOp, sharing=nothing_shared)
 def convert_gather(op: tensor.GatherOp, b: Converter) -> None:
     source, table = b.operands(op)
     type, rank = op.result.tensor_type, source.memref_type.rank
@@ -69,7 +71,7 @@ def convert_gather(op: tensor.GatherOp, b: Converter) -> None:
     b.finish(op, buffer)
 
 
-@bufferizes(tensor.ScatterOp, place=updating(1))
+@bufferizes(tensor.ScatterOp, sharing=updating(1))
 def convert_scatter(op: tensor.ScatterOp, b: Converter) -> None:
     source, dest, table = b.operands(op)
     with b.each_index(source) as at:
