@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from pyopt.define import LoopLike
 from pyopt.dialects import linalg, transform
@@ -86,9 +86,19 @@ def get_consumers(op: transform.GetConsumersOfResult, state: State) -> list[Payl
 @interprets(transform.GetDefiningOp)
 def get_defining_op(op: transform.GetDefiningOp, state: State) -> list[Payload]:
     values = state.values(op.target)
-    if not all(value.op for value in values):
-        raise Refusal("cannot get defining op of block argument")
+    if argument := next((value for value in values if value.op is None), None):
+        raise Refusal("cannot get defining op of block argument").note("this one", argument.loc)
     return [[value.op for value in values if value.op]]
+
+
+def picked_positions(listed: Sequence[int], is_inverted: bool, count: int, target: Operation) -> list[int]:
+    """Those listed among `count`, where a negative one counts from the end, or else all others."""
+    if not all(-count <= at < count for at in listed):
+        raise refuse(target, f"position overflow: the op has only {count}")
+    positions = [at % count for at in listed]
+    if len(set(positions)) < len(positions):
+        raise refuse(target, f"a position is listed twice, once from each end of the {count}")
+    return [at for at in range(count) if at not in positions] if is_inverted else positions
 
 
 @interprets(transform.GetOperandOp, transform.GetResultOp)
@@ -96,11 +106,7 @@ def pick_values(op: transform.Picking, state: State) -> list[Payload]:
     found = []
     for target in state.ops(op.target):
         values = target.operands if isinstance(op, transform.GetOperandOp) else target.results
-        if not all(-len(values) <= at < len(values) for at in op.raw_position_list):
-            raise refuse(target, f"position overflow: the op has only {len(values)}")
-        positions = [at % len(values) for at in op.raw_position_list]
-        if op.is_all or op.is_inverted:
-            positions = [at for at in range(len(values)) if at not in positions]
+        positions = picked_positions(op.raw_position_list, op.is_all or op.is_inverted, len(values), target)
         found += [values[at] for at in positions]
     return [found]
 

@@ -12,12 +12,14 @@ from pyopt.transforms.linalg.hoisting import hoist_broadcasts, hoist_transfers
 from pyopt.transforms.linalg.slices import SLICES_INTO_TRANSFERS
 from pyopt.transforms.linalg.vectorize import (
     PAD_VECTORIZATION,
+    static_vectorization,
     step_to_constant,
     vectorize,
     vectorize_copy,
-    vectorize_static,
 )
-from pyopt.transforms.vector.to_contract import REDUCTION_TO_CONTRACT, contract_of_extensions, sink_rearrangement
+from pyopt.transforms.vector.limits import is_too_large
+from pyopt.transforms.vector.sinking import SINK_OPS
+from pyopt.transforms.vector.to_contract import REDUCTION_TO_CONTRACT, contract_of_extensions
 from pyopt.transforms.vector.transfer_permutation import TRANSFER_PERMUTATION_PATTERNS
 
 
@@ -32,12 +34,12 @@ def vectorize_each(op: transform.VectorizeOp, state: State) -> None:
 @interprets(transform.VectorizeChildrenAndApplyPatternsOp)
 def vectorize_children(op: transform.VectorizeChildrenAndApplyPatternsOp, state: State) -> list[Payload]:
     patterns = [
-        vectorize_static,
+        *SLICES_INTO_TRANSFERS,
+        *static_vectorization(op.flatten_1d_depthwise_conv, is_too_large),
         vectorize_copy,
         step_to_constant,
-        sink_rearrangement,
+        *SINK_OPS,
         *TRANSFER_PATTERNS,
-        *SLICES_INTO_TRANSFERS,
         *TRANSFER_PERMUTATION_PATTERNS * (not op.disable_transfer_permutation_map_lowering_patterns),
         *REDUCTION_TO_CONTRACT * (not op.disable_multi_reduction_to_contract_patterns),
         *[contract_of_extensions] * op.fold_type_extensions_into_contract,

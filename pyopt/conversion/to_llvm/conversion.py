@@ -128,7 +128,7 @@ class Converter(ConversionRewriter, LLVMBuilder):
 
     def lower(self, op: Operation) -> None:
         """Replaces an op that a lowering has put just before its own."""
-        if self.is_pending(op) and (pattern := _pattern_for(op)):
+        if self.is_pending(op) and (pattern := lowering_for(op)):
             self.apply(op, pattern)
 
     def lowered(self, op: Operation) -> Value:
@@ -141,7 +141,7 @@ class Converter(ConversionRewriter, LLVMBuilder):
         LLVMBuilder.finish(self)
 
 
-def _pattern_for(op: Operation) -> ConversionPattern | None:
+def lowering_for(op: Operation) -> ConversionPattern | None:
     return _lower if LOWERINGS.find(type(op)) else None
 
 
@@ -156,24 +156,36 @@ def _lower(op: Operation, converter: Converter) -> Operation | Sequence[Converte
 
 def convert(root: Operation, dialects: Collection[str], options: Options | None = None) -> dict[Operation, str]:
     """Lowers the ops of some dialects inside `root`. Gives the reason for each that a lowering refused."""
-    everything = root.walk()[1:]
-    # The body of a linalg op says what kind of op it is, so it stays arithmetic until it is a loop.
-    bodies = {inner for op in everything if op.dialect == "linalg" for inner in op.walk() if inner.dialect != "func"}
-    sealed = {inner for op in everything if op.is_sealed for inner in op.walk()[1:]}  # Lowered with the op around them.
-    spared = bodies | sealed | _feeding_affine_ops(everything)
-    target = ConversionTarget(lambda op: op.dialect not in dialects or op in spared, _pattern_for)
+    spared = spared_ops(root)
+    target = ConversionTarget(lambda op: op.dialect not in dialects or op in spared, lowering_for)
     converter = Converter(dialects, options or Options())
     apply_partial_conversion(root, target, converter, is_one_round=True)
     return converter.refusals
 
 
+_WRITTEN_BODIES = ("linalg.generic", "linalg.map", "linalg.reduce")
+
+
+def spared_ops(root: Operation) -> set[Operation]:
+    """Those that must keep their dialect for as long as some other op keeps its own."""
+    everything = root.walk()[1:]
+    # The arithmetic in the body of a named op is part of what that op is.
+    named = (op for op in everything if op.dialect == "linalg" and op.name not in _WRITTEN_BODIES)
+    bodies = {inner for op in named for inner in op.walk() if inner.dialect in ("arith", "complex")}
+    sealed = {inner for op in everything if op.is_sealed for inner in op.walk()[1:]}  # Lowered with the op around them.
+    return bodies | sealed | _feeding_affine_ops(everything)
+
+
 def _feeding_affine_ops(ops: list[Operation]) -> set[Operation]:
-    """Inside a loop, a subscript that came through a cast would no longer be affine, so these must wait."""
+    """Inside a loop, a subscript that came through a cast would no longer be affine, so these must wait.
+
+    At the top of a function, a cast is a valid symbol.
+    """
     found: set[Operation] = set()
     pending = [value for op in ops if op.dialect == "affine" for value in op.operands if value.type is index]
     while pending:
         op = pending.pop().op
-        if op is not None and op not in found and op.is_pure:
+        if op is not None and op not in found and op.is_pure and not (op.parent_op and op.parent_op.is_isolated):
             found.add(op)
             pending += op.operands
     return found

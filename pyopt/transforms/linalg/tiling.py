@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from pyopt.dialects import affine, arith, builtin, linalg, memref, tensor
+from pyopt.dialects.affine.index_math import IndexMath
 from pyopt.dialects.common.mixed import known, simplified
 from pyopt.ir import AffineExpr, AffineMap, Builder, MemRefType, Mixed, TensorType, Value
 from pyopt.ir.affine import Const, Dim, Symbol
@@ -17,6 +18,16 @@ def tile_size(builder: Builder, offset: Mixed, size: Mixed, extent: Mixed) -> Mi
     if step == 1 or (step and total is not None and total % step == 0):
         return simplified(size)
     return affine.composed_min(builder, AffineMap(1, 2, (Symbol(0) - Dim(0), Symbol(1))), [offset, extent, size])
+
+
+def apply_op(builder: Builder, expr: AffineExpr, operands: Sequence[Mixed]) -> Value:
+    """As `composed_apply`, but a new op even for a constant or an operand. MLIR: makeComposedAffineApply."""
+    value = affine.composed_apply(builder, expr, operands)
+    if isinstance(value, int):
+        return builder(affine.AffineApplyOp.build(affine.Applied.of([Const(value)], ())))
+    if isinstance(value.op, affine.AffineApplyOp) and not value.uses and value not in operands:
+        return value
+    return builder(affine.AffineApplyOp.build(affine.Applied.of([Dim(0)], [value])))
 
 
 def last_positions(builder: Builder, sizes: Sequence[Mixed]) -> list[Mixed]:
@@ -70,14 +81,25 @@ def box_in(
     offsets: Sequence[Mixed | None],
     sizes: Sequence[Mixed],
     lasts: Sequence[Mixed] | None = None,
+    may_be_empty: Collection[int] = (),
 ) -> tuple[list[Mixed], list[Mixed]]:
-    """The `operand_box` of operand number `at`."""
+    """The `operand_box` of operand number `at`. `may_be_empty` has the loops whose size may be 0."""
     map = op.indexing_maps[at]
     whole = [
         0 if _is_tiled(expr, offsets) else linalg.size_of(builder, op.operands[at], dim)
         for dim, expr in enumerate(map.results)
     ]
-    return operand_box(builder, map, whole, offsets, sizes, lasts)
+    starts, lengths = operand_box(builder, map, whole, offsets, sizes, lasts)
+    for dim, expr in enumerate(map.results):
+        # The window of a tile without trips has a size all the same, which may be negative or reach past the end.
+        if not isinstance(expr, Dim) and (loops := expr.dims.intersection(may_be_empty)):
+            if any(known(sizes[loop]) == 0 for loop in loops):
+                starts[dim] = lengths[dim] = 0
+            else:
+                math = IndexMath(builder)
+                room = math.sub(linalg.size_of(builder, op.operands[at], dim), starts[dim])
+                lengths[dim] = math.max(0, math.min(lengths[dim], room))
+    return starts, lengths
 
 
 def slice_of(builder: Builder, value: Value, offsets: Sequence[Mixed], sizes: Sequence[Mixed]) -> Value:
@@ -87,33 +109,49 @@ def slice_of(builder: Builder, value: Value, offsets: Sequence[Mixed], sizes: Se
     return builder(kind.build(value, offsets, sizes, [1] * len(sizes)))
 
 
+def operand_tiles(
+    builder: Builder,
+    op: linalg.StructuredOp,
+    positions: Sequence[int],
+    offsets: Sequence[Mixed | None],
+    sizes: Sequence[Mixed],
+    lasts: Sequence[Mixed] | None = None,
+    may_be_empty: Collection[int] = (),
+) -> dict[int, Value]:
+    """By position, the part of each of these operands that one box of the loops touches."""
+    # Each tile has a result of its own, which is put back as a slice, even if it spans the whole output.
+    updated = op.init_span() if lasts is not None and op.results else ()
+    boxes = {
+        at: box_in(builder, op, at, offsets, sizes, lasts, may_be_empty)
+        for at in positions
+        if at in updated or any(_is_tiled(expr, offsets) for expr in op.indexing_maps[at].results)
+    }
+    return {at: slice_of(builder, op.operands[at], *boxes[at]) if at in boxes else op.operands[at] for at in positions}
+
+
 def tile_of(
     rewriter: Rewriter,
     op: linalg.StructuredOp,
     offsets: Sequence[Mixed | None],
     sizes: Sequence[Mixed],
     given: Mapping[int, Value] | None = None,
-    lasts: Sequence[Mixed] | None = None,
 ) -> linalg.StructuredOp:
     """Inserts the op for one box of its loops. `given` has, by position, the operands that are already sliced."""
     given = given or {}
-    # Each tile has a result of its own, which is put back as a slice, even if it spans the whole output.
-    updated = op.init_span() if lasts is not None and op.results else ()
-    boxes = {
-        at: box_in(rewriter, op, at, offsets, sizes, lasts)
-        for at, map in enumerate(op.indexing_maps)
-        if at not in given and (at in updated or any(_is_tiled(expr, offsets) for expr in map.results))
-    }
-    operands = [
-        slice_of(rewriter, operand, *boxes[at]) if at in boxes else given.get(at, operand)
-        for at, operand in enumerate(op.operands)
-    ]
+    others = [at for at in range(len(op.operands)) if at not in given]
+    parts = {**given, **operand_tiles(rewriter, op, others, offsets, sizes)}
+    operands = [parts[at] for at in range(len(parts))]
     types = [operands[at].type for at in op.init_span() if isinstance(operands[at].type, TensorType)]
     tile = rewriter.insert(op.create(operands, types, dict(op.attrs), [op.regions[0].clone()]))
+    shift_positions(rewriter, tile, offsets)
+    return tile
+
+
+def shift_positions(rewriter: Rewriter, tile: linalg.StructuredOp, offsets: Sequence[Mixed | None]) -> None:
+    """Makes each `linalg.index` of a tile count from the start of the whole op."""
     for position in tile.index_ops:
         if (offset := offsets[position.dim]) is not None:
             _shift(rewriter, position, offset)
-    return tile
 
 
 def _shift(rewriter: Rewriter, position: linalg.IndexOp, offset: Mixed) -> None:

@@ -35,8 +35,6 @@ def _block_numbers(machine: Machine, view: MemRef, start: Sequence[int], steps: 
 
     Compiled code checks no bounds here, and runs on into the next row. So only leaving the allocation is an error.
     """
-    if not steps[0].size:
-        return steps[0]
     require(all(abs(index) < 1 << 40 for index in start), "the access is outside the allocated memory")
     padded = [0] * (len(start) - len(steps)) + list(steps[max(len(steps) - len(start), 0) :] if start else ())
     indices = [index + step for index, step in zip(start, padded)]
@@ -82,6 +80,8 @@ def _active_lanes(machine: Machine, op: _MaskedRead | _MaskedWrite, view: MemRef
     else:
         start, is_packed = op.indices, isinstance(op, vector.ExpandLoadOp | vector.CompressStoreOp)
         steps = [np.arange(mask.sum())] if is_packed else list(np.nonzero(np.atleast_1d(mask)))
+    if not mask.any():  # Then no address is used, so it may be poison.
+        return mask, steps[0]
     return mask, _block_numbers(machine, view, machine.integers(start), steps)
 
 
@@ -110,10 +110,13 @@ def _transferred_lanes(machine: Machine, op: vector.TransferOp, view: MemRef) ->
     is_on = np.ones(shape, dtype=bool)
     for mask in filter(None, (op.mask, op.region_mask)):
         is_on &= mask_of_lanes(op, machine.mask(mask))
-    indices = [np.full(shape, max(-(1 << 62), min(index, 1 << 62))) for index in machine.integers(op.indices)]
+    start = machine.integers(op.indices)
+    indices = [np.full(shape, max(-(1 << 62), min(index, 1 << 62))) for index in start]
     for dim, steps, is_in_bounds in zip(dims, np.indices(shape, sparse=True), op.in_bounds):
         if dim is not None:
             indices[dim] = indices[dim] + steps
+            if start[dim] + steps.size >= 1 << 63:
+                machine.unspecified = "a lane whose index overflows"
             if not is_in_bounds:
                 is_on &= indices[dim] < view.sizes[dim]
             elif indices[dim].max() >= view.sizes[dim]:
