@@ -88,3 +88,17 @@ func.func @threads(%x: f32, %out: memref<4xf32>) {
   }
   return
 }
+
+// CHECK-LABEL: @tiles_of_threads
+// CHECK-NOT: "false"
+// CHECK: return
+func.func @tiles_of_threads(%t: tensor<4xf32>, %x: f32) -> tensor<4xf32> {
+  %r = scf.forall (%i) in (2) shared_outs(%shared = %t) -> tensor<4xf32> {
+    %tile = tensor.extract_slice %shared[%i] [2] [2] : tensor<4xf32> to tensor<2xf32>
+    %full = linalg.fill ins(%x : f32) outs(%tile : tensor<2xf32>) -> tensor<2xf32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %full into %shared[%i] [2] [2] : tensor<2xf32> into tensor<4xf32>
+    }
+  }
+  return %r : tensor<4xf32>
+}

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pyopt.analysis.control_flow import runs_one_region
 from pyopt.analysis.timeline import Timeline
 from pyopt.define import AsksShape
+from pyopt.dialects import scf
 from pyopt.ir import Operation, Value, is_tensor
 from pyopt.transforms.bufferize.conventions import Conventions
 from pyopt.transforms.bufferize.known import KnownOps
@@ -131,4 +132,4 @@ class TensorGraph:
     def repeats(self, op: Operation) -> bool:
         """Whether its regions may run more than once. MLIR: isRepetitiveRegion."""
         model = model_of(op) if self.is_known(op) else None
-        return not runs_one_region(op) and not (model and model.runs_once(op))
+        return not (runs_one_region(op) or isinstance(op, scf.InParallelOp) or (model and model.runs_once(op)))

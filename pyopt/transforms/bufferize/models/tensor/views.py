@@ -34,9 +34,13 @@ def _typed(view_type: Callable[[Any, Any], Type]) -> Callable[[Operation, Buffer
     return lambda op, types: types.define(op.result, view_type(op, types.of(op.operands[0])))
 
 
+def _cast_sharing(op: tensor.CastOp, conventions: Conventions) -> Sharing:
+    return viewing(all(isinstance(value.type, TensorType) for value in (op.source, op.result)))(op, conventions)
+
+
 @bufferizes(
     tensor.CastOp,
-    sharing=viewing(is_equivalent=True),
+    sharing=_cast_sharing,
     infer=_typed(lambda op, source: cast_type(source, op.result.type)),
     **as_view(lambda op: None if isinstance(op.result.type, TensorType) else op),
 )
