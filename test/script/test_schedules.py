@@ -200,3 +200,22 @@ def assert_is_convolution(function):
 def test_a_convolution_is_fused_and_vectorized():
     expect = r"scf.forall.*scf.forall.*scf.for .*vector<3x4xf32>.*math.absf"
     assert_is_convolution(scheduled(CONVOLUTION, [main(*TO_VECTORS)], expect))
+
+
+def test_a_vectorized_convolution_is_bufferized_and_lowered():
+    lowering = [
+        f"%module = transform.bufferization.one_shot_bufferize %root : ({ANY}) -> {ANY}",
+        step('%k = match ops{["func.func"]} in %module'),
+        patterns("%k", "canonicalization"),
+        patterns(
+            "%k",
+            "vector.lower_contraction lowering_strategy = parallelarith",
+            "vector.lower_transfer max_transfer_rank = 1",
+            "vector.lower_transpose lowering_strategy = eltwise",
+            "vector.lower_shape_cast",
+        ),
+        patterns("%k", "vector.transfer_to_scf", "memref.alloc_to_alloca"),
+        f"transform.bufferization.buffer_loop_hoisting %k : {ANY}",
+        patterns("%k", "memref.fold_memref_alias_ops", "canonicalization"),
+    ]
+    assert_is_convolution(scheduled(CONVOLUTION, [main(*TO_VECTORS, *lowering)], "memref.alloca.*vector.load"))
