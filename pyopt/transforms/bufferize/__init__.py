@@ -1,4 +1,5 @@
 """Bufferization: tensors become memrefs, and the buffers are freed.
 
-`analysis` decides which writes need a copy, `converter` replaces the ops, and `ownership` adds the frees.
+Each op has one of the `models`. From those, `in_place` decides as MLIR does which writes need a copy, and `analysis`
+does so with fewer copies for a whole program. Either way `converter` then replaces the ops. `ownership` adds the frees.
 """

@@ -69,8 +69,11 @@ class Conventions:
     def record(self, function: func.FuncOp, convention: Convention) -> None:
         self._known[function] = convention
 
+    def is_only_called(self, function: func.FuncOp) -> bool:
+        return self._graph.is_only_called(function)
+
     def is_called(self, function: func.FuncOp) -> bool:
-        return bool(self._graph.calls[function]) or not self._graph.is_only_called(function)
+        return bool(self._graph.calls[function]) or not self.is_only_called(function)
 
     def callee(self, call: Operation) -> func.FuncOp | None:
         found = self._graph.callee(call)

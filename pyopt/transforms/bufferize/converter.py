@@ -104,8 +104,8 @@ class Converter(BufferBuilder):
 
     def keep_for_unknown_users(self, values: Iterable[Value], point: Operation | Block) -> None:
         """Makes tensors again, at `point`, of the buffers for values that are gone."""
-        for value in values:
-            is_gone = value in self.buffers or value in self.postponed
+        for value in () if self.options.whole_program else values:
+            is_gone = value in self.buffers
             if (
                 is_gone
                 and not isinstance(value.op, bufferization.ToTensorOp)
@@ -127,7 +127,7 @@ class Converter(BufferBuilder):
         return self.buffers[tensor]
 
     def _seam(self, tensor: Value) -> Value:
-        if self.options.whole_program or tensor.block is None:
+        if self.options.whole_program or tensor.block is None or (tensor.op and self.is_known(tensor.op)):
             raise Error("this tensor cannot be bufferized: what defines it is unknown, or comes too late", tensor.loc)
         self.move_after_definition(tensor)
         self.types.default_space(tensor.type, tensor.loc)

@@ -36,3 +36,17 @@ func.func @globals(%new: tensor<2xi32>) -> tensor<2xi32> {
   ml_program.global_store @state = %new : tensor<2xi32>
   return %old : tensor<2xi32>
 }
+
+// -----
+
+// CHECK-LABEL: func.func private @row_major(%arg0: memref<4xf32>) -> memref<4xf32>
+// CHECK-LABEL: func.func @stated_layout
+// CHECK: memref.copy %arg0, %[[DENSE:.*]] :
+// CHECK: call @row_major(%[[DENSE]])
+func.func private @row_major(%t: tensor<4xf32> {bufferization.buffer_layout = affine_map<(i) -> (i)>}) -> tensor<4xf32> {
+  return %t : tensor<4xf32>
+}
+func.func @stated_layout(%t: tensor<4xf32>) -> tensor<4xf32> {
+  %r = call @row_major(%t) : (tensor<4xf32>) -> tensor<4xf32>
+  return %r : tensor<4xf32>
+}

@@ -45,3 +45,11 @@ func.func @joined(%a: tensor<?xf32>, %b: tensor<3xf32>) -> tensor<?xf32> {
   %r = tensor.concat dim(0) %a, %b : (tensor<?xf32>, tensor<3xf32>) -> tensor<?xf32>
   return %r : tensor<?xf32>
 }
+
+// CHECK-LABEL: @joined_with_nothing
+// CHECK-COUNT-1: memref.copy
+// CHECK-NOT: memref.copy
+func.func @joined_with_nothing(%a: tensor<3xf32>, %b: tensor<0xf32>) -> tensor<3xf32> {
+  %r = tensor.concat dim(0) %a, %b : (tensor<3xf32>, tensor<0xf32>) -> tensor<3xf32>
+  return %r : tensor<3xf32>
+}

@@ -24,6 +24,7 @@ from pyopt.ir import (
     is_tensor,
 )
 from pyopt.ir.values import BlockArgument
+from pyopt.passes.base import warn_unused
 from pyopt.transforms.bufferize.analysis import Analysis
 from pyopt.transforms.bufferize.buffer_types import BufferTypes
 from pyopt.transforms.bufferize.buffers import buffer_type, cast_type
@@ -57,7 +58,10 @@ def _argument_type(types: BufferTypes, function: func.FuncOp | None, at: int, ty
     if function is None or types.options.whole_program or not is_tensor(type):
         return boundary_type(type, types)
     layout, plain = function.argument_attrs(at).get("bufferization.buffer_layout"), boundary_type(type, types)
-    if layout is None or function in types.conventions.fixed:
+    if layout is None:
+        return plain
+    if not types.conventions.is_only_called(function):
+        warn_unused("'bufferization.buffer_layout' has no effect on a function that is used as a value", function.loc)
         return plain
     rank = len(layout.strides) if isinstance(layout, StridedLayout) else getattr(layout, "num_dims", None)
     if (

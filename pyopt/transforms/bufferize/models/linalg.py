@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pyopt.dialects import linalg
 from pyopt.ir import DYNAMIC, is_tensor
+from pyopt.transforms.bufferize.analysis import Analysis
 from pyopt.transforms.bufferize.conventions import Conventions
 from pyopt.transforms.bufferize.converter import Converter
 from pyopt.transforms.bufferize.model import bufferizes
@@ -35,6 +36,12 @@ def _sharing(op: linalg.StructuredOp, conventions: Conventions) -> Sharing:
     return in_destinations(op, conventions)._replace(unread=unused)
 
 
+def _place(op: linalg.StructuredOp, analysis: Analysis) -> None:
+    """What `_sharing` says, but sooner: these are most of the ops of a model."""
+    for result, written in zip(op.results, [analysis.write(op, at) for at in op.init_span()[: len(op.results)]]):
+        analysis.define(result, written)
+
+
 def _is_elementwise(op: linalg.StructuredOp, read: int, written: int) -> bool:
     return op.is_all_parallel and all(op.indexing_maps[at].is_identity for at in (read, written))
 
@@ -44,6 +51,7 @@ def _is_elementwise(op: linalg.StructuredOp, read: int, written: int) -> bool:
     sharing=_sharing,
     ignores=_overwrites,
     is_elementwise=_is_elementwise,
+    place=_place,
     reads_in_step=_reads_in_step,
 )
 def convert_structured(op: linalg.StructuredOp, b: Converter) -> None:

@@ -21,7 +21,8 @@ from pyopt.transforms.bufferize.sharing import nothing_shared
 
 
 def _copy_into(b: Converter, source: Value, target: Value, offsets: Sequence[Mixed], sizes: Sequence[Mixed]) -> None:
-    b.copy(source, b(memref.SubViewOp.build(target, offsets, sizes, [1] * len(sizes))))
+    if 0 not in source.memref_type.shape:  # An empty box may start past the end, which no subview may.
+        b.copy(source, b(memref.SubViewOp.build(target, offsets, sizes, [1] * len(sizes))))
 
 
 def _copy_to(b: Converter, source: Value, target: Value, offsets: Sequence[Mixed]) -> None:
