@@ -93,7 +93,8 @@ class OneShotBufferize(Pass, name="one-shot-bufferize"):
                 yield f"'{name}' works only together with 'test-analysis-only'"
 
     def _options(self, op: Operation) -> Options:
-        may_yield_allocs = self.values.get("allow_return_allocs_from_loops", not self.settings.match_upstream)
+        is_given = "allow_return_allocs_from_loops" in self.values
+        may_yield_allocs = self.allow_return_allocs_from_loops and (is_given or not self.settings.match_upstream)
         return Options(
             function_boundaries=self.bufferize_function_boundaries and op.is_symbol_table,
             function_layout=self.function_boundary_type_conversion,
