@@ -122,6 +122,7 @@ MODULES = {
     "conversion.to_llvm.stack": "bound-stack-use",
     "transforms.bufferize.globals": "lower-ml-program",
     "schedule.pipeline": "schedule-tensors schedule-buffers",
+    "schedule.results": "schedule-trim-results",
     "schedule.fusion": "schedule-fuse-producers",
     "schedule.destinations": "schedule-own-inits schedule-update-in-place",
     "schedule.rows": "schedule-fuse-rows",
