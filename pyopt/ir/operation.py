@@ -133,13 +133,13 @@ class Operation:
         """Gives the op new results, so the old ones must be unused."""
         self.results = tuple(map(Value, types, repeat(self), count()))
 
-    # Hooks
-
     def set_results(self, results: Iterable[Value]) -> None:
         """Drops, reorders or adopts results. They keep their uses."""
         self.results = tuple(results)
         for at, result in enumerate(self.results):
             result.op, result.index = self, at
+
+    # Hooks
 
     def check(self) -> None:
         """Raises an `Error` if the op itself is malformed. The ops in its regions are not yet verified."""

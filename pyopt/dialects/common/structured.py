@@ -10,13 +10,6 @@ from pyopt.ir import Block, Operation, Region, Type, Value
 from pyopt.syntax import Argument, Node, Parser, Printer
 
 
-def set_results(op: Operation, results: Sequence[Value]) -> None:
-    """Drops, reorders or adopts results. They keep their uses."""
-    op.results = tuple(results)
-    for at, result in enumerate(results):
-        result.op, result.index = op, at
-
-
 def arrow_types(node: Node) -> Sequence[Type]:
     """What the optional rule `arrow_types` matched."""
     return [type for written in node["arrow_types"] for type in written.children]
@@ -84,7 +77,7 @@ class CountedLoop(LoopLike, RepeatsBody, RecursiveEffects):
         """Adds a carried value, which each trip yields unchanged, and a result for it. Gives the block's argument."""
         fields = self.declaration.operands
         fields.assign(self, len(fields.fields) - 1, [*self.inits, init])
-        set_results(self, [*self.results, Value(init.type)])
+        self.set_results([*self.results, Value(init.type)])
         argument = self.loop_body.add_argument(init.type, self.loc)
         self.loop_body.terminator.set_operands([*self.yielded, argument])
         return argument

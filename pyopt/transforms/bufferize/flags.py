@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import arith, memref
-from pyopt.dialects.common.structured import set_results
 from pyopt.ir import Block, Builder, Operation, Value, i1
 from pyopt.transforms.bufferize.flow import Passing
 
@@ -76,7 +75,7 @@ class Carried(Computed):
     def emit(self) -> Value:
         if isinstance(self.target, Block):
             return self.target.add_argument(i1)
-        set_results(self.target, [*self.target.results, Value(i1)])
+        self.target.set_results([*self.target.results, Value(i1)])
         return self.target.results[-1]
 
     def connect(self) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from pyopt.define import Branch, Op, RegionBranch
 from pyopt.define.fields import MANY
 from pyopt.dialects import cf
-from pyopt.dialects.common.structured import set_results
 from pyopt.ir import Block, Builder, Operation, Region, Value, i1, is_memref
 
 
@@ -24,7 +23,7 @@ def append_operands(op: Operation, values: Sequence[Value]) -> None:
 
 def append_flags(op: Operation, count: int) -> list[Value]:
     flags = [Value(i1) for _ in range(count)]
-    set_results(op, [*op.results, *flags])
+    op.set_results([*op.results, *flags])
     return flags
 
 

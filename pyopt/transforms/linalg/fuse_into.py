@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from pyopt.define import DestinationStyle
 from pyopt.dialects import linalg, scf, tensor
 from pyopt.dialects.common.shaped.casting import cast_to
-from pyopt.dialects.common.structured import set_results
 from pyopt.dialects.tensor.slices import SliceInsertion
 from pyopt.ir import Operation, Value
 from pyopt.ir.diagnostics import report
@@ -95,7 +94,7 @@ def _compute_and_yield(part: tensor.ExtractSliceOp, inits: list[Value], loop: sc
     whole = part.source
     assert isinstance(whole.op, DestinationStyle)
     loop.outputs = [*loop.outputs, whole.op.tied_init(whole)]
-    set_results(loop, [*loop.results, Value(whole.type)])
+    loop.set_results([*loop.results, Value(whole.type)])
     shared = inits[whole.index] = loop.body.add_argument(whole.type, loop.loc)
     tile = _compute(part, inits, rewriter)
     assert tile is not None

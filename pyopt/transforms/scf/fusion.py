@@ -9,7 +9,6 @@ from pyopt.analysis.polyhedral.dependences import AccessIndex, dependence, trips
 from pyopt.analysis.polyhedral.scope import Access, Scope
 from pyopt.dialects import memref, scf
 from pyopt.dialects.common.mixed import simplified
-from pyopt.dialects.common.structured import set_results
 from pyopt.ir import Block, Mixed, Operation, Value
 from pyopt.ir.dominance import Dominance
 from pyopt.ir.effects import has_no_effects
@@ -67,7 +66,7 @@ class _Chain:
         regions = [region.take() for region in (*end.regions, *other_end.regions)]
         rewriter.insert(scf.ReduceOp.create([*end.operands, *other_end.operands], regions=regions))
         first.init_vals = [*first.init_vals, *second.init_vals]
-        set_results(first, [*first.results, *second.results])
+        first.set_results([*first.results, *second.results])
         for op in end, other_end, second:
             op.erase()
         self.index.add(accesses)

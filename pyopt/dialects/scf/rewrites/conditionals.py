@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import arith
-from pyopt.dialects.common.structured import set_results
 from pyopt.dialects.scf import IfOp, YieldOp
 from pyopt.dialects.scf.rewrites.forwarding import channels
 from pyopt.ir import Block, Builder, Operation, Region, Value, i1
@@ -93,7 +92,7 @@ def merge_adjacent_ifs(op: IfOp, rewriter: Rewriter) -> bool:
     for own, *later in zip(first.regions, *run.values()):
         if filled := [region for region in later if region.blocks]:
             _append_regions(own, first.results, filled, rewriter)
-    set_results(first, [result for each in (first, *run) for result in each.results])
+    first.set_results([result for each in (first, *run) for result in each.results])
     for each in run:
         each.results = ()
         rewriter.erase(each)

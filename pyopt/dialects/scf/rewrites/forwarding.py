@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from pyopt.define import RegionBranch
 from pyopt.define.interfaces.region_branch import RegionSuccessor
-from pyopt.dialects.common.structured import set_results
 from pyopt.dialects.scf import ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp, WhileOp
 from pyopt.ir import Operation, Value
 from pyopt.rewrite import Rewriter, canonicalizes
@@ -42,7 +41,7 @@ class Channel(NamedTuple):
         for target, inputs in self.targets.items():
             gone = {inputs[at].index for at in positions}
             if target is None:
-                set_results(self.op, [result for result in self.op.results if result.index not in gone])
+                self.op.set_results([result for result in self.op.results if result.index not in gone])
             else:
                 target.entry.erase_arguments(gone)
 

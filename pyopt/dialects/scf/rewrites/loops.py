@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from pyopt.define import DestinationStyle
 from pyopt.dialects import arith, tensor
-from pyopt.dialects.common.structured import set_results
 from pyopt.dialects.scf import ForOp, IfOp, WhileOp
 from pyopt.dialects.scf.rewrites.conditionals import replace_uses_inside
 from pyopt.dialects.tensor.casts import preserves_static_information
@@ -112,7 +111,7 @@ def align_forwarded_arguments(op: WhileOp, rewriter: Rewriter) -> bool:
     op.after.args = [op.after.args[position[arg]] for arg in args]
     for at, arg in enumerate(op.after.args):
         arg.index = at
-    set_results(op, [op.results[position[arg]] for arg in args])
+    op.set_results([op.results[position[arg]] for arg in args])
     return True
 
 
@@ -131,7 +130,7 @@ def move_if_into_body(op: WhileOp, rewriter: Rewriter) -> bool:
     for value in needed:
         replace_uses_inside(rewriter, branch.then_region, value, op.after.add_argument(value.type, value.loc))
     end.args = forwarded + needed
-    set_results(op, [*op.results, *(Value(value.type) for value in needed)])
+    op.set_results([*op.results, *(Value(value.type) for value in needed)])
     if_true = rewriter.move_to_start(op.after).move_body(branch.then_block)
     for value, arg in zip(forwarded, op.after.args):
         if value.op is branch:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from pyopt.dialects import arith, tensor
 from pyopt.dialects.common.mixed import simplified
-from pyopt.dialects.common.structured import set_results
 from pyopt.dialects.scf import ForallOp, ParallelOp, trip_count
 from pyopt.dialects.scf.rewrites.loops import retype
 from pyopt.dialects.scf.trips import inline_trip
@@ -77,7 +76,7 @@ def unneeded_outputs(op: ForallOp, rewriter: Rewriter) -> bool:
             kept.append((output, result))
     op.body.erase_arguments([arg.index for arg in dropped])
     op.outputs = [output for output, _ in kept]
-    set_results(op, [result for _, result in kept])
+    op.set_results([result for _, result in kept])
     return True
 
 

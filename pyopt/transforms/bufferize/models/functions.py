@@ -9,7 +9,6 @@ from typing import TypeVar
 from pyopt.analysis.control_flow import exits
 from pyopt.define import CallLike
 from pyopt.dialects import arith, func, memref
-from pyopt.dialects.common.structured import set_results
 from pyopt.dialects.scf.building import choose
 from pyopt.ir import (
     FALSE,
@@ -219,7 +218,7 @@ def convert_call(op: CallLike, b: Converter) -> None:
         b.owned.add(b.buffers[old])
         known.append(results[at])
     kept = _kept_results(b, callee, len(results))
-    set_results(op, [results[at] for at in kept])
+    op.set_results([results[at] for at in kept])
     if isinstance(op, func.CallOp | func.CallIndirectOp):
         op.res_attrs = _only(op.res_attrs, kept)
 

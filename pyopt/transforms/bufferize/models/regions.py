@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from pyopt.analysis.control_flow import exits, yields_results
 from pyopt.define import RepeatsBody, RunsOneRegion, Sealed
 from pyopt.dialects import scf
-from pyopt.dialects.common.structured import set_results
 from pyopt.ir import Block, Operation, Value, is_tensor
 from pyopt.ir.values import BlockArgument
 from pyopt.transforms.bufferize.analysis import Analysis
@@ -63,7 +62,7 @@ def convert_choice(op: Operation, b: Converter) -> None:
             operands.append(value)
     for end, operands in zip(ends, yielded):
         end.set_operands(operands)
-    set_results(op, results)
+    op.set_results(results)
     for result, buffer in shared.items():
         b.move_after(op).define(result, buffer)
 
@@ -194,4 +193,4 @@ def convert_loop(op: RepeatsBody, b: Converter) -> None:
     receive_arguments(b, body, inits)
     b.convert_regions(op)
     send(b, end, args)
-    set_results(op, receive(b, op.results, inits))
+    op.set_results(receive(b, op.results, inits))

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import filterfalse
 
 from pyopt.dialects import scf, tensor
-from pyopt.dialects.common.structured import set_results
 from pyopt.dialects.scf.loops import trip_count
 from pyopt.dialects.tensor.slices import SliceInsertion
 from pyopt.ir import Value, is_tensor
@@ -149,7 +148,7 @@ def convert_while(op: scf.WhileOp, b: Converter) -> None:
     b.convert_regions(op)
     send(b, Passing(op.before.terminator, 1), after)
     send(b, Passing(op.after.terminator), before)
-    set_results(op, receive(b, op.results, inits))
+    op.set_results(receive(b, op.results, inits))
 
 
 def _forall_sharing(op: scf.ForallOp, conventions: Conventions) -> Sharing:
@@ -188,4 +187,4 @@ def convert_forall(op: scf.ForallOp, b: Converter) -> None:
     for insertion, source in zip(insertions, [b.operand(insertion, 0) for insertion in insertions]):
         insert_slice(insertion, b, source, b.buffer(insertion.dest))
         insertion.erase()
-    set_results(op, receive(b, op.results, inits))
+    op.set_results(receive(b, op.results, inits))
