@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pyopt.dialects import arith, linalg
 from pyopt.ir import AffineMap, Operation
 from pyopt.ir.affine import Const, Dim
@@ -19,13 +21,17 @@ class FuseProducers(TuningPass, name="schedule-fuse-producers"):
     """Fuse elementwise producers into their consumers, and transposes and widening into contractions."""
 
     def run(self, op: Operation) -> None:
-        generics = [each for each in op.find(linalg.GenericOp) if each.results]
-        for each in generics:
-            _name_unit_loops(each)
-        # From the end of a chain, because fusing costs as much as the producer is large.
-        for consumer in reversed(generics):
-            if consumer.parent is not None:
-                _fuse_into(consumer)
+        fuse_producers([each for each in op.find(linalg.GenericOp) if each.results])
+
+
+def fuse_producers(consumers: Sequence[linalg.GenericOp]) -> None:
+    """For ops on tensors, in the order of the program."""
+    for each in consumers:
+        _name_unit_loops(each)
+    # From the end of a chain, because fusing costs as much as the producer is large.
+    for consumer in reversed(consumers):
+        if consumer.parent is not None:
+            _fuse_into(consumer)
 
 
 def _name_unit_loops(op: linalg.GenericOp) -> None:

@@ -12,7 +12,7 @@ from pyopt.dialects.common.shaped.reshapes import Groups, collapsed_shape, group
 from pyopt.dialects.linalg import CopyOp, FillOp, GenericOp, IndexOp, StructuredOp, TransposeOp
 from pyopt.dialects.linalg.casting import replace_with_casts, with_operands
 from pyopt.ir import DYNAMIC, AffineMap, Builder, Mixed, Operation, TensorType, Value
-from pyopt.ir.affine import Dim, Symbol
+from pyopt.ir.affine import Const, Dim, Symbol
 from pyopt.ir.effects import has_no_effects
 from pyopt.rewrite import Rewriter, pattern
 
@@ -40,20 +40,28 @@ def expand_loops(
 ) -> Sequence[Value]:
     """Replaces an op by one in which operand number `at` has been expanded to `shape`, or is `source`.
 
-    Gives the expanded results.
+    Each subscript is a loop, or a 0 in a dimension that is not split. Gives the expanded results.
     """
     rewriter.move_to(op)
     sizes: list[Sequence[Mixed]] = [[size] for size in op.loop_ranges(rewriter)]
-    for loop, group in zip(op.indexing_maps[at].apply(range(op.num_loops)), groups):
-        sizes[loop] = [shape[dim] for dim in group]
+    for loop, group in zip(op.indexing_maps[at].dim_positions, groups):
+        if loop is not None:
+            sizes[loop] = [shape[dim] for dim in group]
     loops = groups_of_lengths(map(len, sizes))
-    count = sum(map(len, loops))
-    splits = [groups_of_lengths(map(len, each.apply(loops))) for each in op.indexing_maps]
+    subscripts = [
+        [[Const(0)] if loop is None else list(map(Dim, loops[loop])) for loop in each.dim_positions]
+        for each in op.indexing_maps
+    ]
+    splits = [groups_of_lengths(map(len, each)) for each in subscripts]
 
     def expanded(value: Value, map: AffineMap, split: Groups) -> Value:
         if not isinstance(value.type, TensorType) or all(len(group) == 1 for group in split):
             return value
-        wanted = [size for group in map.apply(sizes) for size in group]
+        wanted = [
+            size
+            for dim, loop in enumerate(map.dim_positions)
+            for size in ([tensor.size_of(rewriter, value, dim)] if loop is None else sizes[loop])
+        ]
         value = cast_to(rewriter, value, value.type.with_shape(collapsed_shape(static_part(wanted), split)))
         return rewriter(tensor.ExpandShapeOp.build(value, split, wanted))
 
@@ -61,7 +69,7 @@ def expand_loops(
         source if source and place == at else expanded(*each)
         for place, each in enumerate(zip(op.operands, op.indexing_maps, splits))
     ]
-    maps = [AffineMap.of_dims(count, (new for old in each.apply(loops) for new in old)) for each in op.indexing_maps]
+    maps = [AffineMap(sum(map(len, loops)), 0, tuple(new for old in each for new in old)) for each in subscripts]
     inputs = len(op.inputs)
     new: StructuredOp
     if isinstance(op, FillOp | CopyOp):
@@ -98,8 +106,14 @@ def hoist_expand(op: tensor.ExpandShapeOp, rewriter: Rewriter) -> bool:
     producer, number = op.src.producer(StructuredOp), op.src.index
     if producer is None or not op.src.has_one_use or sum(bool(result.uses) for result in producer.results) > 1:
         return False
+    return _can_expand(producer, producer.init_span()[number]) and expand_producer(op, producer, rewriter)
+
+
+def expand_producer(op: tensor.ExpandShapeOp, producer: StructuredOp, rewriter: Rewriter) -> bool:
+    """Has the op that gives the source of a reshape give its result. False if the sizes are known too late."""
+    number = op.src.index
     at = producer.init_span()[number]
-    if not _can_expand(producer, at) or not _compute_before(op.output_shape, producer):
+    if not _compute_before(op.output_shape, producer):
         return False
     shape = [
         mixed if size == DYNAMIC else size for size, mixed in zip(op.result.tensor_type.shape, op.mixed_output_shape)

@@ -1,0 +1,126 @@
+"""Takes the reshapes out from between generics, which exporters put around each matrix product.
+
+The op on the coarser side of a reshape gets a loop for each dimension of the finer side. That costs nothing, since
+`-schedule-simplify-views` merges the loops again. Its other operands are reshaped instead, and so a reshape travels on
+until it meets its inverse, or a tensor that no generic computes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.dialects import linalg, tensor
+from pyopt.dialects.common.shaped.reshapes import Groups
+from pyopt.dialects.tensor.rewrites import CAST_PATTERNS, RESHAPE_PATTERNS
+from pyopt.ir import DYNAMIC, Operation
+from pyopt.ir.affine import AffineExpr, Const
+from pyopt.ir.effects import erase_dead_ops
+from pyopt.passes.base import TuningPass
+from pyopt.rewrite import GreedyOptions, Rewriter, pattern
+from pyopt.rewrite.greedy import apply_from_ops
+from pyopt.schedule.fusion import fuse_producers
+from pyopt.schedule.products import is_from_product, is_plain, is_product
+from pyopt.schedule.transposes import write_transposed
+from pyopt.transforms.linalg.expansion import expand_loops, expand_producer
+from pyopt.transforms.linalg.operands import can_drop
+from pyopt.transforms.linalg.sizes import SIZE_RESOLUTIONS
+
+_MOST_LOOPS = 8
+"""Two reshapes that disagree could otherwise chase each other around a residual sum for ever."""
+_RESHAPES = tensor.CollapseShapeOp, tensor.ExpandShapeOp
+_PLACING = tensor.PadOp, tensor.InsertSliceOp, tensor.ConcatOp
+"""The op before one of these may write straight into its result, unless a reshape comes between them."""
+
+
+class FoldReshapes(TuningPass, name="schedule-fold-reshapes"):
+    """Split loops so that no reshape is left between two generics, and fuse the ops that then meet."""
+
+    def run(self, op: Operation) -> None:
+        reshapes = [each for each in op.walk() if isinstance(each, _RESHAPES)]
+        if not reshapes:
+            return
+        before = {each: list(each.inputs) for each in op.find(linalg.GenericOp)}
+        patterns = [*RESHAPE_PATTERNS, *CAST_PATTERNS, *SIZE_RESOLUTIONS, _bypass, _sink, _hoist]
+        apply_from_ops(op, reversed(reshapes), patterns, GreedyOptions())
+        changed = [each for each in op.find(linalg.GenericOp) if is_plain(each) and before.get(each) != [*each.inputs]]
+        for each in changed:
+            write_transposed(each)
+        fuse_producers([each for each in changed if each.parent is not None])
+        erase_dead_ops(op)
+
+
+def _readers(reshape: Operation) -> list[tuple[linalg.GenericOp, int]]:
+    """Each plain op that has the reshape of a generic's result as an input, and in which place."""
+    if not isinstance(reshape.operands[0].op, linalg.GenericOp):
+        return []
+    users = [user for user in reshape.result.users if isinstance(user, linalg.GenericOp) and is_plain(user)]
+    return [(user, at) for user in users for at, value in enumerate(user.inputs) if value is reshape.result]
+
+
+@pattern(*_RESHAPES)
+def _bypass(op: tensor.CollapseShapeOp | tensor.ExpandShapeOp, rewriter: Rewriter) -> bool:
+    """f(reshape(x)) -> f(x), where they differ only in dimensions of size 1. A product's epilogue needs its very type."""
+    source, result = op.src.tensor_type.shape, op.result.tensor_type.shape
+    fine = source if isinstance(op, tensor.CollapseShapeOp) else result
+    if is_from_product(op.src) or any(sum(fine[dim] != 1 for dim in group) > 1 for group in op.reassociation):
+        return False
+    if [size for size in source if size != 1] != [size for size in result if size != 1]:
+        return False
+    for user, at in _readers(op):
+        if not is_product(user) and can_drop(user, [at]):
+            maps = list(user.indexing_maps)
+            moving = iter([expr for expr, size in zip(maps[at].results, result) if size != 1])
+            subscripts: list[AffineExpr] = [Const(0) if size == 1 else next(moving) for size in source]
+            maps[at] = maps[at].with_results(subscripts)
+            user.indexing_maps = maps
+            user.set_operand(at, op.src)
+            return True
+    return False
+
+
+@pattern(tensor.CollapseShapeOp)
+def _sink(op: tensor.CollapseShapeOp, rewriter: Rewriter) -> bool:
+    """f(collapse(a), b) -> collapse(f(a, expand(b)))"""
+    for user, at in _readers(op):
+        if _may_split(user, at, op.reassociation, op.src.tensor_type.shape):
+            expand_loops(user, rewriter, at, op.reassociation, tensor.sizes_of(rewriter, op.src), op.src)
+            return True
+    return False
+
+
+@pattern(tensor.ExpandShapeOp)
+def _hoist(op: tensor.ExpandShapeOp, rewriter: Rewriter) -> bool:
+    """expand(f(a)) -> f(expand(a))"""
+    producer = op.src.producer(linalg.GenericOp)
+    if producer is None or not is_plain(producer) or producer.parent is not op.parent:
+        return False
+    if not any(isinstance(user, linalg.GenericOp) for user in op.result.users):
+        return False
+    if any(user is not op and not isinstance(user, tensor.DimOp) for user in op.src.users):
+        return False
+    groups, shape = op.reassociation, op.result.tensor_type.shape
+    return _may_split(producer, len(producer.inputs), groups, shape) and expand_producer(op, producer, rewriter)
+
+
+def _may_split(op: linalg.GenericOp, at: int, groups: Groups, shape: Sequence[int]) -> bool:
+    """Whether it does no harm to split the loops of operand number `at`, so that it has this shape."""
+    split = {loop: group for loop, group in zip(op.indexing_maps[at].dim_positions, groups) if len(group) > 1}
+    if not split or None in split or op.num_loops + len(shape) - len(groups) > _MOST_LOOPS:
+        return False
+    if is_product(op) and any(_stays_split([shape[dim] for dim in group]) for group in split.values()):
+        return False
+    reshaped = [value for value, map in zip(op.operands, op.indexing_maps) if not map.unused_dims.issuperset(split)]
+    if any(isinstance(value.op, linalg.GenericOp) and not is_plain(value.op) for value in reshaped):
+        return False  # It would part a convolution from its epilogue.
+    if op.outputs[0] not in reshaped:
+        return True
+    is_placed = any(
+        isinstance(user, _PLACING) or (isinstance(user, linalg.GenericOp) and not is_plain(user))
+        for user in op.results[0].users
+    )
+    return not is_placed and isinstance(op.outputs[0].op, tensor.EmptyOp | linalg.GenericOp | tensor.CollapseShapeOp)
+
+
+def _stays_split(sizes: Sequence[int]) -> bool:
+    """Loops merge only if the inner ones have known sizes. A product's register tile would be left with the last."""
+    return DYNAMIC in [size for size in sizes if size != 1][1:]
