@@ -10,6 +10,7 @@ from typing import Literal
 
 import llvmlite.binding as llvm
 
+from pyopt.backend.object_files import Chunks
 from pyopt.backend.unit import START
 from pyopt.ir.diagnostics import Error
 from pyopt.ir.locations import Origin
@@ -119,7 +120,7 @@ def _block_count(function: llvm.ValueRef) -> int:
     return sum(1 for _ in function.blocks)
 
 
-def link_shared(code: bytes, target: Target) -> bytes:
+def link_shared(code: Chunks, target: Target) -> bytes:
     """A shared library from an object file, through `$CC` or the target's usual C compiler."""
     import subprocess
 
@@ -128,7 +129,7 @@ def link_shared(code: bytes, target: Target) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         source, library = os.path.join(folder, "module.o"), os.path.join(folder, "module.so")
         with open(source, "wb") as file:
-            file.write(code)
+            file.writelines(code)
         command = [*compiler, "-shared", source, "-o", library, "-lm", "-pthread"]
         try:
             done = subprocess.run(command, capture_output=True, text=True, errors="replace")

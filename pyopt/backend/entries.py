@@ -17,6 +17,7 @@ from pyopt.backend.loader import defines, process, require_runnable
 from pyopt.backend.lowering import lower
 from pyopt.backend.spelling import type_text
 from pyopt.backend.translate import Hosting, Translator
+from pyopt.backend.weights import Weights
 from pyopt.dialects.llvm import LLVMArrayType, LLVMFuncOp, LLVMPointerType, LLVMStructType
 from pyopt.ir.diagnostics import Error, suggestion
 from pyopt.ir.interned import Type
@@ -31,6 +32,7 @@ Entry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
 
 class Compiled(NamedTuple):
     code: bytes
+    weights: Weights
     entries: dict[str, str]
     """The symbol of each function's entry."""
     sites: list[Failure]
@@ -82,7 +84,7 @@ def compile_entries(
         unit.entities[entries[name]] = _entry(entries[name], function, callee, is_guarded, is_quiet, prints)
     unit.from_runtime += [*exports, *["pyopt.guard"] * is_guarded, *["fflush"] * prints]
     code = generate(unit.text(for_jit=True), "obj", target, settings.optimization, module.loc)
-    return Compiled(code, entries, list(failures.values()))
+    return Compiled(code, unit.weights, entries, list(failures.values()))
 
 
 def _entry(name: str, function: LLVMFuncOp, callee: str, is_guarded: bool, is_quiet: bool, flushes: bool) -> str:

@@ -14,6 +14,7 @@ from pyopt.backend.loader import Library, open_libraries
 from pyopt.backend.sharing import Argument, Sharing
 from pyopt.backend.signatures import BARE_POINTERS, Signature, signatures
 from pyopt.backend.uses import memref_uses
+from pyopt.backend.weights import Memory
 from pyopt.dialects.common.shaped.layouts import find_strides
 from pyopt.dialects.runtime import MOST_NUMBERS
 from pyopt.ir.diagnostics import suggestion
@@ -33,7 +34,7 @@ def jit(module: Operation, settings: Settings, shared_libs: Sequence[str] = ()) 
     symbols = _take_descriptors(own, public)
     settings = settings._replace(runtime_checks=True)
     compiled = compile_entries(own, list(symbols.values()), settings, open_libraries(shared_libs), is_quiet=True)
-    library = Library(compiled.code, compiled.entries.values())
+    library = Library(compiled.code, compiled.entries.values(), data=Memory.holding(compiled.weights))
     reorders = settings.optimization >= 2 and any(op.dialect == "linalg" for op in module.walk())
     return CompiledModule(
         {

@@ -12,6 +12,7 @@ import llvmlite.binding as llvm
 
 from pyopt.backend.features import lacking_features
 from pyopt.backend.unit import START, STOP
+from pyopt.backend.weights import Memory
 from pyopt.ir.diagnostics import Error
 from pyopt.passes.target import Target
 from pyopt.support.locks import held_across_fork
@@ -72,12 +73,14 @@ def _failure_key() -> ctypes.c_ulong:
 class Library:
     """Loaded code. It is unloaded with this object, so whoever holds one of its addresses must hold the object too."""
 
-    def __init__(self, code: bytes, exports: Iterable[str], imports: Mapping[str, int] | None = None) -> None:
+    def __init__(
+        self, code: bytes, exports: Iterable[str], imports: Mapping[str, int] | None = None, data: Memory | None = None
+    ) -> None:
         builder = llvm.JITLibraryBuilder().add_object_img(code).add_current_process()
         with _llvm_lock:  # Or two threads might each make one.
             linker, failure_key = _linker(), _failure_key()
         builder.import_symbol("pyopt.failure.key", ctypes.addressof(failure_key))
-        for name, address in (imports or {}).items():
+        for name, address in {**(imports or {}), **(data.addresses if data else {})}.items():
             builder.import_symbol(name, address)
         for name in (*exports, START, STOP):
             builder.export_symbol(name)
@@ -86,7 +89,7 @@ class Library:
         except RuntimeError as error:
             raise Error(f"cannot load the compiled code: {error}") from None
         _call(self._tracker[START])
-        weakref.finalize(self, _unload, self._tracker).atexit = False
+        weakref.finalize(self, _unload, self._tracker, data).atexit = False
 
     def address(self, name: str) -> int:
         return int(self._tracker[name])
@@ -100,6 +103,7 @@ def _call(address: int) -> None:
     ctypes.CFUNCTYPE(None)(address)()
 
 
-def _unload(tracker: llvm.ResourceTracker) -> None:
+def _unload(tracker: llvm.ResourceTracker, data: Memory | None) -> None:
+    """`data` is only held until now, for the code and its destructors."""
     _call(tracker[STOP])
     tracker.close()

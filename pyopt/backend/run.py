@@ -12,6 +12,7 @@ from pyopt.backend import scalars
 from pyopt.backend.entries import Entry, compile_entries
 from pyopt.backend.loader import Library, defines, open_libraries, process
 from pyopt.backend.signatures import Signature, signatures
+from pyopt.backend.weights import Memory, Weights
 from pyopt.ir.diagnostics import Error, suggestion
 from pyopt.ir.interned import Type
 from pyopt.ir.operation import Operation
@@ -47,7 +48,9 @@ def run(module: Operation, entry: str, shared_libs: Sequence[str], settings: Set
     process().fflush(None)
     if signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:  # It is inherited, and would discard the exit status.
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    work = partial(_execute, compiled.code, compiled.entries[entry], signature.results, list(shared_libs))
+    work = partial(
+        _execute, compiled.code, compiled.weights, compiled.entries[entry], signature.results, list(shared_libs)
+    )
     ending, status, _ = in_child(work, capture_errors=False)
     if status == -signal.SIGPIPE:
         raise BrokenPipeError
@@ -78,9 +81,9 @@ def _spell(value: scalars.Scalar) -> str:
     return f"{value:e}" if isinstance(value, float) else str(int(value))
 
 
-def _execute(code: bytes, entry: str, results: Sequence[Type], shared_libs: list[str]) -> _Ending:
+def _execute(code: bytes, weights: Weights, entry: str, results: Sequence[Type], shared_libs: list[str]) -> _Ending:
     open_libraries(shared_libs)
-    library, libc = Library(code, [entry, _ON_CRASH]), process()
+    library, libc = Library(code, [entry, _ON_CRASH], data=Memory.holding(weights)), process()
     # Whole lines survive even a stack overflow, which no handler does.
     stdout = ctypes.c_void_p.in_dll(libc, "__stdoutp" if sys.platform == "darwin" else "stdout")
     libc.setvbuf(stdout, None, _LINE_BUFFERED, ctypes.c_size_t(0))

@@ -16,16 +16,16 @@ from pyopt.ir import Operation, Symbols
 from pyopt.passes.target import Target
 
 
-def translate(module: Operation, target: Target) -> str:
+def translate(module: Operation, target: Target, spells_weights: bool) -> Unit:
     """LLVM IR that defines every symbol that the module does not keep to itself."""
-    translator = Translator(module, target)
+    translator = Translator(module, target, spells_weights=spells_weights)
     for op in _top_level(module):
         if isinstance(op, llvm.Linked):
             if not op.is_local and not op.is_declaration:
                 translator.symbol(op)
         elif not isinstance(op, llvm.Structors) and op.dialect != "transform":
             raise op.error("was not lowered to the llvm dialect, so no code can be generated for it")
-    return translator.finish().text()
+    return translator.finish()
 
 
 def _top_level(module: Operation) -> Iterator[Operation]:
@@ -46,8 +46,12 @@ class Hosting(NamedTuple):
 
 
 class Translator:
-    def __init__(self, module: Operation, target: Target, hosting: Hosting | None = None) -> None:
+    def __init__(
+        self, module: Operation, target: Target, hosting: Hosting | None = None, spells_weights: bool = False
+    ) -> None:
         self.unit = Unit(target)
+        self.spells_weights = spells_weights
+        """Whether the text holds the data of every global, however large."""
         self.is_hosted = hosting is not None
         self.reached_sites: set[int] = set()
         self._overrides, aborts, self._stand_ins = hosting or Hosting(lambda name: False, (), {})
@@ -91,6 +95,8 @@ class Translator:
                 return name
             if not name.startswith("llvm.") and op.linkage != "extern_weak":
                 self.unit.externals.setdefault(name, user.loc)
+        elif self.is_hosted and isinstance(op, llvm.GlobalOp):
+            name = f"pyopt.global.{len(self._names)}"  # The linker may be told its address, and takes only plain names.
         elif self.is_internal(op):
             # Under the name of a library function, it would capture the calls that LLVM and the run-time library make.
             if name in self._reserved or name in self.unit.entities or is_library_name(name):
@@ -121,7 +127,7 @@ class Translator:
                 if isinstance(op, llvm.LLVMFuncOp):
                     self.unit.entities[name] = function_text(op, global_name(name), self)
                 elif isinstance(op, llvm.GlobalOp):
-                    self.unit.entities[name] = global_text(op, global_name(name), self)
+                    self.unit.entities[name] = global_text(op, name, self)
             except Untranslatable as reason:
                 raise op.error(str(reason)) from None
         return self.unit

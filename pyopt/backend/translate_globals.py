@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from copy import copy
 from typing import TYPE_CHECKING
 
+from pyopt.backend.object_files import reserve
 from pyopt.backend.spelling import Untranslatable, aggregate_text, constant_text, dense, scalar_text, type_text
-from pyopt.backend.unit import quote, quote_bytes
+from pyopt.backend.unit import global_name, quote, quote_bytes
+from pyopt.backend.weights import CACHE_LINE, LEAST_BYTES, Slot
 from pyopt.dialects import llvm
 from pyopt.dialects.llvm.types import innermost, member_type, scalar_count
 from pyopt.ir import (
@@ -66,9 +68,12 @@ def global_text(op: llvm.GlobalOp, name: str, translator: Translator) -> str:
         type, alignment, value = f"[{size} x i8]", alignment or 16, "zeroinitializer"
         is_huge_splat = numbers.is_splat and size > _FILLED_AT_START and not (op.thread_local or op.section)
         if is_huge_splat and any(numbers.data):
-            _fill_at_start(op, name, numbers, translator)
-        elif numbers.data.strip(b"\0"):
-            value = "c" + quote_bytes(numbers.data * (size // len(numbers.data)))
+            _fill_at_start(op, global_name(name), numbers, translator)
+        elif size and (not numbers.is_splat or any(numbers.data)):
+            data = numbers.data * (size // len(numbers.data))
+            if size >= LEAST_BYTES and not translator.spells_weights and _is_ordinary(op):
+                return _weights_text(op, Slot(name, size, max(alignment, CACHE_LINE), is_constant), data, translator)
+            value = "c" + quote_bytes(data)
         is_constant &= not is_huge_splat
         if size > _FAR_AWAY and translator.unit.target.architecture == "x86_64" and not translator.is_hosted:
             suffix += ', code_model "large"'
@@ -82,7 +87,29 @@ def global_text(op: llvm.GlobalOp, name: str, translator: Translator) -> str:
         type,
         value,
     ]
-    return f"{name} = {' '.join(filter(None, words))}{suffix}{f', align {alignment}' if alignment else ''}"
+    suffix += f", align {alignment}" if alignment else ""
+    return f"{global_name(name)} = {' '.join(filter(None, words))}{suffix}"
+
+
+def _is_ordinary(op: llvm.GlobalOp) -> bool:
+    """Whether nothing says where its data goes, or that it is merged with that of another object file."""
+    return not (op.thread_local or op.section or op.addr_space) and (op.is_local or op.linkage == "external")
+
+
+def _weights_text(op: llvm.GlobalOp, slot: Slot, data: bytes, translator: Translator) -> str:
+    """A global without its data, which is kept beside the text."""
+    unit, name, kind = translator.unit, global_name(slot.name), "constant" if slot.is_constant else "global"
+    unit.weights[slot] = data
+    unit.weight_bytes += slot.size
+    if translator.is_hosted:  # As for a library's data, the code loads the address, which may be anywhere.
+        return f"{name} = external {kind} [{slot.size} x i8], align {slot.alignment}"
+    is_far = unit.target.architecture == "x86_64" and unit.weight_bytes > _FAR_AWAY
+    type, value, section = reserve(slot, len(unit.weights) - 1, unit.target, is_far)
+    suffix = (f", section {quote(section)}" if section else "") + ', code_model "large"' * is_far
+    # LLVM does not take the value of an `externally_initialized` global at its word.
+    return (
+        f"{name} = {translator.linkage(op)}externally_initialized {kind} {type} {value}{suffix}, align {slot.alignment}"
+    )
 
 
 def _linkage(op: llvm.GlobalOp, translator: Translator) -> str:

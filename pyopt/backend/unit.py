@@ -3,6 +3,7 @@
 import re
 
 from pyopt.backend import runtime
+from pyopt.backend.weights import Weights
 from pyopt.ir.locations import Origin
 from pyopt.passes.target import Target
 
@@ -13,7 +14,7 @@ _is_bare = re.compile(r"[a-zA-Z$._][a-zA-Z$._0-9]*").fullmatch
 
 
 def quote_bytes(data: bytes) -> str:
-    """An LLVM string literal. Anything but plain text is escaped throughout, which is far quicker for weights."""
+    """An LLVM string literal. Anything but plain text is escaped throughout, which is far quicker for much data."""
     if re.fullmatch(rb"[ !#-\[\]-~]*\0?", data):
         return '"' + data.decode().replace("\0", "\\00") + '"'
     return '"\\' + data.hex("\\") + '"'
@@ -39,6 +40,9 @@ class Unit:
         self.constructors: list[tuple[int, str]] = []
         """The priority and the operand text of each function to call at start-up."""
         self.destructors: list[tuple[int, str]] = []
+        self.weights: Weights = {}
+        """The data that the text leaves out."""
+        self.weight_bytes = 0
 
     def text(self, *, for_jit: bool = False) -> str:
         """The whole module, with the parts of the run-time library that it needs."""
@@ -49,7 +53,10 @@ class Unit:
         destructors = self.destructors + [(0, f"@{runtime.STOP_THREADS}")] * ("pyopt_parallel_for" in library)
         library |= runtime.definitions([name[1:] for _, name in destructors], self.entities)
         parts = [f'target triple = "{self.target.triple}"', own, *library.values()]
-        if kept := [f"ptr @{name}" for name in dict.fromkeys(helpers) if name in library]:
+        kept = [f"ptr @{name}" for name in dict.fromkeys(helpers) if name in library]
+        if not for_jit:  # LLVM must not split, merge or drop the room that it reserves.
+            kept += [f"ptr {global_name(slot.name)}" for slot in self.weights]
+        if kept:
             array = f"[{len(kept)} x ptr] [{', '.join(kept)}]"
             parts.append(f'@llvm.compiler.used = appending global {array}, section "llvm.metadata"')
         if for_jit:  # The JIT runs no initializers of an object file.

@@ -235,10 +235,10 @@ class Driver:
                 self.status = self.status or status
                 return
             if arguments.emit != "mlir":
-                from pyopt.backend.emit import emit
+                from pyopt.backend.emit import emit_chunks
 
                 with self.timer.stage("Compile"):
-                    output.write([emit(module, arguments.emit, self.settings)])
+                    output.write(emit_chunks(module, arguments.emit, self.settings))
                 return
         with self.timer.stage("Output"):
             options = self.print_options if arguments.verify_each else printable_options(module, self.print_options)

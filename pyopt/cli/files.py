@@ -114,7 +114,7 @@ class Output:
                 fault.filename = f"cannot write output file '{self.path}'"
             raise
 
-    def write(self, chunks: Iterable[bytes]) -> None:
+    def write(self, chunks: Iterable[bytes | memoryview]) -> None:
         sys.stdout.flush()  # What a pass has printed comes first.
         with self._naming_faults():
             self._stream.writelines(chunks)
