@@ -20,7 +20,7 @@ class ScheduleTensors(TuningPass, name="schedule-tensors"):
     def run(self, op: Operation) -> None:
         if any(each.dialect == "linalg" and each.results and each.regions for each in op.walk()):
             self.run_pipeline(op, "linalg-generalize")
-            _run_steps(self, op, "trim-results fuse-producers own-inits fuse-rows update-in-place")
+            _run_steps(self, op, "trim-results fuse-producers own-inits fold-reshapes defer-views tile-chains fuse-rows update-in-place")
             for each in op.find(linalg.StructuredOp):
                 if each.results:
                     each.attrs[FROM_TENSORS] = UNIT
@@ -34,6 +34,6 @@ class ScheduleBuffers(TuningPass, name="schedule-buffers"):
             if self.settings.exact_floats:
                 drop_fastmath(op)
             _run_steps(self, op, "select-kernels enclose-kernels simplify-views plan-contractions distribute")
-            _run_steps(self, op, "tile-contractions pack-contractions outline-kernels")
+            _run_steps(self, op, "tile-contractions pack-contractions hoist-packing outline-kernels")
             _run_steps(self, op, "vectorize-contractions vectorize-loops hoist-scratch")
             self.run_pipeline(op, "cse")

@@ -42,10 +42,13 @@ class FoldReshapes(TuningPass, name="schedule-fold-reshapes"):
         before = {each: list(each.inputs) for each in op.find(linalg.GenericOp)}
         patterns = [*RESHAPE_PATTERNS, *CAST_PATTERNS, *SIZE_RESOLUTIONS, _bypass, _sink, _hoist]
         apply_from_ops(op, reversed(reshapes), patterns, GreedyOptions())
-        changed = [each for each in op.find(linalg.GenericOp) if is_plain(each) and before.get(each) != [*each.inputs]]
-        for each in changed:
+
+        def changed() -> list[linalg.GenericOp]:
+            return [each for each in op.find(linalg.GenericOp) if is_plain(each) and before.get(each) != [*each.inputs]]
+
+        for each in changed():
             write_transposed(each)
-        fuse_producers([each for each in changed if each.parent is not None])
+        fuse_producers(changed())
         erase_dead_ops(op)
 
 

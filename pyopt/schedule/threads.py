@@ -3,32 +3,55 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
-from pyopt.dialects import linalg, scf
+from pyopt.dialects import arith, linalg, scf
 from pyopt.dialects.arith import index_math
+from pyopt.dialects.common.mixed import simplified
 from pyopt.dialects.scf import building
 from pyopt.ir import DYNAMIC, UNIT, Builder, Mixed, Operation
 from pyopt.passes.base import TuningPass
+from pyopt.rewrite import Rewriter
 from pyopt.schedule.kernels import Kernel, extents_of, kernels_in, tile_kernel
 from pyopt.schedule.plan import Plan
 
 _LEAST_POINTS = 1 << 17
 """Less work than this takes about as long as waking a thread."""
+_COSTLY = 8
+"""A rule of thumb: how many plain points take as long as one with an `exp` or the like."""
+_LEAST_BALANCE = 0.75
+"""A rule of thumb: threads that are busy for this part of a loop lose less than they would in many short regions."""
 _GRAIN = 64
 """A share of any other kernel's loop that may be vectorized is a multiple of this, so that vectors fall alike."""
 
 
 class Distribute(TuningPass, name="schedule-distribute"):
-    """Split one parallel loop of each large kernel, and each loop over rows, into a share for each thread."""
+    """Split one parallel loop of each large kernel, and each large loop over tiles, into a share for each thread."""
 
     def run(self, op: Operation) -> None:
+        threads = self.settings.threads
         for loop in op.find(scf.ForOp):
-            if loop.attrs.pop(scf.INDEPENDENT, None) and self.settings.threads > 1 and not _is_in_parallel(loop):
-                _split_loop(loop, self.settings.threads)
-        for kernel in kernels_in(op) if self.settings.threads > 1 else ():
-            sizes = kernel.main.known_loop_ranges
-            if (DYNAMIC in sizes or math.prod(sizes) >= _LEAST_POINTS) and not _is_in_parallel(kernel.main):
-                _split_kernel(kernel, self.settings.threads)
+            if loop.attrs.pop(scf.INDEPENDENT, None) and threads > 1 and not _is_in_parallel(loop):
+                if not loop.results and _points(loop) >= _LEAST_POINTS and (nest := _nest_to_split(loop, threads)):
+                    _split_loop(_coalesce(nest), threads)
+        for kernel in kernels_in(op) if threads > 1 else ():
+            if _points(kernel.main) >= _LEAST_POINTS and not _is_in_parallel(kernel.main):
+                _split_kernel(kernel, threads)
+
+
+def _points(op: Operation) -> float:
+    """How many times the bodies of the linalg ops in it run, where one with a function of `math` counts several times."""
+    if isinstance(op, linalg.StructuredOp):
+        sizes = op.known_loop_ranges
+        weight = _COSTLY if any(each.dialect == "math" for each in op.body) else 1
+        return math.inf if DYNAMIC in sizes else weight * math.prod(sizes)
+    inside = sum(_points(each) for region in op.regions for block in region.blocks for each in block)
+    return inside * (_trips(op) or math.inf) if inside and isinstance(op, scf.ForOp) else inside
+
+
+def _trips(loop: scf.ForOp) -> int | None:
+    lower, upper, step = (bound.constant_int for bound in (loop.lower_bound, loop.upper_bound, loop.step))
+    return None if lower is None or upper is None or not step else max(1, -((lower - upper) // step))
 
 
 def _is_in_parallel(op: Operation) -> bool:
@@ -40,13 +63,71 @@ def _share(builder: Builder, extent: Mixed, threads: int, multiple: int) -> Mixe
     return index_math.multiply(builder, count, multiple)
 
 
+def _nest_to_split(outermost: scf.ForOp, threads: int) -> list[scf.ForOp]:
+    """The fewest loops, from this one inwards, whose iterations together keep the threads about equally busy.
+
+    Empty if there are too few, and the matrix products inside are better split themselves.
+    """
+    nest, trips = [outermost], 1
+    while True:
+        trips *= _trips(nest[-1]) or 1  # A batch may well be of one.
+        if trips >= _LEAST_BALANCE * threads * -(-trips // threads):
+            return nest
+        if (inner := _only_loop_in(nest[-1], outermost)) is None:
+            return [] if any(map(Plan.of, outermost.walk())) else nest
+        nest.append(inner)
+
+
+def _only_loop_in(loop: scf.ForOp, outermost: scf.ForOp) -> scf.ForOp | None:
+    """An independent loop with fixed bounds, beside which the body only computes indices and views."""
+    others = [op for op in loop.body.ops[:-1] if op.regions or not op.is_pure]
+    inner = others[0] if len(others) == 1 else None
+    if not isinstance(inner, scf.ForOp) or scf.INDEPENDENT not in inner.attrs or inner.results:
+        return None
+    is_fixed = all(bound.constant is not None or not outermost.defines(bound) for bound in inner.operands)
+    return inner if is_fixed and inner.lower_bound.constant_int == loop.lower_bound.constant_int == 0 else None
+
+
+def _coalesce(nest: Sequence[scf.ForOp]) -> scf.ForOp:
+    """Makes the first loop of a nest run the iterations of all."""
+    outer, *others = nest
+    for inner in others:
+        builder = Builder(outer)
+        (end, step), (inner_end, inner_step) = (
+            [simplified(bound) for bound in (each.upper_bound, each.step)] for each in (outer, inner)
+        )
+        count, inner_count = _count(builder, end, step), _count(builder, inner_end, inner_step)
+        total = index_math.multiply(builder, count, inner_count)
+        outer.upper_bound, outer.step, divisor = index_math.values(builder, [total, 1, inner_count])
+        counter, users = outer.induction_variable, set(outer.induction_variable.users)
+        builder.move_to_start(outer.body)
+        first, second = index_math.values(
+            builder,
+            [
+                index_math.multiply(builder, builder(arith.DivUIOp(counter, divisor)), step),
+                index_math.multiply(builder, builder(arith.RemUIOp(counter, divisor)), inner_step),
+            ],
+        )
+        counter.replace_uses(first, users.__contains__)
+        Rewriter(inner).move_body(inner.body, [second])
+        inner.erase()
+    return outer
+
+
+def _count(builder: Builder, end: Mixed, step: Mixed) -> Mixed:
+    end = index_math.maximum(builder, end, 0)
+    if isinstance(step, int):
+        return index_math.divide_up(builder, end, step)
+    return builder(arith.CeilDivSIOp(arith.as_value(builder, end), step))
+
+
 def _split_loop(loop: scf.ForOp, threads: int) -> None:
-    """For a loop from 0 by 1. Its scratch buffers can then be hoisted to once a share."""
-    if loop.results:
-        return
-    builder, end = Builder(loop), loop.upper_bound
-    share = _share(builder, end, threads, 1)
-    outer = building.empty_loop(builder, 0, end, share)
+    """Its scratch buffers can then be hoisted to once a share."""
+    builder, start, end = Builder(loop), simplified(loop.lower_bound), loop.upper_bound
+    step = simplified(loop.step)
+    trips = _count(builder, index_math.subtract(builder, simplified(end), start), step)
+    share = index_math.multiply(builder, _share(builder, trips, threads, 1), step)
+    outer = building.empty_loop(builder, start, end, share)
     outer.attrs[scf.INDEPENDENT] = UNIT
     builder.move_to(outer.body)
     stop = index_math.minimum(builder, index_math.add(builder, outer.induction_variable, share), end)

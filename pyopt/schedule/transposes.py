@@ -11,6 +11,7 @@ from pyopt.ir.effects import erase_dead_ops, has_no_effects
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.destinations import is_fill
+from pyopt.schedule.fusion import fuse_producers
 from pyopt.schedule.products import is_plain, is_product
 from pyopt.transforms.linalg.operands import with_outputs
 
@@ -20,7 +21,7 @@ class DeferViews(TuningPass, name="schedule-defer-views"):
 
     def run(self, op: Operation) -> None:
         for each in op.find(linalg.GenericOp):
-            if _is_elementwise(each) and (loops := _loops_of_inputs(each)):
+            if each.parent is not None and _is_elementwise(each) and (loops := _loops_of_inputs(each)):
                 _defer_view(each, loops)
         erase_dead_ops(op)
 
@@ -76,6 +77,7 @@ def _defer_view(op: linalg.GenericOp, order: Sequence[int]) -> None:
         user.indexing_maps = maps[user]
     result.replace_uses(new.results[0])
     op.erase()
+    fuse_producers([new])
 
 
 def _picked(map: AffineMap, dims: Sequence[int]) -> AffineMap:
