@@ -1,0 +1,184 @@
+"""Convolutions and pooling of random shapes, windows and layouts at -O3, against NumPy."""
+
+import itertools
+import os
+import platform
+import random
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+import pyopt
+
+SEEDS = range(int(os.environ.get("PYOPT_SEEDS", "2")))
+CPUS = [None, "x86-64-v3"] if platform.machine() == "x86_64" else [None]
+DTYPES = {"f32": np.float32, "f64": np.float64, "f16": np.float16, "i8": np.int8, "i32": np.int32}
+
+
+@dataclass
+class Layer:
+    """out[n, g, f, h, w] += image[n, g, c, h * stride + i * dilation, ...] * filter[g, f, c, i, j], in some layouts."""
+
+    sizes: dict
+    layouts: tuple
+    strides: tuple = (1, 1)
+    dilations: tuple = (1, 1)
+    padding: tuple = (0, 0, 0, 0)
+    """Above, below, left and right."""
+    spread: tuple = (1, 1)
+    """The steps at which the image is inserted into zeros."""
+    element: str = "f32"
+    is_pooling: bool = False
+    is_constant: bool = False
+    is_filled: bool = True
+    has_epilogue: bool = False
+    dynamic: str = ""
+    threads: int = 1
+
+    def padded_sizes(self):
+        sizes = dict(self.sizes)
+        for at, letter in enumerate("hw"):
+            sizes[letter] = (sizes[letter] - 1) * self.spread[at] + 1 + sum(self.padding[2 * at :][:2])
+        return sizes
+
+    def output_sizes(self):
+        sizes = self.padded_sizes()
+        for letter, tap, stride, dilation in zip("hw", "ij", self.strides, self.dilations):
+            sizes[letter] = (sizes[letter] - (sizes[tap] - 1) * dilation - 1) // stride + 1
+        return sizes
+
+    def type(self, layout, sizes):
+        return f"tensor<{''.join('?x' if c in self.dynamic else f'{sizes[c]}x' for c in layout)}{self.element}>"
+
+    def arrays(self, seed):
+        """Small whole numbers, so that any order of summing gives the same result."""
+        rng, out = np.random.default_rng(seed), self.output_sizes()
+        shapes = zip((*self.layouts, self.layouts[2], "gf"), (self.sizes, self.sizes, out, out, out))
+        return [rng.integers(-3, 4, [sizes[c] for c in each]).astype(DTYPES[self.element]) for each, sizes in shapes]
+
+    def text(self, filter):
+        (image, weights, output), e, out = self.layouts, self.element, self.output_sizes()
+        is_float, padded = e.startswith("f"), self.type(image, self.padded_sizes())
+        add, mul, most = ("addf", "mulf", "maximumf") if is_float else ("addi", "muli", "maxsi")
+        x, w, y = self.type(image, self.sizes), self.type(weights, self.sizes), self.type(output, out)
+        lines = [f"%zero = arith.constant {'0.0' if is_float else 0} : {e}"]
+        if self.is_constant:
+            lines.append(f'%k = arith.constant dense<"0x{filter.tobytes().hex()}"> : {w}')
+
+        def listed(h, w, other):
+            return ", ".join(str({"h": h, "w": w}.get(c, other)) for c in image)
+
+        low, high = listed(*self.padding[::2], 0), listed(*self.padding[1::2], 0)
+        if self.spread != (1, 1):
+            lines += [
+                f"%room = tensor.empty() : {padded}",
+                f"%zeros = linalg.fill ins(%zero : {e}) outs(%room : {padded}) -> {padded}",
+                f"%p = tensor.insert_slice %x into %zeros[{low}] {[self.sizes[c] for c in image]}"
+                f" [{listed(*self.spread, 1)}] : {x} into {padded}",
+            ]
+        else:
+            indices = ", ".join(f"%at_{c}: index" for c in image)
+            body = f"{{ ^bb0({indices}): tensor.yield %zero : {e} }}"
+            lines.append(f"%p = tensor.pad %x low[{low}] high[{high}] {body} : {x} to {padded}")
+        if self.is_filled:
+            lines += [f"%c{c} = arith.constant {at} : index" for at, c in enumerate(output)]
+            lines += [f"%size_{c} = tensor.dim %init, %c{c} : {y}" for c in output]
+            lines.append(f"%empty = tensor.empty({', '.join(f'%size_{c}' for c in output if c in self.dynamic)}) : {y}")
+            lines.append(f"%filled = linalg.fill ins(%zero : {e}) outs(%empty : {y}) -> {y}")
+        slides = {c: f"{c} * {s} + {tap} * {d}" for c, tap, s, d in zip("hw", "ij", self.strides, self.dilations)}
+
+        def generic(loops, *subscripts):
+            maps = ", ".join(f"affine_map<({', '.join(loops)}) -> ({', '.join(each)})>" for each in subscripts)
+            kinds = ", ".join('"parallel"' if c in output else '"reduction"' for c in loops)
+            return f"linalg.generic {{indexing_maps = [{maps}], iterator_types = [{kinds}]}}"
+
+        step = f"arith.{most} %o, %a" if self.is_pooling else f"arith.{mul} %a, %b : {e} %s = arith.{add} %o, %t"
+        lines.append(f"""%y = {generic(output + "ijc", [slides.get(c, c) for c in image], weights, output)}
+            ins(%p, {"%k" if self.is_constant else "%w"} : {padded}, {w}) outs({"%filled" if self.is_filled else "%init"} : {y}) {{
+            ^bb0(%a: {e}, %b: {e}, %o: {e}): {"%s" if self.is_pooling else "%t"} = {step} : {e} linalg.yield %s : {e} }} -> {y}""")
+        if self.has_epilogue:
+            lines.append(f"""%z = {generic(output, output, "gf", output, output)}
+                ins(%y, %bias, %other : {y}, {self.type("gf", out)}, {y}) outs({"%empty" if self.is_filled else "%init"} : {y}) {{
+                ^bb0(%a: {e}, %b: {e}, %r: {e}, %o: {e}):
+                %s = arith.{add} %a, %b : {e} %t = arith.{most} %s, %r : {e} linalg.yield %t : {e} }} -> {y}""")
+        parameters = f"%x: {x}, %w: {w}, %init: {y}, %other: {y}, %bias: {self.type('gf', out)}"
+        body = "\n".join(lines)
+        return f"func.func @f({parameters}) -> {y} {{\n{body}\nreturn {'%z' if self.has_epilogue else '%y'} : {y} }}"
+
+    def expected(self, image, filter, init, other, bias):
+        (source, weights, output), out = self.layouts, self.output_sizes()
+        padded = np.zeros([self.padded_sizes()[c] for c in "ngchw"], image.dtype)
+        inside = [slice(low, None, step) for low, step in zip(self.padding[::2], self.spread)]
+        padded[(..., *inside)][..., : self.sizes["h"], : self.sizes["w"]] = np.einsum(f"{source}->ngchw", image)
+        filter, total = np.einsum(f"{weights}->ijgfc", filter), np.zeros_like(init) if self.is_filled else init
+        for taps in itertools.product(*map(range, filter.shape[:2])):
+            starts = [slice(tap * d, None, s) for tap, d, s in zip(taps, self.dilations, self.strides)]
+            window = padded[(..., *starts)][..., : out["h"], : out["w"]]
+            if self.is_pooling:
+                total = np.maximum(total, np.einsum(f"ngfhw->{output}", window))
+            else:
+                total = total + np.einsum(f"ngchw,gfc->{output}", window, filter[taps])
+        if self.has_epilogue:
+            total = np.maximum(total + bias.reshape([out[c] if c in "gf" else 1 for c in output]), other)
+        return total
+
+    def check(self, cpu, seed, tolerance=0.0):
+        arrays = self.arrays(seed)
+        found = pyopt.jit(self.text(arrays[1]), cpu=cpu, threads=self.threads).f(*arrays)
+        expected = self.expected(*arrays)
+        np.testing.assert_allclose(found, expected, 0, tolerance * np.abs(expected).max(initial=0), err_msg=str(self))
+
+    def scheduled(self, *passes):
+        module = pyopt.parse(self.text(self.arrays(0)[1]))
+        pyopt.run_passes(module, ",".join(passes))
+        return str(module)
+
+
+LAST, FIRST = ("nhwgc", "ijgcf", "nhwgf"), ("ngchw", "gfcij", "ngfhw")
+
+
+def random_layer(rng, groups, filters, channels, **fixed):
+    sizes = {"n": rng.choice([1, 1, 2]), "g": groups, "f": filters, "c": channels}
+    sizes |= {"i": rng.choice([1, 2, 3, 3, 5]), "j": rng.choice([2, 3, 3, 7])}
+    sizes |= {"h": rng.choice([1, 4, 7, 14, 19]), "w": rng.choice([1, 7, 8, 17, 36])}
+    choices = {
+        "layouts": rng.choice([LAST, LAST, FIRST, (LAST[0], FIRST[1], LAST[2])]),
+        "strides": rng.choice([(1, 1), (1, 1), (2, 2), (1, 3)]),
+        "dilations": rng.choice([(1, 1), (1, 1), (2, 3)]),
+        "padding": tuple(rng.choice([0, 1, 2]) for _ in range(4)),
+        "element": rng.choice(["f32", "f32", "f32", "f64", "i32", "i8"]),
+        "is_constant": rng.random() < 0.5,
+        "is_filled": rng.random() < 0.7,
+        "has_epilogue": rng.random() < 0.5,
+        "dynamic": rng.choice(["", "", "", "n", "hw", "nhwg"]),
+        "threads": rng.choice([1, 2]),
+    }
+    layer = Layer(sizes | fixed.pop("sizes", {}), **choices | fixed)
+    layer.is_constant &= "g" not in layer.dynamic
+    for letter in "hw":
+        while layer.output_sizes()[letter] < 1:
+            layer.sizes[letter] += 3
+    return layer
+
+
+def seeded(test):
+    return pytest.mark.parametrize("seed", SEEDS)(pytest.mark.parametrize("cpu", CPUS)(test))
+
+
+@seeded
+def test_depthwise(seed, cpu):
+    rng = random.Random(f"depthwise {seed} {cpu}")
+    random_layer(rng, rng.choice([1, 3, 8, 24, 37, 160]), rng.choice([1, 1, 1, 2, 3]), 1).check(cpu, seed)
+
+
+@seeded
+def test_pooling(seed, cpu):
+    rng = random.Random(f"pooling {seed} {cpu}")
+    random_layer(rng, rng.choice([1, 3, 8, 24, 37, 160]), 1, 1, is_pooling=True).check(cpu, seed)
+
+
+@seeded
+def test_groups(seed, cpu):
+    rng = random.Random(f"groups {seed} {cpu}")
+    random_layer(rng, rng.choice([1, 2, 5, 32]), rng.choice([2, 4, 8, 24]), rng.choice([2, 3, 4, 8])).check(cpu, seed)
