@@ -128,6 +128,8 @@ MODULES = {
     "schedule.rows": "schedule-fuse-rows",
     "schedule.selection": "schedule-select-kernels",
     "schedule.outlining": "schedule-enclose-kernels schedule-outline-kernels",
+    "schedule.windows": "schedule-plan-windows",
+    "schedule.window_tiles": "schedule-vectorize-windows",
     "schedule.views": "schedule-simplify-views",
     "schedule.plan": "schedule-plan-contractions",
     "schedule.threads": "schedule-distribute",

@@ -17,6 +17,8 @@ from pyopt.rewrite import Rewriter
 from pyopt.transforms.linalg.tiling import tile_of, tile_size
 
 MAIN, PROLOGUE, EPILOGUE = "schedule.kernel", "schedule.prologue", "schedule.epilogue"
+WINDOW = "schedule.window"
+"""Marks a kernel that is computed window by window, and not as a matrix product."""
 
 
 class Part(NamedTuple):

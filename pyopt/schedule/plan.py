@@ -15,7 +15,7 @@ from pyopt.ir import DYNAMIC, Builder, DenseArray, DictAttr, FloatType, IntegerA
 from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
-from pyopt.schedule.kernels import Kernel, extents_of, kernels_in
+from pyopt.schedule.kernels import WINDOW, Kernel, extents_of, kernels_in
 from pyopt.schedule.views import simplify_views, unit_loop
 from pyopt.transforms.linalg.tiling import tile_of
 
@@ -88,7 +88,7 @@ class PlanContractions(TuningPass, name="schedule-plan-contractions"):
     def run(self, op: Operation) -> None:
         for kernel in kernels_in(op):
             is_exact = self.settings.exact_floats and isinstance(kernel.main.yielded[0].type, FloatType)
-            if oriented := _orient(kernel, is_exact):
+            if WINDOW not in kernel.main.attrs and (oriented := _orient(kernel, is_exact)):
                 _bypass_for_one_row(Kernel.around(oriented))
                 plan = _plan(oriented, Target.of(self.settings), is_exact)
                 oriented.attrs[PLAN] = plan.as_attribute()

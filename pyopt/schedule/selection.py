@@ -14,6 +14,7 @@ from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE
 from pyopt.schedule.overlap import FROM_TENSORS, doubts_about, guard
+from pyopt.schedule.windows import has_window
 from pyopt.transforms.linalg.generalize import generalize
 from pyopt.transforms.linalg.operands import erase_inputs
 from pyopt.transforms.linalg.vectorization import can_vectorize_body, is_lane_type
@@ -29,7 +30,11 @@ class SelectKernels(TuningPass, name="schedule-select-kernels"):
         aliases = AliasAnalysis(op)
         chosen = [kernel for each in op.find(linalg.StructuredOp) if (kernel := _select(each, aliases))]
         for each in chosen:
-            if each.reduction_loops and len(each.outputs) == 1 and linalg.match_product(each.body):
+            if (
+                each.reduction_loops
+                and len(each.outputs) == 1
+                and (linalg.match_product(each.body) or has_window(each))
+            ):
                 _absorb_fill(each, aliases)
                 _absorb_update(each, aliases)
 

@@ -10,7 +10,6 @@ import math
 from collections.abc import Mapping, Sequence
 
 from pyopt.dialects import linalg
-from pyopt.dialects.arith import index_math
 from pyopt.dialects.scf import building
 from pyopt.ir import Builder, Mixed, Operation, Value
 from pyopt.passes.base import TuningPass
@@ -76,7 +75,9 @@ class _Tiles:
             if loop not in self.lanes and not any(loop in each.strides for each in self.filters)
         ]
         sizes = {}
-        if len(sliding) > 1 and any(self.image.strides.get(sliding[-2]) == self.image.strides.get(tap) for tap in self.window):
+        if len(sliding) > 1 and any(
+            self.image.strides.get(sliding[-2]) == self.image.strides.get(tap) for tap in self.window
+        ):
             sizes[sliding[-2]] = 2
         for loop in sliding[-1:]:
             sizes[loop] = _even_share(self.extents[loop], sums // math.prod(sizes.values()))

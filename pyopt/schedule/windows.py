@@ -8,14 +8,14 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from pyopt.dialects import linalg, memref
-from pyopt.ir import AffineMap, Builder, MemRefType, Operation, Symbols, bit_width, UNIT, DYNAMIC
+from pyopt.ir import DYNAMIC, UNIT, AffineMap, Builder, MemRefType, Operation, Symbols, bit_width
 from pyopt.ir.affine_simplify import linear_coefficients
 from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.constant_views import ConstantView
 from pyopt.schedule.kernels import MAIN, WINDOW, Kernel, kernels_in
-from pyopt.schedule.patches import Steps, has_static_strides, is_contiguous, is_near, lane_distances
+from pyopt.schedule.patches import Steps, is_contiguous, is_near, lane_distances
 from pyopt.schedule.views import Access, simplify_views, unit_loop
 from pyopt.transforms.linalg.interchange import interchange
 from pyopt.transforms.linalg.vectorization import can_vectorize_body
@@ -50,6 +50,10 @@ def image_of(op: linalg.StructuredOp) -> int | None:
     return images[0] if len(images) == len(op.outputs) == 1 else None
 
 
+def has_window(op: linalg.StructuredOp) -> bool:
+    return image_of(op) is not None
+
+
 def ops_of(kernel: Kernel) -> list[linalg.GenericOp]:
     return [kernel.main, *(part.op for part in (kernel.prologue, kernel.epilogue) if part)]
 
@@ -66,7 +70,7 @@ def is_plain(kernel: Kernel) -> bool:
 
 
 class PlanWindows(TuningPass, name="schedule-plan-windows"):
-    """Mark depthwise convolutions, pooling and convolutions of small groups, and lay their filters along the vectors."""
+    """Mark depthwise convolutions, pooling and convolutions of small groups, and lay out their filters."""
 
     def run(self, op: Operation) -> None:
         symbols, target = Symbols(), Target.of(self.settings)
