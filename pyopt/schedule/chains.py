@@ -21,7 +21,7 @@ from pyopt.schedule.products import is_plain, is_product
 from pyopt.transforms.linalg.tiling import slice_of, tile_of, tile_size
 
 BLOCKS = "schedule.blocks"
-"""Marks a loop over the tiles of a chain. What an iteration reads at a fixed place exists, and no iteration changes it."""
+"""Marks a loop over the tiles of a chain. What it reads at a fixed place exists, and does not change."""
 
 _LARGE = 1024
 """What a size that is unknown is taken to be."""
@@ -218,7 +218,9 @@ class _Nest:
                 given[len(op.inputs)] = last_init
             starts, lengths = dict(zip(loops, offsets)), dict(zip(loops, sizes))
             every = range(op.num_loops)
-            tile = tile_of(rewriter, op, [starts.get(loop) for loop in every], [lengths.get(loop, 0) for loop in every], given)
+            tile = tile_of(
+                rewriter, op, [starts.get(loop) for loop in every], [lengths.get(loop, 0) for loop in every], given
+            )
             self.tiles[op.results[0]] = tile.result
 
 

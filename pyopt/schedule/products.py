@@ -26,4 +26,6 @@ def is_product(op: Operation | None) -> bool:
 def is_from_product(value: Value) -> bool:
     """Whether a tensor is the result of a product, or of an elementwise op on one."""
     op = value.producer(linalg.GenericOp)
-    return op is not None and (is_product(op) or (op.is_all_parallel and any(is_product(each.op) for each in op.inputs)))
+    return op is not None and (
+        is_product(op) or (op.is_all_parallel and any(is_product(each.op) for each in op.inputs))
+    )

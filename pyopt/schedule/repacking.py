@@ -72,7 +72,9 @@ def _needs(op: Operation) -> list[Value]:
     return [*op.operands, *(value for region in op.regions for value in region.captures())]
 
 
-def _is_alike_in(loop: scf.ForOp, between: Sequence[scf.ForOp], scratch: Operation, writers: Sequence[Operation]) -> bool:
+def _is_alike_in(
+    loop: scf.ForOp, between: Sequence[scf.ForOp], scratch: Operation, writers: Sequence[Operation]
+) -> bool:
     """Whether what the buffer gets depends on nothing in the loop but the counters of the loops `between`."""
 
     def follows(values: Sequence[Value], known: set[Value]) -> bool:
@@ -91,7 +93,9 @@ def _is_alike_in(loop: scf.ForOp, between: Sequence[scf.ForOp], scratch: Operati
     return follows(bounds, set()) and follows([value for op in writers for value in _needs(op)], counters)
 
 
-def _hoist(loop: scf.ForOp, between: Sequence[scf.ForOp], scratch: memref.AllocOp, writers: Sequence[Operation]) -> None:
+def _hoist(
+    loop: scf.ForOp, between: Sequence[scf.ForOp], scratch: memref.AllocOp, writers: Sequence[Operation]
+) -> None:
     """One buffer before the loop has a slot for each iteration of the loops `between`."""
     builder, type = Builder(loop), scratch.result.memref_type
     copies: dict[Value, Value] = {}
@@ -114,7 +118,9 @@ def _hoist(loop: scf.ForOp, between: Sequence[scf.ForOp], scratch: memref.AllocO
     def slot(builder: Builder, counters: Sequence[Mixed]) -> Value:
         shift: Mixed = 0
         for counter, (lower, _, step), stride in zip(counters, bounds, strides[1:]):
-            shift = index_math.add(builder, shift, index_math.multiply(builder, _trips(builder, lower, counter, step), stride))
+            shift = index_math.add(
+                builder, shift, index_math.multiply(builder, _trips(builder, lower, counter, step), stride)
+            )
         return builder(memref.ViewOp(store, *index_math.values(builder, [shift]), [], type=type))
 
     with ExitStack() as nest:

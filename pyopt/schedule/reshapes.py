@@ -62,7 +62,7 @@ def _readers(reshape: Operation) -> list[tuple[linalg.GenericOp, int]]:
 
 @pattern(*_RESHAPES)
 def _bypass(op: tensor.CollapseShapeOp | tensor.ExpandShapeOp, rewriter: Rewriter) -> bool:
-    """f(reshape(x)) -> f(x), where they differ only in dimensions of size 1. A product's epilogue needs its very type."""
+    """f(reshape(x)) -> f(x), if they differ only in dimensions of size 1. An epilogue needs its product's type."""
     source, result = op.src.tensor_type.shape, op.result.tensor_type.shape
     fine = source if isinstance(op, tensor.CollapseShapeOp) else result
     if is_from_product(op.src) or any(sum(fine[dim] != 1 for dim in group) > 1 for group in op.reassociation):

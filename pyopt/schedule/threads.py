@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 from pyopt.dialects import arith, linalg, scf
 from pyopt.dialects.arith import index_math
@@ -14,6 +15,7 @@ from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.kernels import Kernel, extents_of, kernels_in, tile_kernel
 from pyopt.schedule.plan import Plan
+from pyopt.transforms.loops.coalescing import coalesce_scf
 
 _LEAST_POINTS = 1 << 17
 """Less work than this takes about as long as waking a thread."""
@@ -31,16 +33,20 @@ class Distribute(TuningPass, name="schedule-distribute"):
     def run(self, op: Operation) -> None:
         threads = self.settings.threads
         for loop in op.find(scf.ForOp):
-            if loop.attrs.pop(scf.INDEPENDENT, None) and threads > 1 and not _is_in_parallel(loop):
-                if not loop.results and _points(loop) >= _LEAST_POINTS and (nest := _nest_to_split(loop, threads)):
-                    _split_loop(_coalesce(nest), threads)
+            is_shareable = loop.attrs.pop(scf.INDEPENDENT, None) and loop.parent is not None and not loop.results
+            if is_shareable and threads > 1 and _is_worth_sharing(loop) and (nest := _nest_to_split(loop, threads)):
+                _split_loop(_coalesce(nest), threads)
         for kernel in kernels_in(op) if threads > 1 else ():
-            if _points(kernel.main) >= _LEAST_POINTS and not _is_in_parallel(kernel.main):
+            if _is_worth_sharing(kernel.main):
                 _split_kernel(kernel, threads)
 
 
+def _is_worth_sharing(op: Operation) -> bool:
+    return not any(map(scf.is_parallel_loop, op.ancestors())) and _points(op) >= _LEAST_POINTS
+
+
 def _points(op: Operation) -> float:
-    """How many times the bodies of the linalg ops in it run, where one with a function of `math` counts several times."""
+    """How often the bodies of the linalg ops in it run. One with a function of `math` counts several times."""
     if isinstance(op, linalg.StructuredOp):
         sizes = op.known_loop_ranges
         weight = _COSTLY if any(each.dialect == "math" for each in op.body) else 1
@@ -52,10 +58,6 @@ def _points(op: Operation) -> float:
 def _trips(loop: scf.ForOp) -> int | None:
     lower, upper, step = (bound.constant_int for bound in (loop.lower_bound, loop.upper_bound, loop.step))
     return None if lower is None or upper is None or not step else max(1, -((lower - upper) // step))
-
-
-def _is_in_parallel(op: Operation) -> bool:
-    return any(map(scf.is_parallel_loop, op.ancestors()))
 
 
 def _share(builder: Builder, extent: Mixed, threads: int, multiple: int) -> Mixed:
@@ -85,33 +87,20 @@ def _only_loop_in(loop: scf.ForOp, outermost: scf.ForOp) -> scf.ForOp | None:
     if not isinstance(inner, scf.ForOp) or scf.INDEPENDENT not in inner.attrs or inner.results:
         return None
     is_fixed = all(bound.constant is not None or not outermost.defines(bound) for bound in inner.operands)
-    return inner if is_fixed and inner.lower_bound.constant_int == loop.lower_bound.constant_int == 0 else None
+    return inner if is_fixed else None
 
 
 def _coalesce(nest: Sequence[scf.ForOp]) -> scf.ForOp:
     """Makes the first loop of a nest run the iterations of all."""
-    outer, *others = nest
-    for inner in others:
-        builder = Builder(outer)
-        (end, step), (inner_end, inner_step) = (
-            [simplified(bound) for bound in (each.upper_bound, each.step)] for each in (outer, inner)
-        )
-        count, inner_count = _count(builder, end, step), _count(builder, inner_end, inner_step)
-        total = index_math.multiply(builder, count, inner_count)
-        outer.upper_bound, outer.step, divisor = index_math.values(builder, [total, 1, inner_count])
-        counter, users = outer.induction_variable, set(outer.induction_variable.users)
-        builder.move_to_start(outer.body)
-        first, second = index_math.values(
-            builder,
-            [
-                index_math.multiply(builder, builder(arith.DivUIOp(counter, divisor)), step),
-                index_math.multiply(builder, builder(arith.RemUIOp(counter, divisor)), inner_step),
-            ],
-        )
-        counter.replace_uses(first, users.__contains__)
-        Rewriter(inner).move_body(inner.body, [second])
-        inner.erase()
-    return outer
+    for outer, inner in pairwise(nest):
+        inner.set_operands([Builder(nest[0])(each.op.clone()) if each.op and nest[0].defines(each) else each for each in inner.operands])
+        inside = Builder().move_to_start(inner.body)
+        for op in outer.body.ops[:-1]:
+            if op is not inner:
+                inside.insert(op.detach())
+    if len(nest) > 1:
+        coalesce_scf(nest, Rewriter(nest[0]))
+    return nest[0]
 
 
 def _count(builder: Builder, end: Mixed, step: Mixed) -> Mixed:

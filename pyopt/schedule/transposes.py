@@ -67,10 +67,14 @@ def _defer_view(op: linalg.GenericOp, order: Sequence[int]) -> None:
         user: [_picked(map, dims) if value is result else map for value, map in zip(user.operands, user.indexing_maps)]
         for user in users
     }
-    if not all(shapes_fit(maps[user], [type if each is result else each.type for each in user.operands]) for user in users):
+    if not all(
+        shapes_fit(maps[user], [type if each is result else each.type for each in user.operands]) for user in users
+    ):
         return
     builder, dropped = Builder(op), [loop for loop in range(op.num_loops) if loop not in loops]
-    new = builder.insert(with_outputs(op, [_empty_of(builder, op.outputs[0], dims)], [_picked(op.output_maps[0], dims)]))
+    new = builder.insert(
+        with_outputs(op, [_empty_of(builder, op.outputs[0], dims)], [_picked(op.output_maps[0], dims)])
+    )
     new.indexing_maps = [map.project_dims(dropped) for map in new.indexing_maps]
     new.iterator_types = [linalg.PARALLEL] * len(loops)
     for user in users:
@@ -106,7 +110,9 @@ def write_transposed(op: linalg.GenericOp) -> None:
             builder = Builder(product)
             init = _empty_of(builder, fill.outputs[0], dims)
             maps = [*fill.input_maps, _picked(fill.output_maps[0], dims)]
-            filled = builder(linalg.GenericOp.build(fill.inputs, [init], maps, fill.iterator_types, fill.regions[0].clone()))
+            filled = builder(
+                linalg.GenericOp.build(fill.inputs, [init], maps, fill.iterator_types, fill.regions[0].clone())
+            )
             op.set_operand(at, builder(with_outputs(product, [filled], [_picked(product.output_maps[0], dims)])))
             op.indexing_maps = [writes if place == at else map for place, map in enumerate(op.indexing_maps)]
             product.erase()
