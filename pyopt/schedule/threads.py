@@ -93,7 +93,12 @@ def _only_loop_in(loop: scf.ForOp, outermost: scf.ForOp) -> scf.ForOp | None:
 def _coalesce(nest: Sequence[scf.ForOp]) -> scf.ForOp:
     """Makes the first loop of a nest run the iterations of all."""
     for outer, inner in pairwise(nest):
-        inner.set_operands([Builder(nest[0])(each.op.clone()) if each.op and nest[0].defines(each) else each for each in inner.operands])
+        inner.set_operands(
+            [
+                Builder(nest[0])(each.op.clone()) if each.op and nest[0].defines(each) else each
+                for each in inner.operands
+            ]
+        )
         inside = Builder().move_to_start(inner.body)
         for op in outer.body.ops[:-1]:
             if op is not inner:
