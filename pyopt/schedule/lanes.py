@@ -9,6 +9,7 @@ from pyopt.dialects import arith, linalg, math, memref, vector
 from pyopt.dialects.arith import index_math
 from pyopt.ir import AffineMap, Builder, MemRefType, Mixed, Type, Value, VectorType, f32, f64, i1, index
 from pyopt.rewrite import Rewriter
+from pyopt.schedule.lookups import Lookups
 from pyopt.schedule.views import unit_loop
 from pyopt.transforms.linalg.vectorization import spread, vectorize_body
 
@@ -38,14 +39,15 @@ class Lanes(NamedTuple):
     def subscripts(self, map: AffineMap) -> list[Value]:
         return index_math.values(self.builder, [self.point[loop] for loop in map.dim_positions if loop is not None])
 
+    def read_one(self, operand: Value, map: AffineMap) -> Value:
+        is_buffer = isinstance(operand.type, MemRefType)
+        return self.builder(memref.LoadOp(operand, self.subscripts(map))) if is_buffer else operand
+
     def read(self, operand: Value, map: AffineMap) -> Value:
         """A scalar, if the operand is the same in all lanes."""
-        builder = self.builder
-        if not isinstance(operand.type, MemRefType):
-            return operand
-        subscripts, type = self.subscripts(map), self.of(operand.type.element)
-        if self.loop not in map.dim_positions:
-            return builder(memref.LoadOp(operand, subscripts))
+        if not isinstance(operand.type, MemRefType) or self.loop not in map.dim_positions:
+            return self.read_one(operand, map)
+        builder, subscripts, type = self.builder, self.subscripts(map), self.of(operand.type.element)
         if unit_loop(operand, map) == self.loop:
             if self.mask is None:
                 return builder(vector.LoadOp(operand, subscripts, type=type))
@@ -75,7 +77,19 @@ class Lanes(NamedTuple):
             given[at] if at in given else self.read(operand, map) if op.reads(at) else op.body.args[at]
             for at, (operand, map) in enumerate(zip(op.operands, op.indexing_maps))
         ]
-        return [self.spread(value) for value in vectorize_body(self.builder, op, args, self.of(index), self.position)]
+        lookups = Lookups(self.builder, op, self.loop, self.of(index), self.mask)
+        results = vectorize_body(self.builder, op, args, self.of(index), self.position, lookups.vectorize)
+        return [self.spread(value) for value in results]
+
+    def compute_one(self, op: linalg.GenericOp, given: Mapping[int, Value]) -> list[Value]:
+        """As `compute`, on scalars, for the first point alone."""
+        args = [
+            given[at] if at in given else self.read_one(operand, map)
+            for at, (operand, map) in enumerate(zip(op.operands, op.indexing_maps))
+        ]
+        return vectorize_body(
+            self.builder, op, args, self.of(index), lambda loop: arith.as_value(self.builder, self.point[loop])
+        )
 
     def position(self, loop: int) -> Value:
         first = arith.as_value(self.builder, self.point[loop])

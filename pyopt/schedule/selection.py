@@ -7,12 +7,13 @@ from collections.abc import Iterable
 
 from pyopt.analysis.alias import AliasAnalysis
 from pyopt.dialects import linalg, memref
-from pyopt.ir import DYNAMIC, UNIT, FloatType, MemRefType, Operation, Type, Value, bit_width
+from pyopt.ir import DYNAMIC, UNIT, FloatType, MemRefType, Operation, Type, Value, bit_width, i1
 from pyopt.ir.affine import Const, Dim
 from pyopt.ir.affine_simplify import linear_coefficients
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE
+from pyopt.schedule.lookups import LOOKUPS, tables_of
 from pyopt.schedule.overlap import FROM_TENSORS, doubts_about, guard
 from pyopt.transforms.linalg.generalize import generalize
 from pyopt.transforms.linalg.operands import erase_inputs
@@ -36,7 +37,7 @@ class SelectKernels(TuningPass, name="schedule-select-kernels"):
 
 def _select(op: linalg.StructuredOp, aliases: AliasAnalysis) -> linalg.GenericOp | None:
     """Where operands may overlap, a test at run time picks the kernel or a copy that keeps its plain loops."""
-    doubts = doubts_about(op, aliases) if _is_tunable(op) else None
+    doubts = doubts_about(op, aliases) if _is_tunable(op) and not _may_write_tables(op, aliases) else None
     op.attrs.pop(FROM_TENSORS, None)
     if doubts is None:
         return None
@@ -61,7 +62,7 @@ def _read_through_output(op: linalg.GenericOp) -> None:
 def _is_machine_element(type: Type) -> bool:
     if isinstance(type, FloatType):
         return type.name in ("f16", "bf16", "f32", "f64")
-    return is_lane_type(type) and bit_width(type) in (8, 16, 32, 64)
+    return is_lane_type(type) and bit_width(type) in (1, 8, 16, 32, 64)
 
 
 def _is_tunable(op: linalg.StructuredOp) -> bool:
@@ -77,7 +78,19 @@ def _is_tunable(op: linalg.StructuredOp) -> bool:
             return False
     if any(linear_coefficients(expr, op.num_loops, 0) is None for map in op.indexing_maps for expr in map.results):
         return False
-    return can_vectorize_body(op) and all(each.is_speculatable() for each in op.body) and _writes_each_element_once(op)
+    return _has_tunable_body(op) and _writes_each_element_once(op)
+
+
+def _has_tunable_body(op: linalg.StructuredOp) -> bool:
+    if linalg.match_product(op.body) and any(arg.type is i1 for arg in op.body.args):
+        return False  # Contractions are planned and packed in whole bytes.
+    return can_vectorize_body(op, LOOKUPS) and all(
+        isinstance(each, LOOKUPS) or each.is_speculatable() for each in op.body
+    ) and all(_is_machine_element(table.memref_type.element) and table.block is not op.body for table in tables_of(op))
+
+
+def _may_write_tables(op: linalg.StructuredOp, aliases: AliasAnalysis) -> bool:
+    return not all(_is_apart_from(output, tables_of(op), aliases) for output in op.outputs)
 
 
 def _writes_each_element_once(op: linalg.StructuredOp) -> bool:
@@ -103,6 +116,7 @@ def _updates_whole(op: Operation | None, buffer: Value) -> bool:
         and list(op.outputs) == [buffer]
         and op.output_maps[0].is_permutation
         and not op.index_ops
+        and not any(isinstance(each, LOOKUPS) for each in op.body)
     )
 
 
