@@ -101,10 +101,14 @@ def fold_lanes(builder: Builder, kind: str, partial: Value, total: Value | None,
     if total is None and width <= lanes:
         return partial
     neutral = _neutral(builder, kind, partial.vector_type)
-    parts = [
-        builder(vector.ShuffleOp(partial, neutral, mask=[min(lane, width) for lane in range(first, first + lanes)]))
-        for first in range(0, width, lanes)
-    ] if width != lanes else [partial]
+    parts = (
+        [
+            builder(vector.ShuffleOp(partial, neutral, mask=[min(lane, width) for lane in range(first, first + lanes)]))
+            for first in range(0, width, lanes)
+        ]
+        if width != lanes
+        else [partial]
+    )
     parts += [total] if total else []
     while len(parts) > 1:
         parts = [*parts[2:], vector.combine(builder, kind, parts[0], parts[1])]

@@ -54,9 +54,7 @@ def _vectorize(nest: Nest, exact_floats: bool) -> None:
 def _elementwise(nest: Nest, along: int) -> None:
     with nest.points(along) as point:
         before = Lanes(nest.builder, point, along, 1)
-        same = {
-            at: before.read(*access) for at, access in nest.buffers.items() if along not in access[1].dim_positions
-        }
+        same = {at: before.read(*access) for at, access in nest.buffers.items() if along not in access[1].dim_positions}
         for lanes in nest.runs(point, along, nest.lanes * (1 if nest.strided(along) else nest.unroll(along))):
             nest.write(lanes, lanes.compute(nest.op, same))
 
@@ -65,6 +63,7 @@ def _transposed_loop(nest: Nest, along: int) -> int | None:
     """The loop in which some input is contiguous, where that is not the output's."""
     loops = (unit_loop(*nest.buffers[at]) for at in nest.strided(along) if at < len(nest.op.inputs))
     return next((loop for loop in loops if loop is not None and not nest.is_short(loop)), None)
+
 
 def _transpose(nest: Nest, other: int, along: int) -> None:
     """Works in square tiles, so that each input is read in the direction of its memory."""
@@ -81,6 +80,7 @@ def _transpose(nest: Nest, other: int, along: int) -> None:
                         here = lanes.moved(other, row)
                         nest.write(here, here.compute(nest.op, given))
 
+
 def _read_turned(nest: Nest, lanes: Lanes, other: int, rows: int, at: int) -> Value:
     builder, (operand, map) = nest.builder, nest.buffers[at]
     tile = arith.constant(builder, 0, VectorType((lanes.width, rows), operand.memref_type.element))
@@ -90,4 +90,3 @@ def _read_turned(nest: Nest, lanes: Lanes, other: int, rows: int, at: int) -> Va
     return builder(
         vector.TransposeOp(tile, permutation=[1, 0], type=VectorType((rows, lanes.width), tile.vector_type.element))
     )
-

@@ -50,9 +50,7 @@ def reduce_across(nest: Nest, along: int) -> None:
             start = sweeps.enter_context(building.loop(builder, 0, extent, _STREAMS))
             end = index_math.add(builder, start, _STREAMS)
             end = (
-                end
-                if isinstance(extent, int) and extent % _STREAMS == 0
-                else index_math.minimum(builder, end, extent)
+                end if isinstance(extent, int) and extent % _STREAMS == 0 else index_math.minimum(builder, end, extent)
             )
         for lanes in nest.runs(point, along, nest.lanes * min(8, 2 * nest.unroll(along))):
 
@@ -64,6 +62,7 @@ def reduce_across(nest: Nest, along: int) -> None:
             counts = [index_math.subtract(builder, end, start), *(nest.extents[loop] for loop in others)]
             nest.write(lanes, building.repeat_nest(builder, counts, sums, step))
 
+
 def _has_far_rows(nest: Nest, loop: int) -> bool:
     for operand, map in nest.buffers.values():
         if loop in map.dim_positions:
@@ -71,6 +70,7 @@ def _has_far_rows(nest: Nest, loop: int) -> bool:
             if stride == DYNAMIC or abs(stride) * bit_width(operand.type) >= 8 * _FAR_BYTES:
                 return True
     return False
+
 
 def reduce_along(nest: Nest, along: int, kinds: Sequence[str]) -> None:
     """The lanes hold partial results of one output element, which are combined at the end."""
@@ -95,9 +95,7 @@ def reduce_along(nest: Nest, along: int, kinds: Sequence[str]) -> None:
 
 def _shared_loops(nest: Nest, along: int) -> list[int]:
     """Up to two parallel loops along which some input's vector stays the same, the longer one first."""
-    inputs = [
-        map for at, (_, map) in nest.buffers.items() if at < len(nest.op.inputs) and along in map.dim_positions
-    ]
+    inputs = [map for at, (_, map) in nest.buffers.items() if at < len(nest.op.inputs) and along in map.dim_positions]
     lacking = ([loop for loop in nest.op.parallel_loops if loop not in map.dim_positions] for map in inputs)
     loops = list(dict.fromkeys(each[-1] for each in lacking if each))[:2]
     return sorted(loops, key=lambda loop: -(known(nest.extents[loop]) or sys.maxsize))

@@ -103,7 +103,10 @@ def _multiply_instead(division: arith.DivFOp) -> None:
     f, scale = Formula(rewriter), 2.0**format.precision
     size = f.apply(math.AbsFOp, division.rhs)
     one, small, large = f.values(size, 1.0, 0.25, scale)[1:]
-    is_huge, is_tiny = f.compare(size, "ogt", 2.0**-format.min_exponent), f.compare(size, "olt", 2.0**format.min_exponent)
+    is_huge, is_tiny = (
+        f.compare(size, "ogt", 2.0**-format.min_exponent),
+        f.compare(size, "olt", 2.0**format.min_exponent),
+    )
     s = f.select(is_tiny, large, f.select(is_huge, small, one))
     reciprocal = f.apply(arith.DivFOp, 1.0, f.apply(arith.MulFOp, division.rhs, s))
     rewriter.replace(division, f.apply(arith.MulFOp, f.apply(arith.MulFOp, division.lhs, s), reciprocal))

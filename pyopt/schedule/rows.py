@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial, reduce
 
 from pyopt.dialects import arith, linalg, scf, tensor
 from pyopt.dialects.arith import index_math
@@ -59,7 +58,10 @@ class _Fusion:
         return producer.output_maps[0].apply(self.extents[producer])[dim]
 
     def product(self, factors: Iterable[Mixed]) -> Mixed:
-        return reduce(partial(index_math.multiply, self.rewriter), factors, 1)
+        total: Mixed = 1
+        for factor in factors:
+            total = index_math.multiply(self.rewriter, total, factor)
+        return total
 
     # The size of a block
 

@@ -37,7 +37,7 @@ class SelectKernels(TuningPass, name="schedule-select-kernels"):
 
 def _select(op: linalg.StructuredOp, aliases: AliasAnalysis) -> linalg.GenericOp | None:
     """Where operands may overlap, a test at run time picks the kernel or a copy that keeps its plain loops."""
-    doubts = doubts_about(op, aliases) if _is_tunable(op) and not _may_write_tables(op, aliases) else None
+    doubts = doubts_about(op, aliases) if _is_tunable(op) else None
     op.attrs.pop(FROM_TENSORS, None)
     if doubts is None:
         return None
@@ -69,7 +69,7 @@ def _is_tunable(op: linalg.StructuredOp) -> bool:
     ranges = op.known_loop_ranges
     if op.results or not op.outputs or 0 in ranges or (DYNAMIC not in ranges and math.prod(ranges) < _LEAST_POINTS):
         return False
-    for operand in op.operands:
+    for operand in (*op.operands, *tables_of(op)):
         if linalg.container(operand.type) and not (
             isinstance(operand.type, MemRefType)
             and memref.is_strided(operand.type)
@@ -84,13 +84,9 @@ def _is_tunable(op: linalg.StructuredOp) -> bool:
 def _has_tunable_body(op: linalg.StructuredOp) -> bool:
     if linalg.match_product(op.body) and any(arg.type is i1 for arg in op.body.args):
         return False  # Contractions are planned and packed in whole bytes.
-    return can_vectorize_body(op, LOOKUPS) and all(
-        isinstance(each, LOOKUPS) or each.is_speculatable() for each in op.body
-    ) and all(_is_machine_element(table.memref_type.element) and table.block is not op.body for table in tables_of(op))
+    return can_vectorize_body(op, LOOKUPS) and all(isinstance(each, LOOKUPS) or each.is_speculatable() for each in op.body)
 
 
-def _may_write_tables(op: linalg.StructuredOp, aliases: AliasAnalysis) -> bool:
-    return not all(_is_apart_from(output, tables_of(op), aliases) for output in op.outputs)
 
 
 def _writes_each_element_once(op: linalg.StructuredOp) -> bool:

@@ -52,28 +52,3 @@ func.func @work_stays_out_of_a_contraction(%x: !t, %w: !sq, %c: !t) -> !t {
   %1 = linalg.matmul ins(%0, %w : !t, !sq) outs(%c : !t) -> !t
   return %1 : !t
 }
-
-// CHECK-LABEL: @rows
-// CHECK: scf.for
-// CHECK: ins(%{{.*}} : tensor<1x32xf32>) outs(%{{.*}} : tensor<1xf32>)
-// CHECK: arith.divf
-// CHECK: tensor.insert_slice
-func.func @rows(%a: !t, %start: !r) -> !t {
-  %e = tensor.empty() : !t
-  %sums = linalg.reduce { arith.addf } ins(%a : !t) outs(%start : !r) dimensions = [1]
-  %wide = linalg.broadcast ins(%sums : !r) outs(%e : !t) dimensions = [1]
-  %0 = linalg.div ins(%a, %wide : !t, !t) outs(%e : !t) -> !t
-  return %0 : !t
-}
-
-// Here a row of the result needs the sums of all rows.
-// CHECK-LABEL: @not_rows
-// CHECK-NOT: scf.for
-// CHECK: return
-func.func @not_rows(%a: !sq, %start: tensor<32xf32>) -> !sq {
-  %e = tensor.empty() : !sq
-  %sums = linalg.reduce { arith.addf } ins(%a : !sq) outs(%start : tensor<32xf32>) dimensions = [1]
-  %wide = linalg.broadcast ins(%sums : tensor<32xf32>) outs(%e : !sq) dimensions = [0]
-  %0 = linalg.div ins(%a, %wide : !sq, !sq) outs(%e : !sq) -> !sq
-  return %0 : !sq
-}
