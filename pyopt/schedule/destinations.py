@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from pyopt.dialects import linalg, tensor
-from pyopt.ir import Builder, Operation, Value
+from pyopt.ir import AffineMap, Builder, Operation, Value
 from pyopt.ir.effects import erase_dead_ops, has_no_effects
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
-from pyopt.transforms.linalg.operands import erase_inputs
+from pyopt.transforms.linalg.operands import empty_like, erase_inputs
 
 
 def is_fill(op: Operation | None) -> bool:
@@ -16,6 +16,20 @@ def is_fill(op: Operation | None) -> bool:
         return False
     is_uniform = not any(linalg.container(operand.type) and op.reads(at) for at, operand in enumerate(op.operands))
     return is_uniform and op.output_maps[0].is_permutation
+
+
+def filled(builder: Builder, init: Value, value: Value) -> Value:
+    """A fill as a generic, which is what the schedule's passes on tensors look at."""
+    rank = init.tensor_type.rank
+    maps, iterators = [AffineMap.identity(rank)], [linalg.PARALLEL] * rank
+    return builder(linalg.GenericOp.build([], [init], maps, iterators, lambda b, x: value))
+
+
+def new_init(builder: Builder, like: Value) -> Value:
+    """An empty tensor of that shape. It asks no generic for a size, which would keep that alive."""
+    while isinstance(like.op, linalg.GenericOp):
+        like = like.op.tied_init(like)
+    return builder(like.op.clone()) if isinstance(like.op, tensor.EmptyOp) else empty_like(builder, like)
 
 
 class OwnInits(TuningPass, name="schedule-own-inits"):

@@ -19,8 +19,8 @@ from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule import arrays
 from pyopt.schedule.arrays import Array, array_of, compact, constant_of, over_dims, over_loops
-from pyopt.schedule.destinations import is_fill
-from pyopt.transforms.linalg.operands import drop_needless_inputs, empty_like, overwrites
+from pyopt.schedule.destinations import filled, is_fill, new_init
+from pyopt.transforms.linalg.operands import drop_needless_inputs, overwrites
 
 
 def _sums_of_products(root: Operation) -> Iterator[tuple[linalg.GenericOp, linalg.Product]]:
@@ -38,7 +38,7 @@ def _add_after(op: linalg.GenericOp, add: type[Operation], addend: Value, map: A
     builder, users, whole = Builder(op).move_after(op), set(op.result.uses), AffineMap.identity(map.num_dims)
     total = linalg.GenericOp.build(
         [op.result, addend],
-        [empty_like(builder, op.outputs[0])],
+        [new_init(builder, op.outputs[0])],
         [whole, map, whole],
         [linalg.PARALLEL] * map.num_dims,
         lambda b, x: b(add.create(x[:2], [x[0].type])),
@@ -67,10 +67,7 @@ def _move_bias(op: linalg.GenericOp, add: type[Operation]) -> None:
     if target.unused_dims or not source.unused_dims or not source.is_projected_permutation_with_zeros():
         return
     builder, rank = Builder(op), len(target.results)
-    zero, whole = arith.constant(builder, 0, bias.type.element), AffineMap.identity(rank)
-    empty = empty_like(builder, spread.outputs[0])
-    fill = linalg.GenericOp.build([], [empty], [whole], [linalg.PARALLEL] * rank, lambda b, x: zero)
-    op.outputs = [builder(fill)]
+    op.outputs = [filled(builder, new_init(builder, spread.result), arith.constant(builder, 0, bias.type.element))]
     loops = AffineMap.of_dims(rank, map(target.dim_positions.index, range(spread.num_loops)))
     _add_after(op, add, bias, source.compose(loops))
 
