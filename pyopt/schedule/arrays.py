@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from pyopt.dialects import arith, linalg, tensor
 from pyopt.ir import AffineMap, Builder, DenseElements, FloatType, Operation, TensorType, Type, Value, bit_width, i1
-from pyopt.ir.dense import ElementsAttr
 from pyopt.ir.resources import DenseResource, dense_form
 from pyopt.ir.types import IntegerLikeType
 from pyopt.transforms.linalg.operands import overwrites

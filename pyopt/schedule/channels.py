@@ -58,7 +58,7 @@ def choose_channels(root: Operation, vector_bits: int) -> dict[Value, Dims]:
 
 
 def _gains(op: linalg.GenericOp, vector_bits: int) -> bool:
-    """Whether the op has a window of several points, and channels that fill a vector, or more of one than a row does."""
+    """Whether the op has a window of several points, and channels that fill a vector or outnumber a row."""
     roles = convolution_of(op)
     if roles is None or count_of(op, roles.filter_loop) == 1:
         return False
@@ -67,7 +67,7 @@ def _gains(op: linalg.GenericOp, vector_bits: int) -> bool:
 
 
 def _pays(region: Mapping[Value, Dims], start: linalg.GenericOp) -> bool:
-    """A depthwise convolution does too little with each element to make up for the transposes, unless it has company."""
+    """Depthwise convolutions alone do too little with each element to make up for the transposes."""
     for op in {start, *(value.op for value in region)}:
         roles = convolution_of(op) if op else None
         if isinstance(op, linalg.GenericOp) and roles and (count_of(op, roles.input_channel) > 1 or not roles.depth):

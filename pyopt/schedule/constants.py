@@ -13,7 +13,7 @@ from pyopt.ir.effects import erase_dead_ops
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule import arrays
-from pyopt.schedule.arrays import Array, array_of, compact, constant_of, dtype_of, over_dims, over_loops
+from pyopt.schedule.arrays import Array, array_of, constant_of, dtype_of, over_dims, over_loops
 from pyopt.transforms.linalg.operands import overwrites
 
 # Only functions that IEEE 754 or two's complement define to the bit, so that folding changes no result.

@@ -11,7 +11,6 @@ from typing import TypeVar
 
 from pyopt.dialects import arith, linalg, tensor
 from pyopt.dialects.common.shaped.reshapes import groups_of_lengths
-from pyopt.dialects.linalg.loop_roles import ConvolutionDimensions
 from pyopt.dialects.linalg.primitives import inverse
 from pyopt.ir import AffineMap, Builder, Operation, TensorType, Value
 from pyopt.ir.effects import erase_dead_ops, has_no_effects
