@@ -3,11 +3,9 @@
 import re
 from functools import cache, partial
 
-import llvmlite.binding as llvm
-
 from pyopt.ir.diagnostics import Error
 from pyopt.passes.child import in_child
-from pyopt.passes.target import Target
+from pyopt.passes.target import Target, implied_features
 
 # LLVM never chooses these instructions by itself, and virtual machines often hide them from a CPU that has them.
 _FOR_SYSTEMS = """cldemote clflushopt clwb clzero enqcmd fsgsbase hreset invpcid kl lwp movdir64b movdiri mwaitx pconfig
@@ -34,30 +32,5 @@ def lacking_features(target: Target, host: Target) -> list[str]:
 
 
 def _compare(target: Target, host: Target, names: list[str]) -> list[str]:
-    llvm.initialize_all_targets()
-    present = _implied(host, names)
-    return [name for name in _implied(target, names) if name not in present]
-
-
-def _implied(target: Target, names: list[str]) -> list[str]:
-    """Those of `names` that the target has.
-
-    llvmlite cannot list them, but LLVM inlines a function only into one that has all of its features.
-    """
-
-    def attributes(*more: str) -> str:
-        features = ",".join(filter(None, [target.features, *more]))
-        return f'"target-cpu"="{target.cpu}" "target-features"="{features}"'
-
-    functions = [
-        f"define i64 @needs.{at}(ptr %p) {attributes(f'+{name}')} {{\n  %x = load i64, ptr %p\n  ret i64 %x\n}}\n"
-        f"define i64 @calls.{at}(ptr %p) {attributes()} {{\n  %x = call i64 @needs.{at}(ptr %p)\n  ret i64 %x\n}}\n"
-        for at, name in enumerate(names)
-    ]
-    module = llvm.parse_assembly(f'target triple = "{target.triple}"\n' + "".join(functions))
-    machine = llvm.Target.from_triple(target.triple).create_target_machine(
-        target.cpu, target.features, abiname=target.abi
-    )
-    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=1))
-    builder.getModulePassManager().run(module, builder)
-    return [name for at, name in enumerate(names) if "@needs." not in str(module.get_function(f"calls.{at}"))]
+    wanted, present = (implied_features(each.triple, each.cpu, each.features, names) for each in (target, host))
+    return [name for name in wanted if name not in present]

@@ -1,6 +1,7 @@
 """The machine that code is generated for: its name for LLVM, and the facts that tuning depends on."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -32,6 +33,12 @@ _EVIDENCE = {
     "aarch64": {"sve": r"\bz\d+\.s"},
     "riscv64": {"v": r"vfm(?:acc|add)\.vv"},
 }
+# Those that bring dot products, which LLVM uses only when it is asked for them by name.
+_ON_REQUEST = {
+    "x86_64": ("sse2", "avx512bw", "avxvnni", "avx512vnni", "avx512bf16"),
+    "aarch64": ("dotprod", "i8mm", "bf16"),
+    "riscv64": (),
+}
 _PROBE = """
 define double @probe(ptr %floats, ptr %integers, double %x) ATTRIBUTES {
   %a = load <16 x float>, ptr %floats
@@ -54,7 +61,7 @@ class Target(NamedTuple):
     features: str  # as LLVM spells them: "+avx2,-fma"
     architecture: str  # "x86_64", "aarch64" or "riscv64"
     is_host: bool  # whether the architecture and the operating system are this machine's
-    extensions: frozenset[str]  # those of avx, avx2, avx512f, fma, sve and v that it has
+    extensions: frozenset[str]  # those of `_EVIDENCE` and `_ON_REQUEST` that it has
     vector_bits: int  # of one register; for scalable vectors, the least that the target guarantees
     l1_bytes: int
     l2_bytes: int
@@ -112,12 +119,13 @@ def _resolve(triple: str | None, cpu: str | None, features: str | None) -> Targe
     words = [word if word[0] in "+-" else f"+{word}" for word in (features or "").replace(",", " ").split()]
     all_features = ",".join(filter(None, [implied, *words]))
 
-    if is_native and not words and architecture != "riscv64":
+    signs = _EVIDENCE[architecture]
+    if is_native and not words and architecture == "x86_64":  # Elsewhere, the system tells of only some features.
         assembly = ""
-        extensions = frozenset(name for name in _EVIDENCE[architecture] if f"+{name}" in implied.split(","))
+        extensions = frozenset(name for name in (*signs, *_ON_REQUEST[architecture]) if f"+{name}" in implied.split(","))
     else:
-        assembly = _probe(full_triple, cpu, all_features)
-        extensions = frozenset(name for name, sign in _EVIDENCE[architecture].items() if re.search(sign, assembly))
+        assembly, on_request = _probe(full_triple, cpu, all_features)
+        extensions = frozenset([*on_request, *(name for name, sign in signs.items() if re.search(sign, assembly))])
     if architecture == "x86_64":
         vector_bits = 512 if "avx512f" in extensions else 256 if "avx" in extensions else 128
     else:
@@ -155,11 +163,15 @@ def _abi(triple: str) -> str:
     return "lp64d" if triple.startswith("riscv64") else ""
 
 
-def _probe(triple: str, cpu: str, features: str) -> str:
-    """The assembly of `_PROBE`. It tells what any CPU that LLVM knows can do, so that no table of CPUs is needed."""
+def _probe(triple: str, cpu: str, features: str) -> tuple[str, list[str]]:
+    """The assembly of `_PROBE`, and the target's features of `_ON_REQUEST`.
+
+    They tell what any CPU that LLVM knows can do, so that no table of CPUs is needed.
+    """
     from pyopt.passes.child import in_child
 
-    outcome = in_child(partial(_compile_probe, triple, cpu, features))
+    names = _ON_REQUEST[triple.split("-")[0]]
+    outcome = in_child(lambda: (_compile_probe(triple, cpu, features), implied_features(triple, cpu, features, names)))
     if outcome.value is not None and not outcome.errors:
         return outcome.value
     listing = in_child(partial(_compile_probe, triple, "help", "")).errors
@@ -184,6 +196,29 @@ def _compile_probe(triple: str, cpu: str, features: str) -> str:
     module = llvm.parse_assembly(_PROBE.replace("ATTRIBUTES", "vscale_range(2,2)" if "aarch64" in triple else ""))
     module.triple = triple
     return str(machine.emit_assembly(module))
+
+
+def implied_features(triple: str, cpu: str, features: str, names: Sequence[str]) -> list[str]:
+    """Those of `names` that such a target has. LLVM may abort, so call this in a child process.
+
+    llvmlite cannot list them, but LLVM inlines a function only into one that has all of its features.
+    """
+    import llvmlite.binding as llvm
+
+    def attributes(*more: str) -> str:
+        return f'"target-cpu"="{cpu}" "target-features"="{",".join(filter(None, [features, *more]))}"'
+
+    functions = [
+        f"define i64 @needs.{at}(ptr %p) {attributes(f'+{name}')} {{\n  %x = load i64, ptr %p\n  ret i64 %x\n}}\n"
+        f"define i64 @calls.{at}(ptr %p) {attributes()} {{\n  %x = call i64 @needs.{at}(ptr %p)\n  ret i64 %x\n}}\n"
+        for at, name in enumerate(names)
+    ]
+    llvm.initialize_all_targets()
+    module = llvm.parse_assembly(f'target triple = "{triple}"\n' + "".join(functions))
+    machine = llvm.Target.from_triple(triple).create_target_machine(cpu, features, abiname=_abi(triple))
+    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=1))
+    builder.getModulePassManager().run(module, builder)
+    return [name for at, name in enumerate(names) if "@needs." not in str(module.get_function(f"calls.{at}"))]
 
 
 def _host_caches() -> dict[int, int]:

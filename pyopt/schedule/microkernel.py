@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from functools import cache
 
-from pyopt.dialects import arith, linalg, memref, vector
+from pyopt.dialects import arith, memref
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.scf import building
-from pyopt.ir import AffineMap, Builder, FloatType, Mixed, Operation, Value, VectorType, bit_width
+from pyopt.ir import Builder, Mixed, Operation, Value, bit_width
 from pyopt.passes.base import TuningPass
 from pyopt.schedule.kernels import Kernel, extents_of
 from pyopt.schedule.lanes import Lanes
 from pyopt.schedule.plan import Plan, planned_kernels
 from pyopt.schedule.spans import spans_of
+from pyopt.schedule.steps import GroupSteps, steps_for
 
-_MAPS = [AffineMap.of_dims(2, loops) for loops in ((1,), (1, 0), (0,))]
-_ITERATORS = (linalg.PARALLEL, linalg.REDUCTION)
+_Update = Callable[[list[Lanes], Sequence[Value]], Sequence[Value]]
+
 _UNROLL = 4
 _LINE_BITS = 512
 
@@ -39,7 +39,7 @@ class _Block:
         self.n = len(self.main.parallel_loops) - 1
         self.m = self.n - 1
         self.element = self.main.outputs[0].memref_type.element
-        self.rounds_products = exact_floats and isinstance(self.element, FloatType)
+        self.steps = steps_for(self.builder, self.main, plan, exact_floats)
 
     def emit(self) -> None:
         builder, plan, width = self.builder, self.plan, self.extents[self.n]
@@ -51,16 +51,16 @@ class _Block:
             outer = {loop: nest.enter_context(building.loop(builder, 0, self.extents[loop])) for loop in range(self.m)}
             for top, bottom, rows in row_spans:
                 with building.loop(builder, top, bottom, rows) as i:
+                    first = Lanes(builder, {**outer, self.m: i, self.n: 0}, self.n, plan.lanes)
+                    excess = self.excess(first, rows)
                     for left, right, columns in column_spans:
                         with building.loop(builder, left, right, columns) as j:
-                            self.tile(
-                                Lanes(builder, {**outer, self.m: i, self.n: j}, self.n, plan.lanes), rows, columns
-                            )
+                            self.tile(first.at({self.n: j}), rows, columns, excess)
 
-    def tile(self, corner: Lanes, rows: int, columns: int) -> None:
+    def tile(self, corner: Lanes, rows: int, columns: int, excess: Sequence[Value]) -> None:
         """Accumulators are listed column by column. A tile at the edge differs only in how it loads and stores."""
         builder, plan, width = self.builder, self.plan, self.extents[self.n]
-        row_starts = [corner.moved(self.m, row).point[self.m] for row in range(rows)]
+        row_starts = self.row_starts(corner, rows)
         starts = {start: corner.moved(self.n, start) for start in range(0, columns, plan.lanes)}
 
         def pieces(is_edge: bool) -> list[Lanes]:
@@ -89,6 +89,8 @@ class _Block:
             for top in list(starts.values())[:: max(1, _LINE_BITS // (plan.lanes * bit_width(self.element)))]:
                 for start in row_starts:
                     self.prefetch(2, top.moved(self.n, columns).at({self.m: start}))
+        if excess:
+            sums = [builder(arith.SubIOp(sum, excess[at % rows])) for at, sum in enumerate(sums)]
         sums = self.accumulate(corner, row_starts, sums)
         building.choose(
             builder, is_inside, lambda: self.store(pieces(False), sums), lambda: self.store(pieces(True), sums)
@@ -118,61 +120,46 @@ class _Block:
         return ()
 
     def accumulate(self, corner: Lanes, row_starts: list[Mixed], sums: Sequence[Value]) -> Sequence[Value]:
-        builder = self.builder
-        *outer, inner = self.main.reduction_loops
-        panel = index_math.divide(builder, corner.point[self.n], self.plan.columns)
+        builder, plan = self.builder, self.plan
+        panel = index_math.divide(builder, corner.point[self.n], plan.columns)
 
         # Each tile of a row of tiles fetches one of the rows that the next will need.
         ahead = index_math.add(builder, len(row_starts), index_math.minimum(builder, panel, len(row_starts) - 1))
 
-        def steps(positions: list[Mixed], sums: Sequence[Value]) -> Sequence[Value]:
-            here = corner.at(dict(zip(outer, positions)))
-            for start, end, count in spans_of(builder, self.extents[inner], _UNROLL, (1,)):
-
-                def unrolled(k: Mixed, sums: Sequence[Value], count: int = count) -> Sequence[Value]:
-                    if self.plan.prefetches and not self.plan.packs_rows:
-                        self.prefetch(0, here.at({inner: k}).moved(self.m, ahead))
-                    for step in range(count):
-                        sums = self.step(here.at({inner: index_math.add(builder, k, step)}), panel, row_starts, sums)
-                    return sums
-
-                sums = building.repeat(builder, start, end, count, sums, unrolled)
+        def steps(places: list[Lanes], sums: Sequence[Value]) -> Sequence[Value]:
+            if plan.prefetches and not plan.packs_rows:
+                self.prefetch(0, places[0].moved(self.m, ahead))
+            for here in places:
+                sums = self.steps.step(here, panel, row_starts, sums)
             return sums
 
-        return building.repeat_nest(builder, [self.extents[loop] for loop in outer], sums, steps)
+        return self.reduce(corner, len(row_starts), sums, _UNROLL, steps)
 
-    def step(self, here: Lanes, panel: Mixed, row_starts: list[Mixed], sums: Sequence[Value]) -> list[Value]:
-        """One step of the reduction: the outer product of an element from each row with a vector from each column."""
-        builder, plan, rows = self.builder, self.plan, len(row_starts)
-        (left, right), (left_map, right_map) = self.main.inputs, self.main.input_maps
+    def excess(self, corner: Lanes, rows: int) -> Sequence[Value]:
+        """For each row, how much too large its sums come out if the columns are flipped."""
+        steps = self.steps
+        if not (self.plan.flips_columns and isinstance(steps, GroupSteps)):
+            return ()
+        zeros, row_starts = [arith.constant(self.builder, 0, corner.of(self.element))] * rows, self.row_starts(corner, rows)
+        return self.reduce(corner, rows, zeros, 1, lambda places, sums: steps.step_of_excess(places[0], row_starts, sums))
 
-        @cache
-        def element(row: int) -> Value:
-            return self.factor(here, here.at({self.m: row_starts[row]}).read(left, left_map))
+    def reduce(self, corner: Lanes, rows: int, sums: Sequence[Value], unroll: int, steps: _Update) -> Sequence[Value]:
+        """The reduction loops. Each trip gives `steps` the places of up to `unroll` steps."""
+        builder, group = self.builder, self.plan.group
+        *outer, inner = self.main.reduction_loops
 
-        @cache
-        def column(at: int) -> Value:
-            if not plan.packs_columns:
-                return self.factor(here, here.moved(self.n, at * plan.lanes).read(right, right_map))
-            subscripts = [panel, *(here.point[loop] for loop in self.main.reduction_loops), at * plan.lanes]
-            loaded = builder(vector.LoadOp(right, index_math.values(builder, subscripts), type=sums[0].type))
-            return self.factor(here, loaded)
+        def sweep(positions: list[Mixed], sums: Sequence[Value]) -> Sequence[Value]:
+            here = corner.at(dict(zip(outer, positions)))
+            for start, end, count in spans_of(builder, self.extents[inner], unroll * group, (group,) * (unroll > 1)):
 
-        # The shorter side of the tile stays in registers while the longer one passes through a single register.
-        places = [(row, at) for at in range(len(sums) // rows) for row in range(rows)]
-        updated = list(sums)
-        for row, at in sorted(places) if rows * rows > len(sums) else places:
-            updated[at * rows + row] = self.multiply_add(element(row), column(at), sums[at * rows + row])
-        return updated
+                def trip(k: Mixed, sums: Sequence[Value], count: int = count) -> Sequence[Value]:
+                    return steps([here.at({inner: index_math.add(builder, k, at)}) for at in range(0, count, group)], sums)
 
-    def multiply_add(self, left: Value, right: Value, sum: Value) -> Value:
-        if self.rounds_products:
-            return self.builder(arith.AddFOp(sum, self.builder(arith.MulFOp(left, right))))
-        return self.builder(vector.ContractionOp.build(left, right, sum, _MAPS, _ITERATORS))
+                sums = building.repeat(builder, start, end, count, sums, trip)
+            return sums
 
-    def factor(self, here: Lanes, value: Value) -> Value:
-        """As `multiply_add` takes it. For a contraction, with a dimension of size 1 for the step of the reduction."""
-        if self.rounds_products:
-            return here.spread(value)
-        shape = value.type.shape if isinstance(value.type, VectorType) else ()
-        return self.builder(vector.BroadcastOp(value, type=VectorType((1, *shape), self.element)))
+        extents = [self.extents[loop] for loop in outer]
+        return self.steps.leave(building.repeat_nest(builder, extents, self.steps.enter(sums, rows), sweep), rows)
+
+    def row_starts(self, corner: Lanes, rows: int) -> list[Mixed]:
+        return [corner.moved(self.m, row).point[self.m] for row in range(rows)]

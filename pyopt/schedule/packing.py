@@ -4,20 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects import arith, linalg, memref
-from pyopt.dialects.arith import index_math
-from pyopt.dialects.scf import building
-from pyopt.ir import UNIT, AffineMap, Builder, Mixed, Operation, Symbols, Value
+from pyopt.dialects import linalg
+from pyopt.ir import AffineMap, Builder, Operation, Symbols, Value
 from pyopt.ir.affine import Dim
 from pyopt.passes.base import TuningPass
-from pyopt.schedule.kernels import MAIN, Kernel, extents_of, tile_kernel
+from pyopt.schedule.copies import ROW_TILES, Conversion, Copier
+from pyopt.schedule.groups import Grouping
+from pyopt.schedule.kernels import Kernel, tile_kernel
 from pyopt.schedule.plan import Plan, planned_kernels
-from pyopt.schedule.views import Access
 from pyopt.schedule.weights import erase_unused_constants, prepacked
-
-_ALIGNMENT = 64
-_ROW_TILES = 16
-"""How many register tiles of rows are packed at a time."""
 
 
 class TileContractions(TuningPass, name="schedule-tile-contractions"):
@@ -36,97 +31,51 @@ class PackContractions(TuningPass, name="schedule-pack-contractions"):
     def run(self, op: Operation) -> None:
         symbols = Symbols()
         for kernel, plan in planned_kernels(op):
+            if plan.group > 1:
+                _pack_groups(kernel, plan, symbols)
+                continue
             if plan.packs_columns:
-                _pack_columns(kernel, plan, symbols)
+                _pack_columns(Copier(kernel, plan), symbols)
             if plan.packs_rows:
-                m = len(kernel.main.parallel_loops) - 2
-                _pack_rows(tile_kernel(kernel, {**dict.fromkeys(range(m), 1), m: _ROW_TILES * plan.rows}), plan)
+                _pack_rows(Copier(_tile_rows(kernel, plan), plan))
         erase_unused_constants(op)
 
 
-def _builder_for(kernel: Kernel) -> Builder:
-    """Before the kernel's ops, but after the views that they use."""
-    if kernel.prologue:
-        kernel.first.move_before(kernel.main)
-    return Builder(kernel.first)
+def _tile_rows(kernel: Kernel, plan: Plan) -> Kernel:
+    m = len(kernel.main.parallel_loops) - 2
+    return tile_kernel(kernel, {**dict.fromkeys(range(m), 1), m: ROW_TILES * plan.rows})
 
 
-def _scratch(builder: Builder, kernel: Kernel, sizes: Sequence[Mixed]) -> Value:
-    element = kernel.main.outputs[0].memref_type.element
-    buffer = builder(memref.AllocOp.build(sizes, element, alignment=_ALIGNMENT))
-    Builder().move_after(kernel.last).insert(memref.DeallocOp(buffer))
-    return buffer
+def _pack_groups(kernel: Kernel, plan: Plan, symbols: Symbols) -> None:
+    grouping = Grouping(kernel.main, plan)
+    grouping.pack_columns(Copier(kernel, plan), symbols)
+    if plan.packs_rows:
+        kernel = _tile_rows(kernel, plan)
+        grouping.pack_rows(Copier(kernel, plan))
+    grouping.rewrite_body(kernel.main)
 
 
-def _at_most(extent: Mixed, bound: int) -> int:
-    return extent if isinstance(extent, int) else bound
-
-
-def _pack_columns(kernel: Kernel, plan: Plan, symbols: Symbols) -> None:
-    """Element (k..., n) goes to (n floordiv columns, k..., n mod columns). The last panel is filled up with zeros."""
-    main, builder = kernel.main, _builder_for(kernel)
-    extents, n, depth = extents_of(builder, main), len(main.parallel_loops) - 1, main.reduction_loops
+def _pack_columns(block: Copier, symbols: Symbols) -> None:
+    main, n, depth, columns = block.main, block.n, block.depth, block.plan.columns
     casts = _casts(main, 1)
-    packed = None if casts else prepacked(builder, main.inputs[1], main.input_maps[1], n, depth, plan.columns, symbols)
+    packed = None if casts else prepacked(block.builder, main.inputs[1], main.input_maps[1], n, depth, columns, symbols)
     if packed is None:
-        panels = -(-_at_most(extents[n], plan.width) // plan.columns)
-        inner = [extents[loop] for loop in depth[1:]]
-        packed = _scratch(builder, kernel, [panels, _at_most(extents[n + 1], plan.depth), *inner, plan.columns])
-        _copy_panels(builder, main, packed, extents, plan.columns, casts)
-    panels_used = index_math.divide_up(builder, extents[n], plan.columns)
-    sizes = [panels_used, *(extents[loop] for loop in depth), plan.columns]
-    used = builder(memref.SubViewOp.build(packed, [0] * len(sizes), sizes, [1] * len(sizes)))
-    subscripts = (Dim(n) // plan.columns, *map(Dim, depth), Dim(n) % plan.columns)
-    _read_from(main, 1, used, AffineMap(main.num_loops, 0, subscripts), casts)
+        packed = block.scratch(block.panel_sizes(block.bounds), main.outputs[0].memref_type.element)
+        block.copy_to_panels([block.input(1)], packed, block.extents, _applying(casts))
+    subscripts = (Dim(n) // columns, *map(Dim, depth), Dim(n) % columns)
+    used = block.leading_part(packed, block.panel_sizes(block.extents))
+    block.read_from(1, used, AffineMap(main.num_loops, 0, subscripts))
+    _drop_casts(main, 1, casts)
 
 
-def _copy_panels(
-    builder: Builder,
-    main: linalg.GenericOp,
-    packed: Value,
-    extents: list[Mixed],
-    columns: int,
-    casts: Sequence[Operation],
-) -> None:
-    n, depth = len(main.parallel_loops) - 1, main.reduction_loops
-    panel = main.num_loops  # A further loop, which leaves to n only the place within a panel.
-    source = Access.of(builder, main.inputs[1], main.input_maps[1])
-    source.strides[panel] = index_math.multiply(builder, source.strides[n], columns)
-    target = Access.of(builder, packed, AffineMap.of_dims(panel + 1, [panel, *depth, n]))
-    whole = index_math.divide(builder, extents[n], columns)
-    rest = index_math.subtract(builder, extents[n], index_math.multiply(builder, whole, columns))
-
-    def sizes(panels: Mixed, lanes: Mixed) -> list[Mixed]:
-        return [*extents[:n], lanes, *extents[n + 1 :], panels]
-
-    if whole != 0:
-        # The source is read in the order of its memory.
-        loops = [*depth, panel, n] if source.strides[n] == 1 else [panel, *depth, n]
-        _copy(builder, source, target, loops, sizes(whole, columns), casts)
-    if rest != 0:
-        source, target = (
-            each._replace(
-                offset=index_math.add(builder, each.offset, index_math.multiply(builder, whole, each.strides[panel]))
-            )
-            for each in (source, target)
-        )
-        with building.when(builder, None if isinstance(rest, int) else index_math.compare(builder, "ne", rest, 0)):
-            zero = arith.constant(builder, 0, packed.memref_type.element)
-            _copy(builder, Access(zero, 0, {}), target, [*depth, n], sizes(1, columns), ())
-            _copy(builder, source, target, [*depth, n], sizes(1, rest), casts)
-
-
-def _pack_rows(kernel: Kernel, plan: Plan) -> None:
-    main, builder = kernel.main, _builder_for(kernel)
-    extents, m = extents_of(builder, main), len(main.parallel_loops) - 2
-    loops = [m, *main.reduction_loops]
-    bounds = [_at_most(extents[m], _ROW_TILES * plan.rows), _at_most(extents[m + 2], plan.depth)]
-    packed = _scratch(builder, kernel, [*bounds, *(extents[loop] for loop in loops[2:])])
-    target = Access.of(builder, packed, AffineMap.of_dims(main.num_loops, loops))
+def _pack_rows(block: Copier) -> None:
+    main, loops = block.main, [block.n - 1, *block.depth]
     casts = _casts(main, 0)
-    _copy(builder, Access.of(builder, main.inputs[0], main.input_maps[0]), target, loops, extents, casts)
-    view, map = target.view(builder, range(main.num_loops), extents)
-    _read_from(main, 0, view, map, casts)
+    packed = block.scratch([block.bounds[loop] for loop in loops], main.outputs[0].memref_type.element)
+    target = block.access(packed, loops)
+    block.copy([block.input(0)], target, loops, block.extents, _applying(casts))
+    block.read_from(0, *target.view(block.builder, range(main.num_loops), block.extents))
+    _drop_casts(main, 0, casts)
 
 
 def _casts(main: linalg.GenericOp, at: int) -> Sequence[Operation]:
@@ -135,30 +84,21 @@ def _casts(main: linalg.GenericOp, at: int) -> Sequence[Operation]:
     return product.rhs_casts if at else product.lhs_casts
 
 
-def _copy(
-    builder: Builder,
-    source: Access,
-    target: Access,
-    loops: Sequence[int],
-    extents: Sequence[Mixed],
-    casts: Sequence[Operation],
-) -> None:
-    (read, read_map), (written, write_map) = (each.view(builder, loops, extents) for each in (source, target))
-    copy = linalg.GenericOp.build([read], [written], [read_map, write_map], [linalg.PARALLEL] * len(loops))
-    inside, value = Builder(copy.body), copy.body.args[0]
-    for cast in casts:
-        value = inside(cast.clone({cast.operands[0]: value}))
-    inside.insert(linalg.YieldOp([value]))
-    builder.insert(copy).attrs[MAIN] = UNIT
+def _applying(casts: Sequence[Operation]) -> Conversion:
+    def convert(builder: Builder, elements: Sequence[Value]) -> Value:
+        (value,) = elements
+        for cast in casts:
+            value = builder(cast.clone({cast.operands[0]: value}))
+        return value
+
+    return convert
 
 
-def _read_from(main: linalg.GenericOp, at: int, packed: Value, map: AffineMap, casts: Sequence[Operation]) -> None:
-    """Gives the contraction a packed input, whose elements are already cast."""
-    main.set_operand(at, packed)
-    main.indexing_maps = [map if position == at else old for position, old in enumerate(main.indexing_maps)]
+def _drop_casts(main: linalg.GenericOp, at: int, casts: Sequence[Operation]) -> None:
+    """The elements of a packed input are already cast."""
     element = main.body.args[at]
     if casts:
+        element.type = casts[-1].result.type
         casts[-1].result.replace_uses(element)
         for cast in reversed(casts):
             cast.erase()
-    element.type = packed.memref_type.element

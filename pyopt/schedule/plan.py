@@ -15,11 +15,14 @@ from pyopt.ir import DYNAMIC, Builder, DenseArray, DictAttr, FloatType, IntegerA
 from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
+from pyopt.schedule.dot_products import DotProduct, dot_products_of, factors_of
 from pyopt.schedule.kernels import Kernel, extents_of, kernels_in
 from pyopt.schedule.views import simplify_views, unit_loop
+from pyopt.transforms.linalg.interchange import interchange
 from pyopt.transforms.linalg.tiling import tile_of
 
 PLAN = "schedule.plan"
+_SWITCHES = ("packs_rows", "packs_columns", "prefetches", "flips_columns", "pairs_rows")
 
 # The model is of a core that starts two FMAs and two loads in each cycle, as AMD's have since Zen 2 and Intel's since
 # Skylake. A rule of thumb follows from no manual: judge a change to one by tools/bench_kernels.py.
@@ -53,6 +56,14 @@ class Plan(NamedTuple):
     packs_columns: bool
     prefetches: bool
     """Whether the rows and the output are too large to stay in cache."""
+    group: int = 1
+    """How many steps of the last reduction loop a dot product takes at once. The next three are only for those."""
+    factor_bits: int = 0
+    """The width of the elements that it multiplies."""
+    flips_columns: bool = False
+    """Whether the columns are packed with their top bit flipped, because it needs them of the other signedness."""
+    pairs_rows: bool = False
+    """Whether it multiplies two rows by two columns, and not one row by a vector of columns."""
 
     @property
     def columns(self) -> int:
@@ -62,19 +73,24 @@ class Plan(NamedTuple):
     def of(cls, op: Operation) -> Plan | None:
         attr = op.attrs.get(PLAN)
         if isinstance(attr, DictAttr):
-            entries = attr.as_dict()
-            numbers = [each.value for name in cls._fields if isinstance(each := entries.get(name), IntegerAttr)]
+            numbers = {name: each.value for name, each in attr.as_dict().items() if isinstance(each, IntegerAttr)}
         elif isinstance(attr, DenseArray):  # As the first release wrote it.
-            numbers = list(attr.values)
+            numbers = dict(zip(cls._fields, attr.values))
         else:
             return None
-        if len(numbers) != len(cls._fields) or min(numbers[:5]) < 1:
-            raise op.error(f"needs {', '.join(cls._fields)} in its '{PLAN}', the first five of them positive")
-        rows, vectors, lanes, depth, width, packs_rows, packs_columns, prefetches = numbers
-        return cls(rows, vectors, lanes, depth, width, bool(packs_rows), bool(packs_columns), bool(prefetches))
+        needed = [name for name in cls._fields if name not in cls._field_defaults]
+        if not numbers.keys() >= set(needed) or min(numbers[name] for name in needed[:5]) < 1:
+            raise op.error(f"needs {', '.join(needed)} in its '{PLAN}', the first five of them positive")
+        fields = {**cls._field_defaults, **numbers}
+        plan = cls._make(bool(fields[name]) if name in _SWITCHES else fields[name] for name in cls._fields)
+        if plan.group != 1 and not (
+            plan.group * plan.factor_bits in (32, 64) and plan.factor_bits in (8, 16) and plan.packs_columns
+        ):
+            raise op.error(f"needs packed columns, and groups of 32 or 64 bits, for the dot products of its '{PLAN}'")
+        return plan
 
     def as_attribute(self) -> DictAttr:
-        fields = self._asdict().items()
+        fields = [(name, n) for name, n in self._asdict().items() if n != self._field_defaults.get(name)]
         return DictAttr.of({name: IntegerAttr(int(n), i1 if isinstance(n, bool) else i64) for name, n in fields})
 
 
@@ -90,8 +106,9 @@ class PlanContractions(TuningPass, name="schedule-plan-contractions"):
             is_exact = self.settings.exact_floats and isinstance(kernel.main.yielded[0].type, FloatType)
             if oriented := _orient(kernel, is_exact):
                 _bypass_for_one_row(Kernel.around(oriented))
-                plan = _plan(oriented, Target.of(self.settings), is_exact)
-                oriented.attrs[PLAN] = plan.as_attribute()
+                target = Target.of(self.settings)
+                dot = None if is_exact else _choose_dot_product(oriented, target)
+                oriented.attrs[PLAN] = _plan(oriented, target, dot, is_exact).as_attribute()
 
 
 def _orient(kernel: Kernel, is_exact: bool) -> linalg.GenericOp | None:
@@ -156,7 +173,27 @@ def _sizes(op: linalg.GenericOp) -> list[int]:
     return [_LARGE if size == DYNAMIC else size for size in op.known_loop_ranges]
 
 
-def _plan(op: linalg.GenericOp, target: Target, is_exact: bool) -> Plan:
+def _choose_dot_product(op: linalg.GenericOp, target: Target) -> DotProduct | None:
+    """The instruction that the reduction takes fewest of. The loop whose steps it groups becomes the last."""
+    factors, sizes = factors_of(op), _sizes(op)
+    if factors is None:
+        return None
+    along_rows = unit_loop(op.inputs[0], op.input_maps[0])
+
+    def cost(choice: tuple[DotProduct, int]) -> tuple[float, bool, bool]:
+        dot, loop = choice
+        count = -(-sizes[loop] // dot.group) / sizes[loop] / dot.lanes
+        return count * (1 if dot.accumulates else 2), dot.must_flip(*factors), loop != along_rows
+
+    choices = [(dot, loop) for dot in dot_products_of(target) if dot.serves(*factors) for loop in op.reduction_loops]
+    if not choices:
+        return None
+    dot, grouped = min(choices, key=cost)
+    interchange(op, sorted(range(op.num_loops), key=lambda loop: loop == grouped), Rewriter(op))
+    return dot
+
+
+def _plan(op: linalg.GenericOp, target: Target, dot: DotProduct | None, is_exact: bool) -> Plan:
     product = linalg.match_product(op.body)
     assert product is not None
     parallel, sizes = len(op.parallel_loops), _sizes(op)
@@ -164,8 +201,10 @@ def _plan(op: linalg.GenericOp, target: Target, is_exact: bool) -> Plan:
     inner_k = math.prod(sizes[parallel + 1 :])
     all_rows = math.prod(sizes[loop] for loop in range(parallel) if loop in op.input_maps[1].unused_dims)
     element = bit_width(product.add.result.type) // 8
-    lanes = target.vector_bits // 8 // element
-    rows, vectors = _register_tile(m, n, lanes, target.vector_registers, target.has_fma and not is_exact)
+    lanes, is_fused = target.vector_bits // 8 // element, target.has_fma and not is_exact
+    if dot:
+        element, lanes, is_fused = dot.left.bits // 8, dot.lanes, dot.accumulates
+    rows, vectors = _register_tile(m, n, lanes, target.vector_registers, is_fused, 2 if dot and dot.pairs_rows else 1)
     columns = vectors * lanes
 
     row_unit, column_unit = (unit_loop(value, map) for value, map in zip(op.inputs, op.input_maps))
@@ -179,6 +218,9 @@ def _plan(op: linalg.GenericOp, target: Target, is_exact: bool) -> Plan:
     packs_columns = not is_readable or not (is_small or all_rows <= 2 * rows)
     rows_are_near = row_unit in op.reduction_loops or m * k * inner_k * element <= target.l1_bytes // 2
     packs_rows = bool(product.lhs_casts) or (not rows_are_near and n > 2 * columns)
+    if dot:  # It reads the rows where they are if they lie in whole groups.
+        length, is_narrower = op.known_loop_ranges[-1], bit_width(op.inputs[0].type) < dot.left.bits
+        packs_rows = is_narrower or row_unit != op.num_loops - 1 or length == DYNAMIC or length % dot.group != 0
 
     # The block of columns stays in L2 while the rows pass by. Deep blocks go over the output less often, and wide
     # ones over the rows, which matters more if those have to be packed each time.
@@ -189,11 +231,15 @@ def _plan(op: linalg.GenericOp, target: Target, is_exact: bool) -> Plan:
         most_depth = math.isqrt(room) // 2
     else:
         most_depth = min(target.l1_bytes * 3 // 4 // (rows * element), room // (_LEAST_PANELS * columns))
-    depth = _balanced(k, max(1, most_depth // inner_k), 1 if inner_k > 1 else 8)
+    depth = _balanced(k, max(1, most_depth // inner_k), 1 if len(sizes) > parallel + 1 else 8)
     most_width = room * (5 if packs_rows else 4) // 4 // (depth * inner_k) if packs_columns else n
     width = _balanced(n, max(columns, most_width), columns)
     prefetches = packs_columns and all_rows * max(k * inner_k, n) > room
-    return Plan(rows, vectors, lanes, depth, width, packs_rows, packs_columns, prefetches)
+    plan = Plan(rows, vectors, lanes, depth, width, packs_rows, packs_columns, prefetches)
+    if dot and (factors := factors_of(op)):
+        flips = dot.must_flip(*factors)
+        return plan._replace(group=dot.group, factor_bits=dot.left.bits, flips_columns=flips, pairs_rows=dot.pairs_rows)
+    return plan
 
 
 def _balanced(size: int, most: int, multiple: int) -> int:
@@ -202,8 +248,11 @@ def _balanced(size: int, most: int, multiple: int) -> int:
     return -(-size // (blocks * multiple)) * multiple
 
 
-def _register_tile(m: int, n: int, lanes: int, registers: int, is_fused: bool) -> tuple[int, int]:
-    """The rows and vectors that cover an m by n output in the fewest cycles for each step of the reduction."""
+def _register_tile(m: int, n: int, lanes: int, registers: int, is_fused: bool, height: int) -> tuple[int, int]:
+    """The rows and vectors that cover an m by n output in the fewest cycles for each step of the reduction.
+
+    One instruction covers `height` rows.
+    """
 
     def cycles(rows: int, vectors: int) -> float:
         loads = rows + vectors
@@ -219,7 +268,7 @@ def _register_tile(m: int, n: int, lanes: int, registers: int, is_fused: bool) -
     tiles = [
         (rows, vectors)
         for vectors in range(1, 7)
-        for rows in range(1, min(m, 12) + 1)
-        if (rows + 1) * vectors + spare <= registers
+        for rows in range(height, min(m + height - 1, 12) + 1, height)
+        if (rows + height) * vectors + spare <= registers
     ]
     return min(tiles, key=total)

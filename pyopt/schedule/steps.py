@@ -1,0 +1,169 @@
+"""One step of the reduction in a register tile: each of its rows times each of its vectors of columns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import TypeVar
+
+from pyopt.dialects import arith, linalg, vector
+from pyopt.dialects.arith import index_math
+from pyopt.ir import AffineMap, Builder, FloatType, Mixed, Value, VectorType, element_type
+from pyopt.schedule.dot_lowering import contract_groups, reshaped
+from pyopt.schedule.dot_products import Factor
+from pyopt.schedule.lanes import Lanes
+from pyopt.schedule.plan import PLAN, Plan
+
+T = TypeVar("T")
+
+_MAPS = [AffineMap.of_dims(2, loops) for loops in ((1,), (1, 0), (0,))]
+_ITERATORS = (linalg.PARALLEL, linalg.REDUCTION)
+
+
+class Steps:
+    """Outer products of one element from each row with a vector from each column. Sums are listed column by column."""
+
+    def __init__(self, builder: Builder, main: linalg.GenericOp, plan: Plan) -> None:
+        self.builder, self.main, self.plan = builder, main, plan
+        self.m = len(main.parallel_loops) - 2
+
+    def enter(self, sums: Sequence[Value], rows: int) -> Sequence[Value]:
+        """From vectors along the rows of the tile to the sums that `step` takes."""
+        return sums
+
+    def leave(self, sums: Sequence[Value], rows: int) -> Sequence[Value]:
+        return sums
+
+    def step(self, here: Lanes, panel: Mixed, row_starts: Sequence[Mixed], sums: Sequence[Value]) -> list[Value]:
+        return self.update(lambda at: self.column(here, panel, at), self.rows(here, row_starts), sums)
+
+    def update(
+        self, column: Callable[[int], Value], rows: Sequence[Callable[[], Value]], sums: Sequence[Value]
+    ) -> list[Value]:
+        """The shorter side of the tile stays in registers while the longer one passes through a single register."""
+        column, rows, updated = cache(column), [cache(row) for row in rows], list(sums)
+        places = [(row, at) for at in range(len(sums) // len(rows)) for row in range(len(rows))]
+        for row, at in sorted(places) if len(rows) ** 2 > len(sums) else places:
+            updated[at * len(rows) + row] = self.multiply_add(rows[row](), column(at), sums[at * len(rows) + row])
+        return updated
+
+    def rows(self, here: Lanes, row_starts: Sequence[Mixed]) -> list[Callable[[], Value]]:
+        return [partial(self.row, here.at({self.m: start})) for start in row_starts]
+
+    def row(self, here: Lanes) -> Value:
+        return self.factor(here, here.read(self.main.inputs[0], self.main.input_maps[0]))
+
+    def column(self, here: Lanes, panel: Mixed, at: int) -> Value:
+        columns, lanes = self.main.inputs[1], self.plan.lanes
+        if not self.plan.packs_columns:
+            return self.factor(here, here.moved(here.loop, at * lanes).read(columns, self.main.input_maps[1]))
+        subscripts = index_math.values(self.builder, self.packed_subscripts(here, panel, at * lanes))
+        return self.factor(here, self.builder(vector.LoadOp(columns, subscripts, type=here.of(columns.memref_type.element))))
+
+    def packed_subscripts(self, here: Lanes, panel: Mixed, lane: int) -> list[Mixed]:
+        return [panel, *(here.point[loop] for loop in self.main.reduction_loops), lane]
+
+    def factor(self, here: Lanes, value: Value) -> Value:
+        """As `multiply_add` takes it: with a dimension of size 1 for the step of the reduction."""
+        shape = value.type.shape if isinstance(value.type, VectorType) else ()
+        return self.builder(vector.BroadcastOp(value, type=VectorType((1, *shape), element_type(value.type))))
+
+    def multiply_add(self, left: Value, right: Value, sum: Value) -> Value:
+        return self.builder(vector.ContractionOp.build(left, right, sum, _MAPS, _ITERATORS))
+
+
+class RoundedSteps(Steps):
+    """For exact floats: each product is rounded before it is added."""
+
+    def factor(self, here: Lanes, value: Value) -> Value:
+        return here.spread(value)
+
+    def multiply_add(self, left: Value, right: Value, sum: Value) -> Value:
+        return self.builder(arith.AddFOp(sum, self.builder(arith.MulFOp(left, right))))
+
+
+class GroupSteps(Steps):
+    """Dot products of a group from each row with a group for each lane."""
+
+    def __init__(self, builder: Builder, main: linalg.GenericOp, plan: Plan) -> None:
+        super().__init__(builder, main, plan)
+        factors = [Factor.widened_by(next(iter(element.users), None)) for element in main.body.args[:2]]
+        self.factors = [factor for factor in factors if factor]
+        if len(self.factors) < 2 or main.inputs[1].memref_type.rank != len(main.reduction_loops) + 3:
+            raise main.error(f"must be packed for the dot products of its '{PLAN}'")
+        self.columns_at_once = plan.lanes
+
+    def group_of(self, here: Lanes) -> Value:
+        along = here._replace(loop=self.main.num_loops - 1, width=self.plan.group)
+        return along.read(self.main.inputs[0], self.main.input_maps[0])
+
+    def row(self, here: Lanes) -> Value:
+        return self.factors[0].widen(self.builder, self.group_of(here))
+
+    def column(self, here: Lanes, panel: Mixed, at: int) -> Value:
+        builder, count = self.builder, self.columns_at_once
+        subscripts = index_math.values(builder, self.packed_subscripts(here, panel, at * count))
+        type = VectorType((count * self.plan.group,), self.factors[1].element)
+        return self.as_column(builder(vector.LoadOp(self.main.inputs[1], subscripts, type=type)))
+
+    def as_column(self, groups: Value) -> Value:
+        return self.factors[1].widen(self.builder, reshaped(self.builder, groups, self.columns_at_once, self.plan.group))
+
+    def packed_subscripts(self, here: Lanes, panel: Mixed, lane: int) -> list[Mixed]:
+        *outer, k, _ = super().packed_subscripts(here, panel, lane)
+        return [*outer, index_math.divide(self.builder, k, self.plan.group), lane, 0]
+
+    def multiply_add(self, left: Value, right: Value, sum: Value) -> Value:
+        return contract_groups(self.builder, left, right, sum)
+
+    def step_of_excess(self, here: Lanes, row_starts: Sequence[Mixed], sums: Sequence[Value]) -> list[Value]:
+        """A flipped zero is 0x80. What a row gives with a column of those is what flipping adds to each of its sums."""
+        type = VectorType((self.columns_at_once * self.plan.group,), self.factors[1].element)
+        zeros = self.as_column(arith.constant(self.builder, -128, type))
+        return self.update(lambda at: zeros, self.rows(here, row_starts), sums)
+
+
+class PairSteps(GroupSteps):
+    """Each vector of sums is a 2x2 matrix. An odd last row is paired with itself."""
+
+    def __init__(self, builder: Builder, main: linalg.GenericOp, plan: Plan) -> None:
+        super().__init__(builder, main, plan)
+        self.columns_at_once = 2
+
+    def enter(self, sums: Sequence[Value], rows: int) -> Sequence[Value]:
+        columns = [sums[top : top + rows] for top in range(0, len(sums), rows)]
+        return [self.halves(*pair, half) for column in columns for half in (0, 1) for pair in _pairs(column)]
+
+    def leave(self, sums: Sequence[Value], rows: int) -> Sequence[Value]:
+        pairs = -(-rows // 2)
+        return [
+            self.halves(sums[top + row // 2], sums[top + pairs + row // 2], row % 2)
+            for top in range(0, len(sums), 2 * pairs)
+            for row in range(rows)
+        ]
+
+    def halves(self, first: Value, second: Value, half: int) -> Value:
+        return self.builder(vector.ShuffleOp(first, second, mask=[2 * half + lane for lane in (0, 1, 4, 5)]))
+
+    def rows(self, here: Lanes, row_starts: Sequence[Mixed]) -> list[Callable[[], Value]]:
+        return [partial(self.pair, here, starts) for starts in _pairs(row_starts)]
+
+    def pair(self, here: Lanes, starts: Sequence[Mixed]) -> Value:
+        builder, group = self.builder, self.plan.group
+        first, second = (self.group_of(here.at({self.m: start})) for start in starts)
+        both = builder(vector.ShuffleOp(first, second, mask=range(2 * group)))
+        return self.factors[0].widen(builder, reshaped(builder, both, 2, group))
+
+    def multiply_add(self, left: Value, right: Value, sum: Value) -> Value:
+        return reshaped(self.builder, contract_groups(self.builder, left, right, reshaped(self.builder, sum, 2, 2)), 4)
+
+
+def _pairs(items: Sequence[T]) -> list[tuple[T, T]]:
+    return list(zip(items[::2], [*items[1::2], items[-1]]))
+
+
+def steps_for(builder: Builder, main: linalg.GenericOp, plan: Plan, exact_floats: bool) -> Steps:
+    if plan.group > 1:
+        return (PairSteps if plan.pairs_rows else GroupSteps)(builder, main, plan)
+    is_rounded = exact_floats and isinstance(main.yielded[0].type, FloatType)
+    return (RoundedSteps if is_rounded else Steps)(builder, main, plan)
