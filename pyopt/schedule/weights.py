@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyopt.define import ViewLike
 from pyopt.dialects import memref
@@ -17,6 +18,7 @@ from pyopt.ir import (
     Operation,
     Symbols,
     TensorType,
+    Type,
     Value,
 )
 from pyopt.ir.dense import storage_bytes
@@ -24,9 +26,20 @@ from pyopt.ir.effects import erase_dead_ops
 from pyopt.ir.resources import dense_form
 from pyopt.ir.symbols import references
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+class Groups(NamedTuple):
+    """For dot products, each lane of a panel holds `size` steps of the last loop, as elements of another type."""
+
+    size: int
+    element: Type
+    convert: Callable[[NDArray[Any]], NDArray[Any]]
+
 
 def prepacked(
-    builder: Builder, block: Value, map: AffineMap, n: int, depth: Sequence[int], columns: int, symbols: Symbols
+    builder: Builder, block: Value, map: AffineMap, n: int, depth: Sequence[int], columns: int, symbols: Symbols, groups: Groups | None = None
 ) -> Value | None:
     """The panels (panel, k..., lane) from a block's first on, if the block is a tile of a constant global."""
     whole, tiles = block, []
@@ -48,7 +61,7 @@ def prepacked(
     dims = {loop: dim for dim, loop in enumerate(map.dim_positions)}
     outer = [dim for loop, dim in dims.items() if loop != n and loop not in depth]
     order = [*outer, *(dims[loop] for loop in depth), dims[n]]
-    panels = _panels(data, whole.memref_type, order, len(outer), columns)
+    panels = _panels(data, whole.memref_type, order, len(outer), columns, groups)
     if panels is None:
         return None
     type = MemRefType(panels.type.shape, panels.type.element)
@@ -67,6 +80,8 @@ def prepacked(
     for tile in tiles:
         starts = [index_math.add(builder, start, tile.mixed_offsets[dim]) for start, dim in zip(starts, order)]
     starts = [*starts[: len(outer)], index_math.divide(builder, starts[-1], columns), *starts[len(outer) : -1], 0]
+    if groups:
+        starts[-2:] = index_math.divide(builder, starts[-2], groups.size), 0, 0
     sizes = [index_math.subtract(builder, size, start) for size, start in zip(type.shape, starts)][len(outer) :]
     steps = memref.strides_and_offset(type).strides
     position: Mixed = 0
@@ -82,7 +97,7 @@ def _same_base(view: Value) -> Value:
     return view
 
 
-def _panels(data: DenseElements, view: MemRefType, order: list[int], outer: int, columns: int) -> DenseElements | None:
+def _panels(data: DenseElements, view: MemRefType, order: list[int], outer: int, columns: int, groups: Groups | None) -> DenseElements | None:
     """A view of the data as (outer..., panel, k..., lane). None if that would be much larger than the data."""
     import numpy as np
 
@@ -91,16 +106,22 @@ def _panels(data: DenseElements, view: MemRefType, order: list[int], outer: int,
     type = TensorType((*leading[:outer], count, *leading[outer:], columns), view.element)
     if view.count > data.type.count:  # Its windows overlap, as those of a convolution's image do.
         return None
-    if data.is_splat:
+    if data.is_splat and not groups:
         return data.reshaped(type)
     size = storage_bytes(view.element)
     strides, offset = memref.strides_and_offset(view)
+    step = 0 if data.is_splat else size
     try:
-        elements = np.ndarray(view.shape, f"u{size}", data.data, offset * size, [stride * size for stride in strides])
+        elements = np.ndarray(view.shape, f"u{size}", data.data, offset * step, [stride * step for stride in strides])
     except ValueError:  # The view reaches outside the data.
         return None
     padded = np.pad(elements.transpose(order), [(0, 0)] * len(leading) + [(0, count * columns - width)])
-    return DenseElements(type, np.moveaxis(padded.reshape(*leading, count, columns), -2, outer).tobytes())
+    panels = np.moveaxis(padded.reshape(*leading, count, columns), -2, outer)
+    if groups:
+        panels = np.pad(panels, [(0, 0)] * len(leading) + [(0, -leading[-1] % groups.size), (0, 0)])
+        panels = groups.convert(panels).reshape(*panels.shape[:-2], -1, groups.size, columns).swapaxes(-1, -2)
+        type = TensorType(panels.shape, groups.element)
+    return DenseElements(type, panels.tobytes())
 
 
 def erase_unused_constants(root: Operation) -> None:
