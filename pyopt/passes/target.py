@@ -122,7 +122,9 @@ def _resolve(triple: str | None, cpu: str | None, features: str | None) -> Targe
     signs = _EVIDENCE[architecture]
     if is_native and not words and architecture == "x86_64":  # Elsewhere, the system tells of only some features.
         assembly = ""
-        extensions = frozenset(name for name in (*signs, *_ON_REQUEST[architecture]) if f"+{name}" in implied.split(","))
+        extensions = frozenset(
+            name for name in (*signs, *_ON_REQUEST[architecture]) if f"+{name}" in implied.split(",")
+        )
     else:
         assembly, on_request = _probe(full_triple, cpu, all_features)
         extensions = frozenset([*on_request, *(name for name, sign in signs.items() if re.search(sign, assembly))])

@@ -128,6 +128,8 @@ MODULES = {
     "schedule.rows": "schedule-fuse-rows",
     "schedule.selection": "schedule-select-kernels",
     "schedule.outlining": "schedule-enclose-kernels schedule-outline-kernels",
+    "schedule.windows": "schedule-plan-windows",
+    "schedule.window_tiles": "schedule-vectorize-windows",
     "schedule.views": "schedule-simplify-views",
     "schedule.plan": "schedule-plan-contractions",
     "schedule.threads": "schedule-distribute",
@@ -135,6 +137,7 @@ MODULES = {
     "schedule.microkernel": "schedule-vectorize-contractions",
     "schedule.loops": "schedule-vectorize-loops",
     "schedule.scratch": "schedule-hoist-scratch",
+    "schedule.dot_lowering": "vector-contract-to-dot-products",
     "schedule.polynomials": "math-vector-polynomials",
     "schedule.parallel_loops": "outline-parallel-loops",
 }

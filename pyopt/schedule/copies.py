@@ -35,7 +35,9 @@ class Copier:
         self.n, self.depth = len(self.main.parallel_loops) - 1, self.main.reduction_loops
         self.extents = extents_of(self.builder, self.main)
         most = {self.n - 1: ROW_TILES * plan.rows, self.n: plan.width, self.n + 1: plan.depth}
-        self.bounds = [size if isinstance(size, int) else most.get(loop, size) for loop, size in enumerate(self.extents)]
+        self.bounds = [
+            size if isinstance(size, int) else most.get(loop, size) for loop, size in enumerate(self.extents)
+        ]
         """The extents of the largest block, so that one buffer serves all."""
 
     def input(self, at: int) -> Access:

@@ -65,7 +65,9 @@ class Grouping:
             element.type = factor.element
         left, right = (factor.widen(builder, element) for element, factor in zip(elements, self.packed))
         if self.plan.flips_columns:
-            right = builder(arith.SubIOp(right, arith.constant(builder, 128 if self.packed[1] == U8 else -128, sum.type)))
+            right = builder(
+                arith.SubIOp(right, arith.constant(builder, 128 if self.packed[1] == U8 else -128, sum.type))
+            )
         multiply, add = (arith.MulFOp, arith.AddFOp) if self.packed[0] == BF16 else (arith.MulIOp, arith.AddIOp)
         builder.insert(linalg.YieldOp([builder(add(sum, builder(multiply(left, right))))]))
 
@@ -97,7 +99,7 @@ class Grouping:
         return word
 
     def padded(self, block: Copier, at: int, loops: list[int]) -> tuple[Access, Access]:
-        """A dense copy of an input, with zeros up to whole groups: its elements, and its words if k is its last loop."""
+        """A dense copy of an input, with zeros up to whole groups: its elements, and its words if k comes last."""
         builder, k = block.builder, self.k
         bounds, whole = self.in_groups(block, block.bounds), self.in_whole_groups(block, block.bounds)
         buffer = self.scratch(block, [bounds[loop] for loop in loops])
@@ -113,7 +115,9 @@ class Grouping:
 
     def scratch(self, block: Copier, sizes: Sequence[Mixed]) -> Value:
         """Bytes for that many words."""
-        count = reduce(partial(index_math.multiply, block.builder), sizes, bit_width(self.word) // 8)
+        count: Mixed = bit_width(self.word) // 8
+        for size in sizes:
+            count = index_math.multiply(block.builder, count, size)
         return block.scratch([count], i8)
 
     def in_groups(self, block: Copier, extents: Sequence[Mixed]) -> list[Mixed]:
@@ -142,6 +146,4 @@ def _convert_array(given: Factor, packed: Factor, bits: NDArray[Any]) -> NDArray
     """As `_convert`, on the unsigned integers that hold a constant's bits."""
     if given == packed:
         return bits
-    if packed == S16:
-        return bits.view("i1" if given == S8 else "u1").astype("i2")
-    return bits ^ 0x80
+    return bits.view("i1" if given == S8 else "u1").astype("i2") if packed == S16 else bits ^ 0x80

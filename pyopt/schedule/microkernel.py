@@ -140,8 +140,13 @@ class _Block:
         steps = self.steps
         if not (self.plan.flips_columns and isinstance(steps, GroupSteps)):
             return ()
-        zeros, row_starts = [arith.constant(self.builder, 0, corner.of(self.element))] * rows, self.row_starts(corner, rows)
-        return self.reduce(corner, rows, zeros, 1, lambda places, sums: steps.step_of_excess(places[0], row_starts, sums))
+        zeros, row_starts = (
+            [arith.constant(self.builder, 0, corner.of(self.element))] * rows,
+            self.row_starts(corner, rows),
+        )
+        return self.reduce(
+            corner, rows, zeros, 1, lambda places, sums: steps.step_of_excess(places[0], row_starts, sums)
+        )
 
     def reduce(self, corner: Lanes, rows: int, sums: Sequence[Value], unroll: int, steps: _Update) -> Sequence[Value]:
         """The reduction loops. Each trip gives `steps` the places of up to `unroll` steps."""
@@ -153,7 +158,9 @@ class _Block:
             for start, end, count in spans_of(builder, self.extents[inner], unroll * group, (group,) * (unroll > 1)):
 
                 def trip(k: Mixed, sums: Sequence[Value], count: int = count) -> Sequence[Value]:
-                    return steps([here.at({inner: index_math.add(builder, k, at)}) for at in range(0, count, group)], sums)
+                    return steps(
+                        [here.at({inner: index_math.add(builder, k, at)}) for at in range(0, count, group)], sums
+                    )
 
                 sums = building.repeat(builder, start, end, count, sums, trip)
             return sums

@@ -58,7 +58,9 @@ class Steps:
         if not self.plan.packs_columns:
             return self.factor(here, here.moved(here.loop, at * lanes).read(columns, self.main.input_maps[1]))
         subscripts = index_math.values(self.builder, self.packed_subscripts(here, panel, at * lanes))
-        return self.factor(here, self.builder(vector.LoadOp(columns, subscripts, type=here.of(columns.memref_type.element))))
+        return self.factor(
+            here, self.builder(vector.LoadOp(columns, subscripts, type=here.of(columns.memref_type.element)))
+        )
 
     def packed_subscripts(self, here: Lanes, panel: Mixed, lane: int) -> list[Mixed]:
         return [panel, *(here.point[loop] for loop in self.main.reduction_loops), lane]
@@ -107,7 +109,9 @@ class GroupSteps(Steps):
         return self.as_column(builder(vector.LoadOp(self.main.inputs[1], subscripts, type=type)))
 
     def as_column(self, groups: Value) -> Value:
-        return self.factors[1].widen(self.builder, reshaped(self.builder, groups, self.columns_at_once, self.plan.group))
+        return self.factors[1].widen(
+            self.builder, reshaped(self.builder, groups, self.columns_at_once, self.plan.group)
+        )
 
     def packed_subscripts(self, here: Lanes, panel: Mixed, lane: int) -> list[Mixed]:
         *outer, k, _ = super().packed_subscripts(here, panel, lane)

@@ -39,7 +39,14 @@ class Groups(NamedTuple):
 
 
 def prepacked(
-    builder: Builder, block: Value, map: AffineMap, n: int, depth: Sequence[int], columns: int, symbols: Symbols, groups: Groups | None = None
+    builder: Builder,
+    block: Value,
+    map: AffineMap,
+    n: int,
+    depth: Sequence[int],
+    columns: int,
+    symbols: Symbols,
+    groups: Groups | None = None,
 ) -> Value | None:
     """The panels (panel, k..., lane) from a block's first on, if the block is a tile of a constant global."""
     whole, tiles = block, []
@@ -97,7 +104,9 @@ def _same_base(view: Value) -> Value:
     return view
 
 
-def _panels(data: DenseElements, view: MemRefType, order: list[int], outer: int, columns: int, groups: Groups | None) -> DenseElements | None:
+def _panels(
+    data: DenseElements, view: MemRefType, order: list[int], outer: int, columns: int, groups: Groups | None
+) -> DenseElements | None:
     """A view of the data as (outer..., panel, k..., lane). None if that would be much larger than the data."""
     import numpy as np
 
