@@ -128,6 +128,7 @@ MODULES = {
     "schedule.rows": "schedule-fuse-rows",
     "schedule.selection": "schedule-select-kernels",
     "schedule.outlining": "schedule-enclose-kernels schedule-outline-kernels",
+    "schedule.winograd": "schedule-winograd",
     "schedule.windows": "schedule-plan-windows",
     "schedule.window_tiles": "schedule-vectorize-windows",
     "schedule.views": "schedule-simplify-views",

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 
 from pyopt.dialects import arith, memref, vector
 from pyopt.dialects.arith import index_math
+from pyopt.dialects.scf import building
 from pyopt.ir import Builder, MemRefType, Mixed, Value, VectorType
 from pyopt.schedule.views import Access
 
@@ -98,7 +99,8 @@ class Patch:
         picks = [each - start for each in wanted]
         return span if picks == list(range(width)) else builder(vector.ShuffleOp(span, span, mask=picks))
 
-    def write(self, value: Value, point: Steps) -> None:
+    def write(self, value: Value, point: Steps, condition: Value | None = None) -> None:
         """For lanes that are contiguous."""
         row, at = self._place(point)
-        self.builder.insert(vector.StoreOp(value, row, [arith.constant(self.builder, at)]))
+        with building.when(self.builder, condition):
+            self.builder.insert(vector.StoreOp(value, row, [arith.constant(self.builder, at)]))

@@ -33,7 +33,7 @@ class ScheduleBuffers(TuningPass, name="schedule-buffers"):
         if any(each.dialect == "linalg" for each in op.walk()):
             if self.settings.exact_floats:
                 drop_fastmath(op)
-            _run_steps(self, op, "select-kernels enclose-kernels plan-windows")
+            _run_steps(self, op, "select-kernels enclose-kernels winograd plan-windows")
             _run_steps(self, op, "simplify-views plan-contractions distribute")
             _run_steps(self, op, "tile-contractions pack-contractions outline-kernels")
             _run_steps(self, op, "vectorize-contractions vectorize-windows vectorize-loops hoist-scratch")

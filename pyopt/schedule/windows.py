@@ -40,7 +40,8 @@ def slides_of(op: linalg.StructuredOp, at: int) -> list[Slide]:
         used = [loop for loop, factor in enumerate(factors) if factor]
         positions, taps = ([loop for loop in used if loop in kind] for kind in (op.parallel_loops, op.reduction_loops))
         if len(positions) == len(taps) == 1:
-            slides.append(Slide(dim, *positions, *taps, factors[positions[0]], factors[taps[0]], start))
+            (position,), (tap,) = positions, taps
+            slides.append(Slide(dim, position, tap, factors[position], factors[tap], start))
     return slides
 
 

@@ -129,9 +129,9 @@ class Layer:
         expected = self.expected(*arrays)
         np.testing.assert_allclose(found, expected, 0, tolerance * np.abs(expected).max(initial=0), err_msg=str(self))
 
-    def scheduled(self, *passes):
+    def scheduled(self, cpu):
         module = pyopt.parse(self.text(self.arrays(0)[1]))
-        pyopt.run_passes(module, ",".join(passes))
+        pyopt.run_passes(module, "canonicalize,schedule-tensors,bufferize-program,schedule-buffers", cpu=cpu)
         return str(module)
 
 
@@ -182,3 +182,48 @@ def test_pooling(seed, cpu):
 def test_groups(seed, cpu):
     rng = random.Random(f"groups {seed} {cpu}")
     random_layer(rng, rng.choice([1, 2, 5, 32]), rng.choice([2, 4, 8, 24]), rng.choice([2, 3, 4, 8])).check(cpu, seed)
+
+
+@seeded
+def test_winograd(seed, cpu):
+    rng = random.Random(f"winograd {seed} {cpu}")
+    sizes = {"i": rng.choice([1, 2, 3, 3, 5]), "j": rng.choice([2, 3, 3, 4])}
+    sizes |= {"h": rng.choice([9, 14, 23]), "w": rng.choice([12, 17, 30])}
+    layer = random_layer(
+        rng,
+        rng.choice([1, 1, 2]),
+        rng.choice([64, 72, 99]),
+        rng.choice([64, 70]),
+        sizes=sizes,
+        layouts=rng.choice([LAST, (LAST[0], FIRST[1], LAST[2])]),
+        strides=rng.choice([(1, 1), (1, 1), (2, 1)]),
+        dilations=(1, 1),
+        element=rng.choice(["f32", "f32", "f64"]),
+        is_constant=True,
+        dynamic=rng.choice(["", "", "n"]),
+    )
+    layer.check(cpu, seed, 1e-5 if layer.element == "f32" else 1e-13)
+
+
+def winograd_layer(size, **options):
+    return Layer({"n": 1, "g": 1, "f": 64, "c": 64, "i": 3, "j": 3, "h": size, "w": size}, LAST, is_constant=True, **options)
+
+
+@pytest.mark.parametrize("size", [16, 41])
+def test_winograd_does_not_depend_on_threads(size):
+    layer = winograd_layer(size, has_epilogue=True)
+    rng = np.random.default_rng(size)
+    arrays = [rng.standard_normal(each.shape, np.float32) for each in layer.arrays(0)]
+    assert "_winograd" in layer.scheduled(None)
+    one, two = (pyopt.jit(layer.text(arrays[1]), threads=threads).f(*arrays) for threads in (1, 2))
+    np.testing.assert_array_equal(one, two)
+    exact = layer.expected(*(each.astype(np.float64) for each in arrays))
+    assert np.abs(one - exact).max() < 1e-5 * np.abs(exact).max()
+
+
+def test_an_infinite_weight_spoils_only_its_filter():
+    layer = winograd_layer(16)
+    image, filter, *others = layer.arrays(0)
+    image, filter[1, 1, 0, 0, 5] = np.abs(image) + 1, np.inf
+    found = pyopt.jit(layer.text(filter)).f(image, filter, *others)
+    np.testing.assert_array_equal(found, layer.expected(image, filter, *others))

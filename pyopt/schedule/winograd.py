@@ -1,0 +1,246 @@
+"""Computes a convolution with constant weights by Winograd's method, which needs up to four times fewer products.
+
+The weights are transformed at compile time. For each block of tiles, loops transform the image into a scratch buffer,
+a batch of matrix products sums over the channels, and loops transform those into the output and apply the epilogue.
+The products are a kernel like any other.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import reduce
+
+from pyopt.dialects import arith, linalg, memref, scf
+from pyopt.dialects.arith import index_math
+from pyopt.dialects.scf import building
+from pyopt.ir import DYNAMIC, UNIT, Builder, Mixed, Operation, Symbols, Value, bit_width, f32, f64
+from pyopt.passes.base import TuningPass
+from pyopt.passes.target import Target
+from pyopt.schedule.constant_views import ConstantView
+from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE, Kernel, extents_of, kernels_in
+from pyopt.schedule.lanes import Lanes
+from pyopt.schedule.patches import Patch, Steps, points_of
+from pyopt.schedule.spans import spans_of
+from pyopt.schedule.toom_cook import Combiner, Scheme
+from pyopt.schedule.views import Access, accesses_of
+from pyopt.schedule.windows import image_of, is_plain, ops_of
+from pyopt.schedule.winograd_plan import Roles, WinogradPlan, plan_winograd
+
+_LINE_BYTES = 64
+_TILE, _PRODUCT = -1, -2
+"""Two further loops: over the tiles of a block, and over the products of a tile."""
+
+Corner = Mapping[int, Mixed]
+
+
+class Winograd(TuningPass, name="schedule-winograd"):
+    """Use Winograd's method for channel-last convolutions with constant weights, where it is clearly faster."""
+
+    def run(self, op: Operation) -> None:
+        symbols, target = Symbols(), Target.of(self.settings)
+        for kernel in kernels_in(op) if not self.settings.exact_floats else ():
+            main, image = kernel.main, image_of(kernel.main)
+            if image is None or not _is_candidate(kernel):
+                continue
+            accesses = accesses_of(Builder(kernel.first), kernel)
+            source, filter, output = (accesses[MAIN][at] for at in (image, 1 - image, 2))
+            roles = Roles.of(main, source, filter, output)
+            plan = plan_winograd(main, image, roles, target) if roles else None
+            if plan and (weights := _transformed_weights(filter, plan, symbols)):
+                _Convolution(kernel, accesses, source, weights, plan, target).emit(self.settings.threads)
+                kernel.erase()
+
+
+def _is_candidate(kernel: Kernel) -> bool:
+    """Whether it sums products of f32 or of f64, in operands whose strides are static."""
+    product = linalg.match_product(kernel.main.body)
+    if product is None or product.lhs_casts or product.rhs_casts or product.add.result.type not in (f32, f64):
+        return False
+    buffers = [value.memref_type for op in ops_of(kernel) for value in op.operands if linalg.is_buffer(value.type)]
+    return is_plain(kernel) and not any(DYNAMIC in memref.strides_and_offset(type).strides for type in buffers)
+
+
+def _row_major(loops: Sequence[int], sizes: Sequence[int]) -> dict[int, Mixed]:
+    return {loop: math.prod(sizes[at + 1 :]) for at, loop in enumerate(loops)}
+
+
+def _transformed_weights(filter: Access, plan: WinogradPlan, symbols: Symbols) -> Access | None:
+    """G g Gᵀ for each filter g. None unless all of that is finite: an infinity would spoil whole tiles."""
+    import numpy as np
+
+    taps, others = [slide.tap for slide in plan.schemes], [loop for loops in plan.roles[1:] for loop in loops]
+    constant = ConstantView.of(filter, taps + others, plan.sizes, symbols)
+    if constant is None:
+        return None
+    weights = constant.bits.view(f"f{constant.bits.itemsize}")
+    matrix = reduce(np.kron, (np.array(scheme.filter_matrix()) for scheme in plan.schemes.values()))
+    with np.errstate(all="ignore"):
+        transformed = np.tensordot(matrix, weights.reshape(-1, *weights.shape[len(taps) :]), 1).astype(weights.dtype)
+    if not np.isfinite(transformed).all():
+        return None
+    strides = _row_major([_PRODUCT, *others], transformed.shape)
+    return Access(constant.derived(transformed, "winograd", symbols), 0, strides)
+
+
+class _Convolution:
+    def __init__(
+        self,
+        kernel: Kernel,
+        accesses: Mapping[str, Sequence[Access]],
+        image: Access,
+        weights: Access,
+        plan: WinogradPlan,
+        target: Target,
+    ) -> None:
+        self.kernel, self.accesses, self.image, self.weights = kernel, accesses, image, weights
+        self.plan, self.roles, self.target = plan, plan.roles, target
+        self.builder = Builder(kernel.last)
+        self.element = kernel.main.outputs[0].memref_type.element
+        self.element_bytes = bit_width(self.element) // 8
+        self.block = plan.block(self.element_bytes, target)
+        self.transformed_tile = {slide.position: scheme.size for slide, scheme in plan.schemes.items()}
+
+    def emit(self, threads: int) -> None:
+        builder, plan, roles = self.builder, self.plan, self.roles
+        tiles: Mixed = plan.tiles
+        if plan.sizes[roles.pixels[0]] == DYNAMIC:
+            tiles = index_math.multiply(builder, tiles, extents_of(builder, self.kernel.main)[roles.pixels[0]])
+        blocks = index_math.divide_up(builder, tiles, self.block)
+        # Threads take whole blocks if that keeps them all busy, and else share each of the three steps.
+        shares_blocks = isinstance(blocks, int) and (blocks % threads == 0 or blocks > 4 * threads)
+        with self.loop(blocks, shares_blocks) as block:
+            first = index_math.multiply(builder, block, self.block)
+            last = index_math.subtract(builder, tiles, 1)
+            inputs, products = self.scratch(roles.channels), self.scratch(roles.filters)
+            with self.loop(self.block, not shares_blocks) as tile:
+                # The last block is filled up with copies of its last tile, so that all have one size.
+                corner, _ = self.locate(index_math.minimum(builder, index_math.add(builder, first, tile), last))
+                for run, lanes in self.runs(roles.channels):
+                    self.transform_input(inputs, {**run, _TILE: tile}, {**run, **corner}, lanes)
+            self.multiply(inputs, products)
+            count = index_math.minimum(builder, index_math.subtract(builder, tiles, first), self.block)
+            with self.loop(count, not shares_blocks) as tile:
+                corner, is_inner = self.locate(index_math.add(builder, first, tile))
+                for run, lanes in self.runs(roles.filters):
+                    sums = self.transform_output(products, {**run, _TILE: tile}, lanes)
+                    self.store(sums, {**run, **corner}, lanes, is_inner)
+            for scratch in (inputs, products):
+                builder.insert(memref.DeallocOp(scratch.value))
+
+    @contextmanager
+    def loop(self, count: Mixed, is_shared: bool) -> Iterator[Mixed]:
+        with building.loop(self.builder, 0, count) as at:
+            if is_shared and isinstance(at, Value) and at.block and at.block.parent_op:
+                at.block.parent_op.attrs[scf.INDEPENDENT] = UNIT
+            yield at
+
+    def scratch(self, innermost: Sequence[int]) -> Access:
+        """A matrix for each product. A cache line lies between them, or a tile's would all fall into one set."""
+        loops = [*self.roles.groups, *innermost]
+        strides = _row_major([_TILE, *loops], [self.block, *(self.plan.sizes[loop] for loop in loops)])
+        matrix = self.block * self.plan.count(loops) + _LINE_BYTES // self.element_bytes
+        strides[_PRODUCT] = matrix
+        strides |= _row_major(list(self.transformed_tile), [*self.transformed_tile.values(), matrix])
+        buffer = memref.AllocOp.build([self.plan.products * matrix], self.element, alignment=_LINE_BYTES)
+        return Access(self.builder(buffer), 0, strides)
+
+    def locate(self, number: Mixed) -> tuple[Corner, Mapping[int, Value]]:
+        """A tile's first output. One that would cross the edge moves back, and then overlaps the one before it.
+
+        Along the loops where that happens, also gives whether this tile has not moved.
+        """
+        builder, plan, corner, is_inner = self.builder, self.plan, {}, {}
+        for loop in reversed(self.roles.pixels):
+            count, size, at = plan.tiles_along(loop), plan.tile.get(loop, 1), number
+            if loop != self.roles.pixels[0]:
+                number = index_math.divide(builder, number, count)
+                at = index_math.subtract(builder, at, index_math.multiply(builder, number, count))
+            corner[loop] = index_math.multiply(builder, at, size)
+            if plan.sizes[loop] % size:
+                corner[loop] = index_math.minimum(builder, corner[loop], plan.sizes[loop] - size)
+                is_inner[loop] = index_math.compare(builder, "ne", at, count - 1)
+        return corner, is_inner
+
+    def runs(self, innermost: Sequence[int]) -> Iterator[tuple[Corner, Steps]]:
+        """Covers the groups and the channels or filters with vectors. Yields each with the builder in its loops."""
+        builder, sizes = self.builder, self.plan.sizes
+        *outer, along = *self.roles.groups, *innermost
+        with ExitStack() as nest:
+            point = {loop: nest.enter_context(building.loop(builder, 0, sizes[loop])) for loop in outer}
+            for start, end, width in spans_of(
+                builder, sizes[along], self.target.vector_bits // bit_width(self.element), ()
+            ):
+                with building.loop(builder, start, end, width) as at:
+                    yield {**point, along: at}, {along: width}
+
+    def patch(self, access: Access, corner: Corner, tile: Steps, lanes: Steps) -> Patch:
+        return Patch(self.builder, access, corner, {**tile, **lanes}, lanes)
+
+    def transform(self, source: Patch, along_one: Callable[[Scheme, Sequence[Value]], list[Value]]) -> Iterator[Value]:
+        """Transforms each column of a tile and then each row, and gives the results row by row as they are made."""
+        *outer, (last, scheme) = ((slide.position, scheme) for slide, scheme in self.plan.schemes.items())
+        columns = []
+        for at in range(scheme.size):
+            column = [
+                source.read({**point, last: at}) for point in points_of({loop: each.size for loop, each in outer})
+            ]
+            columns.append(along_one(outer[0][1], column) if outer else column)
+        for row in zip(*columns):
+            yield from along_one(scheme, row)
+
+    def transform_input(self, inputs: Access, place: Corner, corner: Corner, lanes: Steps) -> None:
+        tile = self.transformed_tile
+        source, target = self.patch(self.image, corner, tile, lanes), self.patch(inputs, place, tile, lanes)
+        values = self.transform(source, Combiner(self.builder, self.target.has_fma).inputs)
+        for point, value in zip(points_of(tile), values):
+            target.write(value, point)
+
+    def multiply(self, inputs: Access, products: Access) -> None:
+        builder, roles = self.builder, self.roles
+        parallel = [_PRODUCT, *roles.groups, _TILE, *roles.filters]
+        loops = parallel + roles.channels
+        extents = [*self.plan.sizes, self.plan.products, self.block]
+        (left, right, result), maps = zip(
+            *(each.view(builder, loops, extents) for each in (inputs, self.weights, products))
+        )
+        zero = Access(arith.constant(builder, 0.0, self.element), 0, {})
+        (value, filled), fill_maps = zip(*(each.view(builder, parallel, extents) for each in (zero, products)))
+        iterators = [linalg.PARALLEL] * len(parallel)
+        fill = linalg.GenericOp.build([value], [filled], fill_maps, iterators, lambda _, args: args[0])
+        builder.insert(fill).attrs[PROLOGUE] = UNIT
+        iterators += [linalg.REDUCTION] * len(roles.channels)
+        body = self.kernel.main.regions[0].clone()
+        builder.insert(linalg.GenericOp.build([left, right], [result], maps, iterators, body)).attrs[MAIN] = UNIT
+
+    def transform_output(self, products: Access, place: Corner, lanes: Steps) -> Iterator[Value]:
+        source = self.patch(products, place, self.transformed_tile, lanes)
+        return self.transform(source, Combiner(self.builder, self.target.has_fma).outputs)
+
+    def store(self, sums: Iterator[Value], corner: Corner, lanes: Steps, is_inner: Mapping[int, Value]) -> None:
+        """Adds each sum to what the output starts as, and applies the epilogue. Only one tile writes each element."""
+        builder, kernel, tile = self.builder, self.kernel, self.plan.tile
+        ((along, width),) = lanes.items()
+        run = Lanes(builder, corner, along, width)
+        output = self.patch(self.accesses[MAIN][-1], corner, tile, lanes)
+        patches = {
+            mark: {at: self.patch(each, corner, tile, lanes) for at, each in enumerate(self.accesses[mark][:-1])}
+            for mark in (PROLOGUE, EPILOGUE)
+            if mark in self.accesses
+        }
+
+        def compute(op: linalg.GenericOp, mark: str, point: Steps, old: Mapping[int, Value]) -> Value:
+            given = {at: patch.read(point) for at, patch in patches[mark].items() if op.reads(at)}
+            return run.compute(op, {**given, **old})[0]
+
+        for point, sum in zip(points_of(tile), sums):
+            start = compute(kernel.prologue.op, PROLOGUE, point, {}) if kernel.prologue else output.read(point)
+            value = builder(arith.AddFOp(run.spread(start), sum))
+            if kernel.epilogue:
+                value = compute(kernel.epilogue.op, EPILOGUE, point, {len(kernel.epilogue.op.inputs): value})
+            is_own = None
+            for loop, test in is_inner.items():
+                if point[loop] < -self.plan.sizes[loop] % tile[loop]:
+                    is_own = index_math.both(builder, is_own, test)
+            output.write(value, point, is_own)
