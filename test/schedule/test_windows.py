@@ -206,7 +206,9 @@ def test_winograd(seed, cpu):
 
 
 def winograd_layer(size, **options):
-    return Layer({"n": 1, "g": 1, "f": 64, "c": 64, "i": 3, "j": 3, "h": size, "w": size}, LAST, is_constant=True, **options)
+    return Layer(
+        {"n": 1, "g": 1, "f": 64, "c": 64, "i": 3, "j": 3, "h": size, "w": size}, LAST, is_constant=True, **options
+    )
 
 
 @pytest.mark.parametrize("size", [16, 41])
