@@ -41,8 +41,8 @@ def is_transpose(op: Operation | None) -> bool:
     return is_one_to_one and overwrites(op, 0) and overwrites(op, 1)
 
 
-def _views_of_constant(value: Value) -> list[Value] | None:
-    """A constant, and the reshapes and transposes that lead from it to `value`."""
+def _views_of_constant(value: Value) -> list[Value]:
+    """A constant, and the reshapes and transposes that lead from it to `value`. Empty if there is none."""
     chain: list[Value] = []
     while len(chain) <= _MOST_VIEWS:
         type = value.type
@@ -54,29 +54,28 @@ def _views_of_constant(value: Value) -> list[Value] | None:
         if value.op is None or not (isinstance(value.op, _RESHAPES) or is_transpose(value.op)):
             break
         value = value.op.operands[0]
-    return None
+    return []
 
 
 def is_constant(value: Value) -> bool:
     """A quick test of whether `array_of` may give an array."""
-    return _views_of_constant(value) is not None
+    return bool(_views_of_constant(value))
 
 
 def is_sole_use(value: Value) -> bool:
     """Of a constant: whether its data goes when its one user does, so that a changed copy takes no more room."""
-    return all(view.has_one_use for view in _views_of_constant(value) or ())
+    return all(view.has_one_use for view in _views_of_constant(value))
 
 
 def array_of(value: Value) -> Array | None:
     """The elements of a constant tensor, through reshapes and transposes. Read-only, and not a copy if NumPy can."""
-    constant, *views = _views_of_constant(value) or [None]
-    data = dense_form(constant.constant) if constant else None
+    chain = _views_of_constant(value)
+    data = dense_form(chain[0].constant) if chain else None
     if data is None:
         return None
     array = np.frombuffer(data.data, dtype_of(data.type.element))
     array = np.broadcast_to(array[0], data.type.shape) if data.is_splat else array.reshape(data.type.shape)
-    for view in views:
-        assert view is not None
+    for view in chain[1:]:
         if isinstance(view.op, linalg.GenericOp):
             array = over_dims(over_loops(array, view.op.input_maps[0]), view.op.output_maps[0])
         array = array.reshape(view.tensor_type.shape)

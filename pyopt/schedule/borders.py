@@ -70,8 +70,8 @@ def _pad_in_place(pad: tensor.PadOp, first: linalg.GenericOp) -> None:
             sizes, strides = [*inner[:dim], size, *outer[dim + 1 :]], [*steps[:dim], step, *steps[dim + 1 :]]
             side = builder(tensor.ExtractSliceOp.build(whole, offsets, sizes, strides))
             whole = builder(tensor.InsertSliceOp.build(filled(builder, side, padding), whole, offsets, sizes, strides))
-    Rewriter(pad).replace(pad, whole)
     source.replace_uses(builder(tensor.ExtractSliceOp.build(whole, low, inner, steps)), users.__contains__)
+    Rewriter(pad).replace(pad, whole)
 
 
 def _sides(builder: Builder, low: int, size: Mixed, high: int) -> Sequence[tuple[Mixed, int, int]]:

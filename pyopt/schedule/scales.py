@@ -90,7 +90,7 @@ def _starts_from_zero(op: linalg.GenericOp) -> bool:
         return False
     (value,) = fill.yielded
     number = (fill.operands[value.index] if value in fill.body.args else value).constant
-    return isinstance(number, FloatAttr) and number.value == 0
+    return isinstance(number, FloatAttr) and number.number == 0
 
 
 class _Step(NamedTuple):
@@ -182,7 +182,7 @@ def _numbers(generic: linalg.GenericOp, scalar: Value) -> Array | None:
             array = array_of(operand) if map.is_projected_permutation_with_zeros() else None
             return None if array is None or not array.size else over_loops(compact(array), map)
         scalar = operand
-    return np.full([1] * generic.num_loops, scalar.constant.value) if isinstance(scalar.constant, FloatAttr) else None
+    return np.full([1] * generic.num_loops, scalar.constant.number) if isinstance(scalar.constant, FloatAttr) else None
 
 
 def _skip(steps: list[_Step]) -> None:
