@@ -79,7 +79,10 @@ def _generate(text: str, product: Product, target: Target, level: int, is_second
     builder.getModulePassManager().run(module, builder)
     if product == "obj":
         return bytes(machine.emit_object(module))
-    return str(machine.emit_assembly(module) if product == "asm" else module).encode("utf-8", "surrogateescape")
+    try:
+        return str(machine.emit_assembly(module) if product == "asm" else module).encode()
+    except UnicodeDecodeError as error:  # A symbol's name may be any bytes.
+        return bytes(error.object)
 
 
 def _machine(target: Target, level: int, relocation: str, code_model: str) -> llvm.TargetMachine:

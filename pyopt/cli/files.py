@@ -15,23 +15,34 @@ from pyopt.ir import Error
 from pyopt.ir.locations import FileLocation, Source
 
 _BYTECODE_MAGIC = b"ML\xefR"
+_LARGE_FILE = 1 << 20
 
 
 def read_source(path: str) -> Source:
     name = "<stdin>" if path == "-" else path
     try:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
-            data = file.read()
+            data = _contents(file)
     except OSError as fault:
         raise Error(f"cannot open input file '{name}': {fault.strerror}") from None
-    if data.startswith(_BYTECODE_MAGIC):
+    if (head := bytes(data[:4])) == _BYTECODE_MAGIC:
         message = "this is MLIR bytecode, and pyopt reads text; `mlir-opt FILE -o FILE.mlir` turns it into text"
         raise Error(message, FileLocation(name, 1, 1))
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = str(data, "utf-16", "replace")
     else:
-        text = data.decode("utf-8", "surrogateescape").removeprefix("\ufeff")
-    return Source(text.replace("\r\n", "\n"), name)
+        text = str(data[3 * head.startswith(codecs.BOM_UTF8) :], "utf-8", "surrogateescape")
+    return Source(text.replace("\r\n", "\n") if "\r" in text else text, name)  # One character is found far sooner.
+
+
+def _contents(file: BinaryIO) -> memoryview:
+    """A large file is mapped, which saves a copy."""
+    if os.fstat(file.fileno()).st_size >= _LARGE_FILE:
+        import mmap
+
+        with suppress(OSError, ValueError):
+            return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[file.tell() :]
+    return memoryview(file.read())
 
 
 def split_source(source: Source, marker: str) -> list[Source]:

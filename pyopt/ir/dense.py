@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from io import BytesIO
 from typing import Any
 
 from pyopt.ir.attributes import ArrayAttr, TypedAttr, quote, raw_bits, scalar_attr, spell_scalar, wrap_integer
@@ -25,6 +26,14 @@ def storage_bytes(element: Type) -> int:
     if isinstance(element, ComplexType):
         return 2 * storage_bytes(element.element)
     return max(1, (bit_width(element) + 7) // 8)
+
+
+def filled_bytes(size: int, fill: Callable[[memoryview], object]) -> bytes:
+    """Zeros that `fill` writes over, keeping no view of them. Unlike `bytes(bytearray)`, this makes no copy."""
+    stream = BytesIO(bytes(size))
+    with stream.getbuffer() as view:
+        fill(view)
+    return stream.getvalue()
 
 
 class ElementsAttr(TypedAttr):
@@ -121,8 +130,8 @@ class DenseElements(ElementsAttr):
 
 
 class _ElementsTable(Table):
-    def is_heavy(self, instance: DenseElements) -> bool:
-        return len(instance.data) > 256
+    def is_heavy(self, fields: tuple[ShapedType, bytes]) -> bool:
+        return len(fields[1]) > 256
 
 
 DenseElements._instances = _ElementsTable()

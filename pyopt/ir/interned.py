@@ -27,12 +27,12 @@ class Table(dict[Any, Any]):
             found = super().get(fields)
             if found is None:
                 found = self[fields] = self._older.get(fields, new)
-                if len(self) > self.capacity or self.is_heavy(new):
+                if len(self) > self.capacity or self.is_heavy(fields):
                     self._age()
             return found
 
-    def is_heavy(self, instance: Any) -> bool:
-        """Whether it is too large to outlive its last use."""
+    def is_heavy(self, fields: Any) -> bool:
+        """Whether an entry is too large to outlive its last use."""
         return False
 
     def _age(self) -> None:

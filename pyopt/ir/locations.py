@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from pyopt.ir.attributes import quote
 from pyopt.ir.interned import Attribute, Speller, derived
+
+_MARGIN = 1000
+"""More characters than a message shows on either side of its place."""
 
 
 class Source:
@@ -15,10 +17,23 @@ class Source:
 
     def __init__(self, text: str, name: str = "<string>", first_line: int = 1) -> None:
         self.text, self.name, self.first_line = text, name, first_line
+        self._gaps: list[tuple[int, int]] = []
+        """The start and length of each part of the input that `text` no longer has."""
 
     @derived
     def line_starts(self) -> list[int]:
-        return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
+        starts = [0]
+        while start := self.text.find("\n", starts[-1]) + 1:
+            starts.append(start)
+        return starts
+
+    def forget(self, spans: Sequence[tuple[int, int]]) -> None:
+        """Frees the middle of long stretches within lines, once the text is parsed. Places in it keep their meaning."""
+        gaps = [(start + _MARGIN, end - _MARGIN) for start, end in spans if end - start > 2 * _MARGIN]
+        if gaps and not self._gaps and self.line_starts:
+            edges = [0, *(edge for gap in gaps for edge in gap), len(self.text)]
+            self.text = "".join(self.text[start:end] for start, end in zip(edges[::2], edges[1::2]))
+            self._gaps = [(start, end - start) for start, end in gaps]
 
     def locate(self, offset: int) -> FileLocation:
         line = bisect_right(self.line_starts, offset) - 1
@@ -28,8 +43,14 @@ class Source:
         at = number - self.first_line
         if not 0 <= at < len(self.line_starts):
             return None
-        end = self.line_starts[at + 1] - 1 if at + 1 < len(self.line_starts) else len(self.text)
-        return self.text[self.line_starts[at] : end]
+        start = self.line_starts[at]
+        kept_start = start - sum(length for offset, length in self._gaps if offset < start)
+        end = self.text.find("\n", kept_start)
+        line = self.text[kept_start : end if end >= 0 else None]
+        for offset, length in self._gaps:
+            if 0 < (column := offset - start) < len(line):
+                line = line[:column] + "." * length + line[column:]
+        return line
 
 
 class Origin:

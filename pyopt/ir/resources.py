@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.ir.attributes import spell_name
 from pyopt.ir.dense import DenseElements, DenseStrings, ElementsAttr, storage_bytes
-from pyopt.ir.interned import Speller
+from pyopt.ir.interned import Speller, Table
 
 
 class Resource:
@@ -33,6 +33,14 @@ class DenseResource(ElementsAttr):
 
     def spell(self, nested: Speller) -> str:
         return f"dense_resource<{spell_name(self.resource.name)}> : {nested(self.type)}"
+
+
+class _ResourceTable(Table):
+    def is_heavy(self, fields: object) -> bool:
+        return True  # The data comes only at the end of the file.
+
+
+DenseResource._instances = _ResourceTable()
 
 
 class SparseElements(ElementsAttr):

@@ -10,6 +10,7 @@ from pyopt.ir.diagnostics import Error
 from pyopt.ir.dominance import DominatorTree
 from pyopt.ir.interned import Attribute
 from pyopt.ir.operation import Operation, Signature, signature_of
+from pyopt.ir.resources import DenseResource
 from pyopt.ir.symbols import Symbols
 from pyopt.ir.values import Value
 
@@ -123,7 +124,7 @@ def _check_first(op: Operation, signature: Signature) -> _Remaining:
 
 def _is_large(attr: Attribute) -> bool:
     """Weights must not be kept alive."""
-    return isinstance(attr, DenseElements) and len(attr.data) > _LARGEST_CONSTANT
+    return isinstance(attr, DenseResource) or (isinstance(attr, DenseElements) and len(attr.data) > _LARGEST_CONSTANT)
 
 
 def _definitions(block: Block) -> list[Value]:

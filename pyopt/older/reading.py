@@ -34,7 +34,7 @@ def read_module(source: Source, options: ReadOptions) -> File:
         verify(module)
     except Error as error:
         return _read_older(source, options, error)
-    return File(module, parser.external_resources)
+    return File(module, parser.finish())
 
 
 def _top_level(block: Block, source: Source, options: ReadOptions) -> Operation:
@@ -67,4 +67,4 @@ def _read_older(source: Source, options: ReadOptions, todays_error: Error) -> Fi
         raise Error(f"{first.description} is older syntax, which is refused", first.loc)
     if options.older_syntax == "warn":
         advise(f"older syntax was upgraded, starting with {first.description}", first.loc)
-    return File(module, parser.external_resources, was_upgraded=True)
+    return File(module, parser.finish(), was_upgraded=True)

@@ -19,7 +19,7 @@ from pyopt.ir import (
     TensorType,
     Value,
 )
-from pyopt.ir.dense import storage_bytes
+from pyopt.ir.dense import filled_bytes, storage_bytes
 from pyopt.ir.effects import erase_dead_ops
 from pyopt.ir.resources import dense_form
 from pyopt.ir.symbols import references
@@ -99,8 +99,14 @@ def _panels(data: DenseElements, view: MemRefType, order: list[int], outer: int,
         elements = np.ndarray(view.shape, f"u{size}", data.data, offset * size, [stride * size for stride in strides])
     except ValueError:  # The view reaches outside the data.
         return None
-    padded = np.pad(elements.transpose(order), [(0, 0)] * len(leading) + [(0, count * columns - width)])
-    return DenseElements(type, np.moveaxis(padded.reshape(*leading, count, columns), -2, outer).tobytes())
+    source, (whole, rest) = elements.transpose(order), divmod(width, columns)
+
+    def fill(room: memoryview) -> None:
+        target = np.moveaxis(np.ndarray(type.shape, source.dtype, room), outer, -2)
+        target[..., :whole, :] = source[..., : whole * columns].reshape(*leading, whole, columns)
+        target[..., whole:, :rest] = source[..., None, whole * columns :]
+
+    return DenseElements(type, filled_bytes(type.count * size, fill))
 
 
 def erase_unused_constants(root: Operation) -> None:

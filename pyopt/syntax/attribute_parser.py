@@ -49,6 +49,13 @@ class AttributeParser(Machine):
     def resource(self, name: str) -> Resource:
         return self._resources.setdefault(name, Resource(name))
 
+    def finish(self) -> resources.External:
+        """Lets go of the weights when all is read, and gives the resources of other tools."""
+        external = self.external_resources
+        self.source.forget(sorted({(token.offset, token.end) for token in self.long_strings}))
+        vars(self).clear()  # The parser is part of a cycle, so it would outlive its last use.
+        return external
+
     def run_nested(self, syntax: Syntax) -> Node:
         self._nesting += 1
         try:

@@ -9,12 +9,15 @@ from pyopt.ir import Error, Region
 from pyopt.ir.locations import Source, SourceOffset
 from pyopt.syntax.grammar import read_file, terminals
 
-_NAMED = ("VALUE", "NAME", "FLOAT", "INTEGER", "STRING", "HASH_NAME", "BANG_NAME", "BLOCK", "SYMBOL")
+_NAMED = ("VALUE", "NAME", "FLOAT", "INTEGER", "LONG_STRING", "STRING", "HASH_NAME", "BANG_NAME", "BLOCK", "SYMBOL")
 KINDS = {name: kind for kind, name in enumerate(_NAMED, 1)}
-VALUE, NAME, FLOAT, INTEGER, STRING, HASH_NAME, BANG_NAME, BLOCK, SYMBOL, PUNCTUATION, END = range(1, len(_NAMED) + 3)
+VALUE, NAME, FLOAT, INTEGER, LONG_STRING, STRING, HASH_NAME, BANG_NAME, BLOCK, SYMBOL = KINDS.values()
+PUNCTUATION, END = len(KINDS) + 1, len(KINDS) + 2
 
 PATTERNS = terminals(read_file("core"))
-_PATTERNS = [*(PATTERNS[name] for name in _NAMED), r"->|::|\.\.\.|\{-#|#-\}|[\s\S]", r"\Z"]
+_LONG_START = r'"0x[0-9a-fA-F]{8192}'
+"""The grammar knows no `LONG_STRING`. It is the start of a `STRING` that may be a model's weights: see `LongString`."""
+_PATTERNS = [*(PATTERNS.get(name, _LONG_START) for name in _NAMED), r"->|::|\.\.\.|\{-#|#-\}|[\s\S]", r"\Z"]
 _SPACE = r"[ \t\r\n\0]*+(?://[^\r\n]*+[ \t\r\n\0]*+)*+"
 next_token = re.compile(f"{_SPACE}(?:{'|'.join(f'({pattern})' for pattern in _PATTERNS)})").match
 """Always matches. The number of the group that did is the token's kind."""
@@ -61,6 +64,25 @@ class Token(Located):
 
         raw = re.sub(rb"\\([0-9a-fA-F]{2}|.)", unescape, text[1:-1].encode("utf-8", "surrogateescape"))
         return raw.decode("utf-8", "surrogateescape")
+
+
+class LongString(Token):
+    """A string that may have millions of characters. No pattern runs over it, and it is not copied unless asked for."""
+
+    __slots__ = ("end",)
+
+    def __init__(self, source: Source, offset: int) -> None:
+        self.source, self.offset, text = source, offset, source.text
+        self.end = text.find('"', offset + 1) + 1
+        if not self.end or any(text.find(special, offset, self.end) >= 0 for special in "\\\n\v\f"):
+            whole = re.compile(PATTERNS["STRING"]).match(text, offset)
+            if whole is None:
+                raise self.error("expected '\"' to end the string literal")
+            self.end = whole.end()
+
+    @property
+    def text(self) -> str:  # type: ignore[override]
+        return self.source.text[self.offset : self.end]
 
 
 _ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
@@ -117,7 +139,7 @@ class Node(Located):
 
     @property
     def tokens(self) -> list[Token]:
-        return [child for child in self.children if type(child) is Token]
+        return [child for child in self.children if isinstance(child, Token)]
 
     @property
     def regions(self) -> list[Region]:

@@ -16,7 +16,7 @@ from pyopt.ir.limits import MAX_NESTING
 from pyopt.ir.locations import Source, SourceOffset
 from pyopt.syntax import lexer
 from pyopt.syntax.grammar import DISPATCHED, LINKED, LINKED_RULES, Syntax
-from pyopt.syntax.lexer import Node, Token, next_token
+from pyopt.syntax.lexer import LongString, Node, Token, next_token
 from pyopt.syntax.table_store import load_table
 
 ReaderT = TypeVar("ReaderT", bound=Callable[..., Any])
@@ -128,6 +128,7 @@ class Machine:
         self.kind = self.start = self.end = self.consumed = 0
         self.names_read = 0
         """How many names of values and blocks there have been."""
+        self.long_strings: list[LongString] = []
         self.advance(0)
 
     def advance(self, position: int) -> None:
@@ -138,7 +139,14 @@ class Machine:
         self.token = match[kind]
         self.start, self.end = match.span(kind)
 
+    def read_long_string(self, before: object = None) -> Token:
+        self.long_strings.append(token := LongString(self.source, self.start))
+        self.advance(token.end)
+        return token
+
     def take(self) -> Token:
+        if self.kind == lexer.LONG_STRING:
+            return self.read_long_string()
         token = Token(self.source, self.start, self.token)
         self.advance(self.end)
         return token
@@ -199,6 +207,11 @@ class Machine:
 
     def decide(self, state: State) -> Action:
         """The action for a token that the state does not name, or in a state that is new."""
+        if self.kind == lexer.LONG_STRING:
+            self.kind = lexer.STRING
+            on_string = self.decide(state)
+            self.kind = lexer.LONG_STRING
+            return (LINK, on_string[1], "read_long_string") if on_string[0] == KEEP else on_string
         if known := state.read_row().actions.get(self.token) or state.actions.get(self.kind):
             return known
         for pattern, on_match in state.patterns:

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+import sys
+from binascii import a2b_hex
+from contextlib import suppress
 from typing import TYPE_CHECKING, TypeGuard
 
 import pyopt.ir as ir
 from pyopt.ir import Attribute, DenseElements, ElementsAttr, ShapedType, Type
-from pyopt.ir.dense import DenseStrings, scalar_part, storage_bytes, unpack_bits
+from pyopt.ir.dense import DenseStrings, filled_bytes, scalar_part, storage_bytes, unpack_bits
 from pyopt.ir.resources import DenseResource, SparseElements
-from pyopt.syntax.lexer import Node, Token
+from pyopt.syntax.lexer import LongString, Node, Token
 from pyopt.syntax.machine import Machine, reads
 from pyopt.syntax.read_attributes import scalar_bits
 
 if TYPE_CHECKING:
     from pyopt.syntax.attribute_parser import AttributeParser
+
+_DIGITS_AT_ONCE = 1 << 16
+"""Weights are decoded in pieces that stay in the cache."""
 
 
 def _literals(run: Token) -> list[str]:
@@ -121,7 +127,7 @@ def _dense(node: Node, literal: Node | Token | None, type: ShapedType) -> DenseE
 
 
 def _is_string(token: Token) -> bool:
-    return token.text[0] == '"'
+    return isinstance(token, LongString) or token.text[0] == '"'
 
 
 def _length(leaf: Node | Token) -> int:
@@ -143,15 +149,21 @@ def _shape(node: Node, leaves: list[Node | Token]) -> tuple[int, ...]:
     return (length, *next(iter(inner), ()))
 
 
-def hex_bytes(token: Token) -> bytes:
-    """The bytes of a string such as "0x00FF"."""
-    try:
-        data = bytes.fromhex(token.text[3:-1])
-    except ValueError:
-        data = b""
-    if not token.text.startswith('"0x') or 2 * len(data) != len(token.text) - 4:
-        raise token.error("expected string containing hex digits starting with `0x`")
-    return data
+def hex_bytes(token: Token, first: int = 0, most: int = sys.maxsize) -> bytes:
+    """The bytes of a string such as "0x00FF", from the `first` on."""
+    text, start = token.source.text, token.offset + len('"0x') + 2 * first
+    last = (token.end if isinstance(token, LongString) else token.offset + len(token.text)) - 1
+    end = min(last, start + 2 * most)
+
+    def decode(data: memoryview) -> None:
+        for at in range(start, end, _DIGITS_AT_ONCE):
+            piece = a2b_hex(text[at : min(at + _DIGITS_AT_ONCE, end)])
+            data[(at - start) // 2 :][: len(piece)] = piece
+
+    if text.startswith('"0x', token.offset):
+        with suppress(ValueError):
+            return filled_bytes(max(end - start, 0) // 2, decode)
+    raise token.error("expected string containing hex digits starting with `0x`")
 
 
 def _from_hex(token: Token, type: ShapedType) -> DenseElements:

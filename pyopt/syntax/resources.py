@@ -37,13 +37,13 @@ def _section(node: Node, parser: AttributeParser) -> None:
 
 
 def _read_blob(resource: Resource, value: Token | bool, entry: Node) -> None:
-    data = hex_bytes(value) if isinstance(value, Token) else b""
-    alignment = int.from_bytes(data[:4], "little")
-    if len(data) < 4 or alignment & (alignment - 1):
+    head, data = (hex_bytes(value, most=4), hex_bytes(value, first=4)) if isinstance(value, Token) else (b"", b"")
+    alignment = int.from_bytes(head, "little")
+    if len(head) < 4 or alignment & (alignment - 1):
         raise entry.error(
             f"expected the blob of '{resource.name}' to start with its alignment, a power of 2, in 4 bytes"
         )
-    resource.data, resource.alignment = data[4:], alignment
+    resource.data, resource.alignment = data, alignment
 
 
 def print_resources(used: Iterable[Resource], external: External) -> Iterator[str]:

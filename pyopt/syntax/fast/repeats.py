@@ -52,12 +52,18 @@ class NewStatement(NamedTuple):
     expansion: int
 
 
+def _has_locations(text: str) -> bool:
+    """Only between the first `(` and the last, which are found at once even among weights."""
+    span = max(text.find("(") - len("loc"), 0), text.rfind("(") + len("(#")
+    return text.find("loc(#", *span) >= 0 or text.find('loc("', *span) >= 0
+
+
 class Repeats:
     def __init__(self, parser: Parser) -> None:
         self.parser = parser
         self._templates: dict[_Key, Template] = {}
         self._seen_once: set[int] = set()
-        has_locations = "loc(#" in parser.text or 'loc("' in parser.text  # Looking for them is slower.
+        has_locations = _has_locations(parser.text)  # Looking for them in each statement is slower.
         self._split_at_holes = re.compile(f"({_NAME}|{PLAIN_LOCATION})" if has_locations else f"({_NAME})").split
 
     def read(self) -> NewStatement | None:
