@@ -128,6 +128,7 @@ MODULES = {
     "schedule.rows": "schedule-fuse-rows",
     "schedule.selection": "schedule-select-kernels",
     "schedule.outlining": "schedule-enclose-kernels schedule-outline-kernels",
+    "schedule.winograd": "schedule-winograd",
     "schedule.windows": "schedule-plan-windows",
     "schedule.window_tiles": "schedule-vectorize-windows",
     "schedule.views": "schedule-simplify-views",
@@ -137,6 +138,7 @@ MODULES = {
     "schedule.microkernel": "schedule-vectorize-contractions",
     "schedule.loops": "schedule-vectorize-loops",
     "schedule.scratch": "schedule-hoist-scratch",
+    "schedule.dot_lowering": "vector-contract-to-dot-products",
     "schedule.polynomials": "math-vector-polynomials",
     "schedule.parallel_loops": "outline-parallel-loops",
 }
