@@ -20,7 +20,8 @@ class ScheduleTensors(TuningPass, name="schedule-tensors"):
     def run(self, op: Operation) -> None:
         if any(each.dialect == "linalg" and each.results and each.regions for each in op.walk()):
             self.run_pipeline(op, "linalg-generalize")
-            _run_steps(self, op, "trim-results fuse-producers own-inits fuse-rows update-in-place")
+            _run_steps(self, op, "trim-results fold-constants move-biases fold-scales")
+            _run_steps(self, op, "fuse-producers choose-layouts own-inits fuse-rows update-in-place pad-in-place")
             for each in op.find(linalg.StructuredOp):
                 if each.results:
                     each.attrs[FROM_TENSORS] = UNIT
@@ -33,7 +34,8 @@ class ScheduleBuffers(TuningPass, name="schedule-buffers"):
         if any(each.dialect == "linalg" for each in op.walk()):
             if self.settings.exact_floats:
                 drop_fastmath(op)
-            _run_steps(self, op, "select-kernels enclose-kernels simplify-views plan-contractions distribute")
+            _run_steps(self, op, "select-kernels enclose-kernels winograd plan-windows")
+            _run_steps(self, op, "simplify-views plan-contractions distribute")
             _run_steps(self, op, "tile-contractions pack-contractions outline-kernels")
-            _run_steps(self, op, "vectorize-contractions vectorize-loops hoist-scratch")
+            _run_steps(self, op, "vectorize-contractions vectorize-windows vectorize-loops hoist-scratch")
             self.run_pipeline(op, "cse")
