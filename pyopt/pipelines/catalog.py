@@ -129,6 +129,7 @@ MODULES = {
     "schedule.borders": "schedule-pad-in-place",
     "schedule.fusion": "schedule-fuse-producers",
     "schedule.destinations": "schedule-own-inits schedule-update-in-place",
+    "schedule.row_arithmetic": "schedule-recompute schedule-invert-sums",
     "schedule.rows": "schedule-fuse-rows",
     "schedule.selection": "schedule-select-kernels",
     "schedule.outlining": "schedule-enclose-kernels schedule-outline-kernels",

@@ -14,6 +14,7 @@ from pyopt.analysis.alias import AliasAnalysis
 from pyopt.dialects import arith, linalg, memref, scf
 from pyopt.dialects.arith import index_math
 from pyopt.ir import DYNAMIC, Builder, MemRefType, Mixed, Value, bit_width
+from pyopt.schedule.lookups import tables_of
 
 FROM_TENSORS = "schedule.from_tensors"
 """Marks an op that was on tensors. Bufferization gives such an op only operands that allow any order."""
@@ -25,7 +26,7 @@ _SELECTING_VIEWS = memref.SubViewOp, memref.CastOp, memref.TransposeOp, memref.E
 
 
 class Doubts(NamedTuple):
-    """What is left to test before an op's points are reordered. Operands are given by position."""
+    """What is left to test before an op's points are reordered. Operands go by position, and tables follow them."""
 
     layouts: list[int]
     """The outputs in which two subscripts may name one element."""
@@ -50,11 +51,15 @@ def doubts_about(op: linalg.StructuredOp, aliases: AliasAnalysis) -> Doubts | No
                     return None
             elif aliases.may_overlap(operands[at], operand):
                 pairs.append((at, other))
+        tables = enumerate(tables_of(op), len(operands))
+        pairs += [(at, other) for other, table in tables if aliases.may_overlap(operands[at], table)]
     return Doubts([at for at in outputs if not _is_injective(operands[at])], pairs)
 
 
 def _are_in_step(op: linalg.StructuredOp, a: int, b: int) -> bool:
     """Whether, if two operands were the same view, each of its elements would be used at a single point."""
+    if b >= len(op.operands):
+        return False
     is_alike = op.operands[a].memref_type.element is op.operands[b].memref_type.element
     return is_alike and op.is_all_parallel and op.indexing_maps[a] is op.indexing_maps[b]
 
@@ -100,7 +105,7 @@ def _is_injective(view: Value) -> bool:
 def guard(op: linalg.GenericOp, doubts: Doubts) -> None:
     """op -> if (the doubts are unfounded) { op } else { a copy of op }"""
     builder = Builder(op)
-    footprint = cache(lambda at: _Footprint(builder, op.operands[at]))
+    footprint = cache(lambda at: _Footprint(builder, [*op.operands, *tables_of(op)][at]))
     tests = [footprint(at).is_injective() for at in doubts.layouts]
     for at, other in doubts.pairs:
         test = footprint(at).is_apart_from(footprint(other))
@@ -123,7 +128,7 @@ class _Footprint:
     def __init__(self, builder: Builder, view: Value) -> None:
         self.builder = builder
         (offset,), self.sizes, self.strides = builder.insert(memref.ExtractStridedMetadataOp(view)).known_box
-        base, width = builder(memref.ExtractAlignedPointerAsIndexOp(view)), bit_width(view.type) // 8
+        base, width = builder(memref.ExtractAlignedPointerAsIndexOp(view)), -(-bit_width(view.type) // 8)
 
         def address(position: Mixed) -> Mixed:
             return index_math.add(builder, base, index_math.multiply(builder, position, width))

@@ -89,9 +89,9 @@ def _is_tunable(op: linalg.StructuredOp) -> bool:
 def _has_tunable_body(op: linalg.StructuredOp) -> bool:
     if linalg.match_product(op.body) and any(arg.type is i1 for arg in op.body.args):
         return False  # Contractions are planned and packed in whole bytes.
-    return can_vectorize_body(op, LOOKUPS) and all(isinstance(each, LOOKUPS) or each.is_speculatable() for each in op.body)
-
-
+    return can_vectorize_body(op, LOOKUPS) and all(
+        isinstance(each, LOOKUPS) or each.is_speculatable() for each in op.body
+    )
 
 
 def _writes_each_element_once(op: linalg.StructuredOp) -> bool:

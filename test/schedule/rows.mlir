@@ -40,8 +40,9 @@ func.func @columns(%a: !t, %start: !r) -> !t {
 func.func @not_rows(%a: !t, %start: !r) -> !t {
   %e = tensor.empty() : !t
   %sums = linalg.reduce { arith.addf } ins(%a : !t) outs(%start : !r) dimensions = [1]
-  %wide = linalg.broadcast ins(%sums : !r) outs(%e : !t) dimensions = [0]
-  %0 = linalg.div ins(%a, %wide : !t, !t) outs(%e : !t) -> !t
+  %wide = linalg.broadcast ins(%sums : !r) outs(%e : !t) dimensions = [1]
+  %tall = linalg.broadcast ins(%sums : !r) outs(%e : !t) dimensions = [0]
+  %0 = linalg.div ins(%tall, %wide : !t, !t) outs(%e : !t) -> !t
   return %0 : !t
 }
 

@@ -151,7 +151,9 @@ def lookup(case):
         %e = tensor.extract {table[0]}[%{layout[0]}, %{layout[1]}] : {case.type(layout, element)}
         %r = {finish} : {element}"""
     if element != "i1" and case.rng.random() < 0.3:
-        return case.close(case.reduce([ids, case.normal(every)], "0.0", f"{body}\n%y = arith.addf %r, %acc : {element}", element))
+        return case.close(
+            case.reduce([ids, case.normal(every)], "0.0", f"{body}\n%y = arith.addf %r, %acc : {element}", element)
+        )
     identity = "arith.ori" if element == "i1" else "arith.addf"
     return case.close(case.map(every, [ids], f"{body}\n%y = {identity} %r, %r : {element}", element))
 
@@ -165,7 +167,9 @@ def masks(case):
     )
     both = case.map(every, [a, b], "%y = arith.andi %x0, %x1 : i1", "i1")
     if case.rng.random() < 0.5:
-        return case.finish(case.reduce([both], str(int(kind == "andi")), f"%y = arith.{kind} %x0, %acc : i1", "i1"), None)
+        return case.finish(
+            case.reduce([both], str(int(kind == "andi")), f"%y = arith.{kind} %x0, %acc : i1", "i1"), None
+        )
     chosen = case.map(every, [both, case.normal(every), case.normal("")], "%y = arith.select %x0, %x1, %x2 : f32")
     return case.finish(case.rng.choice([both, chosen]), None)
 
