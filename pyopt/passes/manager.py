@@ -12,6 +12,9 @@ from pyopt.passes.anchors import children, steps_on, warn_of_idle
 from pyopt.passes.base import Pass, Settings, UsageError, UsageWarning
 from pyopt.passes.pipeline import ANY, Step, parse_pipeline
 
+_MANY_OPS = 1500
+"""With more ops than this, a pass that is made of steps is verified only as a whole. It may have fifty of them."""
+
 
 class PassInstrumentation:
     """Is told of each pass that runs, the steps of a larger pass included."""
@@ -31,6 +34,7 @@ class PassManager:
         self, settings: Settings | None = None, observers: Sequence[PassInstrumentation] = (), verify_each: bool = True
     ) -> None:
         self.settings, self.observers, self.verify_each = settings or Settings(), observers, verify_each
+        self._depth, self._is_large = 0, False
 
     @contextmanager
     def as_default(self) -> Iterator[None]:
@@ -67,16 +71,21 @@ class PassManager:
         step.manager = self
         for observer in self.observers:
             observer.before(step, op)
+        is_step = self._depth > 0
+        self._depth += 1
         try:
             step.run(op)
-            if self.verify_each:
+            if self.verify_each and not (is_step and self._is_large):
                 _verify_after(step, op)
+                self._is_large = is_step and len(op.walk()) > _MANY_OPS
         except Exception as fault:
             for observer in reversed(self.observers):
                 observer.failed(step, op)
             if isinstance(fault, Error | InternalError | UsageError | UsageWarning | BrokenPipeError):
                 raise
             raise InternalError(f"in pass '{step.name}': {type(fault).__name__}: {fault}") from fault
+        finally:
+            self._depth -= 1
         for observer in reversed(self.observers):
             observer.after(step, op)
 

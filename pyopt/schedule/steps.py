@@ -8,16 +8,14 @@ from typing import TypeVar
 
 from pyopt.dialects import arith, linalg, vector
 from pyopt.dialects.arith import index_math
-from pyopt.ir import AffineMap, Builder, FloatType, Mixed, Value, VectorType, element_type
+from pyopt.ir import Builder, FloatType, Mixed, Value, VectorType
 from pyopt.schedule.dot_lowering import contract_groups, reshaped
 from pyopt.schedule.dot_products import Factor
 from pyopt.schedule.lanes import Lanes
 from pyopt.schedule.plan import PLAN, Plan
+from pyopt.transforms.vector.outerproduct import multiply_accumulate
 
 T = TypeVar("T")
-
-_MAPS = [AffineMap.of_dims(2, loops) for loops in ((1,), (1, 0), (0,))]
-_ITERATORS = (linalg.PARALLEL, linalg.REDUCTION)
 
 
 class Steps:
@@ -66,19 +64,15 @@ class Steps:
         return [panel, *(here.point[loop] for loop in self.main.reduction_loops), lane]
 
     def factor(self, here: Lanes, value: Value) -> Value:
-        """As `multiply_add` takes it: with a dimension of size 1 for the step of the reduction."""
-        shape = value.type.shape if isinstance(value.type, VectorType) else ()
-        return self.builder(vector.BroadcastOp(value, type=VectorType((1, *shape), element_type(value.type))))
+        """As `multiply_add` takes it."""
+        return here.spread(value)
 
     def multiply_add(self, left: Value, right: Value, sum: Value) -> Value:
-        return self.builder(vector.ContractionOp.build(left, right, sum, _MAPS, _ITERATORS))
+        return multiply_accumulate(self.builder, "add", left, right, sum, None)
 
 
 class RoundedSteps(Steps):
     """For exact floats: each product is rounded before it is added."""
-
-    def factor(self, here: Lanes, value: Value) -> Value:
-        return here.spread(value)
 
     def multiply_add(self, left: Value, right: Value, sum: Value) -> Value:
         return self.builder(arith.AddFOp(sum, self.builder(arith.MulFOp(left, right))))

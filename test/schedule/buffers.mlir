@@ -14,9 +14,9 @@
 // CHECK: memref.alloc() {alignment = 64 : i64}
 // CHECK: scf.for
 // CHECK-NOT: linalg
-// YMM: vector.contract {{.*}} into vector<8xf32>
-// ZMM: vector.contract {{.*}} into vector<16xf32>
-// NEON: vector.contract {{.*}} into vector<4xf32>
+// YMM: vector.fma {{.*}} : vector<8xf32>
+// ZMM: vector.fma {{.*}} : vector<16xf32>
+// NEON: vector.fma {{.*}} : vector<4xf32>
 // CHECK: math.absf
 // CHECK: memref.dealloc
 // CHECK-NEXT: return
@@ -33,7 +33,7 @@ func.func @large(%a: !big, %b: !big) -> !big {
 
 // CHECK-LABEL: @small_is_not_packed
 // CHECK-NOT: memref.alloc
-// CHECK: vector.contract
+// CHECK: vector.fma
 func.func @small_is_not_packed(%a: memref<16x16xf32>, %b: !small, %c: !small) {
   linalg.matmul ins(%a, %b : memref<16x16xf32>, !small) outs(%c : !small)
   return

@@ -18,7 +18,7 @@ func.func @planned_now(%a: !a, %b: !b, %c: !c) {
 // The first release kept a plan as an array of numbers.
 // STORED-LABEL: @planned_by_the_first_release
 // STORED-NOT: linalg.generic
-// STORED: vector.contract {{.*}} into vector<8xf32>
+// STORED: vector.fma {{.*}} : vector<8xf32>
 // WRONG: error: 'linalg.generic' op needs rows, vectors, lanes,
 func.func @planned_by_the_first_release(%a: !a, %b: !b, %c: !c) {
   linalg.generic {
