@@ -1,4 +1,4 @@
-"""Turns each block of a contraction into register tiles: accumulators that a loop of `vector.contract` updates."""
+"""Turns each block of a contraction into register tiles: accumulators that a loop of multiply-adds updates."""
 
 from __future__ import annotations
 
