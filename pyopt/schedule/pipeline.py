@@ -20,9 +20,9 @@ class ScheduleTensors(TuningPass, name="schedule-tensors"):
     def run(self, op: Operation) -> None:
         if any(each.dialect == "linalg" and each.results and each.regions for each in op.walk()):
             self.run_pipeline(op, "linalg-generalize")
-            _run_steps(self, op, "trim-results fuse-producers own-inits")
-            _run_steps(self, op, "fold-reshapes defer-views tile-chains")
-            _run_steps(self, op, "fuse-rows update-in-place")
+            _run_steps(self, op, "resolve-sizes trim-results fold-constants move-biases fold-scales")
+            _run_steps(self, op, "fuse-producers choose-layouts own-inits fold-reshapes defer-views")
+            _run_steps(self, op, "recompute invert-sums tile-products fuse-rows update-in-place pad-in-place")
             for each in op.find(linalg.StructuredOp):
                 if each.results:
                     each.attrs[FROM_TENSORS] = UNIT
@@ -35,7 +35,7 @@ class ScheduleBuffers(TuningPass, name="schedule-buffers"):
         if any(each.dialect == "linalg" for each in op.walk()):
             if self.settings.exact_floats:
                 drop_fastmath(op)
-            _run_steps(self, op, "select-kernels enclose-kernels plan-windows")
+            _run_steps(self, op, "select-kernels enclose-kernels winograd plan-windows")
             _run_steps(self, op, "simplify-views plan-contractions distribute")
             _run_steps(self, op, "tile-contractions pack-contractions hoist-packing outline-kernels")
             _run_steps(self, op, "vectorize-contractions vectorize-windows vectorize-loops hoist-scratch")

@@ -14,7 +14,7 @@ from pyopt.ir import READ, Builder, Mixed, Operation, Value, bit_width, i8
 from pyopt.ir.effects import all_effects, erase_dead_ops
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
-from pyopt.schedule.chains import BLOCKS
+from pyopt.schedule.blocks import BLOCKS
 
 _ALIGNMENT = 64
 

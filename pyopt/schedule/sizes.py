@@ -8,8 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
-from functools import cache
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from pyopt.analysis.value_bounds import stated_size
@@ -152,7 +151,11 @@ def _run_lengths(fine: Sequence[_Product], coarse: Sequence[_Product]) -> list[i
     lengths: list[int] = []
     for size in coarse:
         start = sum(lengths)
-        ends = range(start + 1, len(fine) + 1) if len(lengths) + 1 < len(coarse) else range(max(start + 1, len(fine)), len(fine) + 1)
+        ends = (
+            range(start + 1, len(fine) + 1)
+            if len(lengths) + 1 < len(coarse)
+            else range(max(start + 1, len(fine)), len(fine) + 1)
+        )
         end = next((end for end in ends if _Product.of_all(fine[start:end]) == size), None)
         if end is None:
             return None

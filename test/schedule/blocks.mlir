@@ -1,5 +1,5 @@
 // RUN: pyopt %s --target=x86_64-linux-gnu --cpu=x86-64-v3 -linalg-decompose -canonicalize -linalg-generalize -schedule-own-inits \
-// RUN:   -schedule-tile-chains | FileCheck %s
+// RUN:   -schedule-tile-products | FileCheck %s
 // RUN: pyopt %s --target=x86_64-linux-gnu --cpu=x86-64-v3 -linalg-decompose -canonicalize -schedule-tensors -bufferize-program \
 // RUN:   -schedule-select-kernels -schedule-simplify-views -schedule-plan-contractions -schedule-tile-contractions \
 // RUN:   -schedule-pack-contractions -schedule-hoist-packing | FileCheck %s --check-prefix=PACKED
