@@ -18,7 +18,7 @@ from pyopt.ir.effects import erase_dead_ops, has_no_effects
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule import arrays
-from pyopt.schedule.arrays import Array, array_of, compact, constant_of, over_dims, over_loops
+from pyopt.schedule.arrays import Array, array_of, compact, constant_of, is_plain, over_dims, over_loops
 from pyopt.schedule.destinations import filled, is_fill, new_init
 from pyopt.transforms.linalg.operands import drop_needless_inputs, overwrites
 
@@ -64,7 +64,7 @@ def _move_bias(op: linalg.GenericOp, add: type[Operation]) -> None:
     bias, source, target = spread.operands[0], *spread.indexing_maps
     if spread.yielded != [spread.body.args[0]] or not isinstance(bias.type, TensorType) or not overwrites(spread, 1):
         return
-    if target.unused_dims or not source.unused_dims or not source.is_projected_permutation_with_zeros():
+    if target.unused_dims or not source.unused_dims or not is_plain(source):
         return
     builder, rank = Builder(op), len(target.results)
     op.outputs = [filled(builder, new_init(builder, spread.result), arith.constant(builder, 0, bias.type.element))]
@@ -77,9 +77,9 @@ class FoldScales(TuningPass, name="schedule-fold-scales"):
 
     def run(self, op: Operation) -> None:
         for each, product in () if self.settings.exact_floats else _sums_of_products(op):
-            is_plain = product.add.result.type in (f32, f64) and not product.lhs_casts and not product.rhs_casts
+            is_simple = product.add.result.type in (f32, f64) and not product.lhs_casts and not product.rhs_casts
             weights = [at for at, value in enumerate(each.inputs) if arrays.is_constant(value)]
-            if is_plain and weights and _starts_from_zero(each):
+            if is_simple and weights and _starts_from_zero(each):
                 _fold_scales(each, weights[-1])
         erase_dead_ops(op)
 
@@ -141,7 +141,7 @@ def _steps_after(value: Value, channels: tuple[int, ...]) -> Iterator[_Step]:
             return
         at = user.operands.index(value)
         map, x = user.indexing_maps[at], user.body.args[at]
-        if not map.is_projected_permutation_with_zeros() or not has_no_effects(user):
+        if not is_plain(map) or not has_no_effects(user):
             return
         while x.has_one_use and (step := _step(user, x, map, channels)):
             yield step
@@ -179,7 +179,7 @@ def _numbers(generic: linalg.GenericOp, scalar: Value) -> Array | None:
     if scalar in generic.body.args:
         operand, map = generic.operands[scalar.index], generic.indexing_maps[scalar.index]
         if isinstance(operand.type, TensorType):
-            array = array_of(operand) if map.is_projected_permutation_with_zeros() else None
+            array = array_of(operand) if is_plain(map) else None
             return None if array is None or not array.size else over_loops(compact(array), map)
         scalar = operand
     return np.full([1] * generic.num_loops, scalar.constant.number) if isinstance(scalar.constant, FloatAttr) else None
