@@ -31,6 +31,10 @@ class Slide(NamedTuple):
     dilation: int
     start: int
 
+    def is_alone_in(self, map: AffineMap) -> bool:
+        """Whether no other subscript of the image uses either of its loops."""
+        return sum(not expr.dims.isdisjoint((self.position, self.tap)) for expr in map.results) == 1
+
 
 def slides_of(op: linalg.StructuredOp, at: int) -> list[Slide]:
     """The dimensions of an operand along which a window slides."""

@@ -103,14 +103,13 @@ class WinogradPlan(NamedTuple):
 def plan_winograd(op: linalg.GenericOp, image: int, roles: Roles, target: Target) -> WinogradPlan | None:
     """The cheapest schemes for up to two dimensions in which the window slides by one. None if they gain too little."""
     sizes, element = op.known_loop_ranges, bit_width(op.outputs[0].type) // 8
-    subscripts = op.indexing_maps[image].results
     slides = [
         slide
         for slide in slides_of(op, image)
         if slide.stride == slide.dilation == 1
         and slide.position in roles.pixels
         and slide.tap in roles.channels[:-1]
-        and all(sum(loop in expr.dims for expr in subscripts) == 1 for loop in (slide.position, slide.tap))
+        and slide.is_alone_in(op.indexing_maps[image])
     ][-2:]
     options = [
         [None, *(scheme for scheme in Scheme.all_for(sizes[slide.tap]) if scheme.outputs <= sizes[slide.position])]
