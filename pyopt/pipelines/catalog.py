@@ -138,6 +138,7 @@ MODULES = {
     "schedule.microkernel": "schedule-vectorize-contractions",
     "schedule.loops": "schedule-vectorize-loops",
     "schedule.scratch": "schedule-hoist-scratch",
+    "schedule.dot_lowering": "vector-contract-to-dot-products",
     "schedule.polynomials": "math-vector-polynomials",
     "schedule.parallel_loops": "outline-parallel-loops",
 }

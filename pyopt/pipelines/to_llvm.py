@@ -48,6 +48,7 @@ STEPS = (
     Step("lower-plugin-ops", (PLUGIN_OPS,)),  # Those that were only bufferized, into others of their dialect.
     Step("schedule-buffers", ("linalg",), _from_level(2)),
     Step("math-vector-polynomials", ("math",), _from_level(2)),
+    Step("vector-contract-to-dot-products", ("vector.contract",), _from_level(2)),
     Step("convert-linalg-to-loops", ("linalg",)),
     Step("lower-affine", ("affine.vector_load", "affine.vector_store")),
     Step("lower-vectors", (VECTOR_WORK,)),
