@@ -229,3 +229,42 @@ def test_an_infinite_weight_spoils_only_its_filter():
     image, filter[1, 1, 0, 0, 5] = np.abs(image) + 1, np.inf
     found = pyopt.jit(layer.text(filter)).f(image, filter, *others)
     np.testing.assert_array_equal(found, layer.expected(image, filter, *others))
+
+
+@seeded
+def test_transposed(seed, cpu):
+    rng = random.Random(f"transposed {seed} {cpu}")
+    groups, filters, channels = rng.choice([(1, 20, 9), (1, 3, 16), (2, 8, 4), (24, 1, 1), (1, 64, 64)])
+    layer = random_layer(
+        rng,
+        groups,
+        filters,
+        channels,
+        sizes={"i": rng.choice([1, 2, 3, 4]), "j": rng.choice([2, 3, 4, 5]), "w": rng.choice([1, 5, 12])},
+        spread=rng.choice([(2, 2), (2, 2), (1, 3), (4, 2)]),
+        strides=(1, 1),
+        dilations=rng.choice([(1, 1), (1, 1), (2, 3)]),
+        is_constant=True,
+        dynamic="",
+    )
+    layer.check(cpu, seed, 1e-5 if layer.element.startswith("f") else 0)
+
+
+def test_an_infinite_weight_meets_the_zeros_of_a_transposed_convolution():
+    sizes = {"n": 1, "g": 1, "f": 4, "c": 3, "i": 2, "j": 2, "h": 3, "w": 3}
+    layer = Layer(sizes, LAST, padding=(1, 1, 1, 1), spread=(2, 2), is_constant=True)
+    image, filter, *others = layer.arrays(0)
+    filter[0, 1, 0, 2, 3] = np.inf
+    with np.errstate(invalid="ignore"):
+        expected = layer.expected(image, filter, *others)
+    np.testing.assert_array_equal(pyopt.jit(layer.text(filter)).f(image, filter, *others), expected)
+
+
+@seeded
+def test_large_channel_first_images(seed, cpu):
+    rng = random.Random(f"planes {seed} {cpu}")
+    sizes = {"h": rng.choice([19, 40]), "w": rng.choice([56, 67])}
+    groups, is_pooling = rng.choice([131, 144]), rng.random() < 0.3
+    filters = 1 if is_pooling else rng.choice([1, 1, 2])
+    options = {"layouts": FIRST, "is_pooling": is_pooling, "dynamic": rng.choice(["", "n"])}
+    random_layer(rng, groups, filters, 1, sizes=sizes, **options).check(cpu, seed)
