@@ -162,7 +162,7 @@ def _lay_along(kernel: Kernel, at: int, lanes: Steps, symbols: Symbols) -> None:
     if kernel.prologue:
         kernel.first.move_before(main)
     builder = Builder(kernel.first)
-    loops = [*(loop for loop in map.dim_positions if loop is not None and loop not in own), *own]
+    loops = [*(loop for loop in range(main.num_loops) if loop in map.dim_positions and loop not in own), *own]
     access = Access.of(builder, filter, map)
     if constant := ConstantView.of(access, loops, sizes, symbols):
         laid = constant.derived(constant.bits, "lanes", symbols)
