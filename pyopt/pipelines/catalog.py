@@ -132,6 +132,8 @@ MODULES = {
     "schedule.rows": "schedule-fuse-rows",
     "schedule.selection": "schedule-select-kernels",
     "schedule.outlining": "schedule-enclose-kernels schedule-outline-kernels",
+    "schedule.phases": "schedule-split-phases",
+    "schedule.planes": "schedule-pad-planes",
     "schedule.winograd": "schedule-winograd",
     "schedule.windows": "schedule-plan-windows",
     "schedule.window_tiles": "schedule-vectorize-windows",

@@ -19,12 +19,12 @@ class PadInPlace(TuningPass, name="schedule-pad-in-place"):
 
     def run(self, op: Operation) -> None:
         for pad in op.find(tensor.PadOp):
-            if _is_plain(pad) and (first := _first_writer(pad.source)) and first.parent is pad.parent:
+            if is_plain_pad(pad) and (first := _first_writer(pad.source)) and first.parent is pad.parent:
                 _pad_in_place(pad, first)
         erase_dead_ops(op)
 
 
-def _is_plain(pad: tensor.PadOp) -> bool:
+def is_plain_pad(pad: tensor.PadOp) -> bool:
     padding, source = pad.constant_padding, pad.source.tensor_type
     if padding is None or padding.constant is None or not all(op.is_constant or op.is_terminator for op in pad.body):
         return False

@@ -18,6 +18,15 @@ def is_fill(op: Operation | None) -> bool:
     return is_uniform and op.output_maps[0].is_permutation
 
 
+def fill_value(value: Value) -> Value | None:
+    """The one scalar that a tensor holds, if it is the result of a fill."""
+    fill = value.producer(linalg.GenericOp)
+    if fill is None or not is_fill(fill):
+        return None
+    (scalar,) = fill.yielded
+    return fill.operands[scalar.index] if scalar in fill.body.args else scalar
+
+
 def filled(builder: Builder, init: Value, value: Value) -> Value:
     """A fill as a generic, which is what the schedule's passes on tensors look at."""
     rank = init.tensor_type.rank

@@ -70,7 +70,7 @@ class _Axis(NamedTuple):
 
 
 class SplitPhases(TuningPass, name="schedule-split-phases"):
-    """Compute a transposed convolution with constant weights phase by phase, without the zeros that spread its image."""
+    """Compute a transposed convolution with constant weights phase by phase, without its inserted zeros."""
 
     def run(self, op: Operation) -> None:
         for each in op.find(linalg.GenericOp):
@@ -78,7 +78,7 @@ class SplitPhases(TuningPass, name="schedule-split-phases"):
             if product is None or product.lhs_casts or product.rhs_casts or product.add.dialect != "arith":
                 continue
             spread = each.inputs[0].producer(tensor.InsertSliceOp)
-            if spread and _is_zero(fill_value(spread.dest)) and (axes := _axes(each, spread)):
+            if spread and _is_zero(spread.dest) and (axes := _axes(each, spread)):
                 weights = arrays.array_of(each.inputs[1])
                 if weights is not None and self.may_skip_zeros(weights, each.inputs[1]):
                     _split(each, spread, axes, weights)
@@ -93,8 +93,13 @@ class SplitPhases(TuningPass, name="schedule-split-phases"):
         return not self.settings.exact_floats and bool(np.isfinite(weights).all())
 
 
-def _is_zero(value: Value | None) -> bool:
-    return value is not None and isinstance(value.constant, FloatAttr | IntegerAttr) and value.constant.value == 0
+def _is_zero(value: Value) -> bool:
+    element = arith.uniform_constant(fill_value(value) or value)
+    return (
+        element.number == 0
+        if isinstance(element, FloatAttr)
+        else isinstance(element, IntegerAttr) and not element.value
+    )
 
 
 def _axes(op: linalg.GenericOp, spread: tensor.InsertSliceOp) -> list[_Axis]:
@@ -114,7 +119,9 @@ def _axes(op: linalg.GenericOp, spread: tensor.InsertSliceOp) -> list[_Axis]:
         slide = slides.get(dim)
         if slide is None or slide.stride != 1 or min(step, slide.dilation) < 1 or not slide.is_alone_in(image_map):
             return []
-        users = [(slide.position in map.dim_positions, slide.tap in map.dim_positions) for map in (filter_map, output_map)]
+        users = [
+            (slide.position in map.dim_positions, slide.tap in map.dim_positions) for map in (filter_map, output_map)
+        ]
         if users != [(False, True), (True, False)] or DYNAMIC in (image.shape[dim], sizes[slide.position]):
             return []
         axes.append(_Axis.of(slide, offset, step, sizes))
@@ -128,12 +135,17 @@ def _split(op: linalg.GenericOp, spread: tensor.InsertSliceOp, axes: Sequence[_A
     sizes, element = tensor.sizes_of(builder, init), init.tensor_type.element
     parts = [[by_dim[dim].rounds, by_dim[dim].step] if dim in by_dim else [size] for dim, size in enumerate(sizes)]
     groups, split_sizes = groups_of_lengths(map(len, parts)), [size for part in parts for size in part]
-    extra = [by_dim[dim].rounds * by_dim[dim].step - size if dim in by_dim else 0 for dim, size in enumerate(static_part(sizes))]
+    extra = [
+        by_dim[dim].rounds * by_dim[dim].step - size if dim in by_dim else 0
+        for dim, size in enumerate(static_part(sizes))
+    ]
     type = init.tensor_type.with_shape(tensor.PadOp.padded_shape(init.tensor_type.shape, [0] * len(sizes), extra))
     if start:
         output = builder(tensor.EmptyOp.build(split_sizes, element))
     else:
-        output = builder(tensor.ExpandShapeOp.build(_padded(builder, init, [0] * len(sizes), extra), groups, split_sizes))
+        output = builder(
+            tensor.ExpandShapeOp.build(_padded(builder, init, [0] * len(sizes), extra), groups, split_sizes)
+        )
 
     image = _image_with_border(builder, spread, axes)
     for runs in itertools.product(*(axis.runs for axis in axes)):

@@ -60,7 +60,7 @@ def _leads(map: AffineMap, loops: Sequence[int | None]) -> bool:
 
 def _chain(op: linalg.GenericOp) -> list[linalg.GenericOp]:
     """With the fill before it and the update in place after it."""
-    fill, (user, *others) = op.outputs[0].producer(linalg.GenericOp), op.result.uses or [None]
+    fill, user = op.outputs[0].producer(linalg.GenericOp), next(iter(op.result.uses), None)
     chain = [fill, op] if fill and is_fill(fill) and fill.result.has_one_use and fill.parent is op.parent else [op]
     if isinstance(user, linalg.GenericOp) and op.result.has_one_use and list(user.outputs) == [op.result]:
         is_simple = all(map.is_projected_permutation_with_zeros() for map in user.indexing_maps)
@@ -69,7 +69,9 @@ def _chain(op: linalg.GenericOp) -> list[linalg.GenericOp]:
     return chain
 
 
-def _tile(chain: Sequence[linalg.GenericOp], main: linalg.GenericOp, at: int, pad: tensor.PadOp, steps: list[int]) -> None:
+def _tile(
+    chain: Sequence[linalg.GenericOp], main: linalg.GenericOp, at: int, pad: tensor.PadOp, steps: list[int]
+) -> None:
     rewriter, whole, count = Rewriter(chain[-1]), chain[0].outputs[0], len(steps)
     sizes = tensor.sizes_of(rewriter, whole)
 

@@ -19,7 +19,7 @@ from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule import arrays
 from pyopt.schedule.arrays import Array, array_of, compact, constant_of, over_dims, over_loops
-from pyopt.schedule.destinations import filled, is_fill, new_init
+from pyopt.schedule.destinations import fill_value, filled, new_init
 from pyopt.transforms.linalg.operands import drop_needless_inputs, overwrites
 
 
@@ -85,11 +85,8 @@ class FoldScales(TuningPass, name="schedule-fold-scales"):
 
 
 def _starts_from_zero(op: linalg.GenericOp) -> bool:
-    fill = op.outputs[0].producer(linalg.GenericOp)
-    if fill is None or not is_fill(fill):
-        return False
-    (value,) = fill.yielded
-    number = (fill.operands[value.index] if value in fill.body.args else value).constant
+    start = fill_value(op.outputs[0])
+    number = start.constant if start else None
     return isinstance(number, FloatAttr) and number.number == 0
 
 

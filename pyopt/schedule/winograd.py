@@ -44,7 +44,7 @@ class Winograd(TuningPass, name="schedule-winograd"):
             main, image = kernel.main, image_of(kernel.main)
             if image is None or not _is_candidate(kernel):
                 continue
-            accesses = accesses_of(Builder(kernel.first), kernel)
+            accesses = accesses_of(Builder(kernel.last), kernel)
             source, filter, output = (accesses[MAIN][at] for at in (image, 1 - image, 2))
             roles = Roles.of(main, source, filter, output)
             plan = plan_winograd(main, image, roles, target) if roles else None

@@ -3,8 +3,8 @@
 
 // The even outputs take taps 0 and 2, and the odd ones taps 1 and 3.
 // CHECK-LABEL: @two_phases
-// CHECK: %[[IMAGE:.*]] = tensor.pad %arg0 low[1] high[1]
 // CHECK: tensor.expand_shape %arg1 {{.*}} into tensor<5x2xf32>
+// CHECK: %[[IMAGE:.*]] = tensor.pad %arg0 low[1] high[1]
 // CHECK: %[[EVEN:.*]] = arith.constant dense<{{\[\[}}1.000000e+00], [3.000000e+00]]>
 // CHECK: linalg.generic {{.*}} ins(%[[IMAGE]], %[[EVEN]] : {{.*}} outs({{.*}} : tensor<5x1xf32>)
 // CHECK: %[[ODD:.*]] = arith.constant dense<{{\[\[}}2.000000e+00], [4.000000e+00]]>
