@@ -20,9 +20,10 @@ class ScheduleTensors(TuningPass, name="schedule-tensors"):
     def run(self, op: Operation) -> None:
         if any(each.dialect == "linalg" and each.results and each.regions for each in op.walk()):
             self.run_pipeline(op, "linalg-generalize")
-            _run_steps(self, op, "trim-results fold-constants move-biases fold-scales")
-            _run_steps(self, op, "fuse-producers choose-layouts split-phases")
-            _run_steps(self, op, "own-inits fuse-rows update-in-place pad-planes pad-in-place")
+            _run_steps(self, op, "resolve-sizes trim-results fold-constants move-biases fold-scales")
+            _run_steps(self, op, "fuse-producers choose-layouts split-phases own-inits fold-reshapes defer-views")
+            _run_steps(self, op, "recompute invert-sums tile-products fuse-rows update-in-place")
+            _run_steps(self, op, "pad-planes pad-in-place")
             for each in op.find(linalg.StructuredOp):
                 if each.results:
                     each.attrs[FROM_TENSORS] = UNIT
@@ -37,6 +38,6 @@ class ScheduleBuffers(TuningPass, name="schedule-buffers"):
                 drop_fastmath(op)
             _run_steps(self, op, "select-kernels enclose-kernels winograd plan-windows")
             _run_steps(self, op, "simplify-views plan-contractions distribute")
-            _run_steps(self, op, "tile-contractions pack-contractions outline-kernels")
+            _run_steps(self, op, "tile-contractions pack-contractions hoist-packing outline-kernels")
             _run_steps(self, op, "vectorize-contractions vectorize-windows vectorize-loops hoist-scratch")
             self.run_pipeline(op, "cse")
