@@ -1,10 +1,11 @@
-"""Pads a tensor without a copy: it is computed in the interior of the padded one, and only the border is filled."""
+"""Pads and joins tensors without a copy: each is computed where it goes, and only a border is filled."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TypeVar
 
-from pyopt.dialects import linalg, tensor
+from pyopt.dialects import linalg, scf, tensor
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.common.mixed import static_part
 from pyopt.ir import Builder, Mixed, Operation, Value
@@ -13,15 +14,61 @@ from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.destinations import filled
 
+T = TypeVar("T")
+
 
 class PadInPlace(TuningPass, name="schedule-pad-in-place"):
-    """Compute a tensor that is padded with a constant right where it goes, and fill only the border."""
+    """Compute a tensor that is padded or concatenated right where it goes, and fill only the border."""
 
     def run(self, op: Operation) -> None:
+        for concat in op.find(tensor.ConcatOp):
+            _join_in_place(concat)
         for pad in op.find(tensor.PadOp):
-            if is_plain_pad(pad) and (first := _first_writer(pad.source)) and first.parent is pad.parent:
-                _pad_in_place(pad, first)
+            if is_plain_pad(pad) and (empty := _origin(pad.source)) and empty.parent is pad.parent:
+                _pad_in_place(pad, empty)
         erase_dead_ops(op)
+
+
+def _origin(value: Value) -> tensor.EmptyOp | None:
+    """The empty tensor that a chain of updates turns into `value`, if the chain serves nothing else."""
+    while isinstance(op := value.op, linalg.GenericOp | tensor.InsertSliceOp | scf.ForOp) and len(op.results) == 1:
+        value = op.operands[1] if isinstance(op, tensor.InsertSliceOp) else op.operands[-1]
+        readers = [user for user in value.uses if not isinstance(user, tensor.DimOp)]
+        if readers != [op] or value.block is not op.parent:
+            break
+        if isinstance(value.op, tensor.EmptyOp):
+            return value.op
+    return None
+
+
+def _join_in_place(concat: tensor.ConcatOp) -> None:
+    """Inserts each part as soon as it exists. Bufferization then computes it there, unless something else reads it."""
+    type, dim, parts = concat.result.tensor_type, concat.dim, concat.inputs
+    widths = [part.tensor_type.shape[dim] for part in parts]
+    if type.encoding or 0 in type.shape or min(widths) < 1 or sum(widths) != type.shape[dim]:
+        return
+    if any(part.type is not type.with_shape(_with(type.shape, dim, width)) for part, width in zip(parts, widths)):
+        return
+    local = {part: at for at, part in enumerate(parts) if part.block is concat.parent and _origin(part)}
+    makers = {at: part.op for part, at in local.items() if part.op}
+    early = sorted(makers, key=lambda at: concat.block.order_of(makers[at]))
+    if not early or (first := _origin(parts[early[0]])) is None:
+        return
+    builder, sizes = Builder(first, concat.loc), first.mixed_sizes
+    whole = builder(tensor.EmptyOp.build(_with(sizes, dim, sum(widths)), type.element))
+    for at in [*early, *(at for at in range(len(parts)) if at not in makers)]:
+        if at in makers:
+            builder.move_after(makers[at])
+        else:
+            builder.move_to(concat)
+        offsets = _with([0] * type.rank, dim, sum(widths[:at]))
+        box = offsets, _with(sizes, dim, widths[at]), [1] * type.rank
+        whole = builder(tensor.InsertSliceOp.build(parts[at], whole, *box))
+    Rewriter(concat).replace(concat, whole)
+
+
+def _with(items: Sequence[T], dim: int, item: T) -> list[T]:
+    return [*items[:dim], item, *items[dim + 1 :]]
 
 
 def is_plain_pad(pad: tensor.PadOp) -> bool:
@@ -30,35 +77,29 @@ def is_plain_pad(pad: tensor.PadOp) -> bool:
         return False
     if pad.low or pad.high or min((*pad.static_low, *pad.static_high), default=-1) < 0 or 0 in source.shape:
         return False
-    # Any other user reads the interior, which costs a generic nothing.
-    others = [user for user in pad.source.uses if user is not pad and not isinstance(user, tensor.DimOp)]
-    if not all(isinstance(user, linalg.GenericOp) and pad.source not in user.outputs for user in others):
+    if not all(user is pad or _reads_any_view(user, pad.source) for user in pad.source.uses):
         return False
     shape = pad.padded_shape(source.shape, pad.static_low, pad.static_high)
     return source.encoding is None and pad.result.type is source.with_shape(shape)
 
 
-def _first_writer(value: Value) -> linalg.GenericOp | None:
-    """The start of a chain of generics that update an empty tensor into `value`, and serve nothing else."""
-    while isinstance(op := value.op, linalg.GenericOp) and len(op.results) == 1:
-        value = op.outputs[0]
-        if isinstance(value.op, tensor.EmptyOp):
-            return op
-        if not value.has_one_use or value.block is not op.parent:
-            break
-    return None
+def _reads_any_view(user: Operation, value: Value) -> bool:
+    """Whether the op could read the interior of a larger tensor at no cost."""
+    if isinstance(user, linalg.GenericOp | tensor.InsertSliceOp):
+        return value not in (user.operands[at] for at in user.init_span())
+    return isinstance(user, tensor.DimOp | tensor.ExtractOp | tensor.ExtractSliceOp)
 
 
-def _pad_in_place(pad: tensor.PadOp, first: linalg.GenericOp) -> None:
-    source, empty, low, high = pad.source, first.outputs[0].op, pad.static_low, pad.static_high
-    assert source.op is not None and isinstance(empty, tensor.EmptyOp)
-    builder, inner, steps = Builder(first), empty.mixed_sizes, [1] * len(low)
+def _pad_in_place(pad: tensor.PadOp, empty: tensor.EmptyOp) -> None:
+    source, low, high = pad.source, pad.static_low, pad.static_high
+    assert source.op is not None
+    builder, inner, steps = Builder(empty), empty.mixed_sizes, [1] * len(low)
     outer = [index_math.add(builder, size, before + after) for size, before, after in zip(inner, low, high)]
     if static_part(outer) != pad.result.tensor_type.shape:
         return
     users = set(source.uses)
     whole = builder(tensor.EmptyOp.build(outer, source.tensor_type.element))
-    first.outputs = [builder(tensor.ExtractSliceOp.build(whole, low, inner, steps))]
+    empty.result.replace_uses(builder(tensor.ExtractSliceOp.build(whole, low, inner, steps)))
     builder.move_after(source.op)
     whole = builder(tensor.InsertSliceOp.build(source, whole, low, inner, steps))
     assert pad.constant_padding and pad.constant_padding.op

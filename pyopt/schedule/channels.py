@@ -50,9 +50,9 @@ def choose_channels(root: Operation, vector_bits: int) -> dict[Value, Dims]:
     seen: set[Value] = set()
     for op in root.find(linalg.GenericOp):
         if op.results and op.results[0] not in seen and _gains(op, vector_bits):
-            region = _spread(_of_convolution(op), chosen)
+            region, meets_channels_last = _spread(_of_convolution(op), chosen)
             seen.update(region)
-            if _pays(region, op):
+            if meets_channels_last or _mixes_channels(region, op):
                 chosen.update(region)
     return chosen
 
@@ -66,7 +66,7 @@ def _gains(op: linalg.GenericOp, vector_bits: int) -> bool:
     return channels >= min(lanes_of(op, vector_bits), count_of(op, roles.output_image[-1:]))
 
 
-def _pays(region: Mapping[Value, Dims], start: linalg.GenericOp) -> bool:
+def _mixes_channels(region: Mapping[Value, Dims], start: linalg.GenericOp) -> bool:
     """Depthwise convolutions alone do too little with each element to make up for the transposes."""
     for op in {start, *(value.op for value in region)}:
         roles = convolution_of(op) if op else None
@@ -75,17 +75,27 @@ def _pays(region: Mapping[Value, Dims], start: linalg.GenericOp) -> bool:
     return False
 
 
-def _spread(start: Found, taken: Mapping[Value, Dims]) -> dict[Value, Dims]:
+def _spread(start: Found, taken: Mapping[Value, Dims]) -> tuple[dict[Value, Dims], bool]:
+    """Also tells whether the region borders on an image whose channels are last, where it would save a transpose."""
     region: dict[Value, Dims] = {}
-    pending = list(start)
+    pending, meets_channels_last = list(start), False
     for value, channels in pending:
-        if value in region or value in taken or not _moves(value, channels):
+        if value in region or value in taken:
+            continue
+        if not _moves(value, channels):
+            meets_channels_last |= _is_image(value, channels) and not _is_made_anew(value)
             continue
         region[value] = channels
         if not _is_made_anew(value):
             for op in filter(None, (value.op, *value.uses)):
                 pending += _across(op, value, channels)
-    return region
+    return region, meets_channels_last
+
+
+def _is_image(value: Value, channels: Dims) -> bool:
+    """Whether it has channels, and other dimensions than a batch."""
+    long = {dim for dim, size in enumerate(linalg.shape_of(value.type)) if size != 1}
+    return bool(long & channels and long - channels - {0})
 
 
 def _moves(value: Value, channels: Dims) -> bool:

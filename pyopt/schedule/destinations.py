@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import linalg, tensor
-from pyopt.ir import AffineMap, Builder, Operation, Value
+from pyopt.ir import AffineMap, Builder, FloatAttr, Operation, Value
 from pyopt.ir.effects import erase_dead_ops, has_no_effects
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
@@ -25,6 +25,11 @@ def fill_value(value: Value) -> Value | None:
         return None
     (scalar,) = fill.yielded
     return fill.operands[scalar.index] if scalar in fill.body.args else scalar
+
+
+def starts_from_zero(op: linalg.GenericOp) -> bool:
+    value = fill_value(op.outputs[0])
+    return value is not None and isinstance(value.constant, FloatAttr) and value.constant.number == 0
 
 
 def filled(builder: Builder, init: Value, value: Value) -> Value:
@@ -77,10 +82,10 @@ def _is_spare(op: linalg.GenericOp, at: int) -> bool:
     value = op.inputs[at]
     is_alike = value.type is op.results[0].type and op.indexing_maps[at] is op.output_maps[0]
     producer = value.producer(linalg.GenericOp)
-    return is_alike and value.has_one_use and producer is not None and producer.parent is op.parent and _is_fresh(value)
+    return is_alike and value.has_one_use and producer is not None and producer.parent is op.parent and is_fresh(value)
 
 
-def _is_fresh(value: Value) -> bool:
+def is_fresh(value: Value) -> bool:
     """Whether the tensor's buffer is surely one that may be written: that of a `tensor.empty`."""
     for _ in range(8):
         if not isinstance(value.op, linalg.GenericOp):

@@ -19,7 +19,7 @@ from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule import arrays
 from pyopt.schedule.arrays import Array, array_of, compact, constant_of, is_plain, over_dims, over_loops
-from pyopt.schedule.destinations import fill_value, filled, new_init
+from pyopt.schedule.destinations import filled, new_init, starts_from_zero
 from pyopt.transforms.linalg.operands import drop_needless_inputs, overwrites
 
 
@@ -79,15 +79,9 @@ class FoldScales(TuningPass, name="schedule-fold-scales"):
         for each, product in () if self.settings.exact_floats else _sums_of_products(op):
             is_simple = product.add.result.type in (f32, f64) and not product.lhs_casts and not product.rhs_casts
             weights = [at for at, value in enumerate(each.inputs) if arrays.is_constant(value)]
-            if is_simple and weights and _starts_from_zero(each):
+            if is_simple and weights and starts_from_zero(each):
                 _fold_scales(each, weights[-1])
         erase_dead_ops(op)
-
-
-def _starts_from_zero(op: linalg.GenericOp) -> bool:
-    start = fill_value(op.outputs[0])
-    number = start.constant if start else None
-    return isinstance(number, FloatAttr) and number.number == 0
 
 
 class _Step(NamedTuple):
