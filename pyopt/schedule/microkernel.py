@@ -13,13 +13,14 @@ from pyopt.passes.base import TuningPass
 from pyopt.schedule.kernels import Kernel, extents_of
 from pyopt.schedule.lanes import Lanes
 from pyopt.schedule.plan import Plan, planned_kernels
+from pyopt.schedule.prefetching import Prefetcher
 from pyopt.schedule.spans import spans_of
 from pyopt.schedule.steps import GroupSteps, steps_for
 
 _Update = Callable[[list[Lanes], Sequence[Value]], Sequence[Value]]
 
 _UNROLL = 4
-_LINE_BITS = 512
+_MOST_EPILOGUE_COST = 12
 
 
 class VectorizeContractions(TuningPass, name="schedule-vectorize-contractions"):
@@ -27,6 +28,8 @@ class VectorizeContractions(TuningPass, name="schedule-vectorize-contractions"):
 
     def run(self, op: Operation) -> None:
         for kernel, plan in planned_kernels(op):
+            if kernel.epilogue and sum(12 if each.dialect == "math" else 1 for each in kernel.epilogue.op.body) > _MOST_EPILOGUE_COST:
+                kernel = kernel._replace(epilogue=None)
             _Block(kernel, plan, self.settings.exact_floats).emit()
             kernel.erase()
 
@@ -39,6 +42,7 @@ class _Block:
         self.n = len(self.main.parallel_loops) - 1
         self.m = self.n - 1
         self.element = self.main.outputs[0].memref_type.element
+        self.prefetcher = Prefetcher(self.builder, self.main, plan, self.extents)
         self.steps = steps_for(self.builder, self.main, plan, exact_floats)
 
     def emit(self) -> None:
@@ -81,14 +85,12 @@ class _Block:
             )
 
         def fill() -> Sequence[Value]:
-            assert self.kernel.prologue is not None
-            return corner.compute(self.kernel.prologue.op, {}) * (rows * len(starts))
+            return building.choose(
+                builder, is_inside, lambda: self.fill(pieces(False)), lambda: self.fill(pieces(True))
+            )
 
         sums = building.choose(builder, self.kernel.prologue.condition, fill, load) if self.kernel.prologue else load()
-        if plan.prefetches:
-            for top in list(starts.values())[:: max(1, _LINE_BITS // (plan.lanes * bit_width(self.element)))]:
-                for start in row_starts:
-                    self.prefetch(2, top.moved(self.n, columns).at({self.m: start}))
+        self.prefetcher.next_output(corner, row_starts, columns)
         if excess:
             sums = [builder(arith.SubIOp(sum, excess[at % rows])) for at, sum in enumerate(sums)]
         sums = self.accumulate(corner, row_starts, sums)
@@ -96,13 +98,9 @@ class _Block:
             builder, is_inside, lambda: self.store(pieces(False), sums), lambda: self.store(pieces(True), sums)
         )
 
-    def prefetch(self, operand: int, place: Lanes) -> None:
-        """The output is wanted in L1 for the next tile, and the rows in L2 for the next row of tiles."""
-        subscripts = place.subscripts(self.main.indexing_maps[operand])
-        buffer, hint = self.main.operands[operand], 3 if operand else 2
-        self.builder.insert(
-            memref.PrefetchOp(buffer, subscripts, is_write=False, locality_hint=hint, is_data_cache=True)
-        )
+    def fill(self, pieces: list[Lanes]) -> list[Value]:
+        assert self.kernel.prologue is not None
+        return [piece.compute(self.kernel.prologue.op, {})[0] for piece in pieces]
 
     def load(self, pieces: list[Lanes]) -> list[Value]:
         return [piece.read(self.main.outputs[0], self.main.output_maps[0]) for piece in pieces]
@@ -123,12 +121,9 @@ class _Block:
         builder, plan = self.builder, self.plan
         panel = index_math.divide(builder, corner.point[self.n], plan.columns)
 
-        # Each tile of a row of tiles fetches one of the rows that the next will need.
-        ahead = index_math.add(builder, len(row_starts), index_math.minimum(builder, panel, len(row_starts) - 1))
-
         def steps(places: list[Lanes], sums: Sequence[Value]) -> Sequence[Value]:
-            if plan.prefetches and not plan.packs_rows:
-                self.prefetch(0, places[0].moved(self.m, ahead))
+            self.prefetcher.next_rows(places[0], panel, len(row_starts))
+            self.prefetcher.next_columns(places[0], panel, len(places))
             for here in places:
                 sums = self.steps.step(here, panel, row_starts, sums)
             return sums

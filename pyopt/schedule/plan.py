@@ -22,7 +22,7 @@ from pyopt.transforms.linalg.interchange import interchange
 from pyopt.transforms.linalg.tiling import tile_of
 
 PLAN = "schedule.plan"
-_SWITCHES = ("packs_rows", "packs_columns", "prefetches", "flips_columns", "pairs_rows")
+_SWITCHES = ("packs_rows", "packs_columns", "prefetches", "streams", "flips_columns", "pairs_rows")
 
 # The model is of a core that starts two FMAs and two loads in each cycle, as AMD's have since Zen 2 and Intel's since
 # Skylake. A rule of thumb follows from no manual: judge a change to one by tools/bench_kernels.py.
@@ -56,6 +56,8 @@ class Plan(NamedTuple):
     packs_columns: bool
     prefetches: bool
     """Whether the rows and the output are too large to stay in cache."""
+    streams: bool = False
+    """Whether the columns are constants whose next block is fetched while one is in use."""
     group: int = 1
     """How many steps of the last reduction loop a dot product takes at once. The next three are only for those."""
     factor_bits: int = 0
