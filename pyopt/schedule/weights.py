@@ -21,7 +21,7 @@ from pyopt.ir import (
     Type,
     Value,
 )
-from pyopt.ir.dense import storage_bytes
+from pyopt.ir.dense import filled_bytes, storage_bytes
 from pyopt.ir.effects import erase_dead_ops
 from pyopt.ir.resources import dense_form
 from pyopt.ir.symbols import references
@@ -72,16 +72,7 @@ def prepacked(
     if panels is None:
         return None
     type = MemRefType(panels.type.shape, panels.type.element)
-    packed = memref.GlobalOp(
-        sym_name=f"{original.sym_name}_packed",
-        sym_visibility="private",
-        global_type=type,
-        initial_value=panels,
-        constant=True,
-        alignment=64,
-        loc=original.loc,
-    )
-    value = Builder(getter)(memref.GetGlobalOp(global_name=symbols.insert(getter, packed), type=type))
+    value = Builder(getter)(memref.GetGlobalOp(global_name=_global_of(panels, original, getter, symbols), type=type))
 
     starts: list[Mixed] = [0] * len(order)
     for tile in tiles:
@@ -95,6 +86,23 @@ def prepacked(
     for start, step in zip(starts, steps):
         position = index_math.add(builder, position, index_math.multiply(builder, start, step))
     return builder(memref.ReinterpretCastOp.build(value, position, sizes, steps[len(outer) :]))
+
+
+def _global_of(panels: DenseElements, original: memref.GlobalOp, user: Operation, symbols: Symbols) -> str:
+    """Weights that several contractions read alike are kept once."""
+    name = f"{original.sym_name}_packed"
+    known = symbols.lookup(user, name)
+    type = MemRefType(panels.type.shape, panels.type.element)
+    packed = memref.GlobalOp(
+        sym_name=name,
+        sym_visibility="private",
+        global_type=type,
+        initial_value=panels,
+        constant=True,
+        alignment=64,
+        loc=original.loc,
+    )
+    return name if known is not None and known.attrs == packed.attrs else symbols.insert(user, packed)
 
 
 def _same_base(view: Value) -> Value:
@@ -124,13 +132,20 @@ def _panels(
         elements = np.ndarray(view.shape, f"u{size}", data.data, offset * step, [stride * step for stride in strides])
     except ValueError:  # The view reaches outside the data.
         return None
-    padded = np.pad(elements.transpose(order), [(0, 0)] * len(leading) + [(0, count * columns - width)])
-    panels = np.moveaxis(padded.reshape(*leading, count, columns), -2, outer)
-    if groups:
-        panels = np.pad(panels, [(0, 0)] * len(leading) + [(0, -leading[-1] % groups.size), (0, 0)])
-        panels = groups.convert(panels).reshape(*panels.shape[:-2], -1, groups.size, columns).swapaxes(-1, -2)
-        type = TensorType(panels.shape, groups.element)
-    return DenseElements(type, panels.tobytes())
+    source, (whole, rest) = elements.transpose(order), divmod(width, columns)
+
+    def fill(room: memoryview) -> None:
+        target = np.moveaxis(np.ndarray(type.shape, source.dtype, room), outer, -2)
+        target[..., :whole, :] = source[..., : whole * columns].reshape(*leading, whole, columns)
+        target[..., whole:, :rest] = source[..., None, whole * columns :]
+
+    packed = filled_bytes(type.count * size, fill)
+    if not groups:
+        return DenseElements(type, packed)
+    panels = np.ndarray(type.shape, source.dtype, packed)
+    panels = np.pad(panels, [(0, 0)] * len(leading) + [(0, -leading[-1] % groups.size), (0, 0)])
+    panels = groups.convert(panels).reshape(*panels.shape[:-2], -1, groups.size, columns).swapaxes(-1, -2)
+    return DenseElements(TensorType(panels.shape, groups.element), panels.tobytes())
 
 
 def erase_unused_constants(root: Operation) -> None:
