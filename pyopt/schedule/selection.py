@@ -7,12 +7,13 @@ from collections.abc import Iterable
 
 from pyopt.analysis.alias import AliasAnalysis
 from pyopt.dialects import linalg, memref
-from pyopt.ir import DYNAMIC, UNIT, FloatType, MemRefType, Operation, Type, Value, bit_width
+from pyopt.ir import DYNAMIC, UNIT, FloatType, MemRefType, Operation, Type, Value, bit_width, i1
 from pyopt.ir.affine import Const, Dim
 from pyopt.ir.affine_simplify import linear_coefficients
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE
+from pyopt.schedule.lookups import LOOKUPS, tables_of
 from pyopt.schedule.overlap import FROM_TENSORS, doubts_about, guard
 from pyopt.schedule.windows import has_window
 from pyopt.transforms.linalg.generalize import generalize
@@ -66,14 +67,14 @@ def _read_through_output(op: linalg.GenericOp) -> None:
 def _is_machine_element(type: Type) -> bool:
     if isinstance(type, FloatType):
         return type.name in ("f16", "bf16", "f32", "f64")
-    return is_lane_type(type) and bit_width(type) in (8, 16, 32, 64)
+    return is_lane_type(type) and bit_width(type) in (1, 8, 16, 32, 64)
 
 
 def _is_tunable(op: linalg.StructuredOp) -> bool:
     ranges = op.known_loop_ranges
     if op.results or not op.outputs or 0 in ranges or (DYNAMIC not in ranges and math.prod(ranges) < _LEAST_POINTS):
         return False
-    for operand in op.operands:
+    for operand in (*op.operands, *tables_of(op)):
         if linalg.container(operand.type) and not (
             isinstance(operand.type, MemRefType)
             and memref.is_strided(operand.type)
@@ -82,7 +83,15 @@ def _is_tunable(op: linalg.StructuredOp) -> bool:
             return False
     if any(linear_coefficients(expr, op.num_loops, 0) is None for map in op.indexing_maps for expr in map.results):
         return False
-    return can_vectorize_body(op) and all(each.is_speculatable() for each in op.body) and _writes_each_element_once(op)
+    return _has_tunable_body(op) and _writes_each_element_once(op)
+
+
+def _has_tunable_body(op: linalg.StructuredOp) -> bool:
+    if linalg.match_product(op.body) and any(arg.type is i1 for arg in op.body.args):
+        return False  # Contractions are planned and packed in whole bytes.
+    return can_vectorize_body(op, LOOKUPS) and all(
+        isinstance(each, LOOKUPS) or each.is_speculatable() for each in op.body
+    )
 
 
 def _writes_each_element_once(op: linalg.StructuredOp) -> bool:
@@ -108,6 +117,7 @@ def _updates_whole(op: Operation | None, buffer: Value) -> bool:
         and list(op.outputs) == [buffer]
         and op.output_maps[0].is_permutation
         and not op.index_ops
+        and not any(isinstance(each, LOOKUPS) for each in op.body)
     )
 
 

@@ -37,7 +37,7 @@ def coalesce(root: ForLoop, rewriter: Rewriter) -> None:
         raise Obstacle("no loop is all its body, with bounds that it does not change and a start and step that suit")
     for band in bands:
         rewriter.move_to(band[0])
-        (_coalesce_scf if isinstance(root, scf.ForOp) else _coalesce_affine)(band, rewriter)  # type: ignore[arg-type]
+        (coalesce_scf if isinstance(root, scf.ForOp) else _coalesce_affine)(band, rewriter)  # type: ignore[arg-type]
 
 
 def _fits(loop: ForLoop) -> bool:
@@ -191,7 +191,8 @@ def _remember_carried(
     return remembered
 
 
-def _coalesce_scf(band: Sequence[scf.ForOp], rewriter: Rewriter) -> None:
+def coalesce_scf(band: Sequence[scf.ForOp], rewriter: Rewriter) -> None:
+    """For a perfect nest whose bounds are known before it. The rewriter stands before the first loop, which is kept."""
     outer, previous = band[0], band[0].prev
     starts = [(loop.lower_bound, loop.step) for loop in band]
     ranges = [(loop.lower_bound, loop.upper_bound) for loop in band]
