@@ -141,7 +141,7 @@ MODULES = {
     "schedule.windows": "schedule-plan-windows",
     "schedule.window_tiles": "schedule-vectorize-windows",
     "schedule.views": "schedule-simplify-views",
-    "schedule.plan": "schedule-plan-contractions",
+    "schedule.planning": "schedule-plan-contractions",
     "schedule.threads": "schedule-distribute",
     "schedule.packing": "schedule-tile-contractions schedule-pack-contractions",
     "schedule.repacking": "schedule-hoist-packing",

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
-from pyopt.dialects import arith, memref
+from pyopt.dialects import arith, math
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.scf import building
-from pyopt.ir import Builder, Mixed, Operation, Value, bit_width
+from pyopt.ir import UNIT, Builder, Mixed, Operation, Value
 from pyopt.passes.base import TuningPass
-from pyopt.schedule.kernels import Kernel, extents_of
+from pyopt.schedule.kernels import EPILOGUE, MAIN, Kernel, extents_of
 from pyopt.schedule.lanes import Lanes
 from pyopt.schedule.plan import Plan, planned_kernels
 from pyopt.schedule.prefetching import Prefetcher
@@ -19,8 +19,10 @@ from pyopt.schedule.steps import GroupSteps, steps_for
 
 _Update = Callable[[list[Lanes], Sequence[Value]], Sequence[Value]]
 
-_UNROLL = 4
-_MOST_EPILOGUE_COST = 12
+_LEAST_TRIP = 16
+"""A rule of thumb: a loop with fewer multiply-adds than this in a trip is unrolled, to hide its counting."""
+_SHORT_EPILOGUE = 16
+_FUNCTIONS = (math.ElementaryOp, math.PowFOp)
 
 
 class VectorizeContractions(TuningPass, name="schedule-vectorize-contractions"):
@@ -28,10 +30,20 @@ class VectorizeContractions(TuningPass, name="schedule-vectorize-contractions"):
 
     def run(self, op: Operation) -> None:
         for kernel, plan in planned_kernels(op):
-            if kernel.epilogue and sum(12 if each.dialect == "math" else 1 for each in kernel.epilogue.op.body) > _MOST_EPILOGUE_COST:
-                kernel = kernel._replace(epilogue=None)
-            _Block(kernel, plan, self.settings.exact_floats).emit()
-            kernel.erase()
+            _Block(_without_long_epilogue(kernel), plan, self.settings.exact_floats).emit()
+
+
+def _without_long_epilogue(kernel: Kernel) -> Kernel:
+    """A copy for each accumulator would spill them all. As a kernel of its own, it finds the block in cache."""
+    if kernel.epilogue is None:
+        return kernel
+    update = kernel.epilogue.op
+    if len(update.body.ops) <= _SHORT_EPILOGUE and not any(isinstance(op, _FUNCTIONS) for op in update.body):
+        return kernel
+    kernel.epilogue.outermost.attrs.pop(EPILOGUE)
+    update.attrs.pop(EPILOGUE, None)
+    update.attrs[MAIN] = UNIT
+    return kernel._replace(epilogue=None)
 
 
 class _Block:
@@ -60,6 +72,7 @@ class _Block:
                     for left, right, columns in column_spans:
                         with building.loop(builder, left, right, columns) as j:
                             self.tile(first.at({self.n: j}), rows, columns, excess)
+        self.kernel.erase()
 
     def tile(self, corner: Lanes, rows: int, columns: int, excess: Sequence[Value]) -> None:
         """Accumulators are listed column by column. A tile at the edge differs only in how it loads and stores."""
@@ -128,7 +141,7 @@ class _Block:
                 sums = self.steps.step(here, panel, row_starts, sums)
             return sums
 
-        return self.reduce(corner, len(row_starts), sums, _UNROLL, steps)
+        return self.reduce(corner, len(row_starts), sums, 1 if len(sums) >= _LEAST_TRIP else 2, steps)
 
     def excess(self, corner: Lanes, rows: int) -> Sequence[Value]:
         """For each row, how much too large its sums come out if the columns are flipped."""

@@ -129,10 +129,16 @@ def _absorb_fill(main: linalg.GenericOp, aliases: AliasAnalysis) -> None:
     if not (_updates_whole(fill, output) and main.output_maps[0].is_projected_permutation):
         return
     assert isinstance(fill, linalg.GenericOp)
-    is_uniform = not any(
-        isinstance(value.type, MemRefType) and fill.reads(at) for at, value in enumerate(fill.operands)
-    )
-    if is_uniform and _is_apart_from(output, main.inputs, aliases):
+    # A constant, a bias or a copy, but no transpose, which a register tile would have to gather.
+    inner = fill.output_maps[0].dim_positions[-1:]
+    is_in_order = not any(loop in inner for map in fill.input_maps for loop in map.dim_positions[:-1])
+    is_plain = fill.body.first is fill.body.last or not any(linalg.container(value.type) for value in fill.inputs)
+    if (
+        is_in_order
+        and is_plain
+        and not fill.reads(len(fill.inputs))
+        and _is_apart_from(output, [*main.inputs, *fill.inputs], aliases)
+    ):
         fill.move_before(main)
         fill.attrs[PROLOGUE] = fill.attrs.pop(MAIN)
 

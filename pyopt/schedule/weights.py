@@ -53,17 +53,10 @@ def prepacked(
     while isinstance(whole.op, memref.SubViewOp):
         tiles.append(whole.op)
         whole = whole.op.source
-    getter = _same_base(whole).op
-    if not isinstance(getter, memref.GetGlobalOp) or getter.result.memref_type.layout is not None:
+    found = _constant_behind(whole, symbols)
+    if found is None:
         return None
-    original = symbols.lookup(getter, getter.global_name)
-    assert isinstance(original, memref.GlobalOp)
-    strides, offset = memref.strides_and_offset(whole.memref_type)
-    if not original.constant or DYNAMIC in (offset, *strides, *whole.memref_type.shape):
-        return None
-    data = dense_form(original.initial_value)
-    if data is None or data.type.element is not whole.memref_type.element:
-        return None
+    getter, original, data = found
 
     dims = {loop: dim for dim, loop in enumerate(map.dim_positions)}
     outer = [dim for loop, dim in dims.items() if loop != n and loop not in depth]
@@ -86,6 +79,26 @@ def prepacked(
     for start, step in zip(starts, steps):
         position = index_math.add(builder, position, index_math.multiply(builder, start, step))
     return builder(memref.ReinterpretCastOp.build(value, position, sizes, steps[len(outer) :]))
+
+
+def can_prepack(view: Value, symbols: Symbols) -> bool:
+    return _constant_behind(view, symbols) is not None
+
+
+def _constant_behind(view: Value, symbols: Symbols) -> tuple[memref.GetGlobalOp, memref.GlobalOp, DenseElements] | None:
+    getter = _same_base(view).op
+    if not isinstance(getter, memref.GetGlobalOp) or getter.result.memref_type.layout is not None:
+        return None
+    original = symbols.lookup(getter, getter.global_name)
+    assert isinstance(original, memref.GlobalOp)
+    strides, offset = memref.strides_and_offset(view.memref_type)
+    if not original.constant or DYNAMIC in (offset, *strides, *view.memref_type.shape):
+        return None
+    data = dense_form(original.initial_value)
+    if data is None or data.type.element is not view.memref_type.element:
+        return None
+    # Panels of overlapping windows, such as those of a convolution's image, would be much larger than the data.
+    return (getter, original, data) if view.memref_type.count <= data.type.count else None
 
 
 def _global_of(panels: DenseElements, original: memref.GlobalOp, user: Operation, symbols: Symbols) -> str:
@@ -115,14 +128,12 @@ def _same_base(view: Value) -> Value:
 def _panels(
     data: DenseElements, view: MemRefType, order: list[int], outer: int, columns: int, groups: Groups | None
 ) -> DenseElements | None:
-    """A view of the data as (outer..., panel, k..., lane). None if that would be much larger than the data."""
+    """A view of the data as (outer..., panel, k..., lane). None if it reaches outside the data."""
     import numpy as np
 
     *leading, width = (view.shape[dim] for dim in order)
     count = -(-width // columns)
     type = TensorType((*leading[:outer], count, *leading[outer:], columns), view.element)
-    if view.count > data.type.count:  # Its windows overlap, as those of a convolution's image do.
-        return None
     if data.is_splat and not groups:
         return data.reshaped(type)
     size = storage_bytes(view.element)
@@ -130,7 +141,7 @@ def _panels(
     step = 0 if data.is_splat else size
     try:
         elements = np.ndarray(view.shape, f"u{size}", data.data, offset * step, [stride * step for stride in strides])
-    except ValueError:  # The view reaches outside the data.
+    except ValueError:
         return None
     source, (whole, rest) = elements.transpose(order), divmod(width, columns)
 
