@@ -9,8 +9,9 @@ from pyopt.ir import AffineMap, Operation
 from pyopt.ir.affine import Const, Dim
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
+from pyopt.schedule.destinations import is_fill
 from pyopt.transforms.linalg.fusion import can_fuse_elementwise, fuse_elementwise
-from pyopt.transforms.linalg.operands import drop_needless_inputs
+from pyopt.transforms.linalg.operands import drop_needless_inputs, inline_constants
 
 _MOST_OPS = 128
 _MOST_OPERANDS = 12
@@ -55,6 +56,9 @@ def _fuse_into(consumer: linalg.GenericOp) -> None:
         consumer = fuse_elementwise(consumer, at, Rewriter(consumer))
         if not consumer.reduction_loops or not linalg.match_product(consumer.body):
             drop_needless_inputs.function(consumer, Rewriter(consumer))
+    is_product = consumer.reduction_loops and linalg.match_product(consumer.body)
+    while not is_product and not is_fill(consumer) and inline_constants.function(consumer, Rewriter(consumer)):
+        pass
 
 
 def _pays(consumer: linalg.GenericOp, at: int) -> bool:
