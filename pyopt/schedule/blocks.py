@@ -206,8 +206,8 @@ class _Nest:
     def compute(self, offsets: list[Mixed], sizes: list[Mixed], last_init: Value | None = None) -> None:
         """Makes the tiles of the ops that have just so many of the loops."""
         rewriter = self.rewriter
-        for op, loops in reversed(self.chain.items()):
-            if len(loops) != len(offsets):
+        for op in sorted(self.chain, key=self.last.block.order_of):
+            if len(loops := self.chain[op]) != len(offsets):
                 continue
             given = {at: self.tiles[value] for at, value in enumerate(op.operands) if value in self.tiles}
             init = op.outputs[0]
