@@ -31,6 +31,10 @@ class Slide(NamedTuple):
     dilation: int
     start: int
 
+    def is_alone_in(self, map: AffineMap) -> bool:
+        """Whether no other subscript of the image uses either of its loops."""
+        return sum(not expr.dims.isdisjoint((self.position, self.tap)) for expr in map.results) == 1
+
 
 def slides_of(op: linalg.StructuredOp, at: int) -> list[Slide]:
     """The dimensions of an operand along which a window slides."""
@@ -158,7 +162,7 @@ def _lay_along(kernel: Kernel, at: int, lanes: Steps, symbols: Symbols) -> None:
     if kernel.prologue:
         kernel.first.move_before(main)
     builder = Builder(kernel.first)
-    loops = [*(loop for loop in map.dim_positions if loop is not None and loop not in own), *own]
+    loops = [*(loop for loop in range(main.num_loops) if loop in map.dim_positions and loop not in own), *own]
     access = Access.of(builder, filter, map)
     if constant := ConstantView.of(access, loops, sizes, symbols):
         laid = constant.derived(constant.bits, "lanes", symbols)
