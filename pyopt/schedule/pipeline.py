@@ -21,8 +21,9 @@ class ScheduleTensors(TuningPass, name="schedule-tensors"):
         if any(each.dialect == "linalg" and each.results and each.regions for each in op.walk()):
             self.run_pipeline(op, "linalg-generalize")
             _run_steps(self, op, "resolve-sizes trim-results fold-constants move-biases fold-scales")
-            _run_steps(self, op, "fuse-producers choose-layouts own-inits fold-reshapes defer-views")
-            _run_steps(self, op, "recompute invert-sums tile-products fuse-rows update-in-place pad-in-place")
+            _run_steps(self, op, "fuse-producers choose-layouts split-phases own-inits fold-reshapes defer-views")
+            _run_steps(self, op, "recompute invert-sums tile-products fuse-rows update-in-place")
+            _run_steps(self, op, "pad-planes pad-in-place")
             for each in op.find(linalg.StructuredOp):
                 if each.results:
                     each.attrs[FROM_TENSORS] = UNIT
