@@ -9,6 +9,8 @@ from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.linalg.operands import empty_like, erase_inputs
 
+_MOST_UPDATES = 128
+
 
 def is_fill(op: Operation | None) -> bool:
     """Whether an op sets a whole tensor to one value."""
@@ -87,7 +89,7 @@ def _is_spare(op: linalg.GenericOp, at: int) -> bool:
 
 def is_fresh(value: Value) -> bool:
     """Whether the tensor's buffer is surely one that may be written: that of a `tensor.empty`."""
-    for _ in range(8):
+    for _ in range(_MOST_UPDATES):
         if not isinstance(value.op, linalg.GenericOp):
             break
         value = value.op.tied_init(value)

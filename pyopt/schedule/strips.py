@@ -137,7 +137,7 @@ def _tile(chain: Sequence[Operation], rows: int) -> None:
     last = chain[-1]
     rewriter = Rewriter(last)
     whole = new_init(rewriter, last.result)
-    batch, height, *rest = whole.op.mixed_sizes if isinstance(whole.op, tensor.EmptyOp) else ()
+    batch, height, *rest = tensor.sizes_of(rewriter, whole)
     sizes: list[Mixed] = [1, rows, *rest]
 
     def one_strip(position: list[Mixed], carried: Sequence[Value]) -> list[Value]:
