@@ -1,0 +1,1 @@
+"""Elementary functions on vectors as inline arithmetic. LLVM would call libm once for each lane."""
