@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pyopt.dialects import arith, linalg
 from pyopt.ir import AffineMap, Operation
 from pyopt.ir.affine import Const, Dim
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
+from pyopt.schedule.destinations import is_fill
 from pyopt.transforms.linalg.fusion import can_fuse_elementwise, fuse_elementwise
-from pyopt.transforms.linalg.operands import drop_needless_inputs
+from pyopt.transforms.linalg.operands import drop_needless_inputs, inline_constants
 
 _MOST_OPS = 128
 _MOST_OPERANDS = 12
@@ -19,13 +22,17 @@ class FuseProducers(TuningPass, name="schedule-fuse-producers"):
     """Fuse elementwise producers into their consumers, and transposes and widening into contractions."""
 
     def run(self, op: Operation) -> None:
-        generics = [each for each in op.find(linalg.GenericOp) if each.results]
-        for each in generics:
-            _name_unit_loops(each)
-        # From the end of a chain, because fusing costs as much as the producer is large.
-        for consumer in reversed(generics):
-            if consumer.parent is not None:
-                _fuse_into(consumer)
+        fuse_producers([each for each in op.find(linalg.GenericOp) if each.results])
+
+
+def fuse_producers(consumers: Sequence[linalg.GenericOp]) -> None:
+    """For ops on tensors, in the order of the program."""
+    for each in consumers:
+        _name_unit_loops(each)
+    # From the end of a chain, because fusing costs as much as the producer is large.
+    for consumer in reversed(consumers):
+        if consumer.parent is not None:
+            _fuse_into(consumer)
 
 
 def _name_unit_loops(op: linalg.GenericOp) -> None:
@@ -49,6 +56,9 @@ def _fuse_into(consumer: linalg.GenericOp) -> None:
         consumer = fuse_elementwise(consumer, at, Rewriter(consumer))
         if not consumer.reduction_loops or not linalg.match_product(consumer.body):
             drop_needless_inputs.function(consumer, Rewriter(consumer))
+    is_product = consumer.reduction_loops and linalg.match_product(consumer.body)
+    while not is_product and not is_fill(consumer) and inline_constants.function(consumer, Rewriter(consumer)):
+        pass
 
 
 def _pays(consumer: linalg.GenericOp, at: int) -> bool:
