@@ -64,7 +64,12 @@ class VectorPolynomials(TuningPass, name="math-vector-polynomials"):
 
 def _can_expand(op: Operation) -> bool:
     shape, parent = op.results[0].type, op.parent_op
-    if not isinstance(shape, VectorType) or shape.element not in (f16, bf16, f32, f64) or not parent or parent.is_sealed:
+    if (
+        not isinstance(shape, VectorType)
+        or shape.element not in (f16, bf16, f32, f64)
+        or not parent
+        or parent.is_sealed
+    ):
         return False
     if isinstance(op, _CALL_THE_LIBRARY):
         return shape.rank == 1 and not shape.is_scalable

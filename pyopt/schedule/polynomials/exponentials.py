@@ -34,7 +34,9 @@ def _small_expm1(do: Arithmetic, r: Value) -> Value:
 def _two_factors(do: Arithmetic, biased: Value) -> tuple[Value, Value]:
     """2^n, which may itself be out of range, as a product. The bias is twice that of an exponent."""
     half = do.on_bits(arith.ShRUIOp, biased, 1)
-    return do.shifted_left(half, do.fraction_bits), do.shifted_left(do.on_bits(arith.SubIOp, biased, half), do.fraction_bits)
+    return do.shifted_left(half, do.fraction_bits), do.shifted_left(
+        do.on_bits(arith.SubIOp, biased, half), do.fraction_bits
+    )
 
 
 def _scaled(do: Arithmetic, rest: Value, biased: Value) -> Value:

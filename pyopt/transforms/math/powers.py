@@ -27,7 +27,7 @@ def expand_rsqrt(f: TypedFormula, x: Value) -> Value:
     return f(DivFOp, 1.0, f(math.SqrtOp, x))
 
 
-def _by_squaring(f: TypedFormula, base: Value, exponent: int) -> Value:
+def by_squaring(f: TypedFormula, base: Value, exponent: int) -> Value:
     product: Value | None = None
     for bit in range(abs(exponent).bit_length()):
         base = f(MulFOp, base, base) if bit else base
@@ -36,6 +36,12 @@ def _by_squaring(f: TypedFormula, base: Value, exponent: int) -> Value:
     if product is None:
         return f.value(1.0)
     return f(DivFOp, 1.0, product) if exponent < 0 else product
+
+
+def half_power(f: TypedFormula, base: Value, exponent: float) -> Value:
+    """For 0.5 and -0.5. Unlike sqrt, pow gives 0.0 for -0.0, and infinity for minus infinity."""
+    root = f.select(f.compare(base, "oeq", -inf), inf, f(math.AbsFOp, f(math.SqrtOp, base)))
+    return root if exponent > 0 else f(DivFOp, 1.0, root)
 
 
 def _by_logarithm(f: TypedFormula, base: Value, exponent: Value, is_odd: Value) -> Value:
@@ -54,11 +60,9 @@ def expand_powf(f: TypedFormula, base: Value, exponent: Value) -> Value:
     """powf(a, b) -> exp(b * log(a)), with the cases of C's `pow` for a base that is not positive"""
     known = uniform_float(exponent)
     if known is not None and known.number in _MULTIPLIED_OUT:
-        return _by_squaring(f, base, int(known.number))
+        return by_squaring(f, base, int(known.number))
     if known is not None and abs(known.number) == 0.5:
-        # Unlike sqrt, pow gives 0.0 for -0.0, and infinity for minus infinity.
-        root = f.select(f.compare(base, "oeq", -inf), inf, f(math.AbsFOp, f(math.SqrtOp, base)))
-        return root if known.number > 0 else f(DivFOp, 1.0, root)
+        return half_power(f, base, known.number)
     is_odd = f.compare(f(math.AbsFOp, f(arith.RemFOp, exponent, 2.0)), "oeq", 1.0)
     power = _by_logarithm(f, base, f.widened().cast(exponent), is_odd)
     is_finite_and_negative = f(arith.AndIOp, f.compare(base, "olt", 0.0), f.compare(base, "ogt", -inf))
@@ -70,7 +74,7 @@ def expand_powf(f: TypedFormula, base: Value, exponent: Value) -> Value:
 def expand_fpowi(f: TypedFormula, base: Value, exponent: Value) -> Value:
     """fpowi(a, n) -> a * a * ... for a constant n, and otherwise exp(n * log(a))"""
     if (known := uniform_int(exponent)) is not None:
-        return _by_squaring(f, base, known.signed)
+        return by_squaring(f, base, known.signed)
     return _by_logarithm(f, base, f.widened().cast(exponent), is_odd=arith.convert(f.builder, exponent, i1))
 
 
