@@ -11,6 +11,7 @@ from typing import Literal
 import llvmlite.binding as llvm
 
 from pyopt.backend.object_files import Chunks
+from pyopt.backend.optimizer import optimized
 from pyopt.backend.unit import START
 from pyopt.ir.diagnostics import Error
 from pyopt.ir.locations import Origin
@@ -27,7 +28,6 @@ _OPTIONS = (
     "-expand-fp-convert-bits=64",
     "-global-isel=false",  # The default for AArch64 at -O0, whose legalizer never ends on some vectors.
 )
-_MANY_BLOCKS = 600
 _MUCH_DATA = 1 << 30
 """With more bytes of globals than this, code does not count on reaching them with 32-bit offsets."""
 
@@ -64,19 +64,14 @@ def _generate(text: str, product: Product, target: Target, level: int, is_second
         module.verify()  # Invalid IR can hang the optimizer.
     except RuntimeError as error:
         return str(error).removeprefix("LLVM IR parsing error")
-    module.name = "pyopt"
     if _data_bytes(module, machine) > _MUCH_DATA:
         if any(function.name == START for function in module.functions):
             # The JIT's linker may put the data between the code and its literals, so every address takes 64 bits.
             machine = _machine(target, machine_level, "static", "large")
         elif target.architecture == "x86_64":
             machine = _machine(target, machine_level, "pic", "medium")
-    tuning = llvm.create_pipeline_tuning_options(speed_level=level)
-    tuning.loop_vectorization = tuning.slp_vectorization = level >= 2 and not is_second_try
-    builder = llvm.create_pass_builder(machine, tuning)
-    if level:
-        _keep_functions_small(module, builder)
-    builder.getModulePassManager().run(module, builder)
+    module = optimized(module, machine, level, vectorizes=level >= 2 and not is_second_try)
+    module.name = "pyopt"
     if product == "obj":
         return bytes(machine.emit_object(module))
     try:
@@ -96,31 +91,6 @@ def _data_bytes(module: llvm.ModuleRef, machine: llvm.TargetMachine) -> int:
     return sum(
         layout.get_abi_size(each.global_value_type) for each in module.global_variables if not each.is_declaration
     )
-
-
-def _keep_functions_small(module: llvm.ModuleRef, builder: llvm.PassBuilder) -> None:
-    """LLVM's time grows much faster than a function's size, and a whole model is one function of thousands of loops.
-
-    Each loop nest becomes a function, and the equal ones, such as those of a repeated layer, are compiled once.
-    """
-    sizes = [_block_count(function) for function in module.functions]
-    if sum(sizes) <= _MANY_BLOCKS:
-        return
-    if max(sizes) > _MANY_BLOCKS:
-        passes = llvm.create_new_module_pass_manager()
-        passes.add_sroa_pass()
-        passes.add_instruction_combine_pass()  # So that a loop takes addresses and constants, not descriptors.
-        passes.add_loop_simplify_pass()
-        passes.add_loop_extract_pass()
-        passes.add_merge_functions_pass()
-        passes.run(module, builder)
-    for function in module.functions:
-        if _block_count(function) > 2 and not any(b"alwaysinline" in each for each in function.attributes):
-            function.add_function_attribute("noinline")
-
-
-def _block_count(function: llvm.ValueRef) -> int:
-    return sum(1 for _ in function.blocks)
 
 
 def link_shared(code: Chunks, target: Target) -> bytes:

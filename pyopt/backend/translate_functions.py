@@ -8,9 +8,10 @@ from pyopt.backend.extension import handed_over, received
 from pyopt.backend.instructions import Operands, instruction_text, parameter_attributes
 from pyopt.backend.spelling import Untranslatable, scalar_text, type_text
 from pyopt.backend.translate_globals import literal_text
-from pyopt.backend.unit import quote
+from pyopt.backend.unit import TUNED, quote
 from pyopt.define import Branch
 from pyopt.dialects import llvm
+from pyopt.dialects.common import functions
 from pyopt.ir import ArrayAttr, Block, Operation, StringAttr, Value
 from pyopt.ir.dominance import reverse_postorder
 
@@ -53,6 +54,7 @@ def function_text(op: llvm.LLVMFuncOp, name: str, translator: Translator) -> str
 
 def _attributes(op: llvm.LLVMFuncOp) -> str:
     words = [word for key, word in _FLAGS.items() if key in op.attrs]
+    words += [TUNED] * (functions.TUNED in op.attrs and op.no_inline and not op.passthrough)
     for attr in op.passthrough or ():
         parts = attr.items if isinstance(attr, ArrayAttr) else (attr,)
         texts = [part.text for part in parts if isinstance(part, StringAttr)]

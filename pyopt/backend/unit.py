@@ -9,6 +9,8 @@ from pyopt.passes.target import Target
 
 START, STOP = "pyopt.start", "pyopt.stop"
 """In a unit for the JIT, the functions to call after loading it and before unloading it."""
+TUNED = '"pyopt-tuned"'
+"""The attribute of a function that the schedule has left nothing to optimize in."""
 
 _is_bare = re.compile(r"[a-zA-Z$._][a-zA-Z$._0-9]*").fullmatch
 

@@ -8,11 +8,13 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from pyopt.dialects import func, linalg, scf
+from pyopt.dialects.common.functions import TUNED
 from pyopt.ir import UNIT, Block, Builder, FunctionType, Operation, Symbols, Value
 from pyopt.ir.symbols import nearest_table
 from pyopt.passes import Option
 from pyopt.passes.base import TuningPass
-from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE, Kernel
+from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE, WINDOW, Kernel
+from pyopt.schedule.plan import PLAN
 from pyopt.transforms.general.equivalence import structure_key
 
 _UNIT = "schedule.outline"
@@ -81,4 +83,11 @@ def _as_function(unit: scf.ExecuteRegionOp) -> tuple[func.FuncOp, list[Value]]:
     function = func.FuncOp(
         sym_name="kernel", sym_visibility="private", function_type=type, no_inline=True, body=entry, loc=unit.loc
     )
+    if _is_all_register_tiles(function):
+        function.attrs[TUNED] = UNIT
     return function, arguments
+
+
+def _is_all_register_tiles(function: func.FuncOp) -> bool:
+    nests = [op for op in function.find(linalg.StructuredOp) if PROLOGUE not in op.attrs and EPILOGUE not in op.attrs]
+    return bool(nests) and all(PLAN in op.attrs or WINDOW in op.attrs for op in nests)

@@ -8,6 +8,7 @@ from pyopt.conversion.to_llvm.types import llvm_type
 from pyopt.dialects import arith, func, llvm, memref, scf
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
+from pyopt.dialects.common.functions import TUNED
 from pyopt.dialects.scf import building
 from pyopt.ir import Block, Builder, FunctionType, Mixed, Operation, Symbols, Type, Value, i64, index
 from pyopt.ir.effects import all_effects
@@ -69,6 +70,8 @@ def _outline(loop: Operation, threads: int, symbols: Symbols) -> None:
     body = func.FuncOp(
         sym_name="parallel_body", sym_visibility="private", function_type=_BODY_TYPE, body=entry, loc=loop.loc
     )
+    if (outer := loop.enclosing(func.FuncOp)) and TUNED in outer.attrs:
+        body.no_inline, body.attrs[TUNED] = True, outer.attrs[TUNED]
     context = _pass_captures(builder, body)
     address = builder(func.ConstantOp(value=symbols.insert(loop, body), type=_BODY_TYPE))
     if symbols.lookup(loop, _RUNNER) is None:

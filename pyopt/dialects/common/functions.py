@@ -17,6 +17,9 @@ from pyopt.ir import Attribute, DictAttr, FunctionType, Origin, Region, Type
 from pyopt.ir.attributes import spell_name
 from pyopt.syntax import Argument, Node, Parser, Printer, Token
 
+TUNED = "schedule.tuned"
+"""Marks a function that is not inlined, and in which the schedule has left LLVM nothing to optimize."""
+
 
 class Signature:
     """What the rule `_function_signature` matched."""
