@@ -1,0 +1,51 @@
+"""Compiles a module's public functions for Python to call, into plain data that a cache can keep."""
+
+import ctypes
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from pyopt.backend.entries import compile_entries
+from pyopt.backend.failures import Failure
+from pyopt.backend.signatures import BARE_POINTERS, signatures
+from pyopt.backend.uses import Use, memref_uses
+from pyopt.backend.weights import Weights
+from pyopt.ir import FunctionType, Operation, Symbols
+from pyopt.ir.symbols import references
+from pyopt.passes.base import Settings
+
+
+class Function(NamedTuple):
+    name: str
+    type: FunctionType
+    uses: Sequence[Use]
+    """Of each argument."""
+    entry: str
+
+
+class Program(NamedTuple):
+    code: bytes
+    functions: list[Function]
+    failures: list[Failure]
+    reorders: bool
+    """Whether the code may access memory in another order than the module says."""
+    externals: list[str]
+    """The symbols that this process must have."""
+
+
+def compile_program(module: Operation, settings: Settings, libraries: Sequence[ctypes.CDLL]) -> tuple[Program, Weights]:
+    """This lowers `module` in place."""
+    public = {
+        name: (FunctionType(each.inputs, each.results), memref_uses(each.op.regions[0].entry))
+        for name, each in signatures(module).items()
+        if each.is_public
+    }
+    reorders = settings.optimization >= 2 and any(op.dialect == "linalg" for op in module.walk())
+    symbols = _take_descriptors(module, public)
+    settings = settings._replace(runtime_checks=True)
+    compiled = compile_entries(module, list(symbols.values()), settings, libraries, is_quiet=True)
+    functions = [
+        Function(name, *public[name], entry) for name, symbol in symbols.items() if (entry := compiled.entries.get(symbol))
+    ]
+    return Program(compiled.code, functions, compiled.sites, reorders, compiled.externals), compiled.weights
+
+
