@@ -17,15 +17,13 @@ from pyopt.passes.target import Target
 from pyopt.schedule.kernels import WINDOW, Kernel, extents_of, kernels_in
 from pyopt.schedule.lanes import Lanes, fuse_multiply_adds
 from pyopt.schedule.patches import Patch, Steps, distance, has_static_strides, points_of
+from pyopt.schedule.ranks import Ranks
 from pyopt.schedule.spans import spans_of
 from pyopt.schedule.views import Access
-from pyopt.schedule.windows import is_plain, lanes_of, ops_of
+from pyopt.schedule.windows import MOST_TAPS, is_plain, lanes_of, ops_of
 
-# Rules of thumb, which keep the code small.
-_MOST_TAPS = 16
-"""The points of a window that are unrolled."""
 _MOST_VECTORS = 4
-"""The vectors of a tile that lie side by side, where there are too few other outputs to keep the FMA units busy."""
+"""A rule of thumb: the vectors side by side in a tile that has too few other outputs to keep the FMA units busy."""
 
 
 class VectorizeWindows(TuningPass, name="schedule-vectorize-windows"):
@@ -37,12 +35,12 @@ class VectorizeWindows(TuningPass, name="schedule-vectorize-windows"):
             if kernel.main.attrs.pop(WINDOW, None) and is_plain(kernel) and (lanes := lanes_of(kernel, target)):
                 for each in ops_of(kernel) if target.has_fma and not self.settings.exact_floats else ():
                     fuse_multiply_adds(each)
-                _Tiles(kernel, lanes, target.vector_registers).emit()
+                _Tiles(kernel, lanes, target, self.settings.exact_floats).emit()
                 kernel.erase()
 
 
 class _Tiles:
-    def __init__(self, kernel: Kernel, lanes: Steps, registers: int) -> None:
+    def __init__(self, kernel: Kernel, lanes: Steps, target: Target, exact_floats: bool) -> None:
         self.kernel, self.main, self.lanes = kernel, kernel.main, lanes
         self.builder = Builder(kernel.last)
         self.extents = extents_of(self.builder, self.main)
@@ -53,14 +51,15 @@ class _Tiles:
         *self.filters, self.image = sorted(inputs or self.accesses[self.main], key=lambda each: len(each.strides))
         self.along = next(iter(lanes))
         self.window = self.unrolled_window()
-        self.steps = self.tile_sizes(registers // 2)
+        self.steps = self.tile_sizes(target.vector_registers // 2)
+        self.ranks = None if exact_floats else Ranks.for_body(self.builder, self.main, target)
 
     def unrolled_window(self) -> Steps:
         """The sizes of the innermost reduction loops."""
         window: dict[int, int] = {}
         for loop in reversed(self.main.reduction_loops):
             size = self.extents[loop]
-            if not isinstance(size, int) or size * math.prod(window.values()) > _MOST_TAPS:
+            if not isinstance(size, int) or size * math.prod(window.values()) > MOST_TAPS:
                 break
             if not has_static_strides(self.image, [loop]):
                 break
@@ -107,7 +106,7 @@ class _Tiles:
         return [*spans_of(self.builder, whole, step, ()), *[(whole, extent, extent - whole)] * (whole < extent)]
 
     def tile(self, corner: Mapping[int, Mixed], box: Steps) -> None:
-        builder, main = self.builder, self.main
+        builder, main, ranks = self.builder, self.main, self.ranks
         lanes = {loop: min(count, box[loop]) for loop, count in self.lanes.items()}
         vectors = points_of({loop: size // lanes.get(loop, 1) for loop, size in box.items()})
         points = [{loop: at * lanes.get(loop, 1) for loop, at in each.items()} for each in vectors]
@@ -125,7 +124,10 @@ class _Tiles:
             inputs = patches(main, {**corner, **dict(zip(looped, positions))}, {**box, **self.window})
             after = list(before)
             for at, point in self.updates(points):
-                after[at] = compute(main, inputs, point, after[at])
+                if ranks:
+                    after[at] = ranks.extreme(after[at], run.spread(ranks.of_float(inputs[0].read(point))))
+                else:
+                    after[at] = compute(main, inputs, point, after[at])
             return after
 
         output = Patch(builder, self.accesses[main][-1], corner, box, lanes)
@@ -135,7 +137,9 @@ class _Tiles:
         else:
             sums = [run.spread(output.read(point)) for point in points]
         looped = [loop for loop in main.reduction_loops if loop not in self.window]
+        sums = [ranks.of_float(sum) for sum in sums] if ranks else sums
         sums = building.repeat_nest(builder, [self.extents[loop] for loop in looped], sums, slide)
+        sums = [ranks.to_float(sum) for sum in sums] if ranks else sums
         if epilogue := self.kernel.epilogue:
             inputs = patches(epilogue.op, corner, box)
             sums = [compute(epilogue.op, inputs, point, sum) for point, sum in zip(points, sums)]

@@ -5,6 +5,7 @@ Those are depthwise convolutions, pooling, and convolutions with fewer filters i
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 from pyopt.dialects import linalg, memref
@@ -19,6 +20,9 @@ from pyopt.schedule.patches import Steps, is_contiguous, is_near, lane_distances
 from pyopt.schedule.views import Access, simplify_views, unit_loop
 from pyopt.transforms.linalg.interchange import interchange
 from pyopt.transforms.linalg.vectorization import can_vectorize_body
+
+MOST_TAPS = 16
+"""A rule of thumb, which keeps the code small: the points of a window that are unrolled."""
 
 
 class Slide(NamedTuple):
@@ -83,9 +87,8 @@ class PlanWindows(TuningPass, name="schedule-plan-windows"):
             image = image_of(kernel.main)
             if image is None or not is_plain(kernel):
                 continue
-            taps = [slide.tap for slide in slides_of(kernel.main, image)]
-            if _has_small_groups(kernel.main, target) and not self.settings.exact_floats:
-                _move_innermost(kernel.main, taps)
+            if linalg.match_product(kernel.main.body) and not self.settings.exact_floats:
+                _order_taps(kernel.main, slides_of(kernel.main, image), target)
             kernel = simplify_views(kernel)
             lanes = lanes_of(kernel, target)
             if lanes and _suits(kernel.main, image, lanes):
@@ -100,18 +103,25 @@ def _lane_count(op: linalg.GenericOp, target: Target) -> int:
 
 
 def _has_small_groups(op: linalg.GenericOp, target: Target) -> bool:
-    """Whether it is a sum of products whose output has groups of at most half a vector, each from its own channels."""
+    """Whether the output has groups of at most half a vector, each from its own channels."""
     filters, groups = (*op.output_maps[0].dim_positions[::-1], None, None)[:2]
     return (
-        linalg.match_product(op.body) is not None
-        and filters is not None
+        filters is not None
         and 0 < op.known_loop_ranges[filters] <= _lane_count(op, target) // 2
         and all(groups in map.dim_positions for map in op.input_maps)
     )
 
 
-def _move_innermost(op: linalg.GenericOp, taps: list[int]) -> None:
-    """The window's loops are the ones to unroll, since neighbouring outputs share what they load."""
+def _order_taps(op: linalg.GenericOp, slides: list[Slide], target: Target) -> None:
+    """The innermost reductions are unrolled. They should be those along which a tile's outputs share what they load."""
+    taps = list(dict.fromkeys(slide.tap for slide in slides))
+    is_channel_first = op.output_maps[0].dim_positions[-1] == slides[-1].position and set(taps) == set(
+        op.reduction_loops
+    )
+    if is_channel_first and math.prod(op.known_loop_ranges[tap] for tap in taps) > MOST_TAPS:
+        taps.reverse()
+    elif not _has_small_groups(op, target):
+        return
     interchange(op, [*(loop for loop in range(op.num_loops) if loop not in taps), *taps], Rewriter(op))
 
 

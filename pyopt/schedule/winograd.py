@@ -66,6 +66,11 @@ def _row_major(loops: Sequence[int], sizes: Sequence[int]) -> dict[int, Mixed]:
     return {loop: math.prod(sizes[at + 1 :]) for at, loop in enumerate(loops)}
 
 
+def _divided(builder: Builder, number: Mixed, by: int) -> tuple[Mixed, Mixed]:
+    quotient = index_math.divide(builder, number, by)
+    return quotient, 0 if by == 1 else index_math.subtract(builder, number, index_math.multiply(builder, quotient, by))
+
+
 def _transformed_weights(filter: Access, plan: WinogradPlan, symbols: Symbols) -> Access | None:
     """G g Gᵀ for each filter g. None unless all of that is finite: an infinity would spoil whole tiles."""
     import numpy as np
@@ -100,7 +105,7 @@ class _Convolution:
         self.element = kernel.main.outputs[0].memref_type.element
         self.element_bytes = bit_width(self.element) // 8
         self.block = plan.block(self.element_bytes, target)
-        self.transformed_tile = {slide.position: scheme.size for slide, scheme in plan.schemes.items()}
+        self.transformed_tile = {slide.tap: scheme.size for slide, scheme in plan.schemes.items()}
 
     def emit(self, threads: int) -> None:
         builder, plan, roles = self.builder, self.plan, self.roles
@@ -122,10 +127,10 @@ class _Convolution:
             self.multiply(inputs, products)
             count = index_math.minimum(builder, index_math.subtract(builder, tiles, first), self.block)
             with self.loop(count, not shares_blocks) as tile:
-                corner, is_inner = self.locate(index_math.add(builder, first, tile))
+                corner, own = self.locate(index_math.add(builder, first, tile))
                 for run, lanes in self.runs(roles.filters):
                     sums = self.transform_output(products, {**run, _TILE: tile}, lanes)
-                    self.store(sums, {**run, **corner}, lanes, is_inner)
+                    self.store(sums, {**run, **corner}, lanes, own)
             for scratch in (inputs, products):
                 builder.insert(memref.DeallocOp(scratch.value))
 
@@ -146,22 +151,19 @@ class _Convolution:
         buffer = memref.AllocOp.build([self.plan.products * matrix], self.element, alignment=_LINE_BYTES)
         return Access(self.builder(buffer), 0, strides)
 
-    def locate(self, number: Mixed) -> tuple[Corner, Mapping[int, Value]]:
-        """A tile's first output. One that would cross the edge moves back, and then overlaps the one before it.
-
-        Along the loops where that happens, also gives whether this tile has not moved.
-        """
-        builder, plan, corner, is_inner = self.builder, self.plan, {}, {}
+    def locate(self, number: Mixed) -> tuple[Corner, Corner]:
+        """A tile's first output, and where its span starts. A span that would cross the edge moves back from there."""
+        builder, plan, corner, own = self.builder, self.plan, {}, {}
         for loop in reversed(self.roles.pixels):
-            count, size, at = plan.tiles_along(loop), plan.tile.get(loop, 1), number
+            (span, tiles), at = plan.cut(loop), number
             if loop != self.roles.pixels[0]:
-                number = index_math.divide(builder, number, count)
-                at = index_math.subtract(builder, at, index_math.multiply(builder, number, count))
-            corner[loop] = index_math.multiply(builder, at, size)
-            if plan.sizes[loop] % size:
-                corner[loop] = index_math.minimum(builder, corner[loop], plan.sizes[loop] - size)
-                is_inner[loop] = index_math.compare(builder, "ne", at, count - 1)
-        return corner, is_inner
+                number, at = _divided(builder, number, plan.tiles_along(loop))
+            spans, within = _divided(builder, at, tiles)
+            start = own[loop] = index_math.multiply(builder, spans, span)
+            if plan.sizes[loop] % span:
+                start = index_math.minimum(builder, start, plan.sizes[loop] - span)
+            corner[loop] = index_math.add(builder, start, within)
+        return corner, own
 
     def runs(self, innermost: Sequence[int]) -> Iterator[tuple[Corner, Steps]]:
         """Covers the groups and the channels or filters with vectors. Yields each with the builder in its loops."""
@@ -180,7 +182,7 @@ class _Convolution:
 
     def transform(self, source: Patch, along_one: Callable[[Scheme, Sequence[Value]], list[Value]]) -> Iterator[Value]:
         """Transforms each column of a tile and then each row, and gives the results row by row as they are made."""
-        *outer, (last, scheme) = ((slide.position, scheme) for slide, scheme in self.plan.schemes.items())
+        *outer, (last, scheme) = ((slide.tap, scheme) for slide, scheme in self.plan.schemes.items())
         columns = []
         for at in range(scheme.size):
             column = [
@@ -218,14 +220,17 @@ class _Convolution:
         source = self.patch(products, place, self.transformed_tile, lanes)
         return self.transform(source, Combiner(self.builder, self.target.has_fma).outputs)
 
-    def store(self, sums: Iterator[Value], corner: Corner, lanes: Steps, is_inner: Mapping[int, Value]) -> None:
+    def store(self, sums: Iterator[Value], corner: Corner, lanes: Steps, own: Corner) -> None:
         """Adds each sum to what the output starts as, and applies the epilogue. Only one tile writes each element."""
         builder, kernel, tile = self.builder, self.kernel, self.plan.tile
         ((along, width),) = lanes.items()
         run = Lanes(builder, corner, along, width)
-        output = self.patch(self.accesses[MAIN][-1], corner, tile, lanes)
+        output = self.patch(self.across_tile(self.accesses[MAIN][-1]), corner, tile, lanes)
         patches = {
-            mark: {at: self.patch(each, corner, tile, lanes) for at, each in enumerate(self.accesses[mark][:-1])}
+            mark: {
+                at: self.patch(self.across_tile(each), corner, tile, lanes)
+                for at, each in enumerate(self.accesses[mark][:-1])
+            }
             for mark in (PROLOGUE, EPILOGUE)
             if mark in self.accesses
         }
@@ -239,8 +244,23 @@ class _Convolution:
             value = builder(arith.AddFOp(run.spread(start), sum))
             if kernel.epilogue:
                 value = compute(kernel.epilogue.op, EPILOGUE, point, {len(kernel.epilogue.op.inputs): value})
-            is_own = None
-            for loop, test in is_inner.items():
-                if point[loop] < -self.plan.sizes[loop] % tile[loop]:
-                    is_own = index_math.both(builder, is_own, test)
-            output.write(value, point, is_own)
+            output.write(value, point, self.is_own(point, corner, own))
+
+    def is_own(self, point: Steps, corner: Corner, own: Corner) -> Value | None:
+        """Whether no earlier tile has that output. None if that is sure."""
+        builder, test = self.builder, None
+        for slide in self.plan.schemes:
+            loop, step = slide.position, point[slide.tap] * slide.dilation
+            if step < -self.plan.sizes[loop] % self.plan.cut(loop)[0]:
+                at = index_math.add(builder, corner[loop], step)
+                test = index_math.both(builder, test, index_math.compare(builder, "sge", at, own[loop]))
+        return test
+
+    def across_tile(self, access: Access) -> Access:
+        """For an operand that goes with the output: the loops over the taps move through a tile."""
+        moving = (slide for slide in self.plan.schemes if slide.position in access.strides)
+        steps = {
+            slide.tap: index_math.multiply(self.builder, access.strides[slide.position], slide.dilation)
+            for slide in moving
+        }
+        return access._replace(strides=access.strides | steps)

@@ -68,8 +68,15 @@ class WinogradPlan(NamedTuple):
 
     @property
     def tile(self) -> dict[int, int]:
-        """The outputs of a tile, along the loops in which it has several."""
-        return {slide.position: scheme.outputs for slide, scheme in self.schemes.items()}
+        """The outputs of a tile, by the loop over the taps: they lie as far apart as those do."""
+        return {slide.tap: scheme.outputs for slide, scheme in self.schemes.items()}
+
+    def cut(self, loop: int) -> tuple[int, int]:
+        """A loop over pixels is cut into spans of this many, in each of which this many tiles interleave."""
+        for slide, scheme in self.schemes.items():
+            if slide.position == loop:
+                return scheme.outputs * slide.dilation, slide.dilation
+        return 1, 1
 
     @property
     def products(self) -> int:
@@ -77,7 +84,8 @@ class WinogradPlan(NamedTuple):
         return math.prod(scheme.size for scheme in self.schemes.values())
 
     def tiles_along(self, loop: int) -> int:
-        return -(-self.count([loop]) // self.tile.get(loop, 1))
+        span, tiles = self.cut(loop)
+        return -(-self.count([loop]) // span) * tiles
 
     @property
     def tiles(self) -> int:
@@ -106,13 +114,20 @@ def plan_winograd(op: linalg.GenericOp, image: int, roles: Roles, target: Target
     slides = [
         slide
         for slide in slides_of(op, image)
-        if slide.stride == slide.dilation == 1
+        if slide.stride == 1 <= slide.dilation
         and slide.position in roles.pixels
         and slide.tap in roles.channels[:-1]
         and slide.is_alone_in(op.indexing_maps[image])
     ][-2:]
     options = [
-        [None, *(scheme for scheme in Scheme.all_for(sizes[slide.tap]) if scheme.outputs <= sizes[slide.position])]
+        [
+            None,
+            *(
+                scheme
+                for scheme in Scheme.all_for(sizes[slide.tap])
+                if scheme.outputs * slide.dilation <= sizes[slide.position]
+            ),
+        ]
         for slide in slides
     ]
     plans = []

@@ -178,6 +178,28 @@ def test_pooling(seed, cpu):
     random_layer(rng, rng.choice([1, 3, 8, 24, 37, 160]), 1, 1, is_pooling=True).check(cpu, seed)
 
 
+@pytest.mark.parametrize("cpu", CPUS)
+@pytest.mark.parametrize(("kind", "element"), [("max", "f32"), ("min", "f32"), ("max", "f64"), ("min", "f16")])
+def test_extremes_of_special_values(kind, element, cpu):
+    sizes = {"n": 1, "g": 40, "f": 1, "c": 1, "i": 2, "j": 1, "h": 9, "w": 4}
+    layer = Layer(sizes, LAST, element=element, is_pooling=True, is_filled=False)
+    image, filter, init, *others = layer.arrays(0)
+    unsigned = f"u{image.itemsize}"
+    nans = (
+        (np.array([np.inf], image.dtype).view(unsigned) + 1).view(image.dtype),
+        np.full(1, -1, unsigned.replace("u", "i")),
+    )
+    specials = np.concatenate(
+        [np.array([0, 0, 0, 1, 2, np.inf, np.nan], image.dtype), nans[0], nans[1].view(image.dtype)]
+    )
+    rng = np.random.default_rng(0)
+    image, init = (rng.choice(np.concatenate([specials, -specials]), each.shape) for each in (image, init))
+    text = layer.text(filter).replace("maximumf", f"{kind}imumf")
+    found, plain = (pyopt.jit(text, cpu=cpu, optimization=level).f(image, filter, init, *others) for level in (3, 0))
+    np.testing.assert_array_equal(found, plain)
+    assert (np.signbit(found) == np.signbit(plain))[~np.isnan(plain)].all()
+
+
 @seeded
 def test_groups(seed, cpu):
     rng = random.Random(f"groups {seed} {cpu}")
@@ -197,7 +219,7 @@ def test_winograd(seed, cpu):
         sizes=sizes,
         layouts=rng.choice([LAST, (LAST[0], FIRST[1], LAST[2])]),
         strides=rng.choice([(1, 1), (1, 1), (2, 1)]),
-        dilations=(1, 1),
+        dilations=rng.choice([(1, 1), (1, 1), (2, 3)]),
         element=rng.choice(["f32", "f32", "f64"]),
         is_constant=True,
         dynamic=rng.choice(["", "", "n"]),

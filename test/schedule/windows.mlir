@@ -25,7 +25,7 @@ func.func @depthwise() -> memref<1x2x2x8xf32> {
 // CHECK-LABEL: @channel_first_pooling
 // CHECK: vector.load {{.*}} vector<16xf32>
 // CHECK: vector.shuffle {{.*}} [0, 2, 4, 6, 8, 10, 12, 14]
-// CHECK: arith.maximumf {{.*}} vector<8xf32>
+// CHECK: arith.maxsi {{.*}} vector<8xi32>
 func.func @channel_first_pooling() -> memref<1x5x16x16xf32> {
   %image = memref.alloc() : memref<1x5x33x33xf32>
   %window = memref.alloc() : memref<3x3xf32>
