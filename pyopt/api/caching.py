@@ -3,40 +3,27 @@
 from __future__ import annotations
 
 import ctypes
-import os
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
 from hashlib import sha256
-from pathlib import Path
 
 import llvmlite
 import numpy as np
 
-import pyopt
-from pyopt.api.entry import IMPORTED_AT
+from pyopt.api.sources import UnknownCode, own_code, plugin_code
 from pyopt.backend import runtime
 from pyopt.backend.cache import read_entry, write_entry
 from pyopt.backend.loader import defines, process, require_runnable
 from pyopt.backend.program import Program
 from pyopt.backend.weights import Memory, Weights
-from pyopt.conversion.plugin_ops import LOWERINGS
-from pyopt.define import registry
 from pyopt.ir import Operation
 from pyopt.ir.diagnostics import Diagnostic, emit, handling_reports
 from pyopt.ir.resources import DenseResource
 from pyopt.passes.base import Settings, warn_unused
 from pyopt.passes.target import Target
-from pyopt.plugins.loading import PLUGIN_FOLDERS, PLUGIN_PACKAGES, load_installed
-from pyopt.rewrite.rules import CANONICALIZATIONS, FOLDS
 from pyopt.support.version import __version__
 from pyopt.syntax.printer import PrintOptions, print_chunks
 
 _CHARACTERS_AT_ONCE = 1 << 16
-
-
-class _NoKey(Exception):
-    """Something that the code depends on cannot be told apart from another version of it."""
 
 
 def through_cache(
@@ -50,7 +37,7 @@ def through_cache(
     require_runnable(Target.of(settings))  # Another machine may share the folder.
     try:
         key = _key(given, settings, libraries)
-    except _NoKey as reason:
+    except UnknownCode as reason:
         warn_unused(f"the cache is not used, because {reason}")
         program, weights = compile()
         return program, Memory.holding(weights)
@@ -82,8 +69,8 @@ def _key(given: str | Operation, settings: Settings, libraries: Sequence[ctypes.
         settings,
         target._replace(extensions=frozenset()),
         sorted(target.extensions),
-        (__version__, _own_code(), llvmlite.__version__, np.__version__),
-        _plugin_code(),
+        (__version__, own_code(), llvmlite.__version__, np.__version__),
+        plugin_code(),
         # A library changes the code only where it stands in for the run-time library.
         [name for name in runtime.public_names() if any(defines(library, name) for library in libraries)],
     )
@@ -97,53 +84,3 @@ def _key(given: str | Operation, settings: Settings, libraries: Sequence[ctypes.
             if isinstance(attr, DenseResource):
                 key.update(sha256(attr.resource.data or b"").digest())
     return key.hexdigest()
-
-
-@cache
-def _own_code() -> str:
-    return _checksum(Path(pyopt.__file__).parent, ("**/*.py", "**/*.ll", "**/*.lark"))
-
-
-def _plugin_code() -> list[tuple[str, str]]:
-    load_installed()  # The module may need one, and reading it is what an entry saves.
-    found = [("", _checksum(Path(folder), _neighbours(Path(folder)))) for folder in PLUGIN_FOLDERS]
-    for name in _extending_packages():
-        module = sys.modules.get(name)
-        file = getattr(module, "__file__", None)
-        if folders := getattr(module, "__path__", ()):
-            found += [(name, _checksum(Path(folder), ["**/*.py"])) for folder in folders]
-        elif file and os.path.isfile(file):
-            found.append((Path(file).name, _checksum(Path(file).parent, ["*.py"], also=Path(file))))
-        elif module or name not in PLUGIN_PACKAGES:  # Otherwise it has failed to load.
-            raise _NoKey(f"'{name}' extends pyopt and has no source file")
-    return sorted(found)
-
-
-def _neighbours(folder: Path) -> list[str]:
-    """What a plugin's file can import from beside it."""
-    return ["*.py", *(f"{each.parent.name}/**/*.py" for each in folder.glob("*/__init__.py"))]
-
-
-def _extending_packages() -> set[str]:
-    """Plugins, and all other code that has declared an op, a type, an attribute, a rewrite or a lowering."""
-    names = {str(getattr(each, "__module__", None)).partition(".")[0] for each in _declarations()}
-    return (names | PLUGIN_PACKAGES) - {"pyopt"}
-
-
-def _declarations() -> Iterator[object]:
-    for table in (registry.OPS, registry.TYPES, registry.ATTRIBUTES, LOWERINGS.entries):
-        yield from list(table.values())
-    yield from (rule.function for rule in (*FOLDS.rules, *CANONICALIZATIONS.rules))
-
-
-def _checksum(folder: Path, patterns: Sequence[str], also: Path | None = None) -> str:
-    checksum = sha256()
-    for path in sorted({*(path for pattern in patterns for path in folder.glob(pattern)), *filter(None, [also])}):
-        try:
-            contents, changed_at = path.read_bytes(), path.stat().st_mtime
-        except OSError:  # Python cannot import it either.
-            continue
-        if changed_at > IMPORTED_AT:  # What runs may then be the old version.
-            raise _NoKey(f"'{path}' has changed since pyopt was imported")
-        checksum.update(ascii((str(path.relative_to(folder)), len(contents))).encode() + contents)
-    return checksum.hexdigest()

@@ -8,6 +8,7 @@ And Python's imports can fail when two threads enter a package by different modu
 from __future__ import annotations
 
 import sys
+import time
 from collections.abc import Callable
 from functools import wraps
 from typing import ParamSpec, TypeVar
@@ -19,6 +20,8 @@ from pyopt.support.locks import new_lock
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+IMPORTED_AT = time.time()
 
 _CORE = (
     "ir define syntax rewrite passes dialects older analysis transforms conversion schedule script pipelines plugins"

@@ -113,22 +113,40 @@ def jit(
     features: str | None = None,
     shared_libs: Sequence[str | os.PathLike[str]] = (),
     exact_floats: bool = False,
+    cache: str | os.PathLike[str] | None = None,
 ) -> CompiledModule:
-    """Compiles text or a module, which is left as it is. The result has one callable for each public function."""
-    from pyopt.backend.jit import jit as compile_module  # It loads LLVM and NumPy.
+    """Compiles text or a module, which is left as it is. The result has one callable for each public function.
+
+    With `cache`, the code is kept in that folder, and taken from there the next time.
+    """
+    from pyopt.backend.jit import load  # These load LLVM and NumPy.
+    from pyopt.backend.loader import open_libraries
+    from pyopt.backend.program import Program, compile_program
+    from pyopt.backend.weights import Memory, Weights
 
     settings = _settings(optimization, threads, cpu, features)._replace(exact_floats=exact_floats)
     if isinstance(shared_libs, str | os.PathLike):
         raise TypeError("shared_libs must be a list of paths, not one path")
-    if isinstance(program, str):
-        module: Operation = parse(program)
-    elif isinstance(program, ModuleOp):
-        verify(module := program)
-    else:
+    if cache is not None and not (isinstance(cache, str | os.PathLike) and os.fspath(cache)):
+        raise TypeError(f"cache must be the path of a folder, not {cache!r}")
+    if isinstance(program, ModuleOp):
+        verify(program)
+    elif not isinstance(program, str):
         raise TypeError(f"jit() takes the text of a module or a whole module, not {type(program).__name__}")
-    if needs_plugin_lowering(module):  # First, so that the functions' signatures have types that Python can pass.
-        run_pipeline(module := module.clone(), "lower-plugin-ops", settings)
-    return compile_module(module, settings, [os.fspath(path) for path in shared_libs])
+    libraries = open_libraries(os.fspath(path) for path in shared_libs)
+
+    def compile() -> tuple[Program, Weights]:
+        module = parse(program) if isinstance(program, str) else program.clone()
+        if needs_plugin_lowering(module):  # First, so that the functions' signatures have types that Python can pass.
+            run_pipeline(module, "lower-plugin-ops", settings)
+        return compile_program(module, settings, libraries)
+
+    if cache is not None:
+        from pyopt.api.caching import through_cache
+
+        return load(*through_cache(os.fsdecode(cache), program, settings, libraries, compile))
+    compiled, weights = compile()
+    return load(compiled, Memory.holding(weights))
 
 
 def _require_op(function: str, op: object) -> None:

@@ -10,7 +10,8 @@ import struct
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from hashlib import sha256
-from typing import Any, BinaryIO, NamedTuple
+from io import BufferedReader
+from typing import Any, NamedTuple
 
 from pyopt.backend.failures import Failure
 from pyopt.backend.program import Function, Program
@@ -40,7 +41,7 @@ def write_entry(folder: str, key: str, program: Program, weights: Weights, warni
         "checksum": _checksum(body),
         "code": len(program.code),
         "slots": list(weights),
-        "functions": [function._replace(type=str(function.type)) for function in program.functions],  # type: ignore[arg-type]
+        "functions": [(name, str(type), uses, entry) for name, type, uses, entry in program.functions],
         "failures": [(kind.__name__, message, _place(loc)) for kind, message, loc in program.failures],
         "reorders": program.reorders,
         "externals": program.externals,
@@ -65,7 +66,7 @@ def read_entry(folder: str, key: str) -> Cached | None:
     return None
 
 
-def _read(file: BinaryIO, key: str) -> Cached | None:
+def _read(file: BufferedReader, key: str) -> Cached | None:
     start = file.read(_START.size)
     _, length, _ = _START.unpack(start.ljust(_START.size))
     header = file.read(min(length, os.fstat(file.fileno()).st_size))
@@ -76,9 +77,7 @@ def _read(file: BinaryIO, key: str) -> Cached | None:
     # Read and not mapped: that gives huge pages, and data that stays as it was checked whatever becomes of the file.
     memory = Memory(slots)
     rooms = list(map(memory.room_of, slots))
-    for room in rooms:
-        file.readinto(room)  # type: ignore[attr-defined]
-    if _checksum([code, *rooms]) != fields["checksum"]:
+    if any(file.readinto(room) < len(room) for room in rooms) or _checksum([code, *rooms]) != fields["checksum"]:
         return None
     memory.seal()
     functions = [

@@ -37,6 +37,8 @@ class Compiled(NamedTuple):
     """The symbol of each function's entry."""
     sites: list[Failure]
     """What it means when an entry returns 1, 2, ..."""
+    externals: list[str]
+    """The symbols that it takes from this process."""
 
     @property
     def failures(self) -> list[Error]:
@@ -84,7 +86,7 @@ def compile_entries(
         unit.entities[entries[name]] = _entry(entries[name], function, callee, is_guarded, is_quiet, prints)
     unit.from_runtime += [*exports, *["pyopt.guard"] * is_guarded, *["fflush"] * prints]
     code = generate(unit.text(for_jit=True), "obj", target, settings.optimization, module.loc)
-    return Compiled(code, unit.weights, entries, list(failures.values()))
+    return Compiled(code, unit.weights, entries, list(failures.values()), list(unit.externals))
 
 
 def _entry(name: str, function: LLVMFuncOp, callee: str, is_guarded: bool, is_quiet: bool, flushes: bool) -> str:

@@ -1,68 +1,31 @@
-"""Compiles a module into this process, as functions of NumPy arrays."""
+"""Loads a compiled program into this process, as functions of NumPy arrays."""
 
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from ctypes import c_char, sizeof
 from typing import Any
 
 from pyopt.backend import scalars
 from pyopt.backend.arrays import ArrayPassing, ArrayType, Call, dtype_of
 from pyopt.backend.bridge import ArraySlot, GaveUp, NumberSlot, QuickCall, Slot
-from pyopt.backend.entries import Entry, compile_entries
-from pyopt.backend.failures import Failure
-from pyopt.backend.loader import Library, open_libraries
+from pyopt.backend.entries import Entry
+from pyopt.backend.loader import Library
+from pyopt.backend.program import Function, Program
 from pyopt.backend.sharing import Argument, Sharing
-from pyopt.backend.signatures import BARE_POINTERS, Signature, signatures
-from pyopt.backend.uses import memref_uses
 from pyopt.backend.weights import Memory
 from pyopt.dialects.common.shaped.layouts import find_strides
 from pyopt.dialects.runtime import MOST_NUMBERS
 from pyopt.ir.diagnostics import suggestion
 from pyopt.ir.interned import Type
-from pyopt.ir.operation import Operation
-from pyopt.ir.symbols import Symbols, references
 from pyopt.ir.types import IntegerLikeType, MemRefType, i1
-from pyopt.passes.base import Settings
 
 _REPORT = struct.Struct(f"{MOST_NUMBERS}q")
 
 
-def jit(module: Operation, settings: Settings, shared_libs: Sequence[str] = ()) -> "CompiledModule":
-    """Compiles the public functions of `module`, which is left as it is."""
-    public = {name: signature for name, signature in signatures(module).items() if signature.is_public}
-    own = module.clone()
-    symbols = _take_descriptors(own, public)
-    settings = settings._replace(runtime_checks=True)
-    compiled = compile_entries(own, list(symbols.values()), settings, open_libraries(shared_libs), is_quiet=True)
-    library = Library(compiled.code, compiled.entries.values(), data=Memory.holding(compiled.weights))
-    reorders = settings.optimization >= 2 and any(op.dialect == "linalg" for op in module.walk())
-    return CompiledModule(
-        {
-            name: CompiledFunction(public[name], library, library.address(entry), compiled.sites, reorders)
-            for name, symbol in symbols.items()
-            if (entry := compiled.entries.get(symbol))
-        }
-    )
-
-
-def _take_descriptors(module: Operation, names: Iterable[str]) -> dict[str, str]:
-    """Gives the symbol to call for each name: a function without `llvm.bareptr`.
-
-    A bare pointer does not tell who owns a result. So only a function whose address is taken, which foreign code may
-    call, keeps that convention, and Python calls a twin of it.
-    """
-    symbols, called = Symbols(), {name: name for name in names}
-    bare = {name: each.op for name, each in signatures(module).items() if each.takes_bare_pointers}
-    others = [op for op in module.walk() if op.name != "func.call"] if bare else []
-    taken = {reference.root for op in others for reference in references(op)}
-    for name, function in bare.items():
-        if name in taken:
-            if name not in called:
-                continue
-            function = function.clone()
-            called[name] = symbols.insert(module, function)
-        del function.attrs[BARE_POINTERS]
-    return called
+def load(program: Program, memory: Memory) -> "CompiledModule":
+    """`memory` holds the program's weights."""
+    library = Library(program.code, [function.entry for function in program.functions], data=memory)
+    return CompiledModule({each.name: CompiledFunction(each, library, program) for each in program.functions})
 
 
 class CompiledModule:
@@ -90,13 +53,13 @@ class CompiledModule:
 class CompiledFunction:
     """Takes arrays and numbers, and returns None, one result or a tuple. Other threads run while it does."""
 
-    def __init__(
-        self, signature: Signature, library: Library, entry: int, failures: list[Failure], reorders: bool
-    ) -> None:
-        self.__name__, self.__doc__ = signature.name, str(signature)
-        self._library, self._entry, self._failures, self._reorders = library, Entry(entry), failures, reorders
+    def __init__(self, function: Function, library: Library, program: Program) -> None:
+        signature, entry = function.type, library.address(function.entry)
+        self.__name__, self.__doc__ = function.name, f"@{function.name}{signature}"
+        self._library, self._entry = library, Entry(entry)
+        self._failures, self._reorders = program.failures, program.reorders
         self._arguments = [(type, _passing(type)) for type in signature.inputs]
-        self._uses = memref_uses(signature.op.regions[0].entry)
+        self._uses = function.uses
         self._results = [(type, _passing(type), scalars.word_count(type)) for type in signature.results]
         passings = [*self._arguments, *((type, passing) for type, passing, _ in self._results)]
         self._unsupported = next((type for type, passing in passings if not (passing or scalars.is_scalar(type))), None)

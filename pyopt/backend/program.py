@@ -44,8 +44,28 @@ def compile_program(module: Operation, settings: Settings, libraries: Sequence[c
     settings = settings._replace(runtime_checks=True)
     compiled = compile_entries(module, list(symbols.values()), settings, libraries, is_quiet=True)
     functions = [
-        Function(name, *public[name], entry) for name, symbol in symbols.items() if (entry := compiled.entries.get(symbol))
+        Function(name, *public[name], entry)
+        for name, symbol in symbols.items()
+        if (entry := compiled.entries.get(symbol))
     ]
     return Program(compiled.code, functions, compiled.sites, reorders, compiled.externals), compiled.weights
 
 
+def _take_descriptors(module: Operation, names: Iterable[str]) -> dict[str, str]:
+    """Gives the symbol to call for each name: a function without `llvm.bareptr`.
+
+    A bare pointer does not tell who owns a result. So only a function whose address is taken, which foreign code may
+    call, keeps that convention, and Python calls a twin of it.
+    """
+    symbols, called = Symbols(), {name: name for name in names}
+    bare = {name: each.op for name, each in signatures(module).items() if each.takes_bare_pointers}
+    others = [op for op in module.walk() if op.name != "func.call"] if bare else []
+    taken = {reference.root for op in others for reference in references(op)}
+    for name, function in bare.items():
+        if name in taken:
+            if name not in called:
+                continue
+            function = function.clone()
+            called[name] = symbols.insert(module, function)
+        del function.attrs[BARE_POINTERS]
+    return called
