@@ -37,14 +37,18 @@ class TileProducts(TuningPass, name="schedule-tile-products"):
     """Tile two products and the ops between them by batches and blocks of rows, if they hand on a large tensor."""
 
     def run(self, op: Operation) -> None:
-        taken: set[Operation] = set()
-        for product in reversed(list(filter(is_product, op.find(linalg.GenericOp)))):
-            if product not in taken and _can_tile(product):
-                room = Target.of(self.settings).l2_bytes // 4  # The packed columns take up to a half.
-                if found := _best_chain(product, 0, room) or _best_chain(product, 1, room):
-                    taken.update(found[0])
-                    _Nest(*found).emit()
+        room = Target.of(self.settings).l2_bytes // 4  # The packed columns take up to a half.
+        links = [(each, at) for each in op.find(linalg.GenericOp) if is_product(each) for at in (0, 1)]
+        # A product can be in one chain only, so the largest tensors come first.
+        links.sort(key=lambda link: -math.prod(_guessed(link[0].operand_shapes[link[1]])))
+        for product, at in links:
+            if product.parent is not None and _can_tile(product) and (found := _best_chain(product, at, room)):
+                _Nest(*found).emit()
         erase_dead_ops(op)
+
+
+def _guessed(sizes: Sequence[int]) -> list[int]:
+    return [_LARGE if size == DYNAMIC else size for size in sizes]
 
 
 def _can_tile(op: linalg.GenericOp) -> bool:
@@ -72,7 +76,7 @@ def _best_chain(product: linalg.GenericOp, link: int, room: int) -> tuple[Chain,
 
 def _steps(product: linalg.GenericOp, link: int, room: int) -> dict[int, int]:
     """The step of each loop to tile, outermost first, so that a tile of the link has about `room` bytes."""
-    sizes = [_LARGE if size == DYNAMIC else size for size in product.known_loop_ranges]
+    sizes = _guessed(product.known_loop_ranges)
     mine, other = product.input_maps[link], product.input_maps[1 - link]
     moving = [loop for loop in mine.dim_positions if loop is not None and sizes[loop] != 1]
     loops = [loop for loop in moving if loop in product.parallel_loops]
@@ -168,6 +172,8 @@ class _Nest:
         element = last.results[0].tensor_type.element
         whole = rewriter(tensor.EmptyOp.build(self.shape, element)) if is_own else last.outputs[0]
         rewriter.replace(last, cast_to(rewriter, self.level([], [], whole), last.results[0].type))
+        for op in list(self.chain)[1:]:
+            op.erase()
 
     def level(self, offsets: list[Mixed], sizes: list[Mixed], whole: Value) -> Value:
         """Gives `whole` with all tiles inserted that have these offsets in the outer loops."""

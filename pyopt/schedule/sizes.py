@@ -12,7 +12,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from pyopt.analysis.value_bounds import stated_size
-from pyopt.dialects import arith, linalg, tensor
+from pyopt.dialects import arith, cf, func, linalg, runtime, tensor
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.common.shaped.casting import cast_to, replace_with_cast
 from pyopt.dialects.common.shaped.reshapes import collapsed_shape, groups_of_lengths
@@ -35,10 +35,17 @@ class ResolveSizes(TuningPass, name="schedule-resolve-sizes"):
         for each in op.walk():
             if isinstance(each, tensor.ReshapeOp):
                 changed |= _regroup(each, sizes)
+            elif isinstance(each, cf.AssertOp | runtime.CheckOp) and _always_comes_first(each):
+                sizes.learn(each.operands[0])
             elif isinstance(each, tensor.ExtractOp) and isinstance(user := each.parent_op, linalg.GenericOp):
                 changed |= _make_operand(each, user, sizes)
         if changed:
             erase_dead_ops(op)
+
+
+def _always_comes_first(op: Operation) -> bool:
+    """Whether it has run before any op that follows it in its function."""
+    return isinstance(function := op.parent_op, func.FuncOp) and op.parent is function.entry
 
 
 class _Product(NamedTuple):
@@ -75,6 +82,25 @@ class _Product(NamedTuple):
 class _Sizes:
     def __init__(self) -> None:
         self.known: dict[Value, _Product] = {}
+        self.equals: dict[Hashable, Hashable] = {}
+        """For some dimensions, the one that stands for them."""
+
+    def learn(self, condition: Value) -> None:
+        """From a condition that holds."""
+        test = condition.producer(arith.CmpIOp)
+        if test is not None and test.predicate == "eq":
+            sides = self.of(test.lhs), self.of(test.rhs)
+            if sides[0] != sides[1] and sides[0].number == sides[1].number > 0:
+                keys = [list(side.powers.elements()) for side in sides if side.is_natural]
+                if [len(each) for each in keys] == [1, 1]:
+                    (kept,), (dropped,) = keys
+                    self.equals[dropped] = kept
+                    self.known.clear()
+
+    def unknown(self, key: Hashable) -> _Product:
+        while key in self.equals:
+            key = self.equals[key]
+        return _Product.unknown(key)
 
     def of_dim(self, value: Value, dim: int, depth: int = 0) -> _Product:
         while True:
@@ -93,7 +119,7 @@ class _Sizes:
                 return self.of(op.shape.op.operands[dim], depth)
             else:
                 stated = stated_size(value, dim)
-                return _Product.unknown((value, dim)) if stated is None else self.of(stated, depth)
+                return self.unknown((value, dim)) if stated is None else self.of(stated, depth)
 
     def of(self, item: Mixed, depth: int = 0) -> _Product:
         if isinstance(item, int):
