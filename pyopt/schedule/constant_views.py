@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pyopt.define import ViewLike
 from pyopt.dialects import memref
-from pyopt.ir import Builder, DenseElements, MemRefType, Symbols, TensorType, Value
+from pyopt.ir import DenseElements, Symbols, TensorType, Value
 from pyopt.ir.dense import storage_bytes
-from pyopt.ir.resources import dense_form
 from pyopt.schedule.views import Access
+from pyopt.schedule.weights import constant_behind, derived_constant
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -26,36 +25,19 @@ class ConstantView(NamedTuple):
         """None unless the operand is a static view of a constant global. `sizes` has an entry for every loop."""
         import numpy as np
 
-        base = access.value
-        while isinstance(base.op, ViewLike) and not isinstance(base.op, memref.ViewOp):
-            base = base.op.view_source
-        getter = base.producer(memref.GetGlobalOp)
-        if getter is None or base.memref_type.layout is not None:
+        found = constant_behind(access.value, symbols)
+        if found is None:
             return None
-        original = symbols.lookup(getter, getter.global_name)
-        assert isinstance(original, memref.GlobalOp)
-        data = dense_form(original.initial_value) if original.constant else None
-        shape, size = [sizes[loop] for loop in loops], storage_bytes(base.memref_type.element)
-        steps = [each * size for each in (access.offset, *map(access.strides.get, loops)) if isinstance(each, int)]
-        if data is None or len(steps) <= len(loops) or any(extent < 1 for extent in shape):
-            return None
-        offset, *strides = [0] * len(steps) if data.is_splat else steps
+        getter, data = found
+        size = storage_bytes(data.type.element)
+        steps = (access.offset, *(access.strides[loop] for loop in loops))
+        offset, *strides = (0 if data.is_splat else step * size for step in steps if isinstance(step, int))
         try:
-            return cls(getter, np.ndarray(shape, f"u{size}", data.data, offset, strides))
+            return cls(getter, np.ndarray([sizes[loop] for loop in loops], f"u{size}", data.data, offset, strides))
         except ValueError:  # The view reaches outside the data.
             return None
 
-    def derived(self, array: NDArray[Any], suffix: str, symbols: Symbols) -> Value:
-        """A new global of the same element type. It is got where the old one is, outside any kernel's function."""
-        getter, element = self.getter, self.getter.result.memref_type.element
-        type = MemRefType(array.shape, element)
-        constant = memref.GlobalOp(
-            sym_name=f"{getter.global_name}_{suffix}",
-            sym_visibility="private",
-            global_type=type,
-            initial_value=DenseElements(TensorType(array.shape, element), array.tobytes()),
-            constant=True,
-            alignment=64,
-            loc=getter.loc,
-        )
-        return Builder(getter)(memref.GetGlobalOp(global_name=symbols.insert(getter, constant), type=type))
+    def derived(self, shape: Sequence[int], data: bytes, suffix: str, symbols: Symbols) -> Value:
+        """A constant of the same element type."""
+        type = TensorType(tuple(shape), self.getter.result.memref_type.element)
+        return derived_constant(DenseElements(type, data), self.getter, suffix, symbols)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from pyopt.dialects import arith, linalg, scf
+from pyopt.dialects import arith, linalg, scf, vector
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.common.mixed import simplified
 from pyopt.dialects.scf import building
@@ -46,7 +46,12 @@ def _is_worth_sharing(op: Operation) -> bool:
 
 
 def _points(op: Operation) -> float:
-    """How often the bodies of the linalg ops in it run. One with a function of `math` counts several times."""
+    """How often the bodies of the linalg ops in it run. One with a function of `math` counts several times.
+
+    In loops that are already on vectors, each lane that is loaded counts as one.
+    """
+    if isinstance(op, vector.LoadOp):
+        return op.result.vector_type.count
     if isinstance(op, linalg.StructuredOp):
         sizes = op.known_loop_ranges
         weight = _COSTLY if any(each.dialect == "math" for each in op.body) else 1

@@ -53,10 +53,10 @@ def prepacked(
     while isinstance(whole.op, memref.SubViewOp):
         tiles.append(whole.op)
         whole = whole.op.source
-    found = _constant_behind(whole, symbols)
+    found = constant_behind(whole, symbols)
     if found is None:
         return None
-    getter, original, data = found
+    getter, data = found
 
     dims = {loop: dim for dim, loop in enumerate(map.dim_positions)}
     outer = [dim for loop, dim in dims.items() if loop != n and loop not in depth]
@@ -64,8 +64,8 @@ def prepacked(
     panels = _panels(data, whole.memref_type, order, len(outer), columns, groups)
     if panels is None:
         return None
-    type = MemRefType(panels.type.shape, panels.type.element)
-    value = Builder(getter)(memref.GetGlobalOp(global_name=_global_of(panels, original, getter, symbols), type=type))
+    value = derived_constant(panels, getter, "packed", symbols)
+    type = value.memref_type
 
     starts: list[Mixed] = [0] * len(order)
     for tile in tiles:
@@ -82,10 +82,10 @@ def prepacked(
 
 
 def can_prepack(view: Value, symbols: Symbols) -> bool:
-    return _constant_behind(view, symbols) is not None
+    return constant_behind(view, symbols) is not None
 
 
-def _constant_behind(view: Value, symbols: Symbols) -> tuple[memref.GetGlobalOp, memref.GlobalOp, DenseElements] | None:
+def constant_behind(view: Value, symbols: Symbols) -> tuple[memref.GetGlobalOp, DenseElements] | None:
     getter = _same_base(view).op
     if not isinstance(getter, memref.GetGlobalOp) or getter.result.memref_type.layout is not None:
         return None
@@ -98,24 +98,25 @@ def _constant_behind(view: Value, symbols: Symbols) -> tuple[memref.GetGlobalOp,
     if data is None or data.type.element is not view.memref_type.element:
         return None
     # Panels of overlapping windows, such as those of a convolution's image, would be much larger than the data.
-    return (getter, original, data) if view.memref_type.count <= data.type.count else None
+    return (getter, data) if view.memref_type.count <= data.type.count else None
 
 
-def _global_of(panels: DenseElements, original: memref.GlobalOp, user: Operation, symbols: Symbols) -> str:
-    """Weights that several contractions read alike are kept once."""
-    name = f"{original.sym_name}_packed"
-    known = symbols.lookup(user, name)
-    type = MemRefType(panels.type.shape, panels.type.element)
-    packed = memref.GlobalOp(
+def derived_constant(data: DenseElements, getter: memref.GetGlobalOp, suffix: str, symbols: Symbols) -> Value:
+    """Gets a new global beside the one that it is made from. Weights that several kernels read alike are kept once."""
+    name, type = f"{getter.global_name}_{suffix}", MemRefType(data.type.shape, data.type.element)
+    known = symbols.lookup(getter, name)
+    derived = memref.GlobalOp(
         sym_name=name,
         sym_visibility="private",
         global_type=type,
-        initial_value=panels,
+        initial_value=data,
         constant=True,
         alignment=64,
-        loc=original.loc,
+        loc=getter.loc,
     )
-    return name if known is not None and known.attrs == packed.attrs else symbols.insert(user, packed)
+    if known is None or known.attrs != derived.attrs:
+        name = symbols.insert(getter, derived)
+    return Builder(getter)(memref.GetGlobalOp(global_name=name, type=type))
 
 
 def _same_base(view: Value) -> Value:

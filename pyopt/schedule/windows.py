@@ -175,7 +175,7 @@ def _lay_along(kernel: Kernel, at: int, lanes: Steps, symbols: Symbols) -> None:
     loops = [*(loop for loop in range(main.num_loops) if loop in map.dim_positions and loop not in own), *own]
     access = Access.of(builder, filter, map)
     if constant := ConstantView.of(access, loops, sizes, symbols):
-        laid = constant.derived(constant.bits, "lanes", symbols)
+        laid = constant.derived(constant.bits.shape, constant.bits.tobytes(), "lanes", symbols)
     else:
         laid = builder(memref.AllocOp.build([sizes[loop] for loop in loops], filter.type.element, alignment=64))
         Builder().move_after(kernel.last).insert(memref.DeallocOp(laid))

@@ -16,6 +16,7 @@ from pyopt.dialects import arith, linalg, memref, scf
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.scf import building
 from pyopt.ir import DYNAMIC, UNIT, Builder, Mixed, Operation, Symbols, Value, bit_width, f32, f64
+from pyopt.ir.dense import filled_bytes
 from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.schedule.constant_views import ConstantView
@@ -29,6 +30,8 @@ from pyopt.schedule.windows import image_of, is_plain, ops_of
 from pyopt.schedule.winograd_plan import Roles, WinogradPlan, plan_winograd
 
 _LINE_BYTES = 64
+_FILTERS_AT_ONCE = 512
+"""They are transformed in f64, and this many stay in cache."""
 _TILE, _PRODUCT = -1, -2
 """Two further loops: over the tiles of a block, and over the products of a tile."""
 
@@ -49,7 +52,7 @@ class Winograd(TuningPass, name="schedule-winograd"):
             roles = Roles.of(main, source, filter, output)
             plan = plan_winograd(main, image, roles, target) if roles else None
             if plan and (weights := _transformed_weights(filter, plan, symbols)):
-                _Convolution(kernel, accesses, source, weights, plan, target).emit(self.settings.threads)
+                _Convolution(kernel, accesses, source, weights, plan, target).emit()
                 kernel.erase()
 
 
@@ -81,12 +84,18 @@ def _transformed_weights(filter: Access, plan: WinogradPlan, symbols: Symbols) -
         return None
     weights = constant.bits.view(f"f{constant.bits.itemsize}")
     matrix = reduce(np.kron, (np.array(scheme.filter_matrix()) for scheme in plan.schemes.values()))
-    with np.errstate(all="ignore"):
-        transformed = np.tensordot(matrix, weights.reshape(-1, *weights.shape[len(taps) :]), 1).astype(weights.dtype)
-    if not np.isfinite(transformed).all():
+    filters, shape = weights.reshape(matrix.shape[1], -1), (plan.products, *weights.shape[len(taps) :])
+
+    def transform(room: memoryview) -> None:
+        result = np.frombuffer(room, weights.dtype).reshape(plan.products, -1)
+        with np.errstate(all="ignore"):
+            for at in range(0, filters.shape[1], _FILTERS_AT_ONCE):
+                result[:, at : at + _FILTERS_AT_ONCE] = matrix @ filters[:, at : at + _FILTERS_AT_ONCE]
+
+    data = filled_bytes(math.prod(shape) * weights.itemsize, transform)
+    if not np.isfinite(np.frombuffer(data, weights.dtype)).all():
         return None
-    strides = _row_major([_PRODUCT, *others], transformed.shape)
-    return Access(constant.derived(transformed, "winograd", symbols), 0, strides)
+    return Access(constant.derived(shape, data, "winograd", symbols), 0, _row_major([_PRODUCT, *others], shape))
 
 
 class _Convolution:
@@ -107,26 +116,24 @@ class _Convolution:
         self.block = plan.block(self.element_bytes, target)
         self.transformed_tile = {slide.tap: scheme.size for slide, scheme in plan.schemes.items()}
 
-    def emit(self, threads: int) -> None:
+    def emit(self) -> None:
         builder, plan, roles = self.builder, self.plan, self.roles
         tiles: Mixed = plan.tiles
         if plan.sizes[roles.pixels[0]] == DYNAMIC:
             tiles = index_math.multiply(builder, tiles, extents_of(builder, self.kernel.main)[roles.pixels[0]])
         blocks = index_math.divide_up(builder, tiles, self.block)
-        # Threads take whole blocks if that keeps them all busy, and else share each of the three steps.
-        shares_blocks = isinstance(blocks, int) and (blocks % threads == 0 or blocks > 4 * threads)
-        with self.loop(blocks, shares_blocks) as block:
+        with self.loop(blocks) as block:
             first = index_math.multiply(builder, block, self.block)
             last = index_math.subtract(builder, tiles, 1)
             inputs, products = self.scratch(roles.channels), self.scratch(roles.filters)
-            with self.loop(self.block, not shares_blocks) as tile:
+            with self.loop(self.block) as tile:
                 # The last block is filled up with copies of its last tile, so that all have one size.
                 corner, _ = self.locate(index_math.minimum(builder, index_math.add(builder, first, tile), last))
                 for run, lanes in self.runs(roles.channels):
                     self.transform_input(inputs, {**run, _TILE: tile}, {**run, **corner}, lanes)
             self.multiply(inputs, products)
             count = index_math.minimum(builder, index_math.subtract(builder, tiles, first), self.block)
-            with self.loop(count, not shares_blocks) as tile:
+            with self.loop(count) as tile:
                 corner, own = self.locate(index_math.add(builder, first, tile))
                 for run, lanes in self.runs(roles.filters):
                     sums = self.transform_output(products, {**run, _TILE: tile}, lanes)
@@ -135,9 +142,10 @@ class _Convolution:
                 builder.insert(memref.DeallocOp(scratch.value))
 
     @contextmanager
-    def loop(self, count: Mixed, is_shared: bool) -> Iterator[Mixed]:
+    def loop(self, count: Mixed) -> Iterator[Mixed]:
+        """Threads take whole blocks if that keeps them all busy, and else share each of the three steps."""
         with building.loop(self.builder, 0, count) as at:
-            if is_shared and isinstance(at, Value) and at.block and at.block.parent_op:
+            if isinstance(at, Value) and at.block and at.block.parent_op:
                 at.block.parent_op.attrs[scf.INDEPENDENT] = UNIT
             yield at
 

@@ -13,10 +13,30 @@ import pyopt
 
 SAMPLES = int(os.environ.get("PYOPT_SAMPLES", "150"))
 MOST_ULPS = {
-    "exp": 1.1, "exp2": 1.3, "expm1": 1.8, "sinh": 1.9, "cosh": 1.6, "tanh": 2.6,
-    "log": 1.2, "log2": 1.2, "log10": 1.2, "log1p": 1.3, "asinh": 2, "acosh": 2.3, "atanh": 2.1,
-    "sin": 2.5, "cos": 2.5, "tan": 4, "asin": 2.4, "acos": 1.4, "atan": 1.7, "atan2": 2,
-    "powf": 1.3, "cbrt": 1.1, "erf": 1.8, "erfc": 5,
+    "exp": 1.1,
+    "exp2": 1.3,
+    "expm1": 1.8,
+    "sinh": 1.9,
+    "cosh": 1.6,
+    "tanh": 2.6,
+    "log": 1.2,
+    "log2": 1.2,
+    "log10": 1.2,
+    "log1p": 1.3,
+    "asinh": 2,
+    "acosh": 2.3,
+    "atanh": 2.1,
+    "sin": 2.5,
+    "cos": 2.5,
+    "tan": 4,
+    "asin": 2.4,
+    "acos": 1.4,
+    "atan": 1.7,
+    "atan2": 2,
+    "powf": 1.3,
+    "cbrt": 1.1,
+    "erf": 1.8,
+    "erfc": 5,
 }
 BINARY = ("powf", "atan2")
 EXACT = {

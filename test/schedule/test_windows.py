@@ -129,9 +129,9 @@ class Layer:
         expected = self.expected(*arrays)
         np.testing.assert_allclose(found, expected, 0, tolerance * np.abs(expected).max(initial=0), err_msg=str(self))
 
-    def scheduled(self, cpu):
+    def scheduled(self, **settings):
         module = pyopt.parse(self.text(self.arrays(0)[1]))
-        pyopt.run_passes(module, "canonicalize,schedule-tensors,bufferize-program,schedule-buffers", cpu=cpu)
+        pyopt.run_passes(module, "canonicalize,schedule-tensors,bufferize-program,schedule-buffers", **settings)
         return str(module)
 
 
@@ -207,6 +207,17 @@ def test_groups(seed, cpu):
 
 
 @seeded
+def test_exact_floats_keep_the_bits(seed, cpu):
+    rng = random.Random(f"exact {seed} {cpu}")
+    layer = random_layer(rng, rng.choice([5, 32]), rng.choice([1, 1, 4]), rng.choice([1, 1, 4]), element="f32")
+    numbers = np.random.default_rng(seed)
+    arrays = [numbers.standard_normal(each.shape, np.float32) for each in layer.arrays(seed)]
+    text = layer.text(arrays[1])
+    found, plain = (pyopt.jit(text, cpu=cpu, optimization=level, exact_floats=True).f(*arrays) for level in (3, 0))
+    assert found.tobytes() == plain.tobytes()
+
+
+@seeded
 def test_winograd(seed, cpu):
     rng = random.Random(f"winograd {seed} {cpu}")
     sizes = {"i": rng.choice([1, 2, 3, 3, 5]), "j": rng.choice([2, 3, 3, 4])}
@@ -238,7 +249,9 @@ def test_winograd_does_not_depend_on_threads(size):
     layer = winograd_layer(size, has_epilogue=True)
     rng = np.random.default_rng(size)
     arrays = [rng.standard_normal(each.shape, np.float32) for each in layer.arrays(0)]
-    assert "_winograd" in layer.scheduled(None)
+    scheduled = layer.scheduled(threads=2)
+    assert "_winograd" in scheduled
+    assert "schedule.parallel" in scheduled
     one, two = (pyopt.jit(layer.text(arrays[1]), threads=threads).f(*arrays) for threads in (1, 2))
     np.testing.assert_array_equal(one, two)
     exact = layer.expected(*(each.astype(np.float64) for each in arrays))
