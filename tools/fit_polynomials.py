@@ -119,13 +119,14 @@ def tables(width):
             "erf(x) / x - 1, in x^2, for |x| up to 1.", lambda z: mp.erf(z**0.5) / z**0.5 - 1, (0, 1), by_width(6, 12)
         ),
         "ERF_FAR": Fit(
-            "log2(erfc(x)), in x - ERF_CENTRE, from x = 1 to ERF_END, where erf(x) rounds to 1.",
-            lambda t: mp.log(mp.erfc(t + ERF_CENTRE), 2),
+            "log(erfc(x)), in x - ERF_CENTRE, from x = 1 to ERF_END, where erf(x) rounds to 1.",
+            lambda t: mp.log(mp.erfc(t + ERF_CENTRE)),
             (1 - ERF_CENTRE, ERF_END[width] - ERF_CENTRE),
             by_width(6, 17),
             lambda t: mp.erfc(t + ERF_CENTRE),
         ),
-        "ERF_EXP2": Fit("As EXP2, with as many digits as 1 - erfc(x) needs.", exp2_tail, halves, by_width(4, 10), abs),
+        **by_width({"ERF_WHOLE": Fit("log2(erfc(x)) / x, from x = 0 to ERF_END.", lambda x: mp.log(mp.erfc(x), 2) / x, (0, ERF_END[32]), 6, lambda x: x * mp.erfc(x))}, {}),
+        **by_width({"ERF_EXP2": Fit("As EXP2, with fewer digits.", exp2_tail, halves, 4, abs)}, {}),
         "ERFC": Fit(
             "erfc(x) exp(x^2) (1 + 2x) - 1, in (x - ERF_CENTRE) / (x + ERF_CENTRE), from x = 0 to ERFC_END.",
             scaled_erfc,

@@ -81,6 +81,9 @@ def _expand(op: Operation, has_fma: bool) -> None:
     do = Arithmetic(rewriter, shape if shape.element is f64 else shape.with_element(f32), has_fma)
     if power := _known_power(op):
         results = [power(do, do.cast(op.operands[0]))]
+    elif isinstance(op, math.ErfOp) and do.width == 32 and _is_only_added_to_one(op.result):
+        x, scale = _scaled(op.operand)
+        results = [error_functions.erf_beside_one(do, do.cast(x), scale)]
     else:
         operands = list(map(do.cast, op.operands))
         results = [approximate(do, *operands) for approximate in _APPROXIMATIONS[type(op)]]
@@ -91,15 +94,36 @@ def _known_power(op: Operation) -> Approximation | None:
     """A function of the base alone, for an exponent that needs no logarithm."""
     if not isinstance(op, math.PowFOp | math.FPowIOp):
         return None
-    exponent = op.operands[1]
-    if splat := exponent.producer(vector.BroadcastOp):
-        exponent = splat.source
+    exponent = _before_broadcast(op.operands[1])
     if isinstance(op, math.FPowIOp):
         whole = uniform_int(exponent)
         return None if whole is None else lambda do, base: by_squaring(do, base, whole.signed)
-    known = uniform_float(exponent)
-    if known is not None and known.number in _MULTIPLIED_OUT:
-        return lambda do, base: by_squaring(do, base, int(known.number))
-    if known is not None and abs(known.number) == 0.5:
-        return lambda do, base: half_power(do, base, known.number)
+    known = _number(exponent)
+    if known is not None and known in _MULTIPLIED_OUT:
+        return lambda do, base: by_squaring(do, base, int(known))
+    if known is not None and abs(known) == 0.5:
+        return lambda do, base: half_power(do, base, known)
     return None
+
+
+def _before_broadcast(value: Value) -> Value:
+    splat = value.producer(vector.BroadcastOp)
+    return splat.source if splat else value
+
+
+def _number(value: Value) -> float | None:
+    known = uniform_float(_before_broadcast(value))
+    return None if known is None else known.number
+
+
+def _is_only_added_to_one(value: Value) -> bool:
+    return all(isinstance(user, arith.AddFOp | arith.SubFOp) and 1 in map(_number, user.operands) for user in value.uses)
+
+
+def _scaled(value: Value) -> tuple[Value, float]:
+    """As a product with a constant, which a polynomial's coefficients can absorb if it is not far from 1."""
+    if isinstance(op := value.op, arith.MulFOp | arith.DivFOp):
+        for x, other in [op.operands] if isinstance(op, arith.DivFOp) else [op.operands, op.operands[::-1]]:
+            if (number := _number(other)) and 1 / 16 <= number <= 16:
+                return x, 1 / number if isinstance(op, arith.DivFOp) else number
+    return value, 1.0

@@ -6,16 +6,23 @@ from pyopt.dialects import math
 from pyopt.ir import Value
 from pyopt.schedule.polynomials import coefficients
 from pyopt.schedule.polynomials.arithmetic import Arithmetic
-from pyopt.schedule.polynomials.exponentials import exp_of_sum, moderate_exp2
+from pyopt.schedule.polynomials.exponentials import exp_of_sum, moderate_exp, moderate_exp2
 
 
 def erf(do: Arithmetic, x: Value) -> Value:
     size = do.at_most(do.abs(x), coefficients.ERF_END[do.width])
     near = do.fma(size, do.polynomial(do.mul(size, size), coefficients.ERF_NEAR[do.width]), size)
     exponent = do.polynomial(do.sub(size, coefficients.ERF_CENTRE), coefficients.ERF_FAR[do.width])
-    fraction, scale = moderate_exp2(do, exponent, coefficients.ERF_EXP2[do.width])
-    far = do.fma(do.neg(fraction), scale, 1.0)
+    far = do.sub(1.0, moderate_exp(do, exponent))
     return do(math.CopySignOp, do.select(do.compare(size, "ult", 1.0), near, far), x)
+
+
+def erf_beside_one(do: Arithmetic, x: Value, scale: float) -> Value:
+    """erf(scale x) in f32, for a sum with 1 as in GELU. That loses the digits near 0 which take a second formula."""
+    size = do.at_most(do.abs(x), coefficients.ERF_END[32] / scale)
+    factors = [factor * scale**power for power, factor in enumerate(coefficients.ERF_WHOLE[32], 1)]
+    fraction, power = moderate_exp2(do, do.mul(size, do.polynomial(size, factors)), coefficients.ERF_EXP2[32])
+    return do.times_sign(do.fma(do.neg(fraction), power, 1.0), x)
 
 
 def erfc(do: Arithmetic, x: Value) -> Value:

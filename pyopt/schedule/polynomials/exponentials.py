@@ -80,6 +80,12 @@ def moderate_exp2(do: Arithmetic, x: Value, factors: tuple[float, ...]) -> tuple
     return do.polynomial(r, (1.0, *factors)), do.shifted_left(do.bits(shifted), do.fraction_bits)
 
 
+def moderate_exp(do: Arithmetic, x: Value) -> Value:
+    biased, r = reduce_exp(do, x, do.bias)
+    scale = do.shifted_left(biased, do.fraction_bits)
+    return do.fma(_small_expm1(do, r), scale, scale)
+
+
 def _moderate_expm1(do: Arithmetic, x: Value) -> Value:
     biased, r = reduce_exp(do, x, do.bias)
     scale = do.shifted_left(biased, do.fraction_bits)
