@@ -41,7 +41,7 @@ class Nest:
         """How many registers of each value to work on at once: enough to hide latencies, in little code."""
         varying = varying_values(self.op, loop)
         cost = sum(_cost(each) for each in self.op.body if not varying.isdisjoint(each.operands))
-        return 4 if cost <= 8 else 2 if cost <= 32 else 1
+        return 4 if cost <= 24 else 2 if cost <= 48 else 1
 
     def strided(self, loop: int) -> list[int]:
         """The operands that a loop moves through by more than one element."""

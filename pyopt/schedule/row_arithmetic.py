@@ -13,7 +13,8 @@ from pyopt.transforms.linalg.fusion import can_fuse_elementwise, fuse_elementwis
 from pyopt.transforms.linalg.operands import drop_needless_inputs
 from pyopt.transforms.linalg.vectorization import is_lane_type, reduction_kind
 
-_CHEAP = (arith.AddFOp, arith.SubFOp, arith.MulFOp, arith.ExtFOp)
+_CHEAP = (arith.SubFOp, arith.MulFOp, arith.ExtFOp)
+"""No sum: it might be fused with a product in only some of its copies, which would then differ."""
 _MOST_CHEAP_OPS = 2
 """A rule of thumb: a store and a load cost about as much."""
 

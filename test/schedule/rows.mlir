@@ -85,3 +85,21 @@ func.func @costly_is_stored(%a: !t, %start: !r) -> !t {
   %0 = linalg.sub ins(%powers, %wide : !t, !t) outs(%e : !t) -> !t
   return %0 : !t
 }
+
+// Only the first has the maximum of its own row taken off.
+// CHECK-LABEL: @exponents
+// CHECK: math.exp %{{.*}} {schedule.below_maximum}
+// CHECK-NOT: below_maximum
+func.func @exponents(%a: !t, %b: !t, %start: !r) -> (!t, !t, !t) {
+  %e = tensor.empty() : !t
+  %tops = linalg.reduce { arith.maximumf } ins(%a : !t) outs(%start : !r) dimensions = [1]
+  %wide = linalg.broadcast ins(%tops : !r) outs(%e : !t) dimensions = [1]
+  %tall = linalg.broadcast ins(%tops : !r) outs(%e : !t) dimensions = [0]
+  %own = linalg.sub ins(%a, %wide : !t, !t) outs(%e : !t) -> !t
+  %0 = linalg.exp ins(%own : !t) outs(%e : !t) -> !t
+  %other_row = linalg.sub ins(%a, %tall : !t, !t) outs(%e : !t) -> !t
+  %1 = linalg.exp ins(%other_row : !t) outs(%e : !t) -> !t
+  %other_tensor = linalg.sub ins(%b, %wide : !t, !t) outs(%e : !t) -> !t
+  %2 = linalg.exp ins(%other_tensor : !t) outs(%e : !t) -> !t
+  return %0, %1, %2 : !t, !t, !t
+}

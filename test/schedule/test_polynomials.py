@@ -145,3 +145,23 @@ def test_known_exponents_and_pairs_of_results(element):
     x = np.array([0, -0.0, 0.3, -1.7, 11, np.inf, -np.inf, np.nan], np.float16 if element == "f16" else np.float32)
     for at in range(len(bodies)):
         assert_alike(apply(tuned[f"f{at}"], x), apply(plain[f"f{at}"], x), [x])
+
+
+@pytest.mark.parametrize("element", DTYPES)
+@pytest.mark.parametrize("cpu", CPUS)
+def test_the_shorter_forms_of_softmax_and_gelu(element, cpu):
+    dtype, limits = DTYPES[element], np.finfo(DTYPES[element])
+    gelu = """%one = arith.constant dense<1.0> : !v \n %two = arith.constant dense<2.0> : !v
+      %t = arith.divf %x, %two : !v \n %e = math.erf %t : !v \n %r = arith.addf %e, %one : !v"""
+    text = function_text("softmax", element, "%r = math.exp %x {schedule.below_maximum} : !v")
+    text += function_text("gelu", element, gelu)
+    tuned, library = pyopt.jit(text, cpu=cpu), pyopt.jit(text, optimization=0)
+    x = np.linspace(0, 1, 100 * SAMPLES) ** 2 * 1.3 * np.log(float(limits.smallest_subnormal))
+    x = np.array([*x, -np.inf, -limits.max, np.nan], dtype)
+    got, wanted = apply(tuned.softmax, x), apply(library.softmax, x)
+    assert np.all((abs(got - wanted) <= np.spacing(wanted) * (1 + np.ceil(abs(x) / 4)))[:-3])
+    np.testing.assert_array_equal(got[-3:], [0, 0, np.nan])
+    x = np.array([*np.linspace(-9, 9, 100 * SAMPLES), 0, -12, 12, -np.inf, np.inf, np.nan], dtype)
+    got, wanted = apply(tuned.gelu, x), apply(library.gelu, x)
+    np.testing.assert_allclose(got, wanted, rtol=0, atol=2 * limits.eps)
+    np.testing.assert_array_equal(got[-6:], [1, 0, 2, 0, 2, np.nan])

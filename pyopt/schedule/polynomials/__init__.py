@@ -10,6 +10,7 @@ from pyopt.ir import Operation, Value, VectorType, bf16, f16, f32, f64
 from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
+from pyopt.schedule.exponents import BELOW_MAXIMUM
 from pyopt.schedule.polynomials import error_functions, exponentials, logarithms, powers, trigonometry
 from pyopt.schedule.polynomials.arithmetic import Arithmetic
 from pyopt.transforms.math.powers import by_squaring, half_power
@@ -81,6 +82,8 @@ def _expand(op: Operation, has_fma: bool) -> None:
     do = Arithmetic(rewriter, shape if shape.element is f64 else shape.with_element(f32), has_fma)
     if power := _known_power(op):
         results = [power(do, do.cast(op.operands[0]))]
+    elif isinstance(op, math.ExpOp) and BELOW_MAXIMUM in op.attrs:
+        results = [exponentials.exp_below_maximum(do, do.cast(op.operand))]
     elif isinstance(op, math.ErfOp) and do.width == 32 and _is_only_added_to_one(op.result):
         x, scale = _scaled(op.operand)
         results = [error_functions.erf_beside_one(do, do.cast(x), scale)]

@@ -57,6 +57,22 @@ def exp(do: Arithmetic, x: Value) -> Value:
     return do.select(vanishes, 0.0, _scaled(do, _small_expm1(do, r), biased))
 
 
+def exp_below_maximum(do: Arithmetic, x: Value) -> Value:
+    """For a difference that is not positive. Its own rounding outweighs the second part of ln(2).
+
+    The polynomial comes scaled down, so that the power of two is normal even where the result is not. At the least
+    argument, the bits of that power are those of 0.
+    """
+    spare = do.width // 2 + do.format.precision
+    x, rounder = do.at_least(x, -(do.bias + spare) * _LN2), do.rounder + do.bias + spare
+    shifted = do.fma(x, 1 / _LN2, rounder)
+    n = do.sub(shifted, rounder)
+    for part in (_LN2,) if do.has_fma else coefficients.LN2[do.width]:
+        x = do.fma(n, -part, x)
+    fraction = do.polynomial(x, [factor / 2**spare for factor in (1, 1, *coefficients.EXP[do.width])])
+    return do.mul(fraction, do.shifted_left(do.bits(shifted), do.fraction_bits))
+
+
 def exp_of_sum(do: Arithmetic, x: Value, low: Value) -> Value:
     """e^(x + low), where `low` is what `x` lost to rounding. It may be anything if the result is 0 or infinite."""
     safe, vanishes = _within_range(do, x, _LN2)
