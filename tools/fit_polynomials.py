@@ -125,7 +125,18 @@ def tables(width):
             by_width(6, 17),
             lambda t: mp.erfc(t + ERF_CENTRE),
         ),
-        **by_width({"ERF_WHOLE": Fit("log2(erfc(x)) / x, from x = 0 to ERF_END.", lambda x: mp.log(mp.erfc(x), 2) / x, (0, ERF_END[32]), 6, lambda x: x * mp.erfc(x))}, {}),
+        **by_width(
+            {
+                "ERF_WHOLE": Fit(
+                    "log2(erfc(x)) / x, from x = 0 to ERF_END.",
+                    lambda x: mp.log(mp.erfc(x), 2) / x,
+                    (0, ERF_END[32]),
+                    6,
+                    lambda x: x * mp.erfc(x),
+                )
+            },
+            {},
+        ),
         **by_width({"ERF_EXP2": Fit("As EXP2, with fewer digits.", exp2_tail, halves, 4, abs)}, {}),
         "ERFC": Fit(
             "erfc(x) exp(x^2) (1 + 2x) - 1, in (x - ERF_CENTRE) / (x + ERF_CENTRE), from x = 0 to ERFC_END.",

@@ -137,6 +137,7 @@ MODULES = {
     "schedule.reshapes": "schedule-fold-reshapes",
     "schedule.transposes": "schedule-defer-views",
     "schedule.blocks": "schedule-tile-products",
+    "schedule.exponents": "schedule-bound-exponents",
     "schedule.rows": "schedule-fuse-rows",
     "schedule.selection": "schedule-select-kernels",
     "schedule.outlining": "schedule-enclose-kernels schedule-outline-kernels",

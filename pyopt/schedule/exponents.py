@@ -47,14 +47,22 @@ def _takes_off_maximum(difference: arith.SubFOp) -> bool:
     if search is None:
         return False
     reduction = match_reduction(search.body.args[len(search.inputs) + maxima.index], search.yielded[maxima.index])
-    if reduction is None or reduction.kind not in ("maximumf", "maxnumf") or _source(reduction.term) != (search, values):
+    if (
+        reduction is None
+        or reduction.kind not in ("maximumf", "maxnumf")
+        or _source(reduction.term) != (search, values)
+    ):
         return False
     # The search must visit each element, and put it into the very maximum that is taken off it here.
     visit = search.indexing_maps[reduction.term.index]
-    if not visit.is_projected_permutation_with_zeros() or not all(search.known_loop_ranges[loop] == 1 for loop in visit.unused_dims):
+    if not visit.is_projected_permutation_with_zeros() or not all(
+        search.known_loop_ranges[loop] == 1 for loop in visit.unused_dims
+    ):
         return False
     if any(loop is None and size != 1 for loop, size in zip(visit.dim_positions, linalg.shape_of(values.type))):
         return False
     subscripts = dict(zip(visit.results, op.indexing_maps[difference.lhs.index].results))
     places = zip(search.output_maps[maxima.index].results, op.indexing_maps[difference.rhs.index].results)
-    return all(size == 1 or subscripts.get(theirs) is ours for (theirs, ours), size in zip(places, maxima.tensor_type.shape))
+    return all(
+        size == 1 or subscripts.get(theirs) is ours for (theirs, ours), size in zip(places, maxima.tensor_type.shape)
+    )

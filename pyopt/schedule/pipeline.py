@@ -22,7 +22,7 @@ class ScheduleTensors(TuningPass, name="schedule-tensors"):
             self.run_pipeline(op, "linalg-generalize")
             _run_steps(self, op, "resolve-sizes trim-results fold-constants move-biases fold-scales")
             _run_steps(self, op, "fuse-producers choose-layouts split-phases own-inits fold-reshapes defer-views")
-            _run_steps(self, op, "recompute invert-sums tile-products fuse-rows update-in-place")
+            _run_steps(self, op, "bound-exponents recompute invert-sums tile-products fuse-rows update-in-place")
             _run_steps(self, op, "pad-planes pad-in-place")
             for each in op.find(linalg.StructuredOp):
                 if each.results:

@@ -13,10 +13,30 @@ import pyopt
 
 SAMPLES = int(os.environ.get("PYOPT_SAMPLES", "150"))
 MOST_ULPS = {
-    "exp": 1.1, "exp2": 1.3, "expm1": 1.8, "sinh": 1.9, "cosh": 1.6, "tanh": 2.6,
-    "log": 1.2, "log2": 1.2, "log10": 1.2, "log1p": 1.3, "asinh": 2, "acosh": 2.3, "atanh": 2.1,
-    "sin": 2.5, "cos": 2.5, "tan": 4, "asin": 2.4, "acos": 1.4, "atan": 1.7, "atan2": 2,
-    "powf": 1.3, "cbrt": 1.1, "erf": 1.8, "erfc": 5,
+    "exp": 1.1,
+    "exp2": 1.3,
+    "expm1": 1.8,
+    "sinh": 1.9,
+    "cosh": 1.6,
+    "tanh": 2.6,
+    "log": 1.2,
+    "log2": 1.2,
+    "log10": 1.2,
+    "log1p": 1.3,
+    "asinh": 2,
+    "acosh": 2.3,
+    "atanh": 2.1,
+    "sin": 2.5,
+    "cos": 2.5,
+    "tan": 4,
+    "asin": 2.4,
+    "acos": 1.4,
+    "atan": 1.7,
+    "atan2": 2,
+    "powf": 1.3,
+    "cbrt": 1.1,
+    "erf": 1.8,
+    "erfc": 5,
 }
 BINARY = ("powf", "atan2")
 EXACT = {
@@ -159,7 +179,7 @@ def test_the_shorter_forms_of_softmax_and_gelu(element, cpu):
     x = np.linspace(0, 1, 100 * SAMPLES) ** 2 * 1.3 * np.log(float(limits.smallest_subnormal))
     x = np.array([*x, -np.inf, -limits.max, np.nan], dtype)
     got, wanted = apply(tuned.softmax, x), apply(library.softmax, x)
-    assert np.all((abs(got - wanted) <= np.spacing(wanted) * (1 + np.ceil(abs(x) / 4)))[:-3])
+    assert np.all((abs(got - wanted) <= np.spacing(wanted) * (1 + np.ceil(abs(x) / 20)))[:-3])
     np.testing.assert_array_equal(got[-3:], [0, 0, np.nan])
     x = np.array([*np.linspace(-9, 9, 100 * SAMPLES), 0, -12, 12, -np.inf, np.inf, np.nan], dtype)
     got, wanted = apply(tuned.gelu, x), apply(library.gelu, x)

@@ -120,7 +120,9 @@ def _number(value: Value) -> float | None:
 
 
 def _is_only_added_to_one(value: Value) -> bool:
-    return all(isinstance(user, arith.AddFOp | arith.SubFOp) and 1 in map(_number, user.operands) for user in value.uses)
+    return all(
+        isinstance(user, arith.AddFOp | arith.SubFOp) and 1 in map(_number, user.operands) for user in value.uses
+    )
 
 
 def _scaled(value: Value) -> tuple[Value, float]:

@@ -58,7 +58,7 @@ def exp(do: Arithmetic, x: Value) -> Value:
 
 
 def exp_below_maximum(do: Arithmetic, x: Value) -> Value:
-    """For a difference that is not positive. Its own rounding outweighs the second part of ln(2).
+    """For a difference that is not positive. In f32, its own rounding far outweighs the second part of ln(2).
 
     The polynomial comes scaled down, so that the power of two is normal even where the result is not. At the least
     argument, the bits of that power are those of 0.
@@ -67,7 +67,7 @@ def exp_below_maximum(do: Arithmetic, x: Value) -> Value:
     x, rounder = do.at_least(x, -(do.bias + spare) * _LN2), do.rounder + do.bias + spare
     shifted = do.fma(x, 1 / _LN2, rounder)
     n = do.sub(shifted, rounder)
-    for part in (_LN2,) if do.has_fma else coefficients.LN2[do.width]:
+    for part in (_LN2,) if do.has_fma and do.width == 32 else coefficients.LN2[do.width]:
         x = do.fma(n, -part, x)
     fraction = do.polynomial(x, [factor / 2**spare for factor in (1, 1, *coefficients.EXP[do.width])])
     return do.mul(fraction, do.shifted_left(do.bits(shifted), do.fraction_bits))
