@@ -9,8 +9,6 @@ from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.linalg.operands import empty_like, erase_inputs
 
-_MOST_UPDATES = 128
-
 
 def is_fill(op: Operation | None) -> bool:
     """Whether an op sets a whole tensor to one value."""
@@ -84,12 +82,12 @@ def _is_spare(op: linalg.GenericOp, at: int) -> bool:
     value = op.inputs[at]
     is_alike = value.type is op.results[0].type and op.indexing_maps[at] is op.output_maps[0]
     producer = value.producer(linalg.GenericOp)
-    return is_alike and value.has_one_use and producer is not None and producer.parent is op.parent and is_fresh(value)
+    return is_alike and value.has_one_use and producer is not None and producer.parent is op.parent and _is_fresh(value)
 
 
-def is_fresh(value: Value) -> bool:
+def _is_fresh(value: Value) -> bool:
     """Whether the tensor's buffer is surely one that may be written: that of a `tensor.empty`."""
-    for _ in range(_MOST_UPDATES):
+    for _ in range(8):
         if not isinstance(value.op, linalg.GenericOp):
             break
         value = value.op.tied_init(value)

@@ -27,6 +27,8 @@ from pyopt.schedule.channels import convolution_of, count_of, lanes_of
 from pyopt.schedule.destinations import is_fill, new_init
 from pyopt.transforms.linalg.tiling import box_in, slice_of, tile_of
 
+_VECTOR_OPS_SAVED = 0.25
+"""A rule of thumb: what an element's trip beyond L2 and back costs, in operations on whole vectors."""
 _COSTLY = 12
 """The ops that a function of the math dialect counts for."""
 
@@ -114,19 +116,20 @@ def _bytes_of_row(value: Value) -> int:
 def _rows_of_strip(window: linalg.GenericOp, before: Sequence[Operation], target: Target) -> int | None:
     """How many rows of the window's result to compute at a time. None if the whole image is better."""
     image, first, height = window.inputs[0], before[0], window.result.tensor_type.shape[1]
-    if DYNAMIC in image.tensor_type.shape[1:] or _bytes_of_row(image) * image.tensor_type.shape[1] <= target.l2_bytes:
+    batch, image_height, *rest = image.tensor_type.shape
+    if DYNAMIC in (image_height, *rest) or max(batch, 1) * image_height * _bytes_of_row(image) <= 2 * target.l2_bytes:
         return None
     assert isinstance(first, linalg.GenericOp)
     work = count_of(first, first.reduction_loops)
     work += sum(_COSTLY if each.dialect == "math" else 1 for op in before[1:] for each in op.regions[0].entry)
     subscript, loop = window.input_maps[0].results[1], window.output_maps[0].dim_positions[1]
-    for rows in reversed([rows for rows in range(1, height) if height % rows == 0]):
+    for rows in reversed([rows for rows in range(1, height + 1) if height % rows == 0]):
         last = [rows - 1 if at == loop else size - 1 for at, size in enumerate(window.known_loop_ranges)]
         needed = (subscript.evaluate(last) or 0) + 1
         if needed * _bytes_of_row(image) + rows * _bytes_of_row(window.result) <= target.l2_bytes * 3 // 4:
-            # A rule of thumb: an element's trip to memory and back takes as long as an operation on each lane.
-            again = needed * (height // rows) / image.tensor_type.shape[1] - 1
-            return rows if again * work <= lanes_of(window, target.vector_bits) else None
+            again = needed * (height // rows) / image_height - 1
+            is_cheap = again * work <= _VECTOR_OPS_SAVED * lanes_of(window, target.vector_bits)
+            return rows if is_cheap and (rows < height or batch > 1) else None
     return None
 
 
@@ -143,14 +146,12 @@ def _tile(chain: Sequence[Operation], rows: int) -> None:
     def one_strip(position: list[Mixed], carried: Sequence[Value]) -> list[Value]:
         offsets: list[Mixed] = [position[0], index_math.multiply(rewriter, position[1], rows), *[0] * len(rest)]
         strip = _box_of(rewriter, last.result, offsets, sizes, chain)
-        loop = rewriter.block.parent_op if rewriter.block else None
-        assert loop is not None
-        loop.attrs[scf.INDEPENDENT] = UNIT
         return [rewriter(tensor.InsertSliceOp.build(strip, carried[0], offsets, sizes, [1] * len(sizes)))]
 
     (result,) = building.repeat_nest(rewriter, [batch, index_math.divide(rewriter, height, rows)], [whole], one_strip)
     assert result.op is not None
-    result.op.attrs[scf.INDEPENDENT] = UNIT
+    for loop in result.op.find(scf.ForOp):
+        loop.attrs[scf.INDEPENDENT] = UNIT
     rewriter.replace(last, result)
     for op in reversed(chain[:-1]):
         if op.is_unused:

@@ -6,14 +6,16 @@ import numpy as np
 import pytest
 
 import pyopt
+from pyopt.passes.target import Target
+from pyopt.schedule import strips
 
 
 class Network:
     """Builds a function as torch-mlir would. A tensor is its name and its shape, whose batch may be None."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, rank=None):
         self.random, self.numbers = random.Random(seed), np.random.default_rng(seed)
-        self.rank = self.random.choice([1, 2, 2, 2, 3])
+        self.rank = rank or self.random.choice([1, 2, 2, 2, 3])
         self.element, self.dtype = self.random.choice([("f32", "f4"), ("f32", "f4"), ("f64", "f8")])
         self.batch = self.random.choice([1, 1, 2, None])
         self.dims = [f"d{dim}" for dim in range(self.rank + 2)]
@@ -59,9 +61,9 @@ class Network:
             f"tensor.pad {x[0]} low{low} high{high} {body} : {self.type(x[1])} to {self.type(shape)}", shape
         )
 
-    def window(self, x, size):
+    def window(self, x, size, strides=(1, 1, 2)):
         """The window's sizes and loops, the image's subscripts, and the sizes of the result."""
-        stride, sizes = self.random.choice([1, 1, 2]), [min(size, each) for each in x[1][2:]]
+        stride, sizes = self.random.choice(strides), [min(size, each) for each in x[1][2:]]
         loops = [f"k{dim}" for dim in self.dims[2:]]
         image = [f"{dim} * {stride} + k{dim}" for dim in self.dims[2:]]
         return sizes, loops, image, [(each - size) // stride + 1 for each, size in zip(x[1][2:], sizes)]
@@ -75,11 +77,11 @@ class Network:
 
     PRODUCT = "%p = arith.mulf %a0, %a1 : T\n%r = arith.addf %a2, %p : T"
 
-    def convolution(self, x):
+    def convolution(self, x, filters=None, strides=(1, 1, 2)):
         size = self.random.choice([1, 2, 3, 3])
         x = self.pad(x) if size > 1 else x
-        sizes, loops, image, out = self.window(x, size)
-        filters = self.random.choice([2, 6, 16, 20])
+        sizes, loops, image, out = self.window(x, size, strides)
+        filters = filters or self.random.choice([2, 6, 16, 20])
         weights, init = self.constant((filters, x[1][1], *sizes), -0.3, 0.3), self.start((self.batch, filters, *out))
         maps = [["d0", "c", *image], ["d1", "c", *loops], self.dims]
         return self.generic([x, weights], init, maps, self.PRODUCT, [*self.dims, "c", *loops])
@@ -139,7 +141,7 @@ class Network:
         return self.generic([x], self.empty(x[1]), [self.dims] * 2, "%r = arith.maximumf %a0, %zero : T")
 
     def residual(self, x):
-        other = self.random.choice([each for each in self.made if each[1] == x[1]])
+        other = self.random.choice([each for each in (*self.made, x) if each[1] == x[1]])
         return self.generic([x, other], self.empty(x[1]), [self.dims] * 3, "%r = arith.addf %a0, %a1 : T")
 
     def concat(self, x):
@@ -170,7 +172,6 @@ class Network:
         return self.generic([], self.empty(shape), [self.dims], "\n".join(body))
 
     def build(self):
-        """The text, and an argument."""
         sizes = [self.random.choice([1, 3, 4, 7] if self.rank > 1 else [1, 9, 20]) for _ in range(self.rank)]
         x = first = "%x", (self.batch, self.random.choice([1, 3, 8, 18]), *sizes)
         others = (
@@ -186,7 +187,10 @@ class Network:
         for _ in range(self.random.randint(2, 7)):
             self.made.append(x)
             x = self.random.choice([*[self.layer] * 4, self.convolution, *others])(x)
-        results = [x, *self.random.sample(self.made[1:], self.random.randint(0, 1))]
+        return self.function(first, [x, *self.random.sample(self.made[1:], self.random.randint(0, 1))])
+
+    def function(self, first, results):
+        """The text, and an argument."""
         types = ", ".join(self.type(shape) for _, shape in results)
         text = f"""func.func @main(%x: {self.type(first[1])}) -> ({types}) {{
             %zero = arith.constant 0.0 : {self.element}
@@ -213,3 +217,18 @@ def test_random_network(seed):
     tuned = results_of(text, argument, exact_floats=is_exact, threads=1 + seed % 2)
     for got, wanted in zip(tuned, results_of(text, argument, optimization=0), strict=True):
         np.testing.assert_allclose(got, wanted, rtol=0, atol=0 if is_exact else 1e-4 * np.abs(wanted).max())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_strips_keep_the_bits(seed, monkeypatch):
+    """With so small a cache, a small image is cut into strips."""
+    of = Target.of
+    monkeypatch.setattr(Target, "of", lambda settings: of(settings)._replace(l2_bytes=1 << 14))
+    monkeypatch.setattr(strips, "_VECTOR_OPS_SAVED", 1000)
+    network = Network(seed, rank=2)
+    x = first = "%x", (network.batch, 3, network.random.choice([48, 60, 61]), 12)
+    x = network.relu(network.convolution(x, filters=20, strides=[1]))
+    x = network.relu(network.random.choice([network.depthwise, network.pooling])(x))
+    text, argument = network.function(first, [network.residual(network.convolution(x))])
+    (got,), (wanted,) = results_of(text, argument, exact_floats=True, threads=2), results_of(text, argument, optimization=0)
+    assert got.tobytes() == wanted.tobytes()
