@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 from pyopt.dialects import linalg
-from pyopt.ir import Operation, Value
+from pyopt.ir import AffineMap, Operation, Value
+from pyopt.ir.affine import Const
+
+
+def is_direct(map: AffineMap) -> bool:
+    """Whether each subscript is a loop of its own or 0. There may be any number of zeros."""
+    return map.with_results(expr for expr in map.results if expr is not Const(0)).is_projected_permutation
 
 
 def is_plain(op: Operation | None) -> bool:
-    """Whether it is a generic of one result in which each subscript is a loop or 0. One with windows is not."""
+    """Whether it is a generic of one result whose maps are direct. One with windows is not."""
     return (
         isinstance(op, linalg.GenericOp)
         and len(op.results) == 1
-        and all(map.is_projected_permutation_with_zeros() for map in op.indexing_maps)
+        and all(map(is_direct, op.indexing_maps))
     )
 
 
