@@ -78,7 +78,7 @@ def plan_for(op: linalg.GenericOp, target: Target, dot: DotProduct | None, is_ex
     depth = _balanced(k, max(1, most_depth // inner_k), 1 if len(sizes) > parallel + 1 else 8)
     most_width = room * (5 if packs_rows else 4) // 4 // (depth * inner_k) if packs_columns else n
     width = columns if streams else _balanced(n, max(columns, most_width), columns)
-    prefetches = (packs_columns or is_small) and not streams and all_rows * max(k * inner_k, n) > room
+    prefetches = (packs_columns or is_small) and all_rows * (n if streams else max(k * inner_k, n)) > room
     plan = Plan(rows, vectors, lanes, depth, width, packs_rows, packs_columns, prefetches, streams)
     if dot and (factors := factors_of(op)):
         flips = dot.must_flip(*factors)
@@ -102,11 +102,13 @@ def _register_tile(m: int, n: int, lanes: int, registers: int, is_fused: bool, h
         loads = rows + vectors
         # The last term prefers, of tiles that keep the FMA units busy, the one that loads least.
         limits = rows * vectors / _FMA_PORTS, loads / _LOAD_PORTS, vectors * _CYCLES_FROM_L2, _FMA_LATENCY + 0.5
-        return max(limits) + (loads + vectors) / 16 if rows else 0
+        return max(limits) + (loads + vectors) / 8 if rows else 0
 
     def total(tile: tuple[int, int]) -> float:
         rows, vectors = tile
-        return -(-n // (vectors * lanes)) * (m // rows * cycles(rows, vectors) + cycles(m % rows, vectors))
+        edges = bool(m % rows) + bool(n % (vectors * lanes))  # Each takes code of its own.
+        panel = m // rows * cycles(rows, vectors) + cycles(m % rows, vectors)
+        return -(-n // (vectors * lanes)) * panel * (1 + edges / 128)
 
     spare = 1 if is_fused else 2  # For the broadcast element, and for a product that is not fused.
     tiles = [

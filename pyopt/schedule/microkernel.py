@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
-from pyopt.dialects import arith, math
+from pyopt.dialects import arith, linalg, math
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.scf import building
 from pyopt.ir import UNIT, Builder, Mixed, Operation, Value
@@ -54,7 +54,7 @@ class _Block:
         self.n = len(self.main.parallel_loops) - 1
         self.m = self.n - 1
         self.element = self.main.outputs[0].memref_type.element
-        self.prefetcher = Prefetcher(self.builder, self.main, plan, self.extents)
+        self.prefetcher = Prefetcher(self.builder, kernel, plan, self.extents)
         self.steps = steps_for(self.builder, self.main, plan, exact_floats)
 
     def emit(self) -> None:
@@ -76,7 +76,7 @@ class _Block:
 
     def tile(self, corner: Lanes, rows: int, columns: int, excess: Sequence[Value]) -> None:
         """Accumulators are listed column by column. A tile at the edge differs only in how it loads and stores."""
-        builder, plan, width = self.builder, self.plan, self.extents[self.n]
+        builder, plan, width, prologue = self.builder, self.plan, self.extents[self.n], self.kernel.prologue
         row_starts = self.row_starts(corner, rows)
         starts = {start: corner.moved(self.n, start) for start in range(0, columns, plan.lanes)}
 
@@ -88,54 +88,56 @@ class _Block:
 
         is_inside = None
         if not isinstance(width, int):
-            is_inside = index_math.compare(
-                builder, "sle", index_math.add(builder, corner.point[self.n], columns), width
-            )
+            end = index_math.add(builder, corner.point[self.n], columns)
+            is_inside = index_math.compare(builder, "sle", end, width)
 
-        def load() -> Sequence[Value]:
-            return building.choose(
-                builder, is_inside, lambda: self.load(pieces(False)), lambda: self.load(pieces(True))
-            )
+        def on_pieces(action: Callable[[list[Lanes]], Sequence[Value]]) -> Sequence[Value]:
+            return building.choose(builder, is_inside, lambda: action(pieces(False)), lambda: action(pieces(True)))
 
-        def fill() -> Sequence[Value]:
-            return building.choose(
-                builder, is_inside, lambda: self.fill(pieces(False)), lambda: self.fill(pieces(True))
-            )
+        def fill(op: linalg.GenericOp) -> Sequence[Value]:
+            loops = {loop for map in op.input_maps for loop in map.dim_positions}
+            if loops.isdisjoint((self.m, self.n)):
+                return corner.compute(op, {}) * (rows * len(starts))
+            alike = 1 if self.m in loops else rows
+            return [sum for sum in on_pieces(lambda all: self.fill(op, all[::alike])) for _ in range(alike)]
 
-        sums = building.choose(builder, self.kernel.prologue.condition, fill, load) if self.kernel.prologue else load()
-        self.prefetcher.next_output(corner, row_starts, columns)
+        if prologue:
+            sums = building.choose(builder, prologue.condition, lambda: fill(prologue.op), lambda: on_pieces(self.load))
+        else:
+            sums = on_pieces(self.load)
+        self.prefetcher.next_tile(corner, rows, columns)
         if excess:
             sums = [builder(arith.SubIOp(sum, excess[at % rows])) for at, sum in enumerate(sums)]
         sums = self.accumulate(corner, row_starts, sums)
-        building.choose(
-            builder, is_inside, lambda: self.store(pieces(False), sums), lambda: self.store(pieces(True), sums)
+        on_pieces(
+            lambda all: self.finish([pair for row in range(rows) for pair in zip(all[row::rows], sums[row::rows])])
         )
 
-    def fill(self, pieces: list[Lanes]) -> list[Value]:
-        assert self.kernel.prologue is not None
-        return [piece.compute(self.kernel.prologue.op, {})[0] for piece in pieces]
+    def fill(self, prologue: linalg.GenericOp, pieces: list[Lanes]) -> list[Value]:
+        return [piece.compute(prologue, {})[0] for piece in pieces]
 
     def load(self, pieces: list[Lanes]) -> list[Value]:
         return [piece.read(self.main.outputs[0], self.main.output_maps[0]) for piece in pieces]
 
-    def store(self, pieces: list[Lanes], sums: Sequence[Value]) -> Sequence[Value]:
+    def finish(self, sums: list[tuple[Lanes, Value]]) -> Sequence[Value]:
+        """Each sum is stored before the next is touched, since there are no registers to spare."""
+
+        def store(update: linalg.GenericOp | None) -> Sequence[Value]:
+            for piece, sum in sums:
+                value = piece.compute(update, {len(update.inputs): sum})[0] if update else sum
+                piece.write(value, self.main.outputs[0], self.main.output_maps[0])
+            return ()
+
         if epilogue := self.kernel.epilogue:
-            at, partial = len(epilogue.op.inputs), sums
-
-            def finish() -> list[Value]:
-                return [piece.compute(epilogue.op, {at: sum})[0] for piece, sum in zip(pieces, partial)]
-
-            sums = building.choose(self.builder, epilogue.condition, finish, lambda: partial)
-        for piece, sum in zip(pieces, sums):
-            piece.write(sum, self.main.outputs[0], self.main.output_maps[0])
-        return ()
+            return building.choose(self.builder, epilogue.condition, lambda: store(epilogue.op), lambda: store(None))
+        return store(None)
 
     def accumulate(self, corner: Lanes, row_starts: list[Mixed], sums: Sequence[Value]) -> Sequence[Value]:
         builder, plan = self.builder, self.plan
         panel = index_math.divide(builder, corner.point[self.n], plan.columns)
 
         def steps(places: list[Lanes], sums: Sequence[Value]) -> Sequence[Value]:
-            self.prefetcher.next_rows(places[0], panel, len(row_starts))
+            self.prefetcher.next_rows(places[0], len(row_starts), len(places))
             self.prefetcher.next_columns(places[0], panel, len(places))
             for here in places:
                 sums = self.steps.step(here, panel, row_starts, sums)

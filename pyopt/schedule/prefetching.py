@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import partial, reduce
 
-from pyopt.dialects import arith, linalg, memref
+from pyopt.dialects import arith, memref
 from pyopt.dialects.arith import index_math
+from pyopt.dialects.scf import building
 from pyopt.ir import Builder, Mixed, Value, bit_width
+from pyopt.schedule.kernels import Kernel
 from pyopt.schedule.lanes import Lanes
 from pyopt.schedule.plan import Plan
+from pyopt.schedule.views import unit_loop
 
 _LINE_BITS = 512
-_INTO_L1, _INTO_L2 = 3, 2
+_INTO_L2 = 2
 _FEW_ROW_TILES = 4
 """What a number of row tiles that is unknown is taken to be."""
 
@@ -20,9 +23,9 @@ _FEW_ROW_TILES = 4
 class Prefetcher:
     """For one cache block. An address beyond the end of a buffer does no harm."""
 
-    def __init__(self, builder: Builder, main: linalg.GenericOp, plan: Plan, extents: Sequence[Mixed]) -> None:
-        self.builder, self.main, self.plan, self.extents = builder, main, plan, extents
-        self.m = len(main.parallel_loops) - 2
+    def __init__(self, builder: Builder, kernel: Kernel, plan: Plan, extents: Sequence[Mixed]) -> None:
+        self.builder, self.kernel, self.main, self.plan, self.extents = builder, kernel, kernel.main, plan, extents
+        self.m = len(self.main.parallel_loops) - 2
         self.row_tiles = [*extents[: self.m], index_math.divide_up(builder, extents[self.m], plan.rows)]
         self.share: Mixed = 0
         """How many elements of the next block are fetched in each step of a tile."""
@@ -34,27 +37,31 @@ class Prefetcher:
                 else builder(arith.CeilDivUIOp(arith.constant(builder, plan.columns), count))
             )
 
-    def fetch(self, buffer: Value, subscripts: list[Value], hint: int) -> None:
-        op = memref.PrefetchOp(buffer, subscripts, is_write=False, locality_hint=hint, is_data_cache=True)
+    def fetch(self, buffer: Value, subscripts: list[Value]) -> None:
+        op = memref.PrefetchOp(buffer, subscripts, is_write=False, locality_hint=_INTO_L2, is_data_cache=True)
         self.builder.insert(op)
 
-    def next_output(self, corner: Lanes, row_starts: Sequence[Mixed], columns: int) -> None:
-        """The tile to the right, or the one below if a block is a single panel."""
+    def next_tile(self, corner: Lanes, rows: int, columns: int) -> None:
+        """The output of the tile below, and what its prologue and epilogue read."""
         if not self.plan.prefetches:
             return
-        (output,), (map,) = self.main.outputs, self.main.output_maps
-        is_below = self.plan.width <= self.plan.columns
-        for start in range(0, columns, _LINE_BITS // bit_width(output.type)):
-            for row in row_starts:
-                place = corner.at({self.m: row}).moved(corner.loop, start)
-                place = place.moved(self.m, len(row_starts)) if is_below else place.moved(corner.loop, columns)
-                self.fetch(output, place.subscripts(map), _INTO_L1)
+        parts = [part.op for part in (self.kernel.prologue, self.kernel.epilogue) if part]
+        inputs = [(op.inputs[at], map) for op in parts for at, map in enumerate(op.input_maps) if op.reads(at)]
+        with building.loop(self.builder, rows, 2 * rows) as row:
+            below = corner.moved(self.m, row)
+            for buffer, map in [*zip(self.main.outputs, self.main.output_maps), *inputs]:
+                if self.m in map.dim_positions and unit_loop(buffer, map) == corner.loop:
+                    for start in range(0, columns, _LINE_BITS // bit_width(buffer.type)):
+                        self.fetch(buffer, below.moved(corner.loop, start).subscripts(map))
 
-    def next_rows(self, here: Lanes, panel: Mixed, rows: int) -> None:
-        """Each tile of a row of tiles fetches one of the rows that the next will need."""
-        if self.plan.prefetches and not self.plan.packs_rows:
-            ahead = index_math.add(self.builder, rows, index_math.minimum(self.builder, panel, rows - 1))
-            self.fetch(self.main.inputs[0], here.moved(self.m, ahead).subscripts(self.main.input_maps[0]), _INTO_L2)
+    def next_rows(self, here: Lanes, rows: int, steps: int) -> None:
+        """Those of the tile below. A cache line lasts for many steps, so the rows take turns."""
+        if self.plan.prefetches and not self.plan.packs_rows and not self.plan.streams:
+            builder = self.builder
+            trip = index_math.divide(builder, here.point[self.main.num_loops - 1], steps * self.plan.group)
+            turn = builder(arith.AndIOp(*index_math.values(builder, [trip, (1 << (rows - 1).bit_length()) - 1])))
+            place = here.moved(self.m, index_math.add(builder, rows, turn))
+            self.fetch(self.main.inputs[0], place.subscripts(self.main.input_maps[0]))
 
     def next_columns(self, here: Lanes, panel: Mixed, steps: int) -> None:
         """The next block of constant panels lies right after this one. Each row of tiles fetches its share of that."""
@@ -72,7 +79,7 @@ class Prefetcher:
         share = self.share if isinstance(self.share, int) else plan.columns // _FEW_ROW_TILES
         for start in range(0, steps * plan.group * share, _LINE_BITS // bit_width(columns.type)):
             subscripts = [*[0] * (columns.memref_type.rank - 1), index_math.add(builder, first, start)]
-            self.fetch(columns, index_math.values(builder, subscripts), _INTO_L2)
+            self.fetch(columns, index_math.values(builder, subscripts))
 
     def product(self, factors: Iterable[Mixed]) -> Mixed:
         return reduce(partial(index_math.multiply, self.builder), factors)
