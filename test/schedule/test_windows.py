@@ -129,9 +129,9 @@ class Layer:
         expected = self.expected(*arrays)
         np.testing.assert_allclose(found, expected, 0, tolerance * np.abs(expected).max(initial=0), err_msg=str(self))
 
-    def scheduled(self, cpu):
+    def scheduled(self, **settings):
         module = pyopt.parse(self.text(self.arrays(0)[1]))
-        pyopt.run_passes(module, "canonicalize,schedule-tensors,bufferize-program,schedule-buffers", cpu=cpu)
+        pyopt.run_passes(module, "canonicalize,schedule-tensors,bufferize-program,schedule-buffers", **settings)
         return str(module)
 
 
@@ -178,10 +178,43 @@ def test_pooling(seed, cpu):
     random_layer(rng, rng.choice([1, 3, 8, 24, 37, 160]), 1, 1, is_pooling=True).check(cpu, seed)
 
 
+@pytest.mark.parametrize("cpu", CPUS)
+@pytest.mark.parametrize(("kind", "element"), [("max", "f32"), ("min", "f32"), ("max", "f64"), ("min", "f16")])
+def test_extremes_of_special_values(kind, element, cpu):
+    sizes = {"n": 1, "g": 40, "f": 1, "c": 1, "i": 2, "j": 1, "h": 9, "w": 4}
+    layer = Layer(sizes, LAST, element=element, is_pooling=True, is_filled=False)
+    image, filter, init, *others = layer.arrays(0)
+    unsigned = f"u{image.itemsize}"
+    nans = (
+        (np.array([np.inf], image.dtype).view(unsigned) + 1).view(image.dtype),
+        np.full(1, -1, unsigned.replace("u", "i")),
+    )
+    specials = np.concatenate(
+        [np.array([0, 0, 0, 1, 2, np.inf, np.nan], image.dtype), nans[0], nans[1].view(image.dtype)]
+    )
+    rng = np.random.default_rng(0)
+    image, init = (rng.choice(np.concatenate([specials, -specials]), each.shape) for each in (image, init))
+    text = layer.text(filter).replace("maximumf", f"{kind}imumf")
+    found, plain = (pyopt.jit(text, cpu=cpu, optimization=level).f(image, filter, init, *others) for level in (3, 0))
+    np.testing.assert_array_equal(found, plain)
+    assert (np.signbit(found) == np.signbit(plain))[~np.isnan(plain)].all()
+
+
 @seeded
 def test_groups(seed, cpu):
     rng = random.Random(f"groups {seed} {cpu}")
     random_layer(rng, rng.choice([1, 2, 5, 32]), rng.choice([2, 4, 8, 24]), rng.choice([2, 3, 4, 8])).check(cpu, seed)
+
+
+@seeded
+def test_exact_floats_keep_the_bits(seed, cpu):
+    rng = random.Random(f"exact {seed} {cpu}")
+    layer = random_layer(rng, rng.choice([5, 32]), rng.choice([1, 1, 4]), rng.choice([1, 1, 4]), element="f32")
+    numbers = np.random.default_rng(seed)
+    arrays = [numbers.standard_normal(each.shape, np.float32) for each in layer.arrays(seed)]
+    text = layer.text(arrays[1])
+    found, plain = (pyopt.jit(text, cpu=cpu, optimization=level, exact_floats=True).f(*arrays) for level in (3, 0))
+    assert found.tobytes() == plain.tobytes()
 
 
 @seeded
@@ -197,7 +230,7 @@ def test_winograd(seed, cpu):
         sizes=sizes,
         layouts=rng.choice([LAST, (LAST[0], FIRST[1], LAST[2])]),
         strides=rng.choice([(1, 1), (1, 1), (2, 1)]),
-        dilations=(1, 1),
+        dilations=rng.choice([(1, 1), (1, 1), (2, 3)]),
         element=rng.choice(["f32", "f32", "f64"]),
         is_constant=True,
         dynamic=rng.choice(["", "", "n"]),
@@ -216,7 +249,9 @@ def test_winograd_does_not_depend_on_threads(size):
     layer = winograd_layer(size, has_epilogue=True)
     rng = np.random.default_rng(size)
     arrays = [rng.standard_normal(each.shape, np.float32) for each in layer.arrays(0)]
-    assert "_winograd" in layer.scheduled(None)
+    scheduled = layer.scheduled(threads=2)
+    assert "_winograd" in scheduled
+    assert "schedule.parallel" in scheduled
     one, two = (pyopt.jit(layer.text(arrays[1]), threads=threads).f(*arrays) for threads in (1, 2))
     np.testing.assert_array_equal(one, two)
     exact = layer.expected(*(each.astype(np.float64) for each in arrays))
