@@ -84,6 +84,13 @@ class AffineMap(Attribute):
         picked = [result for result in self.results if result is not Const(0)]
         return not self.num_symbols and len(self.results) <= self.num_dims and self._picks_distinct_dims(picked)
 
+    @property
+    def is_direct(self) -> bool:
+        """Whether each result is a dimension of its own or 0. There may be more results than dimensions."""
+        return not self.num_symbols and self._picks_distinct_dims(
+            [each for each in self.results if each is not Const(0)]
+        )
+
     @staticmethod
     def _picks_distinct_dims(results: Sequence[AffineExpr]) -> bool:
         return len({result for result in results if isinstance(result, Dim)}) == len(results)

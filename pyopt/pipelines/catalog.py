@@ -127,7 +127,6 @@ MODULES = {
     "schedule.scales": "schedule-move-biases schedule-fold-scales",
     "schedule.layouts": "schedule-choose-layouts",
     "schedule.strips": "schedule-tile-strips",
-    "schedule.residuals": "schedule-sum-into-residuals",
     "schedule.arena": "schedule-share-arena",
     "schedule.borders": "schedule-pad-in-place",
     "schedule.fusion": "schedule-fuse-producers",

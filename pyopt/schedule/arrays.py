@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from pyopt.dialects import arith, linalg, tensor
 from pyopt.ir import AffineMap, Builder, DenseElements, FloatType, Operation, TensorType, Type, Value, bit_width, i1
-from pyopt.ir.affine import Const
 from pyopt.ir.resources import DenseResource, dense_form
 from pyopt.ir.types import IntegerLikeType
 from pyopt.transforms.linalg.operands import overwrites
@@ -32,18 +31,13 @@ def dtype_of(element: Type) -> np.dtype[Any] | None:
     return np.dtype(f"<i{bit_width(element) // 8}") if is_machine_integer else None
 
 
-def is_plain(map: AffineMap) -> bool:
-    """Whether each subscript is 0 or a loop of its own. `-canonicalize` leaves a 0 for a loop of one trip."""
-    return map.with_results(expr for expr in map.results if expr is not Const(0)).is_projected_permutation
-
-
 def is_transpose(op: Operation | None) -> bool:
     """Whether an op is a generic that gives the elements of its one input, each once, in some order of dimensions."""
     if not isinstance(op, linalg.GenericOp) or (len(op.inputs), len(op.results)) != (1, 1) or len(op.body.ops) != 1:
         return False
     if op.yielded != [op.body.args[0]] or not isinstance(op.inputs[0].type, TensorType):
         return False
-    is_one_to_one = all(is_plain(map) and not map.unused_dims for map in op.indexing_maps)
+    is_one_to_one = all(map.is_direct and not map.unused_dims for map in op.indexing_maps)
     return is_one_to_one and overwrites(op, 0) and overwrites(op, 1)
 
 
@@ -99,7 +93,7 @@ def room_of(array: Array) -> int:
 
 
 def over_loops(array: Array, map: AffineMap) -> Array:
-    """What each point reads through a plain map: a dimension for each loop, of 1 if unused."""
+    """What each point reads through a direct map: a dimension for each loop, of 1 if unused."""
     loops = [loop for loop in map.dim_positions if loop is not None]
     used = array[(*(0 if loop is None else slice(None) for loop in map.dim_positions), ...)]
     return np.expand_dims(used.transpose(np.argsort(loops)), tuple(map.unused_dims))

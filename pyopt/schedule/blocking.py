@@ -9,12 +9,11 @@ from pyopt.ir import DYNAMIC, bit_width
 from pyopt.passes.target import Target
 from pyopt.schedule.dot_products import DotProduct, factors_of
 from pyopt.schedule.plan import Plan
+from pyopt.schedule.spans import likely_sizes
 from pyopt.schedule.views import unit_loop
 
 # The model is of a core that starts two FMAs and two loads in each cycle, as AMD's have since Zen 2 and Intel's since
 # Skylake. A rule of thumb follows from no manual: judge a change to one by tools/bench_kernels.py.
-_LARGE = 1024
-"""What a size that is unknown is taken to be: more than fits any cache block."""
 _FMA_PORTS = _LOAD_PORTS = 2
 _FMA_LATENCY = 4
 """In cycles. So a register tile needs eight sums in flight to keep both ports busy."""
@@ -26,10 +25,6 @@ _STREAMS = 8
 """The rows of an unpacked operand that the hardware can prefetch at once."""
 _MANY_ROWS = 1024
 """A rule of thumb: with more rows than this, the wait for a block of constants is too short to be worth hiding."""
-
-
-def likely_sizes(op: linalg.GenericOp) -> list[int]:
-    return [_LARGE if size == DYNAMIC else size for size in op.known_loop_ranges]
 
 
 def plan_for(op: linalg.GenericOp, target: Target, dot: DotProduct | None, is_exact: bool, is_prepacked: bool) -> Plan:

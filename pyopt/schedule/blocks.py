@@ -17,14 +17,13 @@ from pyopt.ir.effects import erase_dead_ops, has_no_effects
 from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
-from pyopt.schedule.products import is_plain, is_product
+from pyopt.schedule.products import has_direct_maps, is_product
+from pyopt.schedule.spans import likely
 from pyopt.transforms.linalg.tiling import slice_of, tile_of, tile_size
 
 BLOCKS = "schedule.blocks"
 """Marks a loop over the tiles of a chain. What it reads at a fixed place exists, and does not change."""
 
-_LARGE = 1024
-"""What a size that is unknown is taken to be."""
 _ROW_MULTIPLE = 12
 """Most register tiles have a number of rows that divides this."""
 _MOST_OPS = 48
@@ -40,20 +39,16 @@ class TileProducts(TuningPass, name="schedule-tile-products"):
         room = Target.of(self.settings).l2_bytes // 4  # The packed columns take up to a half.
         links = [(each, at) for each in op.find(linalg.GenericOp) if is_product(each) for at in (0, 1)]
         # A product can be in one chain only, so the largest tensors come first.
-        links.sort(key=lambda link: -math.prod(_guessed(link[0].operand_shapes[link[1]])))
+        links.sort(key=lambda link: -math.prod(likely(link[0].operand_shapes[link[1]])))
         for product, at in links:
             if product.parent is not None and _can_tile(product) and (found := _best_chain(product, at, room)):
                 _Nest(*found).emit()
         erase_dead_ops(op)
 
 
-def _guessed(sizes: Sequence[int]) -> list[int]:
-    return [_LARGE if size == DYNAMIC else size for size in sizes]
-
-
 def _can_tile(op: linalg.GenericOp) -> bool:
     return (
-        is_plain(op)
+        has_direct_maps(op)
         and set(op.parallel_loops) == set(op.output_maps[0].dim_positions)
         and 0 not in op.known_loop_ranges
         and (op.is_all_parallel or op.reads(len(op.inputs)))
@@ -76,7 +71,7 @@ def _best_chain(product: linalg.GenericOp, link: int, room: int) -> tuple[Chain,
 
 def _steps(product: linalg.GenericOp, link: int, room: int) -> dict[int, int]:
     """The step of each loop to tile, outermost first, so that a tile of the link has about `room` bytes."""
-    sizes = _guessed(product.known_loop_ranges)
+    sizes = likely(product.known_loop_ranges)
     mine, other = product.input_maps[link], product.input_maps[1 - link]
     moving = [loop for loop in mine.dim_positions if loop is not None and sizes[loop] != 1]
     loops = [loop for loop in moving if loop in product.parallel_loops]

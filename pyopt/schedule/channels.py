@@ -13,14 +13,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from pyopt.dialects import linalg, tensor
 from pyopt.dialects.common.shaped.reshapes import Groups
 from pyopt.dialects.linalg.loop_roles import ConvolutionDimensions, infer_convolution_dims
-from pyopt.ir import DYNAMIC, Operation, TensorType, Value, bit_width
+from pyopt.ir import Operation, TensorType, Value, bit_width
 from pyopt.schedule import arrays
+from pyopt.schedule.spans import likely_sizes
 
 Dims = frozenset[int]
 Found = Iterable[tuple[Value, Dims]]
 
-_MANY = 1024
-"""What a size that is unknown is taken to be."""
 _FEW_CHANNELS = 4
 """A rule of thumb: an image of no more channels, as a photo is, does not pay for being transposed."""
 
@@ -37,7 +36,7 @@ def convolution_of(op: Operation) -> ConvolutionDimensions | None:
 
 
 def count_of(op: linalg.GenericOp, loops: Iterable[int]) -> int:
-    return math.prod(_MANY if size == DYNAMIC else size for size in map(op.known_loop_ranges.__getitem__, loops))
+    return math.prod(likely_sizes(op)[loop] for loop in loops)
 
 
 def lanes_of(op: linalg.GenericOp, vector_bits: int) -> int:

@@ -13,7 +13,7 @@ from pyopt.ir.effects import erase_dead_ops
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule import arrays
-from pyopt.schedule.arrays import Array, array_of, constant_of, dtype_of, is_plain, over_dims, over_loops
+from pyopt.schedule.arrays import Array, array_of, constant_of, dtype_of, over_dims, over_loops
 from pyopt.transforms.linalg.operands import overwrites
 
 # Only functions that IEEE 754 or two's complement define to the bit, so that folding changes no result.
@@ -73,8 +73,8 @@ def _is_candidate(op: linalg.GenericOp) -> bool:
         return False  # Their maps take it over, which spares a copy.
     type, output = op.result.tensor_type, op.output_maps[0]
     is_simple = type.is_static and type.count > 0 and type.encoding is None
-    has_plain_maps = all(is_plain(map) for map in op.indexing_maps)
-    return is_simple and has_plain_maps and not output.unused_dims and overwrites(op, len(op.inputs))
+    is_direct = all(map.is_direct for map in op.indexing_maps)
+    return is_simple and is_direct and not output.unused_dims and overwrites(op, len(op.inputs))
 
 
 def _evaluate(op: linalg.GenericOp) -> Array:

@@ -10,7 +10,6 @@ from pyopt.ir.affine import Const, Dim
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.destinations import is_fill
-from pyopt.schedule.products import is_direct
 from pyopt.transforms.linalg.fusion import can_fuse_elementwise, fuse_elementwise
 from pyopt.transforms.linalg.operands import drop_needless_inputs, inline_constants
 
@@ -75,10 +74,7 @@ def _pays(consumer: linalg.GenericOp, at: int) -> bool:
         return False
     is_only_use = len(value.uses) == 1 and producer.parent is consumer.parent
     map = consumer.indexing_maps[at]
-    rereads = (
-        any(consumer.known_loop_ranges[loop] != 1 for loop in map.unused_dims)
-        or not is_direct(map)
-    )
+    rereads = any(consumer.known_loop_ranges[loop] != 1 for loop in map.unused_dims) or not map.is_direct
     if rereads and consumer.reduction_loops:
         # The consumer must stay a contraction. Packing then does the producer's work on the way.
         is_view = (

@@ -22,8 +22,8 @@ class ScheduleTensors(TuningPass, name="schedule-tensors"):
             self.run_pipeline(op, "linalg-generalize")
             _run_steps(self, op, "resolve-sizes trim-results fold-constants move-biases fold-scales")
             _run_steps(self, op, "fuse-producers choose-layouts split-phases own-inits fold-reshapes defer-views")
-            _run_steps(self, op, "bound-exponents recompute invert-sums tile-products fuse-rows update-in-place")
-            _run_steps(self, op, "pad-planes pad-in-place")
+            _run_steps(self, op, "bound-exponents recompute invert-sums tile-products fuse-rows")
+            _run_steps(self, op, "tile-strips update-in-place pad-planes pad-in-place")
             for each in op.find(linalg.StructuredOp):
                 if each.results:
                     each.attrs[FROM_TENSORS] = UNIT
@@ -40,4 +40,5 @@ class ScheduleBuffers(TuningPass, name="schedule-buffers"):
             _run_steps(self, op, "simplify-views plan-contractions distribute")
             _run_steps(self, op, "tile-contractions pack-contractions hoist-packing outline-kernels")
             _run_steps(self, op, "vectorize-contractions vectorize-windows vectorize-loops hoist-scratch")
+            _run_steps(self, op, "share-arena")
             self.run_pipeline(op, "cse")

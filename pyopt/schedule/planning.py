@@ -11,10 +11,11 @@ from pyopt.ir import DYNAMIC, AffineMap, Builder, FloatType, Operation, Symbols
 from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
-from pyopt.schedule.blocking import likely_sizes, plan_for
+from pyopt.schedule.blocking import plan_for
 from pyopt.schedule.dot_products import DotProduct, dot_products_of, factors_of
 from pyopt.schedule.kernels import WINDOW, Kernel, extents_of, kernels_in
 from pyopt.schedule.plan import PLAN
+from pyopt.schedule.spans import likely_sizes
 from pyopt.schedule.views import Access, simplify_views, unit_loop
 from pyopt.schedule.weights import can_prepack
 from pyopt.transforms.linalg.interchange import interchange

@@ -3,27 +3,17 @@
 from __future__ import annotations
 
 from pyopt.dialects import linalg
-from pyopt.ir import AffineMap, Operation, Value
-from pyopt.ir.affine import Const
+from pyopt.ir import Operation, Value
 
 
-def is_direct(map: AffineMap) -> bool:
-    """Whether each subscript is a loop of its own or 0. There may be any number of zeros."""
-    return map.with_results(expr for expr in map.results if expr is not Const(0)).is_projected_permutation
-
-
-def is_plain(op: Operation | None) -> bool:
+def has_direct_maps(op: Operation | None) -> bool:
     """Whether it is a generic of one result whose maps are direct. One with windows is not."""
-    return (
-        isinstance(op, linalg.GenericOp)
-        and len(op.results) == 1
-        and all(map(is_direct, op.indexing_maps))
-    )
+    return isinstance(op, linalg.GenericOp) and len(op.results) == 1 and all(map.is_direct for map in op.indexing_maps)
 
 
 def is_product(op: Operation | None) -> bool:
     """Whether it is a plain op that sums products, and uses each element of both inputs again as a matmul does."""
-    if not isinstance(op, linalg.GenericOp) or op.is_all_parallel or len(op.inputs) != 2 or not is_plain(op):
+    if not isinstance(op, linalg.GenericOp) or op.is_all_parallel or len(op.inputs) != 2 or not has_direct_maps(op):
         return False
     left, right = (map.unused_dims.intersection(op.parallel_loops) for map in op.input_maps)
     return bool(left - right and right - left and linalg.match_product(op.body))

@@ -19,7 +19,7 @@ from pyopt.passes.base import TuningPass
 from pyopt.rewrite import GreedyOptions, Rewriter, pattern
 from pyopt.rewrite.greedy import apply_from_ops
 from pyopt.schedule.fusion import fuse_producers
-from pyopt.schedule.products import is_from_product, is_plain, is_product
+from pyopt.schedule.products import has_direct_maps, is_from_product, is_product
 from pyopt.schedule.transposes import write_transposed
 from pyopt.transforms.linalg.expansion import expand_loops, expand_producer
 from pyopt.transforms.linalg.operands import can_drop
@@ -44,7 +44,11 @@ class FoldReshapes(TuningPass, name="schedule-fold-reshapes"):
         apply_from_ops(op, reversed(reshapes), patterns, GreedyOptions())
 
         def changed() -> list[linalg.GenericOp]:
-            return [each for each in op.find(linalg.GenericOp) if is_plain(each) and before.get(each) != [*each.inputs]]
+            return [
+                each
+                for each in op.find(linalg.GenericOp)
+                if has_direct_maps(each) and before.get(each) != [*each.inputs]
+            ]
 
         for each in changed():
             write_transposed(each)
@@ -56,7 +60,7 @@ def _readers(reshape: Operation) -> list[tuple[linalg.GenericOp, int]]:
     """Each plain op that has the reshape of a generic's result as an input, and in which place."""
     if not isinstance(reshape.operands[0].op, linalg.GenericOp):
         return []
-    users = [user for user in reshape.result.users if isinstance(user, linalg.GenericOp) and is_plain(user)]
+    users = [user for user in reshape.result.users if isinstance(user, linalg.GenericOp) and has_direct_maps(user)]
     return [(user, at) for user in users for at, value in enumerate(user.inputs) if value is reshape.result]
 
 
@@ -95,7 +99,7 @@ def _sink(op: tensor.CollapseShapeOp, rewriter: Rewriter) -> bool:
 def _hoist(op: tensor.ExpandShapeOp, rewriter: Rewriter) -> bool:
     """expand(f(a)) -> f(expand(a))"""
     producer = op.src.producer(linalg.GenericOp)
-    if producer is None or not is_plain(producer) or producer.parent is not op.parent:
+    if producer is None or not has_direct_maps(producer) or producer.parent is not op.parent:
         return False
     if not any(isinstance(user, linalg.GenericOp) for user in op.result.users):
         return False
@@ -113,12 +117,12 @@ def _may_split(op: linalg.GenericOp, at: int, groups: Groups, shape: Sequence[in
     if is_product(op) and any(_stays_split([shape[dim] for dim in group]) for group in split.values()):
         return False
     reshaped = [value for value, map in zip(op.operands, op.indexing_maps) if not map.unused_dims.issuperset(split)]
-    if any(isinstance(value.op, linalg.GenericOp) and not is_plain(value.op) for value in reshaped):
+    if any(isinstance(value.op, linalg.GenericOp) and not has_direct_maps(value.op) for value in reshaped):
         return False  # It would part a convolution from its epilogue.
     if op.outputs[0] not in reshaped:
         return True
     is_placed = any(
-        isinstance(user, _PLACING) or (isinstance(user, linalg.GenericOp) and not is_plain(user))
+        isinstance(user, _PLACING) or (isinstance(user, linalg.GenericOp) and not has_direct_maps(user))
         for user in op.results[0].users
     )
     return not is_placed and isinstance(op.outputs[0].op, tensor.EmptyOp | linalg.GenericOp | tensor.CollapseShapeOp)

@@ -18,7 +18,7 @@ from pyopt.ir.effects import erase_dead_ops, has_no_effects
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule import arrays
-from pyopt.schedule.arrays import Array, array_of, compact, constant_of, is_plain, over_dims, over_loops
+from pyopt.schedule.arrays import Array, array_of, compact, constant_of, over_dims, over_loops
 from pyopt.schedule.destinations import filled, new_init, starts_from_zero
 from pyopt.transforms.linalg.operands import drop_needless_inputs, overwrites
 
@@ -64,7 +64,7 @@ def _move_bias(op: linalg.GenericOp, add: type[Operation]) -> None:
     bias, source, target = spread.operands[0], *spread.indexing_maps
     if spread.yielded != [spread.body.args[0]] or not isinstance(bias.type, TensorType) or not overwrites(spread, 1):
         return
-    if target.unused_dims or not source.unused_dims or not is_plain(source):
+    if target.unused_dims or not source.unused_dims or not source.is_direct:
         return
     builder, rank = Builder(op), len(target.results)
     op.outputs = [filled(builder, new_init(builder, spread.result), arith.constant(builder, 0, bias.type.element))]
@@ -132,7 +132,7 @@ def _steps_after(value: Value, channels: tuple[int, ...]) -> Iterator[_Step]:
             return
         at = user.operands.index(value)
         map, x = user.indexing_maps[at], user.body.args[at]
-        if not is_plain(map) or not has_no_effects(user):
+        if not map.is_direct or not has_no_effects(user):
             return
         while x.has_one_use and (step := _step(user, x, map, channels)):
             yield step
@@ -170,7 +170,7 @@ def _numbers(generic: linalg.GenericOp, scalar: Value) -> Array | None:
     if scalar in generic.body.args:
         operand, map = generic.operands[scalar.index], generic.indexing_maps[scalar.index]
         if isinstance(operand.type, TensorType):
-            array = array_of(operand) if is_plain(map) else None
+            array = array_of(operand) if map.is_direct else None
             return None if array is None or not array.size else over_loops(compact(array), map)
         scalar = operand
     return np.full([1] * generic.num_loops, scalar.constant.number) if isinstance(scalar.constant, FloatAttr) else None

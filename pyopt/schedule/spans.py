@@ -1,11 +1,24 @@
-"""Cuts a loop into whole steps and what is left."""
+"""The lengths of loops: what an unknown one is taken to be, and how one is cut into whole steps and what is left."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pyopt.dialects import linalg
 from pyopt.dialects.arith.index_math import add, round_down, subtract
-from pyopt.ir import Builder, Mixed
+from pyopt.ir import DYNAMIC, Builder, Mixed
+
+_LARGE = 1024
+"""What a size that is unknown is taken to be: more than fits any cache block."""
+
+
+def likely(sizes: Sequence[int]) -> list[int]:
+    """Static sizes to base a choice on."""
+    return [_LARGE if size == DYNAMIC else size for size in sizes]
+
+
+def likely_sizes(op: linalg.GenericOp) -> list[int]:
+    return likely(op.known_loop_ranges)
 
 
 def spans_of(builder: Builder, extent: Mixed, size: int, smaller: Sequence[int]) -> list[tuple[Mixed, Mixed, int]]:

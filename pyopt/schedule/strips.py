@@ -21,13 +21,12 @@ from pyopt.ir.effects import erase_dead_ops, has_no_effects
 from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
-from pyopt.schedule.arrays import is_plain
 from pyopt.schedule.borders import is_plain_pad
 from pyopt.schedule.channels import convolution_of, count_of, lanes_of
 from pyopt.schedule.destinations import is_fill, new_init
 from pyopt.transforms.linalg.tiling import box_in, slice_of, tile_of
 
-_VECTOR_OPS_SAVED = 0.25
+_VECTOR_OPS_SAVED = 0.5
 """A rule of thumb: what an element's trip beyond L2 and back costs, in operations on whole vectors."""
 _COSTLY = 12
 """The ops that a function of the math dialect counts for."""
@@ -71,7 +70,7 @@ def _is_light_window(op: linalg.GenericOp) -> bool:
 
 
 def _is_elementwise(op: Operation | None) -> bool:
-    return isinstance(op, linalg.GenericOp) and op.is_all_parallel and all(map(is_plain, op.indexing_maps))
+    return isinstance(op, linalg.GenericOp) and op.is_all_parallel and all(map.is_direct for map in op.indexing_maps)
 
 
 def _sole_user(op: Operation) -> Operation | None:

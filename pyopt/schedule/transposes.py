@@ -12,7 +12,7 @@ from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.destinations import is_fill
 from pyopt.schedule.fusion import fuse_producers
-from pyopt.schedule.products import is_plain, is_product
+from pyopt.schedule.products import has_direct_maps, is_product
 from pyopt.transforms.linalg.operands import with_outputs
 
 
@@ -28,7 +28,7 @@ class DeferViews(TuningPass, name="schedule-defer-views"):
 
 def _is_elementwise(op: linalg.GenericOp) -> bool:
     return (
-        is_plain(op)
+        has_direct_maps(op)
         and op.is_all_parallel
         and op.output_maps[0].is_permutation
         and isinstance(op.outputs[0].op, tensor.EmptyOp)

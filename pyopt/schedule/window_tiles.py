@@ -20,7 +20,7 @@ from pyopt.schedule.patches import Patch, Steps, distance, has_static_strides, p
 from pyopt.schedule.ranks import Ranks
 from pyopt.schedule.spans import spans_of
 from pyopt.schedule.views import Access
-from pyopt.schedule.windows import MOST_TAPS, is_plain, lanes_of, ops_of
+from pyopt.schedule.windows import MOST_TAPS, is_pure_arithmetic, lanes_of, ops_of
 
 _MOST_VECTORS = 4
 """A rule of thumb: the vectors side by side in a tile that has too few other outputs to keep the FMA units busy."""
@@ -32,7 +32,11 @@ class VectorizeWindows(TuningPass, name="schedule-vectorize-windows"):
     def run(self, op: Operation) -> None:
         target = Target.of(self.settings)
         for kernel in kernels_in(op):
-            if kernel.main.attrs.pop(WINDOW, None) and is_plain(kernel) and (lanes := lanes_of(kernel, target)):
+            if (
+                kernel.main.attrs.pop(WINDOW, None)
+                and is_pure_arithmetic(kernel)
+                and (lanes := lanes_of(kernel, target))
+            ):
                 for each in ops_of(kernel) if target.has_fma and not self.settings.exact_floats else ():
                     fuse_multiply_adds(each)
                 _Tiles(kernel, lanes, target, self.settings.exact_floats).emit()

@@ -67,7 +67,7 @@ def ops_of(kernel: Kernel) -> list[linalg.GenericOp]:
     return [kernel.main, *(part.op for part in (kernel.prologue, kernel.epilogue) if part)]
 
 
-def is_plain(kernel: Kernel) -> bool:
+def is_pure_arithmetic(kernel: Kernel) -> bool:
     """Whether the kernel's ops do nothing but arithmetic on whole bytes, and always run."""
     return not any(part and part.condition for part in (kernel.prologue, kernel.epilogue)) and all(
         can_vectorize_body(op)
@@ -85,7 +85,7 @@ class PlanWindows(TuningPass, name="schedule-plan-windows"):
         symbols, target = Symbols(), Target.of(self.settings)
         for kernel in kernels_in(op):
             image = image_of(kernel.main)
-            if image is None or not is_plain(kernel):
+            if image is None or not is_pure_arithmetic(kernel):
                 continue
             if linalg.match_product(kernel.main.body) and not self.settings.exact_floats:
                 _order_taps(kernel.main, slides_of(kernel.main, image), target)

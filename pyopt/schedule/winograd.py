@@ -26,7 +26,7 @@ from pyopt.schedule.patches import Patch, Steps, points_of
 from pyopt.schedule.spans import spans_of
 from pyopt.schedule.toom_cook import Combiner, Scheme
 from pyopt.schedule.views import Access, accesses_of
-from pyopt.schedule.windows import image_of, is_plain, ops_of
+from pyopt.schedule.windows import image_of, is_pure_arithmetic, ops_of
 from pyopt.schedule.winograd_plan import Roles, WinogradPlan, plan_winograd
 
 _LINE_BYTES = 64
@@ -62,7 +62,9 @@ def _is_candidate(kernel: Kernel) -> bool:
     if product is None or product.lhs_casts or product.rhs_casts or product.add.result.type not in (f32, f64):
         return False
     buffers = [value.memref_type for op in ops_of(kernel) for value in op.operands if linalg.is_buffer(value.type)]
-    return is_plain(kernel) and not any(DYNAMIC in memref.strides_and_offset(type).strides for type in buffers)
+    return is_pure_arithmetic(kernel) and not any(
+        DYNAMIC in memref.strides_and_offset(type).strides for type in buffers
+    )
 
 
 def _row_major(loops: Sequence[int], sizes: Sequence[int]) -> dict[int, Mixed]:

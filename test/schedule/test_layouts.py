@@ -230,5 +230,8 @@ def test_strips_keep_the_bits(seed, monkeypatch):
     x = network.relu(network.convolution(x, filters=20, strides=[1]))
     x = network.relu(network.random.choice([network.depthwise, network.pooling])(x))
     text, argument = network.function(first, [network.residual(network.convolution(x))])
-    (got,), (wanted,) = results_of(text, argument, exact_floats=True, threads=2), results_of(text, argument, optimization=0)
+    (got,), (wanted,) = (
+        results_of(text, argument, exact_floats=True, threads=2),
+        results_of(text, argument, optimization=0),
+    )
     assert got.tobytes() == wanted.tobytes()

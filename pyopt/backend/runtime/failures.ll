@@ -101,11 +101,32 @@ done:
   ret void
 }
 
+; glibc maps a block of 32 MiB or more afresh each time. Faulting that in by small pages can outlast all work on it.
+define internal void @pyopt.ask_for_huge_pages(ptr %memory, i64 %size) nounwind {
+entry:
+  %is_large = icmp uge i64 %size, 31457280
+  %exists = icmp ne ptr %memory, null
+  %pays = and i1 %is_large, %exists
+  br i1 %pays, label %ask, label %done
+ask:
+  ; The range must start on a page, which has up to 64 KiB. 14 is Linux's MADV_HUGEPAGE, and a refusal is harmless.
+  %address = ptrtoint ptr %memory to i64
+  %negated = sub i64 0, %address
+  %gap = and i64 %negated, 65535
+  %start = getelementptr i8, ptr %memory, i64 %gap
+  %length = sub i64 %size, 65536
+  %ignored = call i32 @madvise(ptr %start, i64 %length, i32 signext 14)
+  br label %done
+done:
+  ret void
+}
+
 ; Stand in for `malloc` and `free`. Their attributes let LLVM remove a needless buffer as it would with those.
 define noalias ptr @pyopt.allocate(i64 %size) noinline nounwind willreturn memory(inaccessiblemem: readwrite)
     allockind("alloc,uninitialized") allocsize(0) "alloc-family"="pyopt" {
 entry:
   %memory = call ptr @malloc(i64 %size)
+  call void @pyopt.ask_for_huge_pages(ptr %memory, i64 %size)
   %guard = call ptr @pyopt.current_guard()
   %guarded = icmp ne ptr %guard, null
   br i1 %guarded, label %look, label %done
