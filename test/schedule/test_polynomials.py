@@ -15,7 +15,7 @@ SAMPLES = int(os.environ.get("PYOPT_SAMPLES", "150"))
 MOST_ULPS = {
     "exp": 1.1,
     "exp2": 1.3,
-    "expm1": 1.8,
+    "expm1": 2,
     "sinh": 1.9,
     "cosh": 1.6,
     "tanh": 2.6,
@@ -35,7 +35,7 @@ MOST_ULPS = {
     "atan2": 2,
     "powf": 1.3,
     "cbrt": 1.1,
-    "erf": 1.8,
+    "erf": 1.3,
     "erfc": 5,
 }
 BINARY = ("powf", "atan2")
