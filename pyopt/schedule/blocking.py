@@ -24,6 +24,8 @@ _LEAST_PANELS = 6
 """A rule of thumb: how many panels a block of columns in L2 holds, so that a panel of rows in L1 is used again."""
 _STREAMS = 8
 """The rows of an unpacked operand that the hardware can prefetch at once."""
+_STREAMED_COLUMNS, _FLIPPED_COLUMNS = 64, 256
+"""Rules of thumb: how wide a block must be to pay for reading the rows again, and for summing them too."""
 _MANY_ROWS = 1024
 """A rule of thumb: with more rows than this, the wait for a block of constants is too short to be worth hiding."""
 
@@ -34,7 +36,7 @@ def likely_sizes(op: linalg.GenericOp) -> list[int]:
 
 def plan_for(op: linalg.GenericOp, target: Target, dot: DotProduct | None, is_exact: bool, is_prepacked: bool) -> Plan:
     """If `is_prepacked`, the columns are constants, which cost nothing to pack."""
-    product = linalg.match_product(op.body)
+    product, factors = linalg.match_product(op.body), factors_of(op)
     assert product is not None
     parallel, sizes = len(op.parallel_loops), likely_sizes(op)
     m, n, k = sizes[parallel - 2 : parallel + 1]
@@ -65,7 +67,7 @@ def plan_for(op: linalg.GenericOp, target: Target, dot: DotProduct | None, is_ex
     # The block of columns stays in L2 while the rows pass by. Deep blocks go over the output less often, and wide
     # ones over the rows, which matters more if those have to be packed each time.
     room = target.l2_bytes // 2 // element
-    # Constants come from memory, though: one panel at a time, while the next is on its way.
+    # Constants come from memory, though: a few panels at a time, while the next are on their way.
     streams = is_prepacked and not is_small and not packs_rows and all_rows <= _MANY_ROWS
     if streams:
         most_depth = room * 2 // 5 // columns
@@ -77,13 +79,23 @@ def plan_for(op: linalg.GenericOp, target: Target, dot: DotProduct | None, is_ex
         most_depth = min(target.l1_bytes * 3 // 4 // (rows * element), room // (_LEAST_PANELS * columns))
     depth = _balanced(k, max(1, most_depth // inner_k), 1 if len(sizes) > parallel + 1 else 8)
     most_width = room * (5 if packs_rows else 4) // 4 // (depth * inner_k) if packs_columns else n
-    width = columns if streams else _balanced(n, max(columns, most_width), columns)
+    flips = bool(dot and factors and dot.must_flip(*factors))
+    if streams:
+        wanted = _FLIPPED_COLUMNS if flips else _STREAMED_COLUMNS
+        width = _streamed_width(n, columns, min(wanted, most_depth * columns // (k * inner_k)))
+    else:
+        width = _balanced(n, max(columns, most_width), columns)
     prefetches = (packs_columns or is_small) and all_rows * (n if streams else max(k * inner_k, n)) > room
     plan = Plan(rows, vectors, lanes, depth, width, packs_rows, packs_columns, prefetches, streams)
-    if dot and (factors := factors_of(op)):
-        flips = dot.must_flip(*factors)
+    if dot:
         return plan._replace(group=dot.group, factor_bits=dot.left.bits, flips_columns=flips, pairs_rows=dot.pairs_rows)
     return plan
+
+
+def _streamed_width(n: int, columns: int, most: int) -> int:
+    """Whole panels, and if possible a number that all blocks can have."""
+    counts = range(max(1, most // columns), 0, -1)
+    return columns * next(count for count in counts if n % (count * columns) == 0 or n % columns)
 
 
 def _balanced(size: int, most: int, multiple: int) -> int:

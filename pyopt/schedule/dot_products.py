@@ -42,6 +42,8 @@ class Factor(NamedTuple):
 _SUMS = (i32, f32)
 S8, U8 = Factor(i8, arith.ExtSIOp), Factor(i8, arith.ExtUIOp)
 S16, BF16 = Factor(i16, arith.ExtSIOp), Factor(bf16, arith.ExtFOp)
+FLIPPED_ZERO = {U8: 128, S8: -128}
+"""What a byte of only its top bit reads as."""
 
 
 class DotProduct(NamedTuple):

@@ -16,7 +16,7 @@ from pyopt.dialects.common.mixed import dynamic_part, static_part
 from pyopt.ir import AffineMap, Builder, IntegerType, MemRefType, Mixed, Symbols, Type, Value, bit_width, i8
 from pyopt.ir.affine import Dim
 from pyopt.schedule.copies import Conversion, Copier, unchanged
-from pyopt.schedule.dot_products import BF16, S8, S16, U8, Factor, factors_of
+from pyopt.schedule.dot_products import BF16, FLIPPED_ZERO, S8, S16, Factor, factors_of
 from pyopt.schedule.plan import PLAN, Plan
 from pyopt.schedule.views import Access
 from pyopt.schedule.weights import Groups, prepacked
@@ -65,9 +65,7 @@ class Grouping:
             element.type = factor.element
         left, right = (factor.widen(builder, element) for element, factor in zip(elements, self.packed))
         if self.plan.flips_columns:
-            right = builder(
-                arith.SubIOp(right, arith.constant(builder, 128 if self.packed[1] == U8 else -128, sum.type))
-            )
+            right = builder(arith.SubIOp(right, arith.constant(builder, FLIPPED_ZERO[self.packed[1]], sum.type)))
         multiply, add = (arith.MulFOp, arith.AddFOp) if self.packed[0] == BF16 else (arith.MulIOp, arith.AddIOp)
         builder.insert(linalg.YieldOp([builder(add(sum, builder(multiply(left, right))))]))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 
 from pyopt.dialects import arith, linalg, math
 from pyopt.dialects.arith import index_math
@@ -15,9 +16,7 @@ from pyopt.schedule.lanes import Lanes
 from pyopt.schedule.plan import Plan, planned_kernels
 from pyopt.schedule.prefetching import Prefetcher
 from pyopt.schedule.spans import spans_of
-from pyopt.schedule.steps import GroupSteps, steps_for
-
-_Update = Callable[[list[Lanes], Sequence[Value]], Sequence[Value]]
+from pyopt.schedule.steps import steps_for
 
 _LEAST_TRIP = 16
 """A rule of thumb: a loop with fewer multiply-adds than this in a trip is unrolled, to hide its counting."""
@@ -68,7 +67,7 @@ class _Block:
             for top, bottom, rows in row_spans:
                 with building.loop(builder, top, bottom, rows) as i:
                     first = Lanes(builder, {**outer, self.m: i, self.n: 0}, self.n, plan.lanes)
-                    excess = self.excess(first, rows)
+                    excess = self.steps.excess(first, self.row_starts(first, rows), self.extents)
                     for left, right, columns in column_spans:
                         with building.loop(builder, left, right, columns) as j:
                             self.tile(first.at({self.n: j}), rows, columns, excess)
@@ -133,46 +132,23 @@ class _Block:
         return store(None)
 
     def accumulate(self, corner: Lanes, row_starts: list[Mixed], sums: Sequence[Value]) -> Sequence[Value]:
-        builder, plan = self.builder, self.plan
-        panel = index_math.divide(builder, corner.point[self.n], plan.columns)
-
-        def steps(places: list[Lanes], sums: Sequence[Value]) -> Sequence[Value]:
-            self.prefetcher.next_rows(places[0], len(row_starts), len(places))
-            self.prefetcher.next_columns(places[0], panel, len(places))
-            for here in places:
-                sums = self.steps.step(here, panel, row_starts, sums)
-            return sums
-
-        return self.reduce(corner, len(row_starts), sums, 1 if len(sums) >= _LEAST_TRIP else 2, steps)
-
-    def excess(self, corner: Lanes, rows: int) -> Sequence[Value]:
-        """For each row, how much too large its sums come out if the columns are flipped."""
-        steps = self.steps
-        if not (self.plan.flips_columns and isinstance(steps, GroupSteps)):
-            return ()
-        zeros, row_starts = (
-            [arith.constant(self.builder, 0, corner.of(self.element))] * rows,
-            self.row_starts(corner, rows),
-        )
-        return self.reduce(
-            corner, rows, zeros, 1, lambda places, sums: steps.step_of_excess(places[0], row_starts, sums)
-        )
-
-    def reduce(self, corner: Lanes, rows: int, sums: Sequence[Value], unroll: int, steps: _Update) -> Sequence[Value]:
-        """The reduction loops. Each trip gives `steps` the places of up to `unroll` steps."""
-        builder, group = self.builder, self.plan.group
+        builder, group, rows = self.builder, self.plan.group, len(row_starts)
         *outer, inner = self.main.reduction_loops
+        panel = index_math.divide(builder, corner.point[self.n], self.plan.columns)
+        step, smaller = (group, ()) if len(sums) >= _LEAST_TRIP else (2 * group, (group,))
+
+        def trip(here: Lanes, count: int, k: Mixed, sums: Sequence[Value]) -> Sequence[Value]:
+            places = [here.at({inner: index_math.add(builder, k, at)}) for at in range(0, count, group)]
+            self.prefetcher.next_rows(places[0], rows, len(places))
+            self.prefetcher.next_columns(places[0], panel, len(places))
+            for place in places:
+                sums = self.steps.step(place, panel, row_starts, sums)
+            return sums
 
         def sweep(positions: list[Mixed], sums: Sequence[Value]) -> Sequence[Value]:
             here = corner.at(dict(zip(outer, positions)))
-            for start, end, count in spans_of(builder, self.extents[inner], unroll * group, (group,) * (unroll > 1)):
-
-                def trip(k: Mixed, sums: Sequence[Value], count: int = count) -> Sequence[Value]:
-                    return steps(
-                        [here.at({inner: index_math.add(builder, k, at)}) for at in range(0, count, group)], sums
-                    )
-
-                sums = building.repeat(builder, start, end, count, sums, trip)
+            for start, end, count in spans_of(builder, self.extents[inner], step, smaller):
+                sums = building.repeat(builder, start, end, count, sums, partial(trip, here, count))
             return sums
 
         extents = [self.extents[loop] for loop in outer]

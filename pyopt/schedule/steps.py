@@ -8,11 +8,13 @@ from typing import TypeVar
 
 from pyopt.dialects import arith, linalg, vector
 from pyopt.dialects.arith import index_math
-from pyopt.ir import Builder, FloatType, Mixed, Value, VectorType
+from pyopt.dialects.scf import building
+from pyopt.ir import Builder, FloatType, Mixed, Value, VectorType, i32
 from pyopt.schedule.dot_lowering import contract_groups, reshaped
-from pyopt.schedule.dot_products import Factor
+from pyopt.schedule.dot_products import FLIPPED_ZERO, Factor
 from pyopt.schedule.lanes import Lanes
 from pyopt.schedule.plan import PLAN, Plan
+from pyopt.schedule.spans import spans_of
 from pyopt.transforms.vector.outerproduct import multiply_accumulate
 
 T = TypeVar("T")
@@ -33,17 +35,17 @@ class Steps:
         return sums
 
     def step(self, here: Lanes, panel: Mixed, row_starts: Sequence[Mixed], sums: Sequence[Value]) -> list[Value]:
-        return self.update(lambda at: self.column(here, panel, at), self.rows(here, row_starts), sums)
-
-    def update(
-        self, column: Callable[[int], Value], rows: Sequence[Callable[[], Value]], sums: Sequence[Value]
-    ) -> list[Value]:
         """The shorter side of the tile stays in registers while the longer one passes through a single register."""
-        column, rows, updated = cache(column), [cache(row) for row in rows], list(sums)
+        rows, column = [cache(row) for row in self.rows(here, row_starts)], cache(partial(self.column, here, panel))
         places = [(row, at) for at in range(len(sums) // len(rows)) for row in range(len(rows))]
+        updated = list(sums)
         for row, at in sorted(places) if len(rows) ** 2 > len(sums) else places:
             updated[at * len(rows) + row] = self.multiply_add(rows[row](), column(at), sums[at * len(rows) + row])
         return updated
+
+    def excess(self, corner: Lanes, row_starts: Sequence[Mixed], extents: Sequence[Mixed]) -> Sequence[Value]:
+        """For each row, how much too large its sums come out, if at all."""
+        return ()
 
     def rows(self, here: Lanes, row_starts: Sequence[Mixed]) -> list[Callable[[], Value]]:
         return [partial(self.row, here.at({self.m: start})) for start in row_starts]
@@ -100,12 +102,8 @@ class GroupSteps(Steps):
         builder, count = self.builder, self.columns_at_once
         subscripts = index_math.values(builder, self.packed_subscripts(here, panel, at * count))
         type = VectorType((count * self.plan.group,), self.factors[1].element)
-        return self.as_column(builder(vector.LoadOp(self.main.inputs[1], subscripts, type=type)))
-
-    def as_column(self, groups: Value) -> Value:
-        return self.factors[1].widen(
-            self.builder, reshaped(self.builder, groups, self.columns_at_once, self.plan.group)
-        )
+        groups = builder(vector.LoadOp(self.main.inputs[1], subscripts, type=type))
+        return self.factors[1].widen(builder, reshaped(builder, groups, count, self.plan.group))
 
     def packed_subscripts(self, here: Lanes, panel: Mixed, lane: int) -> list[Mixed]:
         *outer, k, _ = super().packed_subscripts(here, panel, lane)
@@ -114,11 +112,31 @@ class GroupSteps(Steps):
     def multiply_add(self, left: Value, right: Value, sum: Value) -> Value:
         return contract_groups(self.builder, left, right, sum)
 
-    def step_of_excess(self, here: Lanes, row_starts: Sequence[Mixed], sums: Sequence[Value]) -> list[Value]:
-        """A flipped zero is 0x80. What a row gives with a column of those is what flipping adds to each of its sums."""
-        type = VectorType((self.columns_at_once * self.plan.group,), self.factors[1].element)
-        zeros = self.as_column(arith.constant(self.builder, -128, type))
-        return self.update(lambda at: zeros, self.rows(here, row_starts), sums)
+    def excess(self, corner: Lanes, row_starts: Sequence[Mixed], extents: Sequence[Mixed]) -> Sequence[Value]:
+        """Flipped columns are each 128 off, so a sum is off by that times the sum of its row."""
+        if not self.plan.flips_columns:
+            return ()
+        builder, (*outer, k) = self.builder, self.main.reduction_loops
+
+        def sweep(positions: list[Mixed], totals: Sequence[Value]) -> Sequence[Value]:
+            for start, end, width in spans_of(
+                builder, extents[k], max(self.plan.lanes, self.plan.group), (self.plan.group,)
+            ):
+                along = corner.at(dict(zip(outer, positions)))._replace(loop=k, width=width)
+                zeros = [arith.constant(builder, 0, along.of(i32))] * len(totals)
+                sums = building.repeat(builder, start, end, width, zeros, partial(self.add_rows, along, row_starts))
+                totals = [builder(vector.ReductionOp(sum, total, kind="add")) for sum, total in zip(sums, totals)]
+            return totals
+
+        zeros = [arith.constant(builder, 0, i32)] * len(row_starts)
+        totals = building.repeat_nest(builder, [extents[loop] for loop in outer], zeros, sweep)
+        offset = arith.constant(builder, FLIPPED_ZERO[self.factors[1]], i32)
+        return [corner.spread(builder(arith.MulIOp(total, offset))) for total in totals]
+
+    def add_rows(self, along: Lanes, row_starts: Sequence[Mixed], k: Mixed, sums: Sequence[Value]) -> list[Value]:
+        places = [along.at({self.m: start, along.loop: k}) for start in row_starts]
+        parts = [place.read(self.main.inputs[0], self.main.input_maps[0]) for place in places]
+        return [self.builder(arith.AddIOp(sum, self.factors[0].widen(self.builder, x))) for sum, x in zip(sums, parts)]
 
 
 class PairSteps(GroupSteps):

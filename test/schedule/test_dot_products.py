@@ -54,6 +54,7 @@ class Product:
         self.dynamic = {letter for letter in "mnk" if rng.random() < 0.2 and not sizes}
         self.is_constant = rng.random() < 0.4
         self.sum = "f32" if "bf16" in kinds else "i32"
+        self.zero_points = 0, 0
 
     def shape(self, subscripts):
         return [sum(self.sizes[c] - 1 for c in each.split("+")) + 1 for each in subscripts.split(",")]
@@ -79,7 +80,8 @@ class Product:
             left = np.stack([left.take(range(r, r + self.sizes["m"]), axis) for r in range(self.sizes["r"])], -1)
             letters = letters.replace("+r", "") + "r"
         rule = f"{letters},{second.replace(',', '')}->{output.replace(',', '')}"
-        return (start + np.einsum(rule, left.astype(wide), right.astype(wide))).astype(start.dtype)
+        factors = (array.astype(wide) - zero for array, zero in zip((left, right), self.zero_points))
+        return (start + np.einsum(rule, *factors)).astype(start.dtype)
 
     def text(self, name):
         (a, a_cast, a_dtype), (b, b_cast, b_dtype) = (FACTORS[kind] for kind in self.kinds)
@@ -96,6 +98,11 @@ class Product:
             for at, (array, element, known, type) in enumerate(zip(arrays, elements, static, types))
         ]
         each = f"affine_map<({self.form[2]}) -> ({self.form[2]})>"
+        quantized = f"""%p = arith.constant {self.zero_points[0]} : i32
+            %q = arith.constant {self.zero_points[1]} : i32
+            %u = arith.subi %left, %p : i32
+            %v = arith.subi %right, %q : i32
+            %product = arith.muli %u, %v : i32"""
         signature = f"({', '.join(types)}) -> {types[2]}"
         return f"""
         func.func @{name}_product(%a0: {types[0]}, %given: {types[1]}, %a2: {types[2]}) -> {types[2]} {{
@@ -105,7 +112,7 @@ class Product:
           ^bb0(%x: {a}, %y: {b}, %sum: {sum}):
             %left = arith.{a_cast} %x : {a} to {sum}
             %right = arith.{b_cast} %y : {b} to {sum}
-            %product = arith.mul{sum[0]} %left, %right : {sum}
+            {quantized if any(self.zero_points) else f"%product = arith.mul{sum[0]} %left, %right : {sum}"}
             %more = arith.add{sum[0]} %sum, %product : {sum}
             linalg.yield %more : {sum}
           }} -> {types[2]}
@@ -178,6 +185,15 @@ def test_vnni_without_avx512(seed):
         pytest.skip("this machine has no AVX-VNNI")
     products = random_products(f"vnni {seed}")[:4]
     check(products, opt(program(products), "--run", "-e", "entry", "--cpu=x86-64-v3", "--features=+avxvnni"))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_zero_points(seed):
+    rng = random.Random(seed)
+    products = [Product(rng, kinds, form) for kinds, form in zip(rng.sample(PAIRS[:6], 5), FORMS[-5:])]
+    for each in products:
+        each.zero_points = rng.choice([(7, 0), (0, -128), (-3, 100), (2**30 + 1, 77)])
+    check(products, opt(program(products), "--run", "-e", "entry"))
 
 
 @pytest.mark.parametrize("threads", [1, 2])
