@@ -153,6 +153,7 @@ MODULES = {
     "schedule.microkernel": "schedule-vectorize-contractions",
     "schedule.loops": "schedule-vectorize-loops",
     "schedule.scratch": "schedule-hoist-scratch",
+    "schedule.zero_points": "schedule-split-zero-points",
     "schedule.dot_lowering": "vector-contract-to-dot-products",
     "schedule.polynomials": "math-vector-polynomials",
     "schedule.parallel_loops": "outline-parallel-loops",

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from pyopt.dialects import linalg, tensor
-from pyopt.ir import AffineMap, Builder, FloatAttr, Operation, Value
+from pyopt.dialects import arith, linalg, tensor
+from pyopt.ir import AffineMap, Builder, FloatAttr, IntegerAttr, Operation, TensorType, Value
 from pyopt.ir.effects import erase_dead_ops, has_no_effects
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
@@ -52,8 +52,22 @@ class OwnInits(TuningPass, name="schedule-own-inits"):
     def run(self, op: Operation) -> None:
         for user in op.find(linalg.GenericOp):
             for at in user.init_span():
-                user.set_operand(at, _remade(user.operands[at], Builder(user)))
+                init, builder = user.operands[at], Builder(user)
+                user.set_operand(
+                    at, _as_fill(init, builder) if user.reads(at) and _is_splat(init) else _remade(init, builder)
+                )
         erase_dead_ops(op)
+
+
+def _is_splat(init: Value) -> bool:
+    return isinstance(arith.uniform_constant(init), IntegerAttr | FloatAttr) and isinstance(init.type, TensorType)
+
+
+def _as_fill(splat: Value, builder: Builder) -> Value:
+    """A constant would be copied, but a contraction can absorb a fill."""
+    element = arith.uniform_constant(splat)
+    assert element is not None
+    return filled(builder, empty_like(builder, splat), arith.constant(builder, element, splat.tensor_type.element))
 
 
 def _remade(init: Value, builder: Builder) -> Value:

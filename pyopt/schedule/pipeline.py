@@ -20,7 +20,7 @@ class ScheduleTensors(TuningPass, name="schedule-tensors"):
     def run(self, op: Operation) -> None:
         if any(each.dialect == "linalg" and each.results and each.regions for each in op.walk()):
             self.run_pipeline(op, "linalg-generalize")
-            _run_steps(self, op, "resolve-sizes trim-results fold-constants move-biases fold-scales")
+            _run_steps(self, op, "resolve-sizes trim-results split-zero-points fold-constants move-biases fold-scales")
             _run_steps(self, op, "fuse-producers choose-layouts split-phases own-inits fold-reshapes defer-views")
             _run_steps(self, op, "bound-exponents recompute invert-sums tile-products fuse-rows")
             _run_steps(self, op, "tile-strips update-in-place pad-planes pad-in-place")

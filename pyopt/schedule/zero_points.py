@@ -17,7 +17,7 @@ from pyopt.ir.affine import Const, Dim
 from pyopt.ir.effects import has_no_effects
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
-from pyopt.schedule.arrays import array_of, constant_of, is_constant, is_plain, over_loops
+from pyopt.schedule.arrays import array_of, constant_of, is_constant, over_loops
 from pyopt.schedule.destinations import filled, new_init
 from pyopt.schedule.dot_products import S8, S16, U8, Factor
 from pyopt.schedule.kernels import extents_of
@@ -44,7 +44,9 @@ class SplitZeroPoints(TuningPass, name="schedule-split-zero-points"):
 def _match(op: linalg.GenericOp) -> tuple[_Side, _Side] | None:
     if len(op.results) != 1 or not op.reduction_loops or not all(map(has_no_effects, op.body.ops[:-1])):
         return None
-    if not is_plain(op.output_maps[0]) or list(op.output_maps[0].unused_dims) != list(op.reduction_loops):
+    if not op.output_maps[0].is_projected_permutation_with_zeros() or list(op.output_maps[0].unused_dims) != list(
+        op.reduction_loops
+    ):
         return None
     add, total = op.yielded[0].producer(arith.AddIOp), op.body.args[-1]
     if add is None or total not in add.operands:
@@ -116,7 +118,7 @@ def _sum(builder: Builder, op: linalg.GenericOp, side: _Side) -> tuple[Value, Af
     """One side summed over the reduction, and the map by which the op's loops index that."""
     kept = [loop for loop in op.parallel_loops if loop not in side.map.unused_dims]
     result_map, reductions = AffineMap.of_dims(op.num_loops, kept), op.reduction_loops
-    is_whole = is_plain(side.map) and set(side.map.dim_positions) >= set(reductions)
+    is_whole = side.map.is_projected_permutation_with_zeros() and set(side.map.dim_positions) >= set(reductions)
     offset = side.zero_point.constant if side.zero_point else IntegerAttr(0, i32)
     if is_whole and isinstance(offset, IntegerAttr) and (array := array_of(side.tensor)) is not None:
         numbers = over_loops(array.view("u1") if side.factor == U8 else array, side.map)
