@@ -55,7 +55,7 @@ def _can_tile(op: Operation | None) -> bool:
         return False
     output, shape = op.output_maps[0], op.result.tensor_type.shape
     is_image = len(shape) > 2 and min(shape[1:]) > 0 and shape[0] != 0
-    is_sized = all(size > 0 or loop == output.dim_positions[0] for loop, size in enumerate(op.known_loop_ranges))
+    is_sized = all(size > 0 or loop in output.dim_positions[:1] for loop, size in enumerate(op.known_loop_ranges))
     return is_image and is_sized and output.is_projected_permutation and output.unused_dims == set(op.reduction_loops)
 
 
