@@ -12,7 +12,7 @@ import llvmlite.binding as llvm
 
 from pyopt.backend.object_files import Chunks
 from pyopt.backend.optimizer import optimized
-from pyopt.backend.unit import START
+from pyopt.backend.unit import START, TUNED
 from pyopt.ir.diagnostics import Error
 from pyopt.ir.locations import Origin
 from pyopt.passes.child import describe_end, in_child
@@ -58,6 +58,9 @@ def _generate(text: str, product: Product, target: Target, level: int, is_second
     llvm.initialize_native_asmparser()
     for option in _OPTIONS:
         llvm.set_option("pyopt", option)
+    if target.architecture == "x86_64" and TUNED in text:
+        # It takes a quarter of the code generator's time on register tiles, whose order these CPUs choose themselves.
+        llvm.set_option("pyopt", "-post-RA-scheduler=false")
     machine = _machine(target, machine_level, "pic", "small")
     try:
         module = llvm.parse_assembly(f'source_filename = "pyopt"\ntarget datalayout = "{machine.target_data}"\n{text}')

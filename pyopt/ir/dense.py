@@ -13,7 +13,10 @@ from pyopt.ir.types import ComplexType, IntegerLikeType, ShapedType, bit_width, 
 
 HEX_ABOVE = 100
 """More elements than this are printed as one hexadecimal string."""
+LARGE_BYTES = 256
+"""No cache keeps a constant of more bytes than this alive."""
 
+_SAMPLES = 1021
 _STRUCT_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
 
 
@@ -129,9 +132,33 @@ class DenseElements(ElementsAttr):
         return _bracket(texts, self.type.shape)
 
 
+class _Sampled:
+    """Much data as a key. Hashing all of it would take longer than most things that are done to weights."""
+
+    def __init__(self, fields: tuple[Any, ...]) -> None:
+        self.fields = fields
+
+    def __hash__(self) -> int:
+        type, data = self.fields
+        return hash((type, data[:: len(data) // _SAMPLES | 1]))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Sampled) and self.fields == other.fields
+
+
+def _key(fields: tuple[Any, ...]) -> object:
+    return _Sampled(fields) if len(fields) == 2 and len(fields[1]) > 64 * _SAMPLES else fields
+
+
 class _ElementsTable(Table):
-    def is_heavy(self, fields: tuple[ShapedType, bytes]) -> bool:
-        return len(fields[1]) > 256
+    def get(self, fields: Any, default: Any = None, /) -> Any:
+        return super().get(_key(fields), default)
+
+    def store(self, fields: Any, new: Any) -> Any:
+        return super().store(_key(fields), new)
+
+    def is_heavy(self, fields: Any) -> bool:
+        return isinstance(fields, _Sampled) or len(fields[1]) > LARGE_BYTES
 
 
 DenseElements._instances = _ElementsTable()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.ir.attributes import spell_name
-from pyopt.ir.dense import DenseElements, DenseStrings, ElementsAttr, storage_bytes
+from pyopt.ir.dense import LARGE_BYTES, DenseElements, DenseStrings, ElementsAttr, storage_bytes
 from pyopt.ir.interned import Speller, Table
 
 
@@ -71,6 +71,10 @@ class SparseElements(ElementsAttr):
     def spell(self, nested: Speller) -> str:
         parts = self.indices.spell_elements(allow_hex=False), self.values.spell_elements()
         return f"sparse<{', '.join(parts) if self.indices.type.count else ''}> : {nested(self.type)}"
+
+
+def is_large_constant(attr: object) -> bool:
+    return isinstance(attr, DenseResource) or (isinstance(attr, DenseElements) and len(attr.data) > LARGE_BYTES)
 
 
 def dense_form(attr: object) -> DenseElements | None:

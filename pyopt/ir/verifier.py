@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from pyopt.ir.blocks import Block, Region
-from pyopt.ir.dense import DenseElements
 from pyopt.ir.diagnostics import Error
 from pyopt.ir.dominance import DominatorTree
-from pyopt.ir.interned import Attribute
 from pyopt.ir.operation import Operation, Signature, signature_of
-from pyopt.ir.resources import DenseResource
+from pyopt.ir.resources import is_large_constant
 from pyopt.ir.symbols import Symbols
 from pyopt.ir.values import Value
 
@@ -19,7 +17,7 @@ _Remaining = tuple[Sequence[Callable[[Operation], None]], bool]
 
 _passed: dict[Signature, _Remaining] = {}
 """For each signature that an op has passed with, what is left to do for the next."""
-_MOST_SIGNATURES, _LARGEST_CONSTANT = 50_000, 256
+_MOST_SIGNATURES = 50_000
 
 
 def verify(root: Operation) -> None:
@@ -115,16 +113,11 @@ class _Verifier:
 def _check_first(op: Operation, signature: Signature) -> _Remaining:
     op.check()
     uses_symbols = type(op).verify_symbols is not Operation.verify_symbols
-    if op.goes_by_signature and not any(map(_is_large, op.attrs.values())):
+    if op.goes_by_signature and not any(map(is_large_constant, op.attrs.values())):  # Weights must not be kept alive.
         if len(_passed) >= _MOST_SIGNATURES:
             _passed.clear()
         _passed[signature] = op.checks_beyond_signature(), uses_symbols
     return (), uses_symbols
-
-
-def _is_large(attr: Attribute) -> bool:
-    """Weights must not be kept alive."""
-    return isinstance(attr, DenseResource) or (isinstance(attr, DenseElements) and len(attr.data) > _LARGEST_CONSTANT)
 
 
 def _definitions(block: Block) -> list[Value]:

@@ -11,6 +11,7 @@ from pyopt.ir.diagnostics import InternalError
 from pyopt.passes.anchors import children, steps_on, warn_of_idle
 from pyopt.passes.base import Pass, Settings, UsageError, UsageWarning
 from pyopt.passes.pipeline import ANY, Step, parse_pipeline
+from pyopt.passes.releasing import WeightHolders
 
 _MANY_OPS = 1500
 """With more ops than this, a pass that is made of steps is verified only as a whole. It may have fifty of them."""
@@ -35,6 +36,7 @@ class PassManager:
     ) -> None:
         self.settings, self.observers, self.verify_each = settings or Settings(), observers, verify_each
         self._depth, self._is_large = 0, False
+        self._holders = WeightHolders()
 
     @contextmanager
     def as_default(self) -> Iterator[None]:
@@ -72,9 +74,15 @@ class PassManager:
         for observer in self.observers:
             observer.before(step, op)
         is_step = self._depth > 0
+        if is_step:
+            self._holders.before_step(op)
+        else:
+            self._holders = WeightHolders()
         self._depth += 1
         try:
             step.run(op)
+            if is_step:
+                self._holders.after_step()
             if self.verify_each and not (is_step and self._is_large):
                 _verify_after(step, op)
                 self._is_large = is_step and len(op.walk()) > _MANY_OPS

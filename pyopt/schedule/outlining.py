@@ -77,7 +77,11 @@ def _as_function(unit: scf.ExecuteRegionOp) -> tuple[func.FuncOp, list[Value]]:
     for value in captured:
         if value.op is not None and value not in inside:
             builder.clone(value.op, inside)
-    builder.clone_body(unit.region.entry, (), inside)
+    for op in unit.region.entry.ops[:-1]:
+        entry.insert(op.detach())
+        for each in op.walk():
+            if not inside.keys().isdisjoint(each.operands):
+                each.set_operands(inside.get(value, value) for value in each.operands)
     builder.insert(func.ReturnOp())
     type = FunctionType(tuple(entry.arg_types), ())
     function = func.FuncOp(

@@ -14,11 +14,7 @@ def is_direct(map: AffineMap) -> bool:
 
 def is_plain(op: Operation | None) -> bool:
     """Whether it is a generic of one result whose maps are direct. One with windows is not."""
-    return (
-        isinstance(op, linalg.GenericOp)
-        and len(op.results) == 1
-        and all(map(is_direct, op.indexing_maps))
-    )
+    return isinstance(op, linalg.GenericOp) and len(op.results) == 1 and all(map(is_direct, op.indexing_maps))
 
 
 def is_product(op: Operation | None) -> bool:
