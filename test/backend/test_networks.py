@@ -55,7 +55,7 @@ def test_replaced_weights_are_freed_without_the_collector():
     gc.collect()
     gc.disable()
     try:
-        pyopt.run_passes(module, "convert-to-llvm")
+        pyopt.run_passes(module, "convert-to-llvm", cpu="generic")
         assert [each() for each in originals] == [None] * LAYERS
     finally:
         gc.enable()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from pyopt.dialects import arith, memref
-from pyopt.ir import Attribute, Operation, Symbols, Type
+from pyopt.ir import Operation, Symbols, Type
 from pyopt.ir.symbols import nearest_table
 from pyopt.transforms.bufferize.options import Options
 
@@ -15,7 +15,7 @@ from pyopt.transforms.bufferize.options import Options
 class ConstantPool:
     def __init__(self, symbols: Symbols, options: Options) -> None:
         self.symbols, self.options, self.alignment = symbols, options, options.alignment or None
-        self._names: dict[Operation, dict[tuple[Attribute | None, Type], str]] = {}
+        self._names: dict[Operation, dict[tuple[int, Type], str]] = {}
         self._suffixes: dict[Operation, Iterator[int]] = defaultdict(count)
 
     def name_for(self, op: arith.ConstantOp, type: Type) -> str:
@@ -26,7 +26,8 @@ class ConstantPool:
         if module not in self._names:
             self._names[module] = {} if self.options.whole_program else self._existing(module)
         names = self._names[module]
-        if (op.value, type) not in names:
+        key = id(op.value), type  # Not the data itself, which is to be freed with the global.
+        if key not in names:
             definition = memref.GlobalOp(
                 sym_name=self._new_name(op, module),
                 sym_visibility="private",
@@ -36,12 +37,12 @@ class ConstantPool:
                 alignment=self.alignment,
                 loc=op.loc,
             )
-            names[op.value, type] = self.symbols.insert(op, definition)
-        return names[op.value, type]
+            names[key] = self.symbols.insert(op, definition)
+        return names[key]
 
-    def _existing(self, module: Operation) -> dict[tuple[Attribute | None, Type], str]:
+    def _existing(self, module: Operation) -> dict[tuple[int, Type], str]:
         return {
-            (op.initial_value, op.global_type): op.sym_name
+            (id(op.initial_value), op.global_type): op.sym_name
             for op in reversed(module.regions[0].entry.ops)
             if isinstance(op, memref.GlobalOp) and op.constant and op.alignment == self.alignment
         }
