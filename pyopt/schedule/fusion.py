@@ -74,11 +74,7 @@ def _pays(consumer: linalg.GenericOp, at: int) -> bool:
         return False
     is_only_use = len(value.uses) == 1 and producer.parent is consumer.parent
     map = consumer.indexing_maps[at]
-<<<<<<< HEAD
-    rereads = any(consumer.known_loop_ranges[loop] != 1 for loop in map.unused_dims) or not is_direct(map)
-=======
     rereads = any(consumer.known_loop_ranges[loop] != 1 for loop in map.unused_dims) or not map.is_direct
->>>>>>> nets
     if rereads and consumer.reduction_loops:
         # The consumer must stay a contraction. Packing then does the producer's work on the way.
         is_view = (

@@ -8,11 +8,7 @@ from pyopt.ir import Operation, Value
 
 def has_direct_maps(op: Operation | None) -> bool:
     """Whether it is a generic of one result whose maps are direct. One with windows is not."""
-<<<<<<< HEAD
-    return isinstance(op, linalg.GenericOp) and len(op.results) == 1 and all(map(is_direct, op.indexing_maps))
-=======
     return isinstance(op, linalg.GenericOp) and len(op.results) == 1 and all(map.is_direct for map in op.indexing_maps)
->>>>>>> nets
 
 
 def is_product(op: Operation | None) -> bool:
