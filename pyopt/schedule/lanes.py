@@ -81,16 +81,6 @@ class Lanes(NamedTuple):
         results = vectorize_body(self.builder, op, args, self.of(index), self.position, lookups.vectorize)
         return [self.spread(value) for value in results]
 
-    def compute_one(self, op: linalg.GenericOp, given: Mapping[int, Value]) -> list[Value]:
-        """As `compute`, on scalars, for the first point alone."""
-        args = [
-            given[at] if at in given else self.read_one(operand, map)
-            for at, (operand, map) in enumerate(zip(op.operands, op.indexing_maps))
-        ]
-        return vectorize_body(
-            self.builder, op, args, self.of(index), lambda loop: arith.as_value(self.builder, self.point[loop])
-        )
-
     def position(self, loop: int) -> Value:
         first = arith.as_value(self.builder, self.point[loop])
         if loop != self.loop:

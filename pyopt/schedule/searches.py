@@ -93,8 +93,8 @@ def search_along(nest: Nest, along: int) -> None:
 
         def step(at: Mixed, results: Sequence[Value]) -> Sequence[Value]:
             run, given = here.at({along: at})._replace(width=width), dict(zip(op.init_span(), results))
-            if probe is None:
-                return run.compute_one(op, given)
+            if probe is None:  # A vector of one lane gets the same polynomials as the tests did.
+                return [builder(vector.ExtractOp.build(each, [0])) for each in run.compute(op, given)]
             is_new = builder(vector.ReductionOp(run.compute(probe, given)[0], kind="or"))
             after = index_math.add(builder, at, width)
             return building.update_if(builder, is_new, lambda: scan(here, at, after, results, level + 1), results)

@@ -30,7 +30,7 @@ func.func @maximum(%x: !t, %start: !v) -> !v {
 // CHECK: scf.if
 // CHECK: arith.cmpi ne, {{.*}} : vector<8xi32>
 // CHECK: scf.if
-// CHECK: arith.maximumf {{.*}} : f32
+// CHECK: arith.maximumf {{.*}} : vector<1xf32>
 func.func @long_search(%x: !t, %low: !v, %zero: !i) -> !i {
   %0:2 = linalg.generic #pair ins(%x : !t) outs(%low, %zero : !v, !i) {
   ^bb0(%in: f32, %best: f32, %at: i32):
