@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ import numpy as np
 from pyopt.dialects import arith, linalg, tensor
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.common.mixed import static_part
-from pyopt.dialects.common.shaped.reshapes import groups_of_lengths
+from pyopt.dialects.common.shaped.reshapes import Groups, groups_of_lengths
 from pyopt.ir import DYNAMIC, AffineMap, Builder, FloatAttr, FloatType, IntegerAttr, Mixed, Operation, TensorType, Value
 from pyopt.ir.affine import AffineExpr, Dim
 from pyopt.ir.effects import erase_dead_ops
@@ -74,7 +74,7 @@ class SplitPhases(TuningPass, name="schedule-split-phases"):
 
     def run(self, op: Operation) -> None:
         for each in op.find(linalg.GenericOp):
-            product = linalg.match_product(each.body) if each.results else None
+            product = linalg.match_product(each.body) if each.results and each.parent is not None else None
             if product is None or product.lhs_casts or product.rhs_casts or product.add.dialect != "arith":
                 continue
             spread = each.inputs[0].producer(tensor.InsertSliceOp)
@@ -130,8 +130,10 @@ def _axes(op: linalg.GenericOp, spread: tensor.InsertSliceOp) -> list[_Axis]:
 
 def _split(op: linalg.GenericOp, spread: tensor.InsertSliceOp, axes: Sequence[_Axis], weights: arrays.Array) -> None:
     """Each dimension of the output is seen as (round, phase). It is cut short afterwards if the last round is."""
-    builder, init, start = Builder(op), op.outputs[0], fill_value(op.outputs[0])
+    init, start = op.outputs[0], fill_value(op.outputs[0])
     by_dim = {op.output_maps[0].dim_positions.index(axis.slide.position): axis for axis in axes}
+    epilogue = _epilogue(op, by_dim)
+    builder = Builder(epilogue or op)
     sizes, element = tensor.sizes_of(builder, init), init.tensor_type.element
     parts = [[by_dim[dim].rounds, by_dim[dim].step] if dim in by_dim else [size] for dim, size in enumerate(sizes)]
     groups, split_sizes = groups_of_lengths(map(len, parts)), [size for part in parts for size in part]
@@ -156,12 +158,42 @@ def _split(op: linalg.GenericOp, spread: tensor.InsertSliceOp, axes: Sequence[_A
         part = filled(builder, part, start) if start else part
         if all(run.reads for run in runs):
             part = _convolve(builder, op, image, weights, part, list(zip(axes, runs)))
+        part = _updated(builder, epilogue, op.result, part, groups) if epilogue else part
         output = builder(tensor.InsertSliceOp.build(part, output, offsets, box, steps))
 
     output = builder(tensor.CollapseShapeOp.build(output, groups, type))
     if any(extra):
         output = builder(tensor.ExtractSliceOp.build(output, [0] * len(sizes), sizes, [1] * len(sizes)))
-    Rewriter(op).replace(op, output)
+    Rewriter(op).replace(epilogue or op, output)
+
+
+def _epilogue(op: linalg.GenericOp, split_dims: Collection[int]) -> linalg.GenericOp | None:
+    """The elementwise op after it, if that is the same at all pixels, as a bias and an activation are."""
+    user = next(iter(op.result.uses), None)
+    if not isinstance(user, linalg.GenericOp) or len(op.result.uses) != 1 or user.parent is not op.parent:
+        return None
+    if user.result_types != [op.result.type] or user.reads(len(user.inputs)) or not user.output_maps[0].is_identity:
+        return None
+    is_total = not user.index_ops and all(each.is_pure and each.is_speculatable() for each in user.body)
+    fits = (
+        map.is_identity if value is op.result else map.unused_dims.issuperset(split_dims)
+        for value, map in zip(user.inputs, user.input_maps)
+    )
+    return user if is_total and op.result in user.inputs and all(fits) else None
+
+
+def _updated(builder: Builder, epilogue: linalg.GenericOp, whole: Value, part: Value, groups: Groups) -> Value:
+    """Applies in place to a part what the epilogue applies to the whole."""
+    rank = part.tensor_type.rank
+    old_loops = AffineMap.of_dims(rank, [group[0] for group in groups])
+    others = {at: value for at, value in enumerate(epilogue.inputs) if value is not whole}
+    maps = [*(epilogue.input_maps[at].compose(old_loops) for at in others), AffineMap.identity(rank)]
+
+    def body(inside: Builder, args: Sequence[Value]) -> Value:
+        given = dict(zip(others, args))
+        return inside.clone_body(epilogue.body, [given.get(at, args[-1]) for at in range(len(epilogue.operands))])[0]
+
+    return builder(linalg.GenericOp.build(list(others.values()), [part], maps, [linalg.PARALLEL] * rank, body))
 
 
 def _padded(builder: Builder, value: Value, low: Sequence[Mixed], high: Sequence[Mixed]) -> Value:

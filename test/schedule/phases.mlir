@@ -35,6 +35,23 @@ func.func @one_run(%image: tensor<5xi32>, %init: tensor<15xi32>) -> tensor<15xi3
   return %out : tensor<15xi32>
 }
 
+// Each phase takes the activation with it.
+// CHECK-LABEL: @epilogue
+// CHECK: arith.mulf
+// CHECK: math.absf
+// CHECK: arith.mulf
+// CHECK: math.absf
+// CHECK: %[[OUT:.*]] = tensor.collapse_shape
+// CHECK-NEXT: return %[[OUT]]
+func.func @epilogue(%image: tensor<5xf32>, %init: tensor<10xf32>) -> tensor<10xf32> {
+  %filter = arith.constant dense<[1.0, 2.0, 3.0, 4.0]> : tensor<4xf32>
+  %zeros = arith.constant dense<0.0> : tensor<13xf32>
+  %spread = tensor.insert_slice %image into %zeros[2] [5] [2] : tensor<5xf32> into tensor<13xf32>
+  %sums = linalg.conv_1d ins(%spread, %filter : tensor<13xf32>, tensor<4xf32>) outs(%init : tensor<10xf32>) -> tensor<10xf32>
+  %out = linalg.abs ins(%sums : tensor<10xf32>) outs(%init : tensor<10xf32>) -> tensor<10xf32>
+  return %out : tensor<10xf32>
+}
+
 // CHECK-LABEL: @weights_may_be_infinite
 // CHECK: tensor.insert_slice %arg0
 func.func @weights_may_be_infinite(%image: tensor<5xf32>, %filter: tensor<4xf32>, %init: tensor<10xf32>) -> tensor<10xf32> {

@@ -33,6 +33,8 @@ class Layer:
     is_constant: bool = False
     is_filled: bool = True
     has_epilogue: bool = False
+    has_residual: bool = True
+    """Whether the epilogue's maximum is with another image, or with zero."""
     dynamic: str = ""
     threads: int = 1
 
@@ -71,10 +73,14 @@ class Layer:
 
         low, high = listed(*self.padding[::2], 0), listed(*self.padding[1::2], 0)
         if self.spread != (1, 1):
+            batch = "%n" if self.dynamic else ""
+            whole = ", ".join(batch if c in self.dynamic else str(self.sizes[c]) for c in image)
             lines += [
-                f"%room = tensor.empty() : {padded}",
+                "%first = arith.constant 0 : index",
+                f"%n = tensor.dim %x, %first : {x}",
+                f"%room = tensor.empty({batch}) : {padded}",
                 f"%zeros = linalg.fill ins(%zero : {e}) outs(%room : {padded}) -> {padded}",
-                f"%p = tensor.insert_slice %x into %zeros[{low}] {[self.sizes[c] for c in image]}"
+                f"%p = tensor.insert_slice %x into %zeros[{low}] [{whole}]"
                 f" [{listed(*self.spread, 1)}] : {x} into {padded}",
             ]
         else:
@@ -98,8 +104,9 @@ class Layer:
             ins(%p, {"%k" if self.is_constant else "%w"} : {padded}, {w}) outs({"%filled" if self.is_filled else "%init"} : {y}) {{
             ^bb0(%a: {e}, %b: {e}, %o: {e}): {"%s" if self.is_pooling else "%t"} = {step} : {e} linalg.yield %s : {e} }} -> {y}""")
         if self.has_epilogue:
-            lines.append(f"""%z = {generic(output, output, "gf", output, output)}
-                ins(%y, %bias, %other : {y}, {self.type("gf", out)}, {y}) outs({"%empty" if self.is_filled else "%init"} : {y}) {{
+            other, other_type, subscripts = ("%other", y, output) if self.has_residual else ("%zero", e, "")
+            lines.append(f"""%z = {generic(output, output, "gf", subscripts, output)}
+                ins(%y, %bias, {other} : {y}, {self.type("gf", out)}, {other_type}) outs({"%empty" if self.is_filled else "%init"} : {y}) {{
                 ^bb0(%a: {e}, %b: {e}, %r: {e}, %o: {e}):
                 %s = arith.{add} %a, %b : {e} %t = arith.{most} %s, %r : {e} linalg.yield %t : {e} }} -> {y}""")
         parameters = f"%x: {x}, %w: {w}, %init: {y}, %other: {y}, %bias: {self.type('gf', out)}"
@@ -120,7 +127,8 @@ class Layer:
             else:
                 total = total + np.einsum(f"ngchw,gfc->{output}", window, filter[taps])
         if self.has_epilogue:
-            total = np.maximum(total + bias.reshape([out[c] if c in "gf" else 1 for c in output]), other)
+            total = total + bias.reshape([out[c] if c in "gf" else 1 for c in output])
+            total = np.maximum(total, other if self.has_residual else 0)
         return total
 
     def check(self, cpu, seed, tolerance=0.0):
@@ -153,6 +161,7 @@ def random_layer(rng, groups, filters, channels, **fixed):
         "has_epilogue": rng.random() < 0.5,
         "dynamic": rng.choice(["", "", "", "n", "hw", "nhwg"]),
         "threads": rng.choice([1, 2]),
+        "has_residual": rng.random() < 0.4,
     }
     layer = Layer(sizes | fixed.pop("sizes", {}), **choices | fixed)
     layer.is_constant &= "g" not in layer.dynamic
@@ -280,7 +289,7 @@ def test_transposed(seed, cpu):
         strides=(1, 1),
         dilations=rng.choice([(1, 1), (1, 1), (2, 3)]),
         is_constant=True,
-        dynamic="",
+        dynamic=rng.choice(["", "n"]),
     )
     layer.check(cpu, seed, 1e-5 if layer.element.startswith("f") else 0)
 
@@ -303,3 +312,10 @@ def test_large_channel_first_images(seed, cpu):
     filters = 1 if is_pooling else rng.choice([1, 1, 2])
     options = {"layouts": FIRST, "is_pooling": is_pooling, "dynamic": rng.choice(["", "n"])}
     random_layer(rng, groups, filters, 1, sizes=sizes, **options).check(cpu, seed)
+
+
+def test_transposed_with_a_dynamic_batch():
+    sizes = {"n": 3, "g": 1, "f": 20, "c": 8, "i": 3, "j": 4, "h": 4, "w": 5}
+    layer = Layer(sizes, LAST, padding=(1, 1, 2, 2), spread=(2, 2), is_constant=True, dynamic="n")
+    layer.has_epilogue, layer.has_residual = True, False
+    layer.check(None, 0)
