@@ -12,7 +12,10 @@ from pyopt.schedule.copies import ROW_TILES, Conversion, Copier
 from pyopt.schedule.groups import Grouping
 from pyopt.schedule.kernels import Kernel, tile_kernel
 from pyopt.schedule.plan import Plan, planned_kernels
-from pyopt.schedule.weights import erase_unused_constants, prepacked
+from pyopt.schedule.weights import bytes_behind, erase_unused_constants, prepacked
+
+_MOST_STALE_BYTES = 32 << 20
+"""The constants that stay in memory beside their packed forms before they are looked for and erased."""
 
 
 class TileContractions(TuningPass, name="schedule-tile-contractions"):
@@ -29,8 +32,12 @@ class PackContractions(TuningPass, name="schedule-pack-contractions"):
     """Copy the operands of each block into panels, widening them on the way. Constants are packed at once."""
 
     def run(self, op: Operation) -> None:
-        symbols = Symbols()
+        symbols, packed_bytes = Symbols(), 0
         for kernel, plan in planned_kernels(op):
+            if packed_bytes > _MOST_STALE_BYTES:
+                erase_unused_constants(op)
+                symbols, packed_bytes = Symbols(), 0
+            packed_bytes += bytes_behind(kernel.main.inputs[1], symbols)
             if plan.group > 1:
                 _pack_groups(kernel, plan, symbols)
                 continue

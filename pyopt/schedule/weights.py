@@ -81,6 +81,12 @@ def prepacked(
     return builder(memref.ReinterpretCastOp.build(value, position, sizes, steps[len(outer) :]))
 
 
+def bytes_behind(block: Value, symbols: Symbols) -> int:
+    """The size of the constant that a block is a tile of, or 0."""
+    found = constant_behind(_same_base(block), symbols)
+    return len(found[1].data) if found else 0
+
+
 def can_prepack(view: Value, symbols: Symbols) -> bool:
     return constant_behind(view, symbols) is not None
 
@@ -167,3 +173,4 @@ def erase_unused_constants(root: Operation) -> None:
     for op in root.find(memref.GlobalOp):
         if op.constant and op.sym_visibility == "private" and op.sym_name not in used:
             op.erase()
+            op.attrs.pop("initial_value", None)  # An erased op lives on until the collector runs.
