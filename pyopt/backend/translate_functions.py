@@ -8,9 +8,9 @@ from pyopt.backend.extension import handed_over, received
 from pyopt.backend.instructions import Operands, instruction_text, parameter_attributes
 from pyopt.backend.spelling import Untranslatable, scalar_text, type_text
 from pyopt.backend.translate_globals import literal_text
-from pyopt.backend.unit import TUNED, quote
+from pyopt.backend.unit import NO_UNROLLING, TUNED, quote
 from pyopt.define import Branch
-from pyopt.dialects import llvm
+from pyopt.dialects import cf, llvm
 from pyopt.dialects.common import functions
 from pyopt.ir import ArrayAttr, Block, Operation, StringAttr, Value
 from pyopt.ir.dominance import reverse_postorder
@@ -146,5 +146,5 @@ class _Body(Operands):
             profile = weights and f', !prof !{{!"branch_weights"{weights}}}'
             self.lines.append(f"  br {self.typed(op.condition)}, {', '.join(labels)}{profile}")
         else:
-            self.lines.append(f"  br {labels[0]}")
+            self.lines.append(f"  br {labels[0]}{NO_UNROLLING * (cf.ROLLED in op.attrs)}")
         self.lines += detours

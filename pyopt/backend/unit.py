@@ -11,6 +11,8 @@ START, STOP = "pyopt.start", "pyopt.stop"
 """In a unit for the JIT, the functions to call after loading it and before unloading it."""
 TUNED = '"pyopt-tuned"'
 """The attribute of a function that the schedule has left nothing to optimize in."""
+NO_UNROLLING = ", !llvm.loop !0"
+"""Follows the branch that closes such a loop."""
 
 _is_bare = re.compile(r"[a-zA-Z$._][a-zA-Z$._0-9]*").fullmatch
 
@@ -67,6 +69,8 @@ class Unit:
             parts += [_table("llvm.global_ctors", self.constructors), _table("llvm.global_dtors", destructors)]
         features = f' "target-features"="{self.target.features}"' if self.target.features else ""
         parts.append(f'attributes #0 = {{ "target-cpu"="{self.target.cpu}"{features}{self._tuning()} }}')
+        if NO_UNROLLING in own:
+            parts.append('!0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}}')
         return "\n\n".join(filter(None, parts)) + "\n"
 
     def _tuning(self) -> str:

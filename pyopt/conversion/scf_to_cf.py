@@ -121,7 +121,9 @@ class _Flattener(Builder):
 
 
 def _keep_loop_annotations(loop: Operation, back_edge: Operation) -> None:
-    back_edge.attrs.update({key: attr for key, attr in loop.attrs.items() if str(attr).startswith("#llvm.")})
+    back_edge.attrs.update(
+        {key: attr for key, attr in loop.attrs.items() if key == cf.ROLLED or str(attr).startswith("#llvm.")}
+    )
 
 
 @LOWERINGS.register(scf.ForOp)

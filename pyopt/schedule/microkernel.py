@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 
-from pyopt.dialects import arith, linalg, math
+from pyopt.dialects import arith, cf, linalg, math, scf
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.scf import building
 from pyopt.ir import UNIT, Builder, Mixed, Operation, Value
@@ -43,6 +43,13 @@ def _without_long_epilogue(kernel: Kernel) -> Kernel:
     update.attrs.pop(EPILOGUE, None)
     update.attrs[MAIN] = UNIT
     return kernel._replace(epilogue=None)
+
+
+def _rolled(sums: Sequence[Value]) -> Sequence[Value]:
+    """If LLVM unrolls the loop that gives them, it mixes the steps until they no longer fit the registers."""
+    if loop := sums[0].producer(scf.ForOp):
+        loop.attrs[cf.ROLLED] = UNIT
+    return sums
 
 
 class _Block:
@@ -148,11 +155,13 @@ class _Block:
         def sweep(positions: list[Mixed], sums: Sequence[Value]) -> Sequence[Value]:
             here = corner.at(dict(zip(outer, positions)))
             for start, end, count in spans_of(builder, self.extents[inner], step, smaller):
-                sums = building.repeat(builder, start, end, count, sums, partial(trip, here, count))
+                sums = _rolled(building.repeat(builder, start, end, count, sums, partial(trip, here, count)))
             return sums
 
         extents = [self.extents[loop] for loop in outer]
-        return self.steps.leave(building.repeat_nest(builder, extents, self.steps.enter(sums, rows), sweep), rows)
+        return self.steps.leave(
+            _rolled(building.repeat_nest(builder, extents, self.steps.enter(sums, rows), sweep)), rows
+        )
 
     def row_starts(self, corner: Lanes, rows: int) -> list[Mixed]:
         return [corner.moved(self.m, row).point[self.m] for row in range(rows)]

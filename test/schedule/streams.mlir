@@ -1,5 +1,8 @@
 // RUN: pyopt %s -schedule-buffers --target=x86_64 --cpu=x86-64-v4 -mlir-print-ir-after=schedule-plan-contractions -o %t 2>&1 | FileCheck %s --check-prefix=PLAN
 // RUN: FileCheck %s < %t
+// RUN: pyopt %t --emit=llvm --target=x86_64 --cpu=x86-64-v4 | FileCheck %s --check-prefix=LLVM
+
+// LLVM: llvm.loop.unroll.disable
 
 !a = memref<6x256xf32>
 !b = memref<256x128xf32>

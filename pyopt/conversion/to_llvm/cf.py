@@ -22,7 +22,7 @@ def _edges(op: Jump, b: Converter) -> list[tuple[Block, list[Value]]]:
 @lowers(cf.BranchOp)
 def lower_branch(op: cf.BranchOp, b: Converter) -> Lowered:
     ((block, operands),) = _edges(op, b)
-    return llvm.BrOp(operands, dest=block)
+    return llvm.BrOp(operands, dest=block, attrs={key: op.attrs[key] for key in op.attrs if key == cf.ROLLED})
 
 
 @lowers(cf.CondBranchOp)

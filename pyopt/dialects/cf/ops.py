@@ -30,6 +30,9 @@ from pyopt.ir import (
 from pyopt.ir.attributes import to_unsigned
 from pyopt.syntax import Printer
 
+ROLLED = "schedule.rolled"
+"""Marks a loop that LLVM must not unroll, and then the branch that closes it."""
+
 
 class Target(NamedTuple):
     """Where a branch goes, and the arguments that it passes."""
