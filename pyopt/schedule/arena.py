@@ -29,9 +29,9 @@ class ShareArena(TuningPass, name="schedule-share-arena"):
 def _bytes_of(allocation: memref.AllocOp) -> int:
     """Rounded up to the alignment, or 0 if the buffer is not a plain array of numbers."""
     type = allocation.memref.memref_type
-    is_plain = type.is_static and type.layout is None and type.memory_space is None
+    is_dense = type.is_static and type.layout is None and type.memory_space is None
     is_number = isinstance(type.element, FloatType | IntegerType) and bit_width(type.element) in (8, 16, 32, 64)
-    if not is_plain or not is_number or (allocation.alignment or 1) > _ALIGNMENT:
+    if not is_dense or not is_number or (allocation.alignment or 1) > _ALIGNMENT:
         return 0
     return -(-type.count * bit_width(type.element) // 8 // _ALIGNMENT) * _ALIGNMENT
 
@@ -55,7 +55,7 @@ def _offsets(block: Block, temporaries: dict[memref.AllocOp, memref.DeallocOp]) 
     for op in block:
         alive.pop(op, None)
         if isinstance(op, memref.AllocOp) and op in temporaries:
-            offset, size = 0, _bytes_of(op)
+            offset, size = 0, _bytes_of(op) + _ALIGNMENT  # The gap keeps powers of two off the same cache sets.
             for start, end in sorted(alive.values()):
                 if offset + size <= start:
                     break

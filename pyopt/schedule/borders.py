@@ -8,7 +8,7 @@ from typing import TypeVar
 from pyopt.dialects import linalg, scf, tensor
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.common.mixed import static_part
-from pyopt.ir import Builder, Mixed, Operation, Value
+from pyopt.ir import AffineMap, Builder, Mixed, Operation, Value
 from pyopt.ir.effects import erase_dead_ops
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
@@ -42,7 +42,7 @@ def _origin(value: Value) -> tensor.EmptyOp | None:
 
 
 def _join_in_place(concat: tensor.ConcatOp) -> None:
-    """Inserts each part as soon as it exists. Bufferization then computes it there, unless something else reads it."""
+    """Inserts each part as soon as it exists. Bufferization then has its producer write there."""
     type, dim, parts = concat.result.tensor_type, concat.dim, concat.inputs
     widths = [part.tensor_type.shape[dim] for part in parts]
     if type.encoding or 0 in type.shape or min(widths) < 1 or sum(widths) != type.shape[dim]:
@@ -63,8 +63,15 @@ def _join_in_place(concat: tensor.ConcatOp) -> None:
             builder.move_to(concat)
         offsets = _with([0] * type.rank, dim, sum(widths[:at]))
         box = offsets, _with(sizes, dim, widths[at]), [1] * type.rank
-        whole = builder(tensor.InsertSliceOp.build(parts[at], whole, *box))
+        part = parts[at] if at in makers and parts[at].has_one_use else _copied(builder, parts[at], box[1])
+        whole = builder(tensor.InsertSliceOp.build(part, whole, *box))
     Rewriter(concat).replace(concat, whole)
+
+
+def _copied(builder: Builder, value: Value, sizes: Sequence[Mixed]) -> Value:
+    """By a generic, which threads can share, unlike the copy that bufferization would make."""
+    empty, maps = builder(tensor.EmptyOp.build(sizes, value.tensor_type.element)), [AffineMap.identity(len(sizes))] * 2
+    return builder(linalg.GenericOp.build([value], [empty], maps, [linalg.PARALLEL] * len(sizes), lambda b, x: x[0]))
 
 
 def _with(items: Sequence[T], dim: int, item: T) -> list[T]:

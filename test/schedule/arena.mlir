@@ -5,7 +5,7 @@
 
 // The third buffer takes the place of the first. A small one and one that is returned stay as they are.
 // CHECK-LABEL: @temporaries
-// CHECK: %[[ARENA:.*]] = memref.alloc() {alignment = 64 : i64} : memref<32896xi8>
+// CHECK: %[[ARENA:.*]] = memref.alloc() {alignment = 64 : i64} : memref<32832xi8>
 // CHECK: memref.view %[[ARENA]][%c0{{(_[0-9]+)?}}][]
 // CHECK: memref.view %[[ARENA]][%c16448][]
 // CHECK: memref.view %[[ARENA]][%c0{{(_[0-9]+)?}}][]
