@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -13,8 +14,12 @@ from pyopt.ir.effects import erase_dead_ops
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.destinations import filled
+from pyopt.schedule.spans import likely
 
 T = TypeVar("T")
+
+_LEAST_COPIED = 1 << 14
+"""A rule of thumb: with fewer elements, a tensor that has to be copied is as quickly laid over a whole fill."""
 
 
 class PadInPlace(TuningPass, name="schedule-pad-in-place"):
@@ -24,7 +29,12 @@ class PadInPlace(TuningPass, name="schedule-pad-in-place"):
         for concat in op.find(tensor.ConcatOp):
             _join_in_place(concat)
         for pad in op.find(tensor.PadOp):
-            if is_plain_pad(pad) and (empty := _origin(pad.source)) and empty.parent is pad.parent:
+            if not is_plain_pad(pad):
+                continue
+            if _origin(pad.source) is None and math.prod(likely(pad.source.tensor_type.shape)) >= _LEAST_COPIED:
+                builder = Builder(pad)
+                pad.source = _copied(builder, pad.source, tensor.sizes_of(builder, pad.source))
+            if (empty := _origin(pad.source)) and empty.parent is pad.parent:
                 _pad_in_place(pad, empty)
         erase_dead_ops(op)
 

@@ -51,7 +51,8 @@ class MoveBiases(TuningPass, name="schedule-move-biases"):
 
     def run(self, op: Operation) -> None:
         for each, product in _sums_of_products(op):
-            if isinstance(product.add, arith.AddIOp) or not self.settings.exact_floats:
+            wraps = isinstance(product.add, arith.AddIOp) and not product.add.overflow_flags
+            if wraps or (isinstance(product.add, arith.AddFOp) and not self.settings.exact_floats):
                 _move_bias(each, type(product.add))
         erase_dead_ops(op)
 
@@ -64,7 +65,8 @@ def _move_bias(op: linalg.GenericOp, add: type[Operation]) -> None:
     bias, source, target = spread.operands[0], *spread.indexing_maps
     if spread.yielded != [spread.body.args[0]] or not isinstance(bias.type, TensorType) or not overwrites(spread, 1):
         return
-    if target.unused_dims or not source.unused_dims or not source.is_direct:
+    is_broadcast = source.unused_dims or len(source.results) < len(target.results)
+    if target.unused_dims or not is_broadcast or not source.is_direct:
         return
     builder, rank = Builder(op), len(target.results)
     op.outputs = [filled(builder, new_init(builder, spread.result), arith.constant(builder, 0, bias.type.element))]
@@ -167,7 +169,7 @@ def _step(generic: linalg.GenericOp, x: Value, map: AffineMap, channels: tuple[i
 
 def _numbers(generic: linalg.GenericOp, scalar: Value) -> Array | None:
     """The values that a scalar of the body takes over the loops, if they are constant."""
-    if scalar in generic.body.args:
+    if scalar in generic.body.args[: len(generic.inputs)]:
         operand, map = generic.operands[scalar.index], generic.indexing_maps[scalar.index]
         if isinstance(operand.type, TensorType):
             array = array_of(operand) if map.is_direct else None

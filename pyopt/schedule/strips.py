@@ -66,7 +66,8 @@ def _is_light_window(op: linalg.GenericOp) -> bool:
         return False
     written, read = op.output_maps[0].dim_positions, op.input_maps[0]
     is_channel_last = written[-1] not in roles.output_image
-    return is_channel_last and written[1] in roles.output_image and written[1] in read.results[1].dims
+    slides_down = written[1] in roles.output_image and any(written[1] in expr.dims for expr in read.results[1:2])
+    return is_channel_last and slides_down
 
 
 def _is_elementwise(op: Operation | None) -> bool:

@@ -100,3 +100,24 @@ func.func @product_has_another_use(%x: !m) -> (!m, !m) {
   } -> !m
   return %y, %p : !m, !m
 }
+
+// A running sum is no constant, although it starts as one.
+// CHECK-LABEL: @scaled_and_summed
+// CHECK: outs(%{{.*}} : tensor<f32>)
+// CHECK-NEXT: ^bb0
+// CHECK-NEXT: arith.addf
+func.func @scaled_and_summed(%x: !m) -> tensor<f32> {
+  %w = arith.constant dense<[[1.0, 2.0], [3.0, 4.0]]> : !m
+  %start = arith.constant dense<1.0> : tensor<f32>
+  %zero = arith.constant 0.0 : f32
+  %three = arith.constant 3.0 : f32
+  %empty = tensor.empty() : !m
+  %zeros = linalg.fill ins(%zero : f32) outs(%empty : !m) -> !m
+  %p = linalg.matmul ins(%x, %w : !m, !m) outs(%zeros : !m) -> !m
+  %y = linalg.reduce ins(%p : !m) outs(%start : tensor<f32>) dimensions = [0, 1] (%a: f32, %sum: f32) {
+    %scaled = arith.mulf %a, %three : f32
+    %r = arith.addf %sum, %scaled : f32
+    linalg.yield %r : f32
+  }
+  return %y : tensor<f32>
+}
