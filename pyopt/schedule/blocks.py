@@ -17,7 +17,7 @@ from pyopt.ir.effects import erase_dead_ops, has_no_effects
 from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
-from pyopt.schedule.products import has_direct_maps, is_product
+from pyopt.schedule.products import has_direct_maps, is_lone, is_product
 from pyopt.schedule.spans import likely
 from pyopt.transforms.linalg.tiling import slice_of, tile_of, tile_size
 
@@ -113,8 +113,7 @@ def _gather(product: linalg.GenericOp, link: int, loops: list[int]) -> Chain:
                 continue
             own = _own_loops(op, chain, len(loops)) if _can_tile(op) else []
             is_between = value in between and len(own) == len(loops)
-            is_lone = op.is_all_parallel and not any(isinstance(each.op, linalg.GenericOp) for each in op.operands)
-            if is_between or (own and is_lone):
+            if is_between or (own and is_lone(op)):
                 chain[op] = own
                 pending.append(op)
                 between.update(op.operands if is_between and not is_product(op) else ())

@@ -10,6 +10,7 @@ from pyopt.ir.affine import Const, Dim
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.destinations import is_fill
+from pyopt.schedule.products import is_product, scatters
 from pyopt.transforms.linalg.fusion import can_fuse_elementwise, fuse_elementwise
 from pyopt.transforms.linalg.operands import drop_needless_inputs, inline_constants
 
@@ -56,8 +57,8 @@ def _fuse_into(consumer: linalg.GenericOp) -> None:
         consumer = fuse_elementwise(consumer, at, Rewriter(consumer))
         if not consumer.reduction_loops or not linalg.match_product(consumer.body):
             drop_needless_inputs.function(consumer, Rewriter(consumer))
-    is_product = consumer.reduction_loops and linalg.match_product(consumer.body)
-    while not is_product and not is_fill(consumer) and inline_constants.function(consumer, Rewriter(consumer)):
+    sums_products = consumer.reduction_loops and linalg.match_product(consumer.body)
+    while not sums_products and not is_fill(consumer) and inline_constants.function(consumer, Rewriter(consumer)):
         pass
 
 
@@ -83,5 +84,13 @@ def _pays(consumer: linalg.GenericOp, at: int) -> bool:
             and producer.reads(0)
             and not producer.reads(1)
         )
-        return bool(is_view) and all(isinstance(op, _WIDENING) for op in work) and (is_only_use or not work)
+        if not is_view or (is_product(consumer) and _scatters(consumer, map, producer)):
+            return False
+        return all(isinstance(op, _WIDENING) for op in work) and (is_only_use or not work)
     return not work or (is_only_use and not rereads)
+
+
+def _scatters(product: linalg.GenericOp, map: AffineMap, view: linalg.GenericOp) -> bool:
+    to_loops = view.output_maps[0].inverse_permutation()
+    assert to_loops is not None
+    return scatters(product, map, view.input_maps[0].compose(to_loops.compose(map)))

@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from pyopt.dialects import linalg
-from pyopt.ir import Operation, Value
+from pyopt.ir import DYNAMIC, AffineMap, Operation, Value
+
+_LEAST_RUN = 32
+"""A rule of thumb: a loop shorter than this leaves register tiles part empty, or spends long on starting them."""
 
 
 def has_direct_maps(op: Operation | None) -> bool:
@@ -25,3 +30,33 @@ def is_from_product(value: Value) -> bool:
     return op is not None and (
         is_product(op) or (op.is_all_parallel and any(is_product(each.op) for each in op.inputs))
     )
+
+
+def is_lone(op: linalg.GenericOp) -> bool:
+    """Whether it is an elementwise op, such as a fill, that no other generic gives an operand."""
+    return op.is_all_parallel and not any(isinstance(value.op, linalg.GenericOp) for value in op.operands)
+
+
+def moving_loops(op: linalg.GenericOp, map: AffineMap) -> list[int]:
+    """The loops of a map in its order, without those of one trip."""
+    return [loop for loop in map.dim_positions if loop is not None and op.known_loop_ranges[loop] != 1]
+
+
+def scatters(product: linalg.GenericOp, old: AffineMap, new: AffineMap) -> bool:
+    """Whether a new layout of an operand parts loops that merged into one, and leaves a short one."""
+
+    def role(loop: int) -> list[bool]:
+        return [loop in map.unused_dims for map in product.indexing_maps]
+
+    before, after = moving_loops(product, old), moving_loops(product, new)
+    neighbours, runs = set(pairwise(after)), dict[int, int]()
+    for outer, inner in reversed(list(pairwise(before))):
+        run = runs.get(inner, 1) * product.known_loop_ranges[inner]
+        is_batch = not any(role(inner))
+        if role(outer) != role(inner) or is_batch or product.known_loop_ranges[inner] == DYNAMIC:
+            continue
+        if (outer, inner) in neighbours:
+            runs[outer] = run
+        elif run < _LEAST_RUN and outer in after and inner in after:
+            return True
+    return False

@@ -1,8 +1,9 @@
 """Takes the reshapes out from between generics, which exporters put around each matrix product.
 
 The op on the coarser side of a reshape gets a loop for each dimension of the finer side. That costs nothing, since
-`-schedule-simplify-views` merges the loops again. Its other operands are reshaped instead, and so a reshape travels on
-until it meets its inverse, or a tensor that no generic computes.
+`-schedule-simplify-views` merges the loops again. Its other operands and its result are reshaped instead. So a collapse
+travels forwards until it meets its inverse. An expansion travels backwards, but only through products and their
+epilogues: further back it would end up somewhere inside a softmax or a norm, and cut that in two.
 """
 
 from __future__ import annotations
@@ -12,15 +13,15 @@ from collections.abc import Sequence
 from pyopt.dialects import linalg, tensor
 from pyopt.dialects.common.shaped.reshapes import Groups
 from pyopt.dialects.tensor.rewrites import CAST_PATTERNS, RESHAPE_PATTERNS
-from pyopt.ir import DYNAMIC, Operation
+from pyopt.ir import DYNAMIC, Operation, Value
 from pyopt.ir.affine import AffineExpr, Const
 from pyopt.ir.effects import erase_dead_ops
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import GreedyOptions, Rewriter, pattern
 from pyopt.rewrite.greedy import apply_from_ops
 from pyopt.schedule.fusion import fuse_producers
-from pyopt.schedule.products import has_direct_maps, is_from_product, is_product
-from pyopt.schedule.transposes import write_transposed
+from pyopt.schedule.products import has_direct_maps, is_from_product, is_lone, is_product, moving_loops
+from pyopt.schedule.transposes import slice_first, write_transposed
 from pyopt.transforms.linalg.expansion import expand_loops, expand_producer
 from pyopt.transforms.linalg.operands import can_drop
 from pyopt.transforms.linalg.sizes import SIZE_RESOLUTIONS
@@ -36,11 +37,11 @@ class FoldReshapes(TuningPass, name="schedule-fold-reshapes"):
     """Split loops so that no reshape is left between two generics, and fuse the ops that then meet."""
 
     def run(self, op: Operation) -> None:
-        reshapes = [each for each in op.walk() if isinstance(each, _RESHAPES)]
+        reshapes = [each for each in op.walk() if isinstance(each, (*_RESHAPES, tensor.ExtractSliceOp))]
         if not reshapes:
             return
         before = {each: list(each.inputs) for each in op.find(linalg.GenericOp)}
-        patterns = [*RESHAPE_PATTERNS, *CAST_PATTERNS, *SIZE_RESOLUTIONS, _bypass, _sink, _hoist]
+        patterns = [*RESHAPE_PATTERNS, *CAST_PATTERNS, *SIZE_RESOLUTIONS, slice_first, _bypass, _sink, _hoist]
         apply_from_ops(op, reversed(reshapes), patterns, GreedyOptions())
 
         def changed() -> list[linalg.GenericOp]:
@@ -68,13 +69,14 @@ def _readers(reshape: Operation) -> list[tuple[linalg.GenericOp, int]]:
 def _bypass(op: tensor.CollapseShapeOp | tensor.ExpandShapeOp, rewriter: Rewriter) -> bool:
     """f(reshape(x)) -> f(x), if they differ only in dimensions of size 1. An epilogue needs its product's type."""
     source, result = op.src.tensor_type.shape, op.result.tensor_type.shape
-    fine = source if isinstance(op, tensor.CollapseShapeOp) else result
+    is_collapse = isinstance(op, tensor.CollapseShapeOp)
+    fine = source if is_collapse else result
     if is_from_product(op.src) or any(sum(fine[dim] != 1 for dim in group) > 1 for group in op.reassociation):
         return False
     if [size for size in source if size != 1] != [size for size in result if size != 1]:
         return False
     for user, at in _readers(op):
-        if not is_product(user) and can_drop(user, [at]):
+        if not (is_collapse and is_product(user)) and can_drop(user, [at]):
             maps = list(user.indexing_maps)
             moving = iter([expr for expr, size in zip(maps[at].results, result) if size != 1])
             subscripts: list[AffineExpr] = [Const(0) if size == 1 else next(moving) for size in source]
@@ -101,12 +103,36 @@ def _hoist(op: tensor.ExpandShapeOp, rewriter: Rewriter) -> bool:
     producer = op.src.producer(linalg.GenericOp)
     if producer is None or not has_direct_maps(producer) or producer.parent is not op.parent:
         return False
+    if not is_from_product(op.src) and not is_lone(producer):
+        return False
     if not any(isinstance(user, linalg.GenericOp) for user in op.result.users):
         return False
     if any(user is not op and not isinstance(user, tensor.DimOp) for user in op.src.users):
         return False
     groups, shape = op.reassociation, op.result.tensor_type.shape
+    if _cuts_chain(op.src, {dim for dim, group in enumerate(groups) if sum(shape[each] != 1 for each in group) > 1}):
+        return False
     return _may_split(producer, len(producer.inputs), groups, shape) and expand_producer(op, producer, rewriter)
+
+
+def _cuts_chain(value: Value, dims: set[int]) -> bool:
+    """Whether splitting these dimensions of a product's result would put a reshape before a product of batches.
+
+    Its inputs, unlike those of a linear layer, may be computed one tile at a time.
+    """
+    op = value.op
+    assert isinstance(op, linalg.GenericOp)
+    loops = {op.output_maps[0].dim_positions[dim] for dim in dims}
+    inputs = [
+        (each, split)
+        for each, map in zip(op.inputs, op.input_maps)
+        if isinstance(each.op, linalg.GenericOp)
+        and (split := {dim for dim, loop in enumerate(map.dim_positions) if loop in loops})
+    ]
+    if op.is_all_parallel:
+        return any(is_product(each.op) and _cuts_chain(each, split) for each, split in inputs)
+    shared = set.intersection(*(set(moving_loops(op, map)) for map in op.indexing_maps))
+    return bool(inputs and shared)
 
 
 def _may_split(op: linalg.GenericOp, at: int, groups: Groups, shape: Sequence[int]) -> bool:

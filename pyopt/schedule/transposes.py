@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.dialects import linalg, tensor
+from pyopt.dialects.common.shaped.casting import replace_with_cast
 from pyopt.dialects.linalg.structured import shapes_fit
 from pyopt.ir import AffineMap, Builder, Operation, Value
 from pyopt.ir.effects import erase_dead_ops, has_no_effects
 from pyopt.passes.base import TuningPass
-from pyopt.rewrite import Rewriter
+from pyopt.rewrite import Rewriter, pattern
 from pyopt.schedule.destinations import is_fill
 from pyopt.schedule.fusion import fuse_producers
-from pyopt.schedule.products import has_direct_maps, is_product
+from pyopt.schedule.products import has_direct_maps, is_product, moving_loops, scatters
 from pyopt.transforms.linalg.operands import with_outputs
+from pyopt.transforms.linalg.tiling import tile_of
 
 
 class DeferViews(TuningPass, name="schedule-defer-views"):
@@ -37,16 +39,11 @@ def _is_elementwise(op: linalg.GenericOp) -> bool:
     )
 
 
-def _moving(op: linalg.GenericOp, map: AffineMap) -> list[int]:
-    """The loops of a map in its order, without those of one trip."""
-    return [loop for loop in map.dim_positions if loop is not None and op.known_loop_ranges[loop] != 1]
-
-
 def _loops_of_inputs(op: linalg.GenericOp) -> list[int] | None:
     """The loops that the result varies along, if all inputs agree on an order for them and the result has another."""
-    orders = [_moving(op, map) for map in op.input_maps]
+    orders = [moving_loops(op, map) for map in op.input_maps]
     order = max(orders, key=len, default=[])
-    if op.index_ops or order == _moving(op, op.output_maps[0]):
+    if op.index_ops or order == moving_loops(op, op.output_maps[0]):
         return None
     return order if all(each == [loop for loop in order if loop in each] for each in orders) else None
 
@@ -58,7 +55,7 @@ def _defer_view(op: linalg.GenericOp, order: Sequence[int]) -> None:
     if len(users) != len(result.users) or any(result in user.outputs for user in users):
         return
     # Loops of one trip keep their places, so that the result has the type of the input, which it may then overwrite.
-    like = next(map for map in op.input_maps if _moving(op, map) == order).dim_positions
+    like = next(map for map in op.input_maps if moving_loops(op, map) == order).dim_positions
     units = iter([loop for loop in old if loop not in like and loop is not None and op.known_loop_ranges[loop] == 1])
     loops = [kept for loop in like if (kept := next(units, None) if loop is None else loop) is not None]
     dims = [old.index(loop) for loop in loops]
@@ -70,6 +67,8 @@ def _defer_view(op: linalg.GenericOp, order: Sequence[int]) -> None:
     if not all(
         shapes_fit(maps[user], [type if each is result else each.type for each in user.operands]) for user in users
     ):
+        return
+    if any(scatters(user, *pair) for user in users for pair in zip(user.indexing_maps, maps[user])):
         return
     builder, dropped = Builder(op), [loop for loop in range(op.num_loops) if loop not in loops]
     new = builder.insert(
@@ -124,7 +123,27 @@ def write_transposed(op: linalg.GenericOp) -> None:
 
 def _keeps_columns(product: linalg.GenericOp, output: AffineMap) -> bool:
     """Whether the last loops of the result, which only one input has, stay last. Vectors are taken along them."""
-    old, new = _moving(product, product.output_maps[0]), _moving(product, output)
+    old, new = moving_loops(product, product.output_maps[0]), moving_loops(product, output)
     rows = next((map for map in product.input_maps if old and old[-1] in map.unused_dims), None)
     columns = [loop for loop in old if rows is not None and loop in rows.unused_dims]
-    return bool(columns) and new[-len(columns) :] == columns
+    return bool(columns) and new[-len(columns) :] == columns and not scatters(product, product.output_maps[0], output)
+
+
+@pattern(tensor.ExtractSliceOp)
+def slice_first(op: tensor.ExtractSliceOp, rewriter: Rewriter) -> bool:
+    """slice(transpose(x)) -> transpose(slice(x)), as where one product gives the queries, the keys and the values"""
+    view = op.source.producer(linalg.GenericOp)
+    if (
+        view is None
+        or not _is_elementwise(view)
+        or view.body.first is not view.body.last
+        or view.parent is not op.parent
+    ):
+        return False
+    is_only_sliced = all(isinstance(user, tensor.ExtractSliceOp | tensor.DimOp) for user in op.source.users)
+    offsets, sizes, strides = op.box
+    if not is_only_sliced or op.result.tensor_type.rank != len(sizes) or any(stride != 1 for stride in strides):
+        return False
+    dims = [view.output_maps[0].dim_positions.index(loop) for loop in range(view.num_loops)]
+    tile = tile_of(rewriter, view, [offsets[dim] for dim in dims], [sizes[dim] for dim in dims])
+    return replace_with_cast(rewriter, op, tile.result)

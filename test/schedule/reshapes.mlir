@@ -102,3 +102,45 @@ func.func @also_returned(%q: tensor<3x4x16xf32>, %k: tensor<8x16xf32>, %init: te
   %s = linalg.batch_matmul ins(%q, %t : tensor<3x4x16xf32>, tensor<3x16x8xf32>) outs(%init : tensor<3x4x8xf32>) -> tensor<3x4x8xf32>
   return %s, %t : tensor<3x4x8xf32>, tensor<3x16x8xf32>
 }
+
+// The expansion stays, as the one further back would land among the users of the exponentials.
+// CHECK-LABEL: @after_softmax
+// CHECK-NOT: tensor.expand_shape
+// CHECK: arith.divf
+// CHECK: tensor.expand_shape
+func.func @after_softmax(%x: tensor<16x8xf32>, %sums: tensor<16x8xf32>) -> (tensor<4x4x8xf32>, tensor<16x8xf32>) {
+  %e = tensor.empty() : tensor<16x8xf32>
+  %y = linalg.exp ins(%x : tensor<16x8xf32>) outs(%e : tensor<16x8xf32>) -> tensor<16x8xf32>
+  %p = linalg.div ins(%y, %sums : tensor<16x8xf32>, tensor<16x8xf32>) outs(%e : tensor<16x8xf32>) -> tensor<16x8xf32>
+  %z = tensor.expand_shape %p [[0, 1], [2]] output_shape [4, 4, 8] : tensor<16x8xf32> into tensor<4x4x8xf32>
+  %r = linalg.tanh ins(%z : tensor<4x4x8xf32>) outs(%z : tensor<4x4x8xf32>) -> tensor<4x4x8xf32>
+  return %r, %y : tensor<4x4x8xf32>, tensor<16x8xf32>
+}
+
+// Each part is transposed by the op that reads it.
+// CHECK-LABEL: @parts
+// CHECK-COUNT-2: tensor.extract_slice %arg0
+// CHECK: linalg.generic {{.*}} : tensor<8x1x16xf32>, tensor<8x1x16xf32>)
+// CHECK-NOT: linalg.generic
+func.func @parts(%x: tensor<8x2x16xf32>) -> tensor<1x8x16xf32> {
+  %e = tensor.empty() : tensor<2x8x16xf32>
+  %t = linalg.transpose ins(%x : tensor<8x2x16xf32>) outs(%e : tensor<2x8x16xf32>) permutation = [1, 0, 2]
+  %a = tensor.extract_slice %t[0, 0, 0] [1, 8, 16] [1, 1, 1] : tensor<2x8x16xf32> to tensor<1x8x16xf32>
+  %b = tensor.extract_slice %t[1, 0, 0] [1, 8, 16] [1, 1, 1] : tensor<2x8x16xf32> to tensor<1x8x16xf32>
+  %e2 = tensor.empty() : tensor<1x8x16xf32>
+  %r = linalg.add ins(%a, %b : tensor<1x8x16xf32>, tensor<1x8x16xf32>) outs(%e2 : tensor<1x8x16xf32>) -> tensor<1x8x16xf32>
+  return %r : tensor<1x8x16xf32>
+}
+
+// Read through the transpose, the rows would come in runs of 7.
+// CHECK-LABEL: @windows
+// CHECK: %[[WINDOWS:.*]] = linalg.generic {{.*}} outs(%{{.*}} : tensor<4x7x7x16xf32>)
+// CHECK: "reduction"]} ins(%[[WINDOWS]],
+func.func @windows(%x: tensor<7x4x7x16xf32>, %w: tensor<16x16xf32>) -> tensor<196x16xf32> {
+  %e = tensor.empty() : tensor<4x7x7x16xf32>
+  %t = linalg.transpose ins(%x : tensor<7x4x7x16xf32>) outs(%e : tensor<4x7x7x16xf32>) permutation = [1, 0, 2, 3]
+  %rows = tensor.collapse_shape %t [[0, 1, 2], [3]] : tensor<4x7x7x16xf32> into tensor<196x16xf32>
+  %init = tensor.empty() : tensor<196x16xf32>
+  %p = linalg.matmul ins(%rows, %w : tensor<196x16xf32>, tensor<16x16xf32>) outs(%init : tensor<196x16xf32>) -> tensor<196x16xf32>
+  return %p : tensor<196x16xf32>
+}
