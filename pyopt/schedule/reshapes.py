@@ -12,9 +12,10 @@ from collections.abc import Sequence
 
 from pyopt.dialects import linalg, tensor
 from pyopt.dialects.common.shaped.reshapes import Groups
+from pyopt.dialects.linalg.structured import shapes_fit
 from pyopt.dialects.tensor.rewrites import CAST_PATTERNS, RESHAPE_PATTERNS
 from pyopt.ir import DYNAMIC, Operation, Value
-from pyopt.ir.affine import AffineExpr, Const
+from pyopt.ir.affine import Const
 from pyopt.ir.effects import erase_dead_ops
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import GreedyOptions, Rewriter, pattern
@@ -23,7 +24,6 @@ from pyopt.schedule.fusion import fuse_producers
 from pyopt.schedule.products import has_direct_maps, is_from_product, is_lone, is_product, moving_loops
 from pyopt.schedule.transposes import slice_first, write_transposed
 from pyopt.transforms.linalg.expansion import expand_loops, expand_producer
-from pyopt.transforms.linalg.operands import can_drop
 from pyopt.transforms.linalg.sizes import SIZE_RESOLUTIONS
 
 _MOST_LOOPS = 8
@@ -76,11 +76,11 @@ def _bypass(op: tensor.CollapseShapeOp | tensor.ExpandShapeOp, rewriter: Rewrite
     if [size for size in source if size != 1] != [size for size in result if size != 1]:
         return False
     for user, at in _readers(op):
-        if not (is_collapse and is_product(user)) and can_drop(user, [at]):
-            maps = list(user.indexing_maps)
-            moving = iter([expr for expr, size in zip(maps[at].results, result) if size != 1])
-            subscripts: list[AffineExpr] = [Const(0) if size == 1 else next(moving) for size in source]
-            maps[at] = maps[at].with_results(subscripts)
+        maps, types = list(user.indexing_maps), user.operand_types
+        moving = iter([expr for expr, size in zip(maps[at].results, result) if size != 1])
+        maps[at] = maps[at].with_results([Const(0) if size == 1 else next(moving) for size in source])
+        types[at] = op.src.type
+        if not (is_collapse and is_product(user)) and shapes_fit(maps, types):
             user.indexing_maps = maps
             user.set_operand(at, op.src)
             return True
