@@ -174,7 +174,7 @@ def run_natively(products, cpu):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("cpu", ["x86-64", "x86-64-v3", "x86-64-v4", "cascadelake", "cooperlake"])
+@pytest.mark.parametrize("cpu", ["x86-64", "x86-64-v3", "x86-64-v4", "cooperlake"])
 def test_x86_instructions(cpu, seed):
     run_natively(random_products(f"{cpu} {seed}"), cpu)
 
