@@ -14,6 +14,7 @@ from pyopt.passes.base import Settings
 
 SIZE, LAYERS = 48, 10
 TYPE = f"tensor<{SIZE}x{SIZE}xf32>"
+MAPS = ", ".join(f"affine_map<(m, n, k) -> ({dims})>" for dims in ("m, k", "n, k", "m, n"))
 WEIGHTS = np.random.default_rng(0).standard_normal((LAYERS, SIZE, SIZE), "f4") / 7
 
 
@@ -22,7 +23,8 @@ def network(weights, order=range(LAYERS)):
     layers = [
         f"""%e{at} = tensor.empty() : {TYPE}
         %z{at} = linalg.fill ins(%zero : f32) outs(%e{at} : {TYPE}) -> {TYPE}
-        %x{at + 1} = linalg.matmul ins(%x{at}, %w{used} : {TYPE}, {TYPE}) outs(%z{at} : {TYPE}) -> {TYPE}"""
+        %x{at + 1} = linalg.matmul indexing_maps = [{MAPS}]
+          ins(%x{at}, %w{used} : {TYPE}, {TYPE}) outs(%z{at} : {TYPE}) -> {TYPE}"""
         for at, used in enumerate(order)
     ]
     body = "\n".join(["%zero = arith.constant 0.0 : f32", *constants, *layers])
@@ -33,7 +35,7 @@ def network(weights, order=range(LAYERS)):
 def test_values(threads):
     x = np.eye(SIZE, dtype="f4")
     actual = pyopt.jit(network(WEIGHTS), threads=threads).main(x)
-    np.testing.assert_allclose(actual, np.linalg.multi_dot(WEIGHTS.astype("d")), atol=1e-4)
+    np.testing.assert_allclose(actual, np.linalg.multi_dot(WEIGHTS.astype("d").swapaxes(1, 2)), atol=1e-4)
 
 
 @pytest.mark.parametrize("threads", [1, 2])
