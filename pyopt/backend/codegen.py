@@ -28,6 +28,8 @@ _OPTIONS = (
     "-expand-fp-convert-bits=64",
     "-global-isel=false",  # The default for AArch64 at -O0, whose legalizer never ends on some vectors.
 )
+_LESS_SCHEDULING = ("-post-RA-scheduler=false", "-dag-maps-huge-region=64")
+"""Ordering the instructions of register tiles takes half the code generator's time, and an x86 CPU reorders them anyway."""
 _MUCH_DATA = 1 << 30
 """With more bytes of globals than this, code does not count on reaching them with 32-bit offsets."""
 
@@ -56,11 +58,9 @@ def _generate(text: str, product: Product, target: Target, level: int, is_second
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     llvm.initialize_native_asmparser()
-    for option in _OPTIONS:
+    is_network = target.architecture == "x86_64" and TUNED in text
+    for option in (*_OPTIONS, *_LESS_SCHEDULING * is_network):
         llvm.set_option("pyopt", option)
-    if target.architecture == "x86_64" and TUNED in text:
-        # It takes a quarter of the code generator's time on register tiles, whose order these CPUs choose themselves.
-        llvm.set_option("pyopt", "-post-RA-scheduler=false")
     machine = _machine(target, machine_level, "pic", "small")
     try:
         module = llvm.parse_assembly(f'source_filename = "pyopt"\ntarget datalayout = "{machine.target_data}"\n{text}')
