@@ -20,6 +20,8 @@ from pyopt.schedule.spans import likely_sizes
 Dims = frozenset[int]
 Found = Iterable[tuple[Value, Dims]]
 
+_LEAST_DEPTH = 32
+"""A rule of thumb: the products for each element from which a lone convolution pays for transposing its result."""
 _FEW_CHANNELS = 4
 """A rule of thumb: an image of no more channels, as a photo is, does not pay for being transposed."""
 
@@ -51,7 +53,7 @@ def choose_channels(root: Operation, vector_bits: int) -> dict[Value, Dims]:
         if op.results and op.results[0] not in seen and _gains(op, vector_bits):
             region, meets_channels_last = _spread(_of_convolution(op), chosen)
             seen.update(region)
-            if meets_channels_last or _mixes_channels(region, op):
+            if meets_channels_last or _repays_transposes(region, op):
                 chosen.update(region)
     return chosen
 
@@ -65,13 +67,12 @@ def _gains(op: linalg.GenericOp, vector_bits: int) -> bool:
     return channels >= min(lanes_of(op, vector_bits), count_of(op, roles.output_image[-1:]))
 
 
-def _mixes_channels(region: Mapping[Value, Dims], start: linalg.GenericOp) -> bool:
-    """Depthwise convolutions alone do too little with each element to make up for the transposes."""
-    for op in {start, *(value.op for value in region)}:
-        roles = convolution_of(op) if op else None
-        if isinstance(op, linalg.GenericOp) and roles and (count_of(op, roles.input_channel) > 1 or not roles.depth):
-            return True
-    return False
+def _repays_transposes(region: Mapping[Value, Dims], start: linalg.GenericOp) -> bool:
+    """Depthwise convolutions alone do too little with each element, and so does a single one with short sums."""
+    generics = {start, *filter(None, (value.producer(linalg.GenericOp) for value in region))}
+    convolutions = {op: roles for op in generics if (roles := convolution_of(op))}
+    mixes = any(count_of(op, roles.input_channel) > 1 or not roles.depth for op, roles in convolutions.items())
+    return mixes and (len(convolutions) > 1 or count_of(start, start.reduction_loops) >= _LEAST_DEPTH)
 
 
 def _spread(start: Found, taken: Mapping[Value, Dims]) -> tuple[dict[Value, Dims], bool]:

@@ -26,9 +26,9 @@ func.func @transposes_only_at_the_edges(%x: !image, %n: index) -> tensor<?x32x6x
 }
 
 // CHECK-LABEL: @photo_stays
-// CHECK: ins(%arg0, %arg1 : tensor<1x3x8x8xf32>, tensor<16x3x3x3xf32>) outs(%{{.*}} : tensor<1x6x6x16xf32>)
-func.func @photo_stays(%x: tensor<1x3x8x8xf32>, %w: tensor<16x3x3x3xf32>, %init: tensor<1x16x6x6xf32>) -> tensor<1x16x6x6xf32> {
-  %y = linalg.conv_2d_nchw_fchw ins(%x, %w : tensor<1x3x8x8xf32>, tensor<16x3x3x3xf32>) outs(%init : tensor<1x16x6x6xf32>) -> tensor<1x16x6x6xf32>
+// CHECK: ins(%arg0, %arg1 : tensor<1x3x10x10xf32>, tensor<16x3x5x5xf32>) outs(%{{.*}} : tensor<1x6x6x16xf32>)
+func.func @photo_stays(%x: tensor<1x3x10x10xf32>, %w: tensor<16x3x5x5xf32>, %init: tensor<1x16x6x6xf32>) -> tensor<1x16x6x6xf32> {
+  %y = linalg.conv_2d_nchw_fchw ins(%x, %w : tensor<1x3x10x10xf32>, tensor<16x3x5x5xf32>) outs(%init : tensor<1x16x6x6xf32>) -> tensor<1x16x6x6xf32>
   return %y : tensor<1x16x6x6xf32>
 }
 
@@ -51,4 +51,11 @@ func.func @lone_pointwise(%x: !image, %w: tensor<16x16x1x1xf32>, %init: !image) 
 func.func @few_filters(%x: !padded, %w: tensor<2x16x3x3xf32>, %init: tensor<?x2x6x6xf32>) -> tensor<?x2x6x6xf32> {
   %y = linalg.conv_2d_nchw_fchw ins(%x, %w : !padded, tensor<2x16x3x3xf32>) outs(%init : tensor<?x2x6x6xf32>) -> tensor<?x2x6x6xf32>
   return %y : tensor<?x2x6x6xf32>
+}
+
+// CHECK-LABEL: @short_sums
+// CHECK-NOT: x16xf32>
+func.func @short_sums(%x: tensor<?x3x8x8xf32>, %w: tensor<16x3x3x3xf32>, %init: !image) -> !image {
+  %y = linalg.conv_2d_nchw_fchw ins(%x, %w : tensor<?x3x8x8xf32>, tensor<16x3x3x3xf32>) outs(%init : !image) -> !image
+  return %y : !image
 }
