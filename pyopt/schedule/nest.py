@@ -17,6 +17,8 @@ from pyopt.schedule.views import unit_loop
 
 _COSTLY = 12
 """The ops that a function such as `exp` counts for."""
+_LONG = 64
+"""The vectors in a loop whose remainder hardly matters. This and the limits on cost are rules of thumb."""
 
 
 class Nest:
@@ -41,6 +43,14 @@ class Nest:
         """How many registers of each value to work on at once: enough to hide latencies, in little code."""
         varying = varying_values(self.op, loop)
         cost = sum(_cost(each) for each in self.op.body if not varying.isdisjoint(each.operands))
+        extent = self.extents[loop]
+        if (
+            _COSTLY <= cost <= 24
+            and self.op.is_all_parallel
+            and isinstance(extent, int)
+            and extent >= _LONG * self.lanes
+        ):
+            return 8  # A polynomial is one long chain of dependent steps.
         return 4 if cost <= 24 else 2 if cost <= 48 else 1
 
     def strided(self, loop: int) -> list[int]:
