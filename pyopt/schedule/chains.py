@@ -33,11 +33,11 @@ class Chain(NamedTuple):
     @property
     def sweeps(self) -> list[linalg.GenericOp]:
         """The ops that read whole rows, unlike fills and those that work on one number for each row."""
-        deepest = max(map(_depth, self.loops))
+        deepest = max(map(depth_of, self.loops))
         return [
             op
             for op in self.loops
-            if _depth(op) == deepest and any(map(linalg.container, op.operand_types[: len(op.inputs)]))
+            if depth_of(op) == deepest and any(map(linalg.container, op.operand_types[: len(op.inputs)]))
         ]
 
 
@@ -51,7 +51,8 @@ def chain_ending_in(last: linalg.GenericOp) -> Chain | None:
     return best if best and len(best.sweeps) > 1 else None
 
 
-def _depth(op: linalg.GenericOp) -> int:
+def depth_of(op: linalg.GenericOp) -> int:
+    """The number of loops that may have several trips."""
     return sum(size != 1 for size in op.known_loop_ranges)
 
 

@@ -8,9 +8,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pyopt.dialects import affine, arith, cf, linalg, math, memref, vector
+from pyopt.dialects import affine, arith, cf, linalg, memref, vector
 from pyopt.ir import Builder, Operation, Value, VectorType, bit_width, i1
 from pyopt.ir.affine_simplify import linear_coefficients
+from pyopt.schedule.costs import is_function
 from pyopt.transforms.linalg.vectorization import spread
 
 LOOKUPS = (memref.LoadOp, cf.AssertOp)
@@ -33,7 +34,7 @@ def varying_values(op: linalg.StructuredOp, loop: int) -> set[Value]:
 def is_mostly_gathers(op: linalg.StructuredOp, loop: int) -> bool:
     """Whether lanes would be loaded one by one, with too little work on them to make up for that."""
     loads = [each for each in op.body if isinstance(each, memref.LoadOp)]
-    if not loads or any(isinstance(each, math.ElementaryOp | math.PowFOp) for each in op.body):
+    if not loads or any(map(is_function, op.body)):
         return False
     varying = varying_values(op, loop)
     return any(load.result in varying and not _is_contiguous(load, varying) for load in loads)

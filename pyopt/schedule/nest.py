@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 
-from pyopt.dialects import linalg, math
+from pyopt.dialects import linalg
 from pyopt.dialects.scf import building
-from pyopt.ir import Builder, MemRefType, Mixed, Operation, Value, bit_width
+from pyopt.ir import Builder, MemRefType, Mixed, Value, bit_width
 from pyopt.passes.target import Target
+from pyopt.schedule.costs import FUNCTION_COST, cost_of
 from pyopt.schedule.kernels import extents_of
 from pyopt.schedule.lanes import Lanes
 from pyopt.schedule.lookups import varying_values
 from pyopt.schedule.spans import spans_of
 from pyopt.schedule.views import unit_loop
 
-_COSTLY = 12
-"""The ops that a function such as `exp` counts for."""
 _LONG = 64
 """The vectors in a loop whose remainder hardly matters. This and the limits on cost are rules of thumb."""
 
@@ -42,10 +41,10 @@ class Nest:
     def unroll(self, loop: int) -> int:
         """How many registers of each value to work on at once: enough to hide latencies, in little code."""
         varying = varying_values(self.op, loop)
-        cost = sum(_cost(each) for each in self.op.body if not varying.isdisjoint(each.operands))
+        cost = cost_of(each for each in self.op.body if not varying.isdisjoint(each.operands))
         extent = self.extents[loop]
         if (
-            _COSTLY <= cost <= 24
+            FUNCTION_COST <= cost <= 24
             and self.op.is_all_parallel
             and isinstance(extent, int)
             and extent >= _LONG * self.lanes
@@ -86,7 +85,3 @@ class Nest:
     def write(self, lanes: Lanes, values: Sequence[Value]) -> None:
         for value, output, map in zip(values, self.op.outputs, self.op.output_maps):
             lanes.write(value, output, map)
-
-
-def _cost(op: Operation) -> int:
-    return _COSTLY if isinstance(op, math.ElementaryOp | math.PowFOp | math.Atan2Op | math.SincosOp) else 1

@@ -5,14 +5,14 @@ from __future__ import annotations
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from itertools import islice
+from itertools import zip_longest
 
 from pyopt.dialects import arith, linalg, memref
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.common.mixed import known
 from pyopt.dialects.scf import building
 from pyopt.ir import DYNAMIC, FloatType, Mixed, Value, bit_width
-from pyopt.schedule.accumulators import accumulator_for, fold_lanes
+from pyopt.schedule.accumulators import accumulator_for
 from pyopt.schedule.lanes import Lanes
 from pyopt.schedule.nest import Nest
 from pyopt.schedule.spans import spans_of
@@ -102,53 +102,40 @@ def _shared_loops(nest: Nest, along: int) -> list[int]:
 
 
 class _AlongRows:
-    """Reduces several rows side by side. A list of partial results has those of each output of each row in turn."""
+    """Reduces several rows side by side. A list of partial results has that of each output of each row in turn."""
 
     def __init__(self, nest: Nest, along: int, kinds: Sequence[str], unroll: int) -> None:
-        self.nest, self.along, self.builder = nest, along, nest.builder
+        self.nest, self.along, self.builder, self.width = nest, along, nest.builder, nest.lanes * unroll
         self.accumulators = [accumulator_for(nest, at, kind) for at, kind in enumerate(kinds)]
-        self.kinds = [kind for each in self.accumulators for kind in each.kinds]
-        is_crowded = len(self.kinds) * unroll > nest.target.vector_registers // 2
-        self.width = nest.lanes * (-(-unroll // 2) if is_crowded else unroll)
 
     def emit(self, points: list[dict[int, Mixed]]) -> None:
-        builder, nest = self.builder, self.nest
+        builder, nest, accumulators = self.builder, self.nest, self.accumulators * len(points)
+        spans = spans_of(builder, nest.extents[self.along], self.width, (nest.lanes,))
+        lanes = min(nest.lanes, spans[0][2])
         totals: list[Value] = []
-        for start, end, width in spans_of(builder, nest.extents[self.along], self.width, (nest.lanes,)):
-            partial = self.partial_results(points, start, end, width)
-            totals = [
-                fold_lanes(builder, kind, value, totals[at] if totals else None, nest.lanes)
-                for at, (kind, value) in enumerate(zip(self.kinds * len(points), partial))
-            ]
-        remaining = iter(totals)
-        for point in points:
-            lanes = Lanes(builder, point, self.along, 1)
-            for accumulator, output, map in zip(self.accumulators, nest.op.outputs, nest.op.output_maps):
-                total = accumulator.finish(list(islice(remaining, len(accumulator.kinds))), lanes.read(output, map))
-                builder.insert(memref.StoreOp(total, output, lanes.subscripts(map)))
+        for span in spans:
+            partial = self.partial_results(points, *span)
+            totals = [each.fold(new, old, lanes) for each, new, old in zip_longest(accumulators, partial, totals)]
+        places = [(Lanes(builder, point, self.along, 1), *nest.buffers[at]) for point in points for at in nest.op.init_span()]
+        for accumulator, total, (here, output, map) in zip(accumulators, totals, places):
+            result = accumulator.finish(total, here.read(output, map))
+            builder.insert(memref.StoreOp(result, output, here.subscripts(map)))
 
     def partial_results(self, points: list[dict[int, Mixed]], start: Mixed, end: Mixed, width: int) -> Sequence[Value]:
-        builder, nest = self.builder, self.nest
-        others = [loop for loop in nest.op.reduction_loops if loop != self.along]
+        builder, nest, op = self.builder, self.nest, self.nest.op
+        others = [loop for loop in op.reduction_loops if loop != self.along]
 
         def step(outer: Mapping[int, Mixed], at: Mixed, before: Sequence[Value]) -> Sequence[Value]:
-            run, count = nest.run_at({**outer, self.along: at}, self.along, width, end), len(self.kinds)
-            after = [
-                value
-                for row, point in enumerate(points)
-                for value in self.take_in(run.at(point), before[row * count :][:count])
-            ]
+            run, after = nest.run_at({**outer, self.along: at}, self.along, width, end), []
+            for row, point in enumerate(points):
+                olds = before[row * len(op.outputs) :][: len(op.outputs)]
+                yielded = run.at(point).compute(op, dict(zip(op.init_span(), olds)))
+                after += [each.step(old, new) for each, old, new in zip(self.accumulators, olds, yielded)]
             return [builder(arith.SelectOp(run.mask, *pair)) for pair in zip(after, before)] if run.mask else after
 
         def sweep(positions: list[Mixed], partial: Sequence[Value]) -> Sequence[Value]:
             outer = dict(zip(others, positions))
             return building.repeat(builder, start, end, width, partial, lambda at, inner: step(outer, at, inner))
 
-        neutral = [value for each in self.accumulators for value in each.start(width)]
+        neutral = [each.start(width) for each in self.accumulators]
         return building.repeat_nest(builder, [nest.extents[loop] for loop in others], neutral * len(points), sweep)
-
-    def take_in(self, lanes: Lanes, partial: Sequence[Value]) -> list[Value]:
-        op, remaining = self.nest.op, iter(partial)
-        states = [list(islice(remaining, len(each.kinds))) for each in self.accumulators]
-        yielded = lanes.compute(op, {at: state[0] for at, state in zip(op.init_span(), states)})
-        return [value for each, old, new in zip(self.accumulators, states, yielded) for value in each.step(old, new)]

@@ -8,10 +8,10 @@ from pyopt.ir import Operation, Value, bit_width, f32, f64
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.chains import is_contraction, rereads
-from pyopt.transforms.arith.formulas import Formula
 from pyopt.transforms.linalg.fusion import can_fuse_elementwise, fuse_elementwise
 from pyopt.transforms.linalg.operands import drop_needless_inputs
 from pyopt.transforms.linalg.vectorization import is_lane_type, reduction_kind
+from pyopt.transforms.math.building import TypedFormula
 
 _CHEAP = (arith.SubFOp, arith.MulFOp, arith.ExtFOp)
 """No sum: it might be fused with a product in only some of its copies, which would then differ."""
@@ -101,13 +101,9 @@ def _divides_row_by_sum(op: linalg.GenericOp, division: arith.DivFOp) -> bool:
 def _multiply_instead(division: arith.DivFOp) -> None:
     """x / d -> (x s) (1 / (d s)), where the power of two s keeps the reciprocal a normal number."""
     rewriter, format = Rewriter(division), float_format(division.result.type)
-    f, scale = Formula(rewriter), 2.0**format.precision
-    size = f.apply(math.AbsFOp, division.rhs)
-    one, small, large = f.values(size, 1.0, 0.25, scale)[1:]
-    is_huge, is_tiny = (
-        f.compare(size, "ogt", 2.0**-format.min_exponent),
-        f.compare(size, "olt", 2.0**format.min_exponent),
-    )
-    s = f.select(is_tiny, large, f.select(is_huge, small, one))
-    reciprocal = f.apply(arith.DivFOp, 1.0, f.apply(arith.MulFOp, division.rhs, s))
-    rewriter.replace(division, f.apply(arith.MulFOp, f.apply(arith.MulFOp, division.lhs, s), reciprocal))
+    f, least_normal = TypedFormula(rewriter, division.result.type), 2.0**format.min_exponent
+    size = f(math.AbsFOp, division.rhs)
+    s = f.select(f.compare(size, "ogt", 1 / least_normal), 0.25, 1.0)
+    s = f.select(f.compare(size, "olt", least_normal), 2.0**format.precision, s)
+    reciprocal = f(arith.DivFOp, 1.0, f(arith.MulFOp, division.rhs, s))
+    rewriter.replace(division, f(arith.MulFOp, f(arith.MulFOp, division.lhs, s), reciprocal))

@@ -7,7 +7,7 @@ next, and what is computed once for each row fills a vector.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from pyopt.dialects import arith, linalg, scf, tensor
 from pyopt.dialects.arith import index_math
@@ -16,7 +16,7 @@ from pyopt.ir import DYNAMIC, UNIT, Builder, Mixed, Operation, Value, bit_width
 from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
-from pyopt.schedule.chains import Chain, chain_ending_in
+from pyopt.schedule.chains import Chain, chain_ending_in, depth_of
 from pyopt.transforms.linalg.tiling import slice_of, tile_of, tile_size
 
 # Rules of thumb.
@@ -33,7 +33,7 @@ class FuseRows(TuningPass, name="schedule-fuse-rows"):
         for last in reversed(list(op.find(linalg.GenericOp))):
             if last.parent is not None and (chain := chain_ending_in(last)):
                 fusion = _Fusion(chain)
-                if steps := fusion.block_sizes(Target.of(self.settings)):
+                if (steps := fusion.block_sizes(Target.of(self.settings))) and not fusion.cuts_lines(steps):
                     fusion.tile(steps)
 
 
@@ -67,7 +67,7 @@ class _Fusion:
 
     def block_sizes(self, target: Target) -> dict[int, Mixed]:
         """For each axis that is cut. There is none if one block would hold it all, or if none stays in cache."""
-        innermost, across = len(self.rows) - 1, self.axes_across_memory()
+        innermost, across = len(self.rows) - 1, {axis for axis, has_rows in self.contiguous_axes() if has_rows}
         if not across <= {innermost}:
             return {}
         least = _LEAST_RUN if across else 1
@@ -87,16 +87,20 @@ class _Fusion:
             fitting, least = fitting // extent, 1
         return {}
 
-    def axes_across_memory(self) -> set[int]:
-        """Those along which the elements of some sweep's operand are neighbours."""
-        found = set()
+    def contiguous_axes(self) -> Iterator[tuple[int, bool]]:
+        """The axes along which the elements of a sweep's operands are neighbours, and whether that operand has rows."""
         for op in self.chain.sweeps:
             loops = self.chain.loops[op]
             for map, shape in zip(op.indexing_maps, op.operand_shapes):
                 moving = [loop for loop, size in zip(map.dim_positions, shape) if size != 1]
-                if moving and moving[-1] in loops and not set(moving) <= set(loops):
-                    found.add(loops.index(moving[-1]))
-        return found
+                has_rows = not set(moving) <= set(loops)
+                if moving and moving[-1] in loops and (has_rows or len(moving) == depth_of(op)):
+                    yield loops.index(moving[-1]), has_rows
+
+    def cuts_lines(self, steps: Mapping[int, Mixed]) -> bool:
+        """Whether a block would take only a few of many neighbours in memory, as around a transpose."""
+        cuts = (steps.get(axis) for axis, _ in self.contiguous_axes())
+        return any(isinstance(step, int) and step < _LEAST_RUN // 2 for step in cuts)
 
     def row_bytes(self) -> Mixed:
         sweeps = self.chain.sweeps
@@ -151,10 +155,9 @@ class _Fusion:
                     given[init] = slice_of(rewriter, given[init], [0] * len(needed), needed)
             tiles[op.result] = tile_of(rewriter, op, self.offsets(op, starts), sizes, given).result
         tile = tiles[last.result]
-        sizes = [size if static == DYNAMIC else static for size, static in zip(shape, tile.tensor_type.shape)]
-        if any(static == DYNAMIC and isinstance(size, int) for size, static in zip(shape, tile.tensor_type.shape)):
+        if tile.type is not place.type:
             tile = rewriter(tensor.CastOp(tile, type=place.type))
-        return rewriter(tensor.InsertSliceOp.build(tile, whole, corner, sizes, [1] * len(shape)))
+        return rewriter(tensor.InsertSliceOp.build(tile, whole, corner, shape, [1] * len(shape)))
 
     def overwritten_by_last(self) -> linalg.GenericOp | None:
         """An op that can put its result where the last op's goes. Its work then hides the misses of those stores."""

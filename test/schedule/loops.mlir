@@ -14,7 +14,7 @@
 
 // CHECK-LABEL: @maximum
 // CHECK-NOT: arith.maximumf
-// CHECK: arith.maxsi {{.*}} : vector<16xi32>
+// CHECK: arith.maxsi {{.*}} : vector<32xi32>
 // CHECK-NOT: arith.maximumf
 // CHECK: return
 // NEON-LABEL: @maximum

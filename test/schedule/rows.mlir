@@ -103,3 +103,16 @@ func.func @exponents(%a: !t, %b: !t, %start: !r) -> (!t, !t, !t) {
   %2 = linalg.exp ins(%other_tensor : !t) outs(%e : !t) -> !t
   return %0, %1, %2 : !t, !t, !t
 }
+
+// Any block would be a sliver of one of the two layouts.
+// CHECK-LABEL: @around_a_transpose
+// CHECK-NOT: scf.for
+// CHECK: return
+func.func @around_a_transpose(%a: !t) -> !t {
+  %e = tensor.empty() : !t
+  %powers = linalg.exp ins(%a : !t) outs(%e : !t) -> !t
+  %turned = linalg.transpose ins(%powers : !t) outs(%e : !t) permutation = [1, 0]
+  %0 = linalg.add ins(%turned, %turned : !t, !t) outs(%e : !t) -> !t
+  %1 = linalg.div ins(%0, %turned : !t, !t) outs(%e : !t) -> !t
+  return %1 : !t
+}
