@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TypeVar
 
 from pyopt.dialects import linalg, scf, tensor
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.common.mixed import static_part
-from pyopt.ir import Builder, Mixed, Operation, Value
+from pyopt.ir import AffineMap, Builder, Mixed, Operation, Value
 from pyopt.ir.effects import erase_dead_ops
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.destinations import filled
+from pyopt.schedule.spans import likely
 
 T = TypeVar("T")
+
+_LEAST_COPIED = 1 << 14
+"""A rule of thumb: with fewer elements, a tensor that has to be copied is as quickly laid over a whole fill."""
 
 
 class PadInPlace(TuningPass, name="schedule-pad-in-place"):
@@ -24,7 +29,12 @@ class PadInPlace(TuningPass, name="schedule-pad-in-place"):
         for concat in op.find(tensor.ConcatOp):
             _join_in_place(concat)
         for pad in op.find(tensor.PadOp):
-            if is_plain_pad(pad) and (empty := _origin(pad.source)) and empty.parent is pad.parent:
+            if not is_plain_pad(pad):
+                continue
+            if _origin(pad.source) is None and math.prod(likely(pad.source.tensor_type.shape)) >= _LEAST_COPIED:
+                builder = Builder(pad)
+                pad.source = _copied(builder, pad.source, tensor.sizes_of(builder, pad.source))
+            if (empty := _origin(pad.source)) and empty.parent is pad.parent:
                 _pad_in_place(pad, empty)
         erase_dead_ops(op)
 
@@ -42,7 +52,7 @@ def _origin(value: Value) -> tensor.EmptyOp | None:
 
 
 def _join_in_place(concat: tensor.ConcatOp) -> None:
-    """Inserts each part as soon as it exists. Bufferization then computes it there, unless something else reads it."""
+    """Inserts each part as soon as it exists. Bufferization then has its producer write there."""
     type, dim, parts = concat.result.tensor_type, concat.dim, concat.inputs
     widths = [part.tensor_type.shape[dim] for part in parts]
     if type.encoding or 0 in type.shape or min(widths) < 1 or sum(widths) != type.shape[dim]:
@@ -63,8 +73,15 @@ def _join_in_place(concat: tensor.ConcatOp) -> None:
             builder.move_to(concat)
         offsets = _with([0] * type.rank, dim, sum(widths[:at]))
         box = offsets, _with(sizes, dim, widths[at]), [1] * type.rank
-        whole = builder(tensor.InsertSliceOp.build(parts[at], whole, *box))
+        part = parts[at] if at in makers and parts[at].has_one_use else _copied(builder, parts[at], box[1])
+        whole = builder(tensor.InsertSliceOp.build(part, whole, *box))
     Rewriter(concat).replace(concat, whole)
+
+
+def _copied(builder: Builder, value: Value, sizes: Sequence[Mixed]) -> Value:
+    """By a generic, which threads can share, unlike the copy that bufferization would make."""
+    empty, maps = builder(tensor.EmptyOp.build(sizes, value.tensor_type.element)), [AffineMap.identity(len(sizes))] * 2
+    return builder(linalg.GenericOp.build([value], [empty], maps, [linalg.PARALLEL] * len(sizes), lambda b, x: x[0]))
 
 
 def _with(items: Sequence[T], dim: int, item: T) -> list[T]:
