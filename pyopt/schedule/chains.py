@@ -60,7 +60,7 @@ def _is_link(op: Operation | None) -> TypeGuard[linalg.GenericOp]:
     return (
         isinstance(op, linalg.GenericOp)
         and len(op.results) == 1
-        and all(map.is_projected_permutation_with_zeros() for map in op.indexing_maps)
+        and all(map.is_direct for map in op.indexing_maps)
         and op.output_maps[0].is_projected_permutation
         and set(op.parallel_loops) == set(op.output_maps[0].dim_positions)
         and 0 not in op.known_loop_ranges
@@ -75,7 +75,7 @@ def rereads(op: linalg.GenericOp, at: int) -> bool:
     """Whether several points may read one element of an operand."""
     map = op.indexing_maps[at]
     is_broadcast = any(op.known_loop_ranges[loop] != 1 for loop in map.unused_dims)
-    return is_broadcast or not map.is_projected_permutation_with_zeros()
+    return is_broadcast or not map.is_direct
 
 
 def is_contraction(op: Operation | None) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pyopt.dialects import arith, linalg, math
 from pyopt.ir import UNIT, Operation, Value
 from pyopt.passes.base import TuningPass
+from pyopt.schedule.chains import rereads
 from pyopt.transforms.loops.reductions import match_reduction
 
 BELOW_MAXIMUM = "schedule.below_maximum"
@@ -55,9 +56,7 @@ def _takes_off_maximum(difference: arith.SubFOp) -> bool:
         return False
     # The search must visit each element, and put it into the very maximum that is taken off it here.
     visit = search.indexing_maps[reduction.term.index]
-    if not visit.is_projected_permutation_with_zeros() or not all(
-        search.known_loop_ranges[loop] == 1 for loop in visit.unused_dims
-    ):
+    if rereads(search, reduction.term.index):
         return False
     if any(loop is None and size != 1 for loop, size in zip(visit.dim_positions, linalg.shape_of(values.type))):
         return False

@@ -9,6 +9,7 @@ from pyopt.ir import AffineMap, Operation
 from pyopt.ir.affine import Const, Dim
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
+from pyopt.schedule.chains import rereads
 from pyopt.schedule.destinations import is_fill
 from pyopt.schedule.products import is_product, scatters
 from pyopt.transforms.linalg.fusion import can_fuse_elementwise, fuse_elementwise
@@ -74,9 +75,7 @@ def _pays(consumer: linalg.GenericOp, at: int) -> bool:
     ):
         return False
     is_only_use = len(value.uses) == 1 and producer.parent is consumer.parent
-    map = consumer.indexing_maps[at]
-    rereads = any(consumer.known_loop_ranges[loop] != 1 for loop in map.unused_dims) or not map.is_direct
-    if rereads and consumer.reduction_loops:
+    if rereads(consumer, at) and consumer.reduction_loops:
         # The consumer must stay a contraction. Packing then does the producer's work on the way.
         is_view = (
             len(producer.inputs) == 1
@@ -84,10 +83,10 @@ def _pays(consumer: linalg.GenericOp, at: int) -> bool:
             and producer.reads(0)
             and not producer.reads(1)
         )
-        if not is_view or (is_product(consumer) and _scatters(consumer, map, producer)):
+        if not is_view or (is_product(consumer) and _scatters(consumer, consumer.indexing_maps[at], producer)):
             return False
         return all(isinstance(op, _WIDENING) for op in work) and (is_only_use or not work)
-    return not work or (is_only_use and not rereads)
+    return not work or (is_only_use and not rereads(consumer, at))
 
 
 def _scatters(product: linalg.GenericOp, map: AffineMap, view: linalg.GenericOp) -> bool:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 
-from pyopt.dialects import arith, linalg, math
+from pyopt.dialects import arith, linalg
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.scf import building
 from pyopt.ir import UNIT, Builder, Mixed, Operation, Value
 from pyopt.passes.base import TuningPass
+from pyopt.schedule.costs import is_function
 from pyopt.schedule.kernels import EPILOGUE, MAIN, Kernel, extents_of
 from pyopt.schedule.lanes import Lanes
 from pyopt.schedule.plan import Plan, planned_kernels
@@ -21,7 +22,6 @@ from pyopt.schedule.steps import steps_for
 _LEAST_TRIP = 16
 """A rule of thumb: a loop with fewer multiply-adds than this in a trip is unrolled, to hide its counting."""
 _SHORT_EPILOGUE = 16
-_FUNCTIONS = (math.ElementaryOp, math.PowFOp)
 
 
 class VectorizeContractions(TuningPass, name="schedule-vectorize-contractions"):
@@ -37,7 +37,7 @@ def _without_long_epilogue(kernel: Kernel) -> Kernel:
     if kernel.epilogue is None:
         return kernel
     update = kernel.epilogue.op
-    if len(update.body.ops) <= _SHORT_EPILOGUE and not any(isinstance(op, _FUNCTIONS) for op in update.body):
+    if len(update.body.ops) <= _SHORT_EPILOGUE and not any(map(is_function, update.body)):
         return kernel
     kernel.epilogue.outermost.attrs.pop(EPILOGUE)
     update.attrs.pop(EPILOGUE, None)

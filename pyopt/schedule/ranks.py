@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from pyopt.dialects import arith, linalg
-from pyopt.ir import Builder, FloatType, IntegerType, Value, bit_width, with_element
+from pyopt.ir import Builder, FloatType, IntegerType, Operation, Value, with_element
 from pyopt.passes.target import Target
 from pyopt.transforms.arith.formulas import Formula
 
@@ -26,15 +26,17 @@ class Ranks:
     def for_body(cls, builder: Builder, op: linalg.GenericOp, target: Target) -> Ranks | None:
         """If the op does nothing but take the extreme of its first input, and the target gains."""
         (extreme, *others), (term, *_, old) = op.body, op.body.args
-        if not isinstance(extreme, arith.MaximumFOp | arith.MinimumFOp) or len(others) > 1:
+        if len(others) > 1 or set(extreme.operands) != {term, old} or op.yielded != list(extreme.results):
             return None
-        if set(extreme.operands) != {term, old} or op.yielded != [extreme.result]:
+        return cls.for_op(builder, extreme, target)
+
+    @classmethod
+    def for_op(cls, builder: Builder, op: Operation | None, target: Target) -> Ranks | None:
+        """If it is such a step, and the target has an instruction for the integers."""
+        if not isinstance(op, arith.MaximumFOp | arith.MinimumFOp) or not isinstance(type := op.result.type, FloatType):
             return None
-        has_integer_maximum = "avx512f" in target.extensions or (
-            "avx2" in target.extensions and bit_width(old.type) <= 32
-        )
-        assert isinstance(old.type, FloatType)
-        return cls(builder, old.type, isinstance(extreme, arith.MinimumFOp)) if has_integer_maximum else None
+        gains = "avx512f" in target.extensions or ("avx2" in target.extensions and type.width <= 32)
+        return cls(builder, type, isinstance(op, arith.MinimumFOp)) if gains else None
 
     def _of_float(self, value: Value) -> Value:
         bits = self.builder(arith.BitcastOp(value, type=with_element(value.type, IntegerType(self.floats.width))))

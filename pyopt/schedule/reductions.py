@@ -116,7 +116,9 @@ class _AlongRows:
         for span in spans:
             partial = self.partial_results(points, *span)
             totals = [each.fold(new, old, lanes) for each, new, old in zip_longest(accumulators, partial, totals)]
-        places = [(Lanes(builder, point, self.along, 1), *nest.buffers[at]) for point in points for at in nest.op.init_span()]
+        places = [
+            (Lanes(builder, point, self.along, 1), *nest.buffers[at]) for point in points for at in nest.op.init_span()
+        ]
         for accumulator, total, (here, output, map) in zip(accumulators, totals, places):
             result = accumulator.finish(total, here.read(output, map))
             builder.insert(memref.StoreOp(result, output, here.subscripts(map)))

@@ -23,13 +23,12 @@ from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.borders import is_plain_pad
 from pyopt.schedule.channels import convolution_of, count_of, lanes_of
+from pyopt.schedule.costs import cost_of
 from pyopt.schedule.destinations import is_fill, new_init
 from pyopt.transforms.linalg.tiling import box_in, slice_of, tile_of
 
 _VECTOR_OPS_SAVED = 0.5
 """A rule of thumb: what an element's trip beyond L2 and back costs, in operations on whole vectors."""
-_COSTLY = 12
-"""The ops that a function of the math dialect counts for."""
 
 
 class TileStrips(TuningPass, name="schedule-tile-strips"):
@@ -121,7 +120,7 @@ def _rows_of_strip(window: linalg.GenericOp, before: Sequence[Operation], target
         return None
     assert isinstance(first, linalg.GenericOp)
     work = count_of(first, first.reduction_loops)
-    work += sum(_COSTLY if each.dialect == "math" else 1 for op in before[1:] for each in op.regions[0].entry)
+    work += cost_of(each for op in before[1:] for each in op.regions[0].entry)
     subscript, loop = window.input_maps[0].results[1], window.output_maps[0].dim_positions[1]
     for rows in reversed([rows for rows in range(1, height + 1) if height % rows == 0]):
         last = [rows - 1 if at == loop else size - 1 for at, size in enumerate(window.known_loop_ranges)]

@@ -13,14 +13,13 @@ from pyopt.dialects.scf import building
 from pyopt.ir import DYNAMIC, UNIT, Builder, Mixed, Operation
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
+from pyopt.schedule.costs import FUNCTION_COST, is_function
 from pyopt.schedule.kernels import Kernel, extents_of, kernels_in, tile_kernel
 from pyopt.schedule.plan import Plan
 from pyopt.transforms.loops.coalescing import coalesce_scf
 
 _LEAST_POINTS = 1 << 17
 """Less work than this takes about as long as waking a thread."""
-_COSTLY = 8
-"""A rule of thumb: how many plain points take as long as one with an `exp` or the like."""
 _LEAST_BALANCE = 0.75
 """A rule of thumb: threads that are busy for this part of a loop lose less than they would in many short regions."""
 _GRAIN = 64
@@ -54,7 +53,7 @@ def _points(op: Operation) -> float:
         return op.result.vector_type.count
     if isinstance(op, linalg.StructuredOp):
         sizes = op.known_loop_ranges
-        weight = _COSTLY if any(each.dialect == "math" for each in op.body) else 1
+        weight = FUNCTION_COST if any(map(is_function, op.body)) else 1
         return math.inf if DYNAMIC in sizes else weight * math.prod(sizes)
     inside = sum(_points(each) for region in op.regions for block in region.blocks for each in block)
     return inside * (_trips(op) or math.inf) if inside and isinstance(op, scf.ForOp) else inside
