@@ -10,6 +10,8 @@ from pyopt.passes.base import Settings
 
 KIB = 1024
 MIB = 1024 * KIB
+LINE_BYTES = 64
+"""Of a cache line. No vector is wider, so a buffer that is aligned to this has none across two lines."""
 
 
 class _Baseline(NamedTuple):

@@ -8,9 +8,9 @@ from __future__ import annotations
 from pyopt.dialects import arith, func, memref
 from pyopt.ir import Block, Builder, FloatType, IntegerType, Operation, bit_width, i8
 from pyopt.passes.base import TuningPass
+from pyopt.passes.target import LINE_BYTES
 from pyopt.rewrite import Rewriter
 
-_ALIGNMENT = 64
 _LEAST_BYTES = 1 << 14
 """A rule of thumb: `malloc` keeps smaller buffers at hand."""
 _MOST_BYTES = 1 << 40
@@ -31,9 +31,9 @@ def _bytes_of(allocation: memref.AllocOp) -> int:
     type = allocation.memref.memref_type
     is_dense = type.is_static and type.layout is None and type.memory_space is None
     is_number = isinstance(type.element, FloatType | IntegerType) and bit_width(type.element) in (8, 16, 32, 64)
-    if not is_dense or not is_number or (allocation.alignment or 1) > _ALIGNMENT:
+    if not is_dense or not is_number or (allocation.alignment or 1) > LINE_BYTES:
         return 0
-    return -(-type.count * bit_width(type.element) // 8 // _ALIGNMENT) * _ALIGNMENT
+    return -(-type.count * bit_width(type.element) // 8 // LINE_BYTES) * LINE_BYTES
 
 
 def _temporaries(block: Block) -> dict[memref.AllocOp, memref.DeallocOp]:
@@ -55,7 +55,7 @@ def _offsets(block: Block, temporaries: dict[memref.AllocOp, memref.DeallocOp]) 
     for op in block:
         alive.pop(op, None)
         if isinstance(op, memref.AllocOp) and op in temporaries:
-            offset, size = 0, _bytes_of(op) + _ALIGNMENT  # The gap keeps powers of two off the same cache sets.
+            offset, size = 0, _bytes_of(op) + LINE_BYTES  # The gap keeps powers of two off the same cache sets.
             for start, end in sorted(alive.values()):
                 if offset + size <= start:
                     break
@@ -70,7 +70,7 @@ def _share_arena(block: Block) -> None:
         return
     offsets = _offsets(block, temporaries)
     size = max(offset + _bytes_of(allocation) for allocation, offset in offsets.items())
-    arena = Builder(next(iter(offsets)))(memref.AllocOp.build([size], i8, alignment=_ALIGNMENT))
+    arena = Builder(next(iter(offsets)))(memref.AllocOp.build([size], i8, alignment=LINE_BYTES))
     Builder(list(temporaries.values())[-1]).insert(memref.DeallocOp(arena))
     for allocation, free in temporaries.items():
         free.erase()

@@ -8,13 +8,13 @@ from pyopt.dialects import arith, linalg, memref
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.scf import building
 from pyopt.ir import UNIT, AffineMap, Builder, Mixed, Type, Value
+from pyopt.passes.target import LINE_BYTES
 from pyopt.schedule.kernels import MAIN, Kernel, extents_of
 from pyopt.schedule.plan import Plan
 from pyopt.schedule.views import Access
 
 ROW_TILES = 16
 """How many register tiles of rows are packed at a time."""
-_ALIGNMENT = 64
 
 Conversion = Callable[[Builder, Sequence[Value]], Value]
 """Builds an element of a copy from one element of each source."""
@@ -51,7 +51,7 @@ class Copier:
         return access._replace(offset=index_math.add(self.builder, access.offset, distance))
 
     def scratch(self, sizes: Sequence[Mixed], element: Type) -> Value:
-        buffer = self.builder(memref.AllocOp.build(sizes, element, alignment=_ALIGNMENT))
+        buffer = self.builder(memref.AllocOp.build(sizes, element, alignment=LINE_BYTES))
         Builder().move_after(self.kernel.last).insert(memref.DeallocOp(buffer))
         return buffer
 

@@ -28,8 +28,10 @@ if TYPE_CHECKING:
 class Grouping:
     def __init__(self, main: linalg.GenericOp, plan: Plan) -> None:
         factors = factors_of(main)
-        if factors is None:
-            raise main.error(f"must widen both inputs to 32 bits for the dot products of its '{PLAN}'")
+        if factors is None or not all(each.bits == plan.factor_bits or each.fits(S16) for each in factors):
+            raise main.error(
+                f"must widen both inputs from {plan.factor_bits} bits to 32 for the dot products of its '{PLAN}'"
+            )
         self.plan, self.given, self.k = plan, factors, main.num_loops - 1
         rows, columns = (each if each.bits == plan.factor_bits else S16 for each in factors)
         self.packed = rows, columns.flipped if plan.flips_columns else columns

@@ -10,8 +10,7 @@ from pyopt.dialects.arith import index_math
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.dialects.common.functions import TUNED
 from pyopt.dialects.scf import building
-from pyopt.ir import Block, Builder, FunctionType, Mixed, Operation, Symbols, Type, Value, i64, index
-from pyopt.ir.effects import all_effects
+from pyopt.ir import Block, Builder, FunctionType, Mixed, Operation, Symbols, Type, Value, VectorType, i64, index
 from pyopt.passes import Pass
 from pyopt.rewrite.type_converter import Unconvertible
 
@@ -38,8 +37,7 @@ def _can_share_out(loop: Operation) -> bool:
     if not loop.enclosing(func.FuncOp) or not loop.regions[0].entry.args:
         return False
     # Printing, calls and atomic sums would show the order of the iterations.
-    effects = all_effects(loop)
-    if effects is None or any(effect.value is None for effect in effects):
+    if not all(map(_touches_only_buffers, loop.walk())):
         return False
     if any(isinstance(op, memref.AtomicRMWOp | memref.GenericAtomicRMWOp) for op in loop.walk()):
         return False
@@ -49,6 +47,16 @@ def _can_share_out(loop: Operation) -> bool:
     except Unconvertible:
         return False
     return True
+
+
+def _touches_only_buffers(op: Operation) -> bool:
+    if isinstance(op, llvm.CallIntrinsicOp):  # One on vectors of numbers, such as a dot product, touches nothing.
+        types = *op.operand_types, *op.result_types
+        return bool(op.operands) and all(
+            isinstance(type, VectorType) and not isinstance(type.element, llvm.LLVMPointerType) for type in types
+        )
+    effects = op.effects()
+    return effects is not None and all(effect.value is not None for effect in effects)
 
 
 def _bounds(loop: Operation) -> list[tuple[Mixed, Mixed, Mixed]]:

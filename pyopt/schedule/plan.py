@@ -59,9 +59,8 @@ class Plan(NamedTuple):
             raise op.error(f"needs {', '.join(needed)} in its '{PLAN}', the first five of them positive")
         fields = {**cls._field_defaults, **numbers}
         plan = cls._make(bool(fields[name]) if name in _SWITCHES else fields[name] for name in cls._fields)
-        if plan.group != 1 and not (
-            plan.group * plan.factor_bits in (32, 64) and plan.factor_bits in (8, 16) and plan.packs_columns
-        ):
+        is_word = plan.factor_bits in (8, 16) and plan.group * plan.factor_bits in (32, 64)
+        if plan.group != 1 and not (is_word and plan.packs_columns and (plan.lanes == 4 or not plan.pairs_rows)):
             raise op.error(f"needs packed columns, and groups of 32 or 64 bits, for the dot products of its '{PLAN}'")
         return plan
 

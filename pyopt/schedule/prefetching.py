@@ -9,12 +9,12 @@ from pyopt.dialects import arith, memref
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.scf import building
 from pyopt.ir import Builder, Mixed, Value, bit_width
+from pyopt.passes.target import LINE_BYTES
 from pyopt.schedule.kernels import Kernel
 from pyopt.schedule.lanes import Lanes
 from pyopt.schedule.plan import Plan
 from pyopt.schedule.views import unit_loop
 
-_LINE_BITS = 512
 _INTO_L2 = 2
 _FEW_ROW_TILES = 4
 """What a number of row tiles that is unknown is taken to be."""
@@ -51,7 +51,7 @@ class Prefetcher:
             below = corner.moved(self.m, row)
             for buffer, map in [*zip(self.main.outputs, self.main.output_maps), *inputs]:
                 if self.m in map.dim_positions and unit_loop(buffer, map) == corner.loop:
-                    for start in range(0, columns, _LINE_BITS // bit_width(buffer.type)):
+                    for start in range(0, columns, 8 * LINE_BYTES // bit_width(buffer.type)):
                         self.fetch(buffer, below.moved(corner.loop, start).subscripts(map))
 
     def next_rows(self, here: Lanes, rows: int, steps: int) -> None:
@@ -65,7 +65,7 @@ class Prefetcher:
 
     def next_columns(self, here: Lanes, panel: Mixed, steps: int) -> None:
         """The next block of constant panels lies right after this one. Each row of tiles fetches its share of that."""
-        if not self.plan.streams:
+        if not self.plan.streams or self.share == self.plan.columns:  # A single row of tiles has no time to hide it in.
             return
         builder, plan, columns = self.builder, self.plan, self.main.inputs[1]
         tile = [
@@ -77,7 +77,7 @@ class Prefetcher:
         done = index_math.multiply(builder, self.position([*tile, *step], [*self.row_tiles, *block]), self.share)
         first = index_math.add(builder, self.product([*block, plan.columns]), done)
         share = self.share if isinstance(self.share, int) else plan.columns // _FEW_ROW_TILES
-        for start in range(0, steps * plan.group * share, _LINE_BITS // bit_width(columns.type)):
+        for start in range(0, steps * plan.group * share, 8 * LINE_BYTES // bit_width(columns.type)):
             subscripts = [*[0] * (columns.memref_type.rank - 1), index_math.add(builder, first, start)]
             self.fetch(columns, index_math.values(builder, subscripts))
 

@@ -13,10 +13,9 @@ from pyopt.dialects.scf import building
 from pyopt.ir import READ, Builder, Mixed, Operation, Value, bit_width, i8
 from pyopt.ir.effects import all_effects, erase_dead_ops
 from pyopt.passes.base import TuningPass
+from pyopt.passes.target import LINE_BYTES
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.blocks import BLOCKS
-
-_ALIGNMENT = 64
 
 
 class HoistPacking(TuningPass, name="schedule-hoist-packing"):
@@ -109,10 +108,10 @@ def _hoist(
         return copies.get(value, value)
 
     bounds = [[copied(each) for each in (inner.lower_bound, inner.upper_bound, inner.step)] for inner in between]
-    strides: list[Mixed] = [-(-type.count * -(-bit_width(type) // 8) // _ALIGNMENT) * _ALIGNMENT]
+    strides: list[Mixed] = [-(-type.count * -(-bit_width(type) // 8) // LINE_BYTES) * LINE_BYTES]
     for lower, upper, step in reversed(bounds):
         strides.insert(0, index_math.multiply(builder, strides[0], _trips(builder, lower, upper, step)))
-    store = builder(memref.AllocOp.build([strides[0]], i8, alignment=_ALIGNMENT))
+    store = builder(memref.AllocOp.build([strides[0]], i8, alignment=LINE_BYTES))
     Builder().move_after(loop).insert(memref.DeallocOp(store))
 
     def slot(builder: Builder, counters: Sequence[Mixed]) -> Value:

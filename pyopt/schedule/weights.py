@@ -25,6 +25,7 @@ from pyopt.ir.dense import filled_bytes, storage_bytes
 from pyopt.ir.effects import erase_dead_ops
 from pyopt.ir.resources import dense_form
 from pyopt.ir.symbols import references
+from pyopt.passes.target import LINE_BYTES
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -117,7 +118,7 @@ def derived_constant(data: DenseElements, getter: memref.GetGlobalOp, suffix: st
         global_type=type,
         initial_value=data,
         constant=True,
-        alignment=64,
+        alignment=LINE_BYTES,
         loc=getter.loc,
     )
     if known is None or known.attrs != derived.attrs:

@@ -12,7 +12,7 @@ from pyopt.dialects import linalg, memref
 from pyopt.ir import DYNAMIC, UNIT, AffineMap, Builder, MemRefType, Operation, Symbols, bit_width
 from pyopt.ir.affine_simplify import linear_coefficients
 from pyopt.passes.base import TuningPass
-from pyopt.passes.target import Target
+from pyopt.passes.target import LINE_BYTES, Target
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.constant_views import ConstantView
 from pyopt.schedule.kernels import MAIN, WINDOW, Kernel, kernels_in
@@ -177,7 +177,7 @@ def _lay_along(kernel: Kernel, at: int, lanes: Steps, symbols: Symbols) -> None:
     if constant := ConstantView.of(access, loops, sizes, symbols):
         laid = constant.derived(constant.bits.shape, constant.bits.tobytes(), "lanes", symbols)
     else:
-        laid = builder(memref.AllocOp.build([sizes[loop] for loop in loops], filter.type.element, alignment=64))
+        laid = builder(memref.AllocOp.build([sizes[loop] for loop in loops], filter.type.element, alignment=LINE_BYTES))
         Builder().move_after(kernel.last).insert(memref.DeallocOp(laid))
         source, source_map = access.view(builder, loops, sizes)
         maps, iterators = [source_map, AffineMap.identity(len(loops))], [linalg.PARALLEL] * len(loops)

@@ -18,7 +18,7 @@ from pyopt.dialects.scf import building
 from pyopt.ir import DYNAMIC, UNIT, Builder, Mixed, Operation, Symbols, Value, bit_width, f32, f64
 from pyopt.ir.dense import filled_bytes
 from pyopt.passes.base import TuningPass
-from pyopt.passes.target import Target
+from pyopt.passes.target import LINE_BYTES, Target
 from pyopt.schedule.constant_views import ConstantView
 from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE, Kernel, extents_of, kernels_in
 from pyopt.schedule.lanes import Lanes
@@ -29,7 +29,6 @@ from pyopt.schedule.views import Access, accesses_of
 from pyopt.schedule.windows import image_of, is_pure_arithmetic, ops_of
 from pyopt.schedule.winograd_plan import Roles, WinogradPlan, plan_winograd
 
-_LINE_BYTES = 64
 _FILTERS_AT_ONCE = 512
 """They are transformed in f64, and this many stay in cache."""
 _TILE, _PRODUCT = -1, -2
@@ -155,10 +154,10 @@ class _Convolution:
         """A matrix for each product. A cache line lies between them, or a tile's would all fall into one set."""
         loops = [*self.roles.groups, *innermost]
         strides = _row_major([_TILE, *loops], [self.block, *(self.plan.sizes[loop] for loop in loops)])
-        matrix = self.block * self.plan.count(loops) + _LINE_BYTES // self.element_bytes
+        matrix = self.block * self.plan.count(loops) + LINE_BYTES // self.element_bytes
         strides[_PRODUCT] = matrix
         strides |= _row_major(list(self.transformed_tile), [*self.transformed_tile.values(), matrix])
-        buffer = memref.AllocOp.build([self.plan.products * matrix], self.element, alignment=_LINE_BYTES)
+        buffer = memref.AllocOp.build([self.plan.products * matrix], self.element, alignment=LINE_BYTES)
         return Access(self.builder(buffer), 0, strides)
 
     def locate(self, number: Mixed) -> tuple[Corner, Corner]:

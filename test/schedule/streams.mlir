@@ -4,9 +4,9 @@
 
 // LLVM: llvm.loop.unroll.disable
 
-!a = memref<6x256xf32>
+!a = memref<12x256xf32>
 !b = memref<256x128xf32>
-!c = memref<6x128xf32>
+!c = memref<12x128xf32>
 #all = affine_map<(m, n) -> (m, n)>
 memref.global "private" constant @weights : !b = dense<0.5>
 memref.global "private" constant @bias : memref<128xf32> = dense<2.0>
@@ -48,9 +48,9 @@ func.func @one_row(%a: memref<256xf32>) -> memref<128xf32> {
 
 // PLAN-LABEL: @arguments
 // PLAN-NOT: {{streams|schedule.prologue}}
-func.func @arguments(%a: !a, %b: !b, %turned: memref<128x6xf32>) -> !c {
+func.func @arguments(%a: !a, %b: !b, %turned: memref<128x12xf32>) -> !c {
   %c = memref.alloc() : !c
-  linalg.transpose ins(%turned : memref<128x6xf32>) outs(%c : !c) permutation = [1, 0]
+  linalg.transpose ins(%turned : memref<128x12xf32>) outs(%c : !c) permutation = [1, 0]
   linalg.matmul ins(%a, %b : !a, !b) outs(%c : !c)
   return %c : !c
 }

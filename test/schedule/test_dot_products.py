@@ -233,6 +233,13 @@ def test_aarch64_instructions(features, seed, tmp_path):
     check(products, tool("qemu-aarch64", "-cpu", "max", binary))
 
 
+def test_dot_products_are_shared_among_threads():
+    product = Product(random.Random(0), ("u8", "s8"), "m,k k,n m,n", m=12, n=256, k=64)
+    lowered = opt(product.text("f"), "-convert-to-llvm", "--threads=2", "--target=x86_64", "--cpu=znver4")
+    assert "vpdpbusd" in lowered
+    assert "llvm.call @pyopt_parallel_for" in lowered
+
+
 def test_exact_floats_keep_subnormals():
     module = """func.func @f(%a: tensor<8x8xi16>, %b: tensor<8x16xi16>, %c: tensor<8x16xf32>) -> tensor<8x16xf32> {
       %x = arith.bitcast %a : tensor<8x8xi16> to tensor<8x8xbf16>
