@@ -29,7 +29,7 @@ _OPTIONS = (
     "-global-isel=false",  # The default for AArch64 at -O0, whose legalizer never ends on some vectors.
 )
 _LESS_SCHEDULING = ("-post-RA-scheduler=false", "-dag-maps-huge-region=64")
-"""Ordering the instructions of register tiles takes half the code generator's time, and an x86 CPU reorders them anyway."""
+"""Ordering the instructions of register tiles takes half the code generator's time, and x86 CPUs reorder anyway."""
 _MUCH_DATA = 1 << 30
 """With more bytes of globals than this, code does not count on reaching them with 32-bit offsets."""
 

@@ -33,7 +33,7 @@ class Program(NamedTuple):
 
 
 def compile_program(module: Operation, settings: Settings, libraries: Sequence[ctypes.CDLL]) -> tuple[Program, Weights]:
-    """This lowers `module` in place."""
+    """This uses `module` up."""
     public = {
         name: (FunctionType(each.inputs, each.results), memref_uses(each.op.regions[0].entry))
         for name, each in signatures(module).items()
@@ -43,6 +43,8 @@ def compile_program(module: Operation, settings: Settings, libraries: Sequence[c
     symbols = _take_descriptors(module, public)
     settings = settings._replace(runtime_checks=True)
     compiled = compile_entries(module, list(symbols.values()), settings, libraries, is_quiet=True)
+    for op in module.regions[0].entry:  # Or the weights would be in memory twice until the collector next runs.
+        op.attrs = {}
     functions = [
         Function(name, *public[name], entry)
         for name, symbol in symbols.items()

@@ -81,8 +81,7 @@ class PassManager:
         self._depth += 1
         try:
             step.run(op)
-            if is_step:
-                self._holders.after_step()
+            self._holders.release_erased()
             if self.verify_each and not (is_step and self._is_large):
                 _verify_after(step, op)
                 self._is_large = is_step and len(op.walk()) > _MANY_OPS

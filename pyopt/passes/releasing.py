@@ -18,7 +18,7 @@ class WeightHolders:
         if self._ops is None or any(op.parent is None for op in self._ops):
             self._ops = [op for op in root.walk()[1:] if op.attrs and any(map(is_large_constant, op.attrs.values()))]
 
-    def after_step(self) -> None:
+    def release_erased(self) -> None:
         for op in self._ops or ():
             if op.parent is None:
                 op.attrs = {}
