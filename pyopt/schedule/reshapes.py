@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.dialects import linalg, tensor
+from pyopt.dialects import func, linalg, tensor
 from pyopt.dialects.common.shaped.reshapes import Groups
 from pyopt.dialects.linalg.structured import shapes_fit
 from pyopt.dialects.tensor.rewrites import CAST_PATTERNS, RESHAPE_PATTERNS
@@ -151,7 +151,14 @@ def _may_split(op: linalg.GenericOp, at: int, groups: Groups, shape: Sequence[in
         isinstance(user, _PLACING) or (isinstance(user, linalg.GenericOp) and not has_direct_maps(user))
         for user in op.results[0].users
     )
-    return not is_placed and isinstance(op.outputs[0].op, tensor.EmptyOp | linalg.GenericOp | tensor.CollapseShapeOp)
+    return not is_placed and not _is_part_or_carried(op.outputs[0])
+
+
+def _is_part_or_carried(init: Value) -> bool:
+    """Such an init is meant to be updated in place, which a reshape could prevent."""
+    if init.op is None:
+        return init.block is None or not isinstance(init.block.parent_op, func.FuncOp)
+    return isinstance(init.op, tensor.ExtractSliceOp)
 
 
 def _stays_split(sizes: Sequence[int]) -> bool:

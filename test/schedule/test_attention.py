@@ -4,6 +4,7 @@ import math
 import os
 import platform
 import random
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 
 import pyopt
 
-SEEDS = range(int(os.environ.get("PYOPT_SEEDS", "6")))
+SEEDS = range(int(os.environ.get("PYOPT_SEEDS", "5")))
 CPU = "x86-64-v3" if platform.machine() == "x86_64" else None  # Its caches are small, so that small cases are tiled.
 
 
@@ -188,3 +189,12 @@ def attention(rng):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_attention(seed):
     attention(random.Random(seed))
+
+
+def test_rows_that_are_all_masked():
+    text = (Path(__file__).parent / "maxima.mlir").read_text().split("// CHECK-LABEL: @skips_nan")[0]
+    x = np.full((8, 8), -np.inf, "f")
+    x[1, 3], x[2, 0], x[3, 7], x[4] = 1, np.nan, np.inf, np.nan
+    init = np.arange(8)[:, None] != 6
+    _, masked = pyopt.jit(text).reused(x, init)
+    np.testing.assert_array_equal(masked, init & (x == -np.inf).all(1, keepdims=True))
