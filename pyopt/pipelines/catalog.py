@@ -135,6 +135,7 @@ MODULES = {
     "schedule.sizes": "schedule-resolve-sizes",
     "schedule.reshapes": "schedule-fold-reshapes",
     "schedule.transposes": "schedule-defer-views",
+    "schedule.maxima": "schedule-reuse-maxima",
     "schedule.blocks": "schedule-tile-products",
     "schedule.exponents": "schedule-bound-exponents",
     "schedule.rows": "schedule-fuse-rows",

@@ -36,7 +36,7 @@ def _combined(op: linalg.GenericOp, kind: type[Operation]) -> Value | None:
 
 
 def _is_lowest(value: Value) -> bool:
-    return isinstance(number := value.constant, FloatAttr) and number.value == -math.inf
+    return isinstance(constant := value.constant, FloatAttr) and constant.number == -math.inf
 
 
 def _tests_all_lowest(op: linalg.GenericOp) -> bool:

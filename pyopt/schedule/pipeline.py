@@ -22,7 +22,7 @@ class ScheduleTensors(TuningPass, name="schedule-tensors"):
             self.run_pipeline(op, "linalg-generalize")
             _run_steps(self, op, "resolve-sizes trim-results split-zero-points fold-constants move-biases fold-scales")
             _run_steps(self, op, "fuse-producers choose-layouts split-phases own-inits fold-reshapes defer-views")
-            _run_steps(self, op, "bound-exponents recompute invert-sums tile-products fuse-rows")
+            _run_steps(self, op, "reuse-maxima bound-exponents recompute invert-sums tile-products fuse-rows")
             _run_steps(self, op, "tile-strips update-in-place pad-planes pad-in-place")
             for each in op.find(linalg.StructuredOp):
                 if each.results:
