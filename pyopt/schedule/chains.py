@@ -33,11 +33,11 @@ class Chain(NamedTuple):
     @property
     def sweeps(self) -> list[linalg.GenericOp]:
         """The ops that read whole rows, unlike fills and those that work on one number for each row."""
-        deepest = max(map(_depth, self.loops))
+        deepest = max(map(depth_of, self.loops))
         return [
             op
             for op in self.loops
-            if _depth(op) == deepest and any(map(linalg.container, op.operand_types[: len(op.inputs)]))
+            if depth_of(op) == deepest and any(map(linalg.container, op.operand_types[: len(op.inputs)]))
         ]
 
 
@@ -51,7 +51,8 @@ def chain_ending_in(last: linalg.GenericOp) -> Chain | None:
     return best if best and len(best.sweeps) > 1 else None
 
 
-def _depth(op: linalg.GenericOp) -> int:
+def depth_of(op: linalg.GenericOp) -> int:
+    """The number of loops that may have several trips."""
     return sum(size != 1 for size in op.known_loop_ranges)
 
 
@@ -59,7 +60,7 @@ def _is_link(op: Operation | None) -> TypeGuard[linalg.GenericOp]:
     return (
         isinstance(op, linalg.GenericOp)
         and len(op.results) == 1
-        and all(map.is_projected_permutation_with_zeros() for map in op.indexing_maps)
+        and all(map.is_direct for map in op.indexing_maps)
         and op.output_maps[0].is_projected_permutation
         and set(op.parallel_loops) == set(op.output_maps[0].dim_positions)
         and 0 not in op.known_loop_ranges
@@ -74,7 +75,7 @@ def rereads(op: linalg.GenericOp, at: int) -> bool:
     """Whether several points may read one element of an operand."""
     map = op.indexing_maps[at]
     is_broadcast = any(op.known_loop_ranges[loop] != 1 for loop in map.unused_dims)
-    return is_broadcast or not map.is_projected_permutation_with_zeros()
+    return is_broadcast or not map.is_direct
 
 
 def is_contraction(op: Operation | None) -> bool:
