@@ -16,7 +16,7 @@ from pyopt.dialects.linalg.structured import shapes_fit
 from pyopt.dialects.tensor.rewrites import CAST_PATTERNS, RESHAPE_PATTERNS
 from pyopt.ir import DYNAMIC, Operation, Value
 from pyopt.ir.affine import Const
-from pyopt.ir.effects import erase_dead_ops
+from pyopt.ir.effects import erase_dead_ops, has_no_effects
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import GreedyOptions, Rewriter, pattern
 from pyopt.rewrite.greedy import apply_from_ops
@@ -58,7 +58,7 @@ class FoldReshapes(TuningPass, name="schedule-fold-reshapes"):
 
 
 def _readers(reshape: Operation) -> list[tuple[linalg.GenericOp, int]]:
-    """Each plain op that has the reshape of a generic's result as an input, and in which place."""
+    """Each op with direct maps that has the reshape of a generic's result as an input, and in which place."""
     if not isinstance(reshape.operands[0].op, linalg.GenericOp):
         return []
     users = [user for user in reshape.result.users if isinstance(user, linalg.GenericOp) and has_direct_maps(user)]
@@ -112,7 +112,18 @@ def _hoist(op: tensor.ExpandShapeOp, rewriter: Rewriter) -> bool:
     groups, shape = op.reassociation, op.result.tensor_type.shape
     if _cuts_chain(op.src, {dim for dim, group in enumerate(groups) if sum(shape[each] != 1 for each in group) > 1}):
         return False
-    return _may_split(producer, len(producer.inputs), groups, shape) and expand_producer(op, producer, rewriter)
+    if not _may_split(producer, len(producer.inputs), groups, shape):
+        return False
+    if op.output_shape:
+        # The checks of these sizes must run before the op that will now rely on them.
+        if not has_no_effects(producer):
+            return False
+        for query in op.src.users:
+            if query is not op:
+                query.set_operand(0, producer.outputs[0])
+                rewriter.modified(query)
+        producer.move_before(op)
+    return expand_producer(op, producer, rewriter)
 
 
 def _cuts_chain(value: Value, dims: set[int]) -> bool:

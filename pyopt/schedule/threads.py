@@ -97,12 +97,9 @@ def _only_loop_in(loop: scf.ForOp, outermost: scf.ForOp) -> scf.ForOp | None:
 def _coalesce(nest: Sequence[scf.ForOp]) -> scf.ForOp:
     """Makes the first loop of a nest run the iterations of all."""
     for outer, inner in pairwise(nest):
-        inner.set_operands(
-            [
-                Builder(nest[0])(each.op.clone()) if each.op and nest[0].defines(each) else each
-                for each in inner.operands
-            ]
-        )
+        for at, bound in enumerate(inner.operands):
+            if bound.op is not None and nest[0].defines(bound):
+                inner.set_operand(at, Builder(nest[0])(bound.op.clone()))
         inside = Builder().move_to_start(inner.body)
         for op in outer.body.ops[:-1]:
             if op is not inner:
@@ -137,7 +134,11 @@ def _split_loop(loop: scf.ForOp, threads: int) -> None:
 def _split_kernel(kernel: Kernel, threads: int) -> None:
     main = kernel.main
     multiples = _multiples(main)
-    sizes = [math.inf if size == DYNAMIC else size for size in main.known_loop_ranges]
+    # An outer loop of unknown length is often over a batch, which may be of one.
+    sizes = [
+        size if size != DYNAMIC else math.inf if loop in main.parallel_loops[-2:] else threads
+        for loop, size in enumerate(main.known_loop_ranges)
+    ]
     if multiples:
         # The first loop that keeps all the threads about equally busy, or else the one that comes nearest.
         loop = max(multiples, key=lambda loop: min(sizes[loop] / multiples[loop], 2 * threads))

@@ -144,3 +144,14 @@ func.func @windows(%x: tensor<7x4x7x16xf32>, %w: tensor<16x16xf32>) -> tensor<19
   %p = linalg.matmul ins(%rows, %w : tensor<196x16xf32>, tensor<16x16xf32>) outs(%init : tensor<196x16xf32>) -> tensor<196x16xf32>
   return %p : tensor<196x16xf32>
 }
+
+// CHECK-LABEL: @checked_size
+// CHECK: cf.assert
+// CHECK: "reduction"]} {{.*}} outs(%{{.*}} : tensor<?x4x16xf32>)
+func.func @checked_size(%x: tensor<?x16xf32>, %w: tensor<16x16xf32>, %n: index, %fits: i1) -> tensor<?x4x16xf32> {
+  %p = linalg.matmul ins(%x, %w : tensor<?x16xf32>, tensor<16x16xf32>) outs(%x : tensor<?x16xf32>) -> tensor<?x16xf32>
+  cf.assert %fits, "wrong size"
+  %z = tensor.expand_shape %p [[0, 1], [2]] output_shape [%n, 4, 16] : tensor<?x16xf32> into tensor<?x4x16xf32>
+  %r = linalg.tanh ins(%z : tensor<?x4x16xf32>) outs(%z : tensor<?x4x16xf32>) -> tensor<?x4x16xf32>
+  return %r : tensor<?x4x16xf32>
+}
