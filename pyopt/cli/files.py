@@ -15,34 +15,24 @@ from pyopt.ir import Error
 from pyopt.ir.locations import FileLocation, Source
 
 _BYTECODE_MAGIC = b"ML\xefR"
-_LARGE_FILE = 1 << 20
 
 
 def read_source(path: str) -> Source:
     name = "<stdin>" if path == "-" else path
     try:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
-            data = _contents(file)
+            data = file.read()
     except OSError as fault:
         raise Error(f"cannot open input file '{name}': {fault.strerror}") from None
-    if (head := bytes(data[:4])) == _BYTECODE_MAGIC:
+    if data.startswith(_BYTECODE_MAGIC):
         message = "this is MLIR bytecode, and pyopt reads text; `mlir-opt FILE -o FILE.mlir` turns it into text"
         raise Error(message, FileLocation(name, 1, 1))
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = str(data, "utf-16", "replace")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", "replace")
     else:
-        text = str(data[3 * head.startswith(codecs.BOM_UTF8) :], "utf-8", "surrogateescape")
+        text = data.decode("utf-8", "surrogateescape").removeprefix("\ufeff")
+    del data  # It may be a network's weights.
     return Source(text.replace("\r\n", "\n") if "\r" in text else text, name)  # One character is found far sooner.
-
-
-def _contents(file: BinaryIO) -> memoryview:
-    """A large file is mapped, which saves a copy."""
-    if os.fstat(file.fileno()).st_size >= _LARGE_FILE:
-        import mmap
-
-        with suppress(OSError, ValueError):
-            return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[file.tell() :]
-    return memoryview(file.read())
 
 
 def split_source(source: Source, marker: str) -> list[Source]:

@@ -42,6 +42,8 @@ def warn_of_unused_flags(arguments: Arguments) -> None:
 class PassLog(PassInstrumentation):
     """Finds the flags that only a pass could have used, since passes and scripts may run other passes."""
 
+    examines_steps = False
+
     def __init__(self) -> None:
         self.kinds: set[type[Pass]] = set()
 

@@ -51,6 +51,8 @@ class IRDumper(PassInstrumentation):
 class Timer(PassInstrumentation):
     """Adds up the time of each pass, under the pass that it is a step of."""
 
+    examines_steps = False
+
     def __init__(self) -> None:
         self.started = time.perf_counter()
         self.seconds: dict[tuple[str, ...], float] = {}

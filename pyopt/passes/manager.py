@@ -20,6 +20,9 @@ _MANY_OPS = 1500
 class PassInstrumentation:
     """Is told of each pass that runs, the steps of a larger pass included."""
 
+    examines_steps = True
+    """Whether it is there to look into the passes. Then each step is verified, however large the module."""
+
     def before(self, step: Pass, op: Operation) -> None:
         pass
 
@@ -35,7 +38,7 @@ class PassManager:
         self, settings: Settings | None = None, observers: Sequence[PassInstrumentation] = (), verify_each: bool = True
     ) -> None:
         self.settings, self.observers, self.verify_each = settings or Settings(), observers, verify_each
-        self._depth, self._is_large = 0, False
+        self._depth, self._skips_steps = 0, False
         self._holders = WeightHolders()
 
     @contextmanager
@@ -82,9 +85,10 @@ class PassManager:
         try:
             step.run(op)
             self._holders.release_erased()
-            if self.verify_each and not (is_step and self._is_large):
+            if self.verify_each and not (is_step and self._skips_steps):
                 _verify_after(step, op)
-                self._is_large = is_step and len(op.walk()) > _MANY_OPS
+                is_examined = any(observer.examines_steps for observer in self.observers)
+                self._skips_steps = is_step and not is_examined and len(op.walk()) > _MANY_OPS
         except Exception as fault:
             for observer in reversed(self.observers):
                 observer.failed(step, op)

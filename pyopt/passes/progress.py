@@ -15,6 +15,7 @@ QUIET_SECONDS = 1.0
 
 
 class Progress(PassInstrumentation):
+    examines_steps = False
     shown: ClassVar[Progress | None] = None
     """The command's, which the back end's stages report to as well."""
 

@@ -10,6 +10,7 @@ from backend.test_weights import dense
 
 import pyopt
 from pyopt.backend.emit import emit
+from pyopt.passes import manager
 from pyopt.passes.base import Settings
 
 SIZE, LAYERS = 48, 10
@@ -67,3 +68,13 @@ def test_large_constants_that_differ_in_one_byte():
     type = pyopt.parse_type("tensor<100000xi8>")
     first, second, again = (pyopt.DenseElements(type, b"\1" * at + b"\2" + b"\1" * (99999 - at)) for at in (5, 6, 5))
     assert first is again and first is not second
+
+
+@pytest.mark.parametrize("is_examined", [False, True])
+def test_steps_on_a_large_module_are_verified_for_those_who_look(monkeypatch, is_examined):
+    verified = []
+    monkeypatch.setattr(manager, "_verify_after", lambda step, op: verified.append(step.name))
+    monkeypatch.setattr(manager, "_MANY_OPS", 10)
+    observers = [manager.PassInstrumentation()] if is_examined else []
+    manager.PassManager(observers=observers).run_text(pyopt.parse(network(WEIGHTS)), "convert-to-llvm")
+    assert verified[-1] == "convert-to-llvm" and ("bufferize-program" in verified) == is_examined

@@ -53,7 +53,7 @@ def test_a_resource_goes_with_its_module():
 
 @pytest.mark.parametrize("gap", [" ", "\n", "\r\n"])
 def test_later_messages_show_the_right_place(tmp_path, gap):
-    constants = [DENSE.replace("%0", f"%{number}") for number in range(4)]  # Enough for the file to be mapped.
+    constants = [DENSE.replace("%0", f"%{number}") for number in range(4)]
     text = gap.join(["func.func @main() {", *constants, '"a.b"(%3) : (' + TYPE + ") -> ()", "return }"])
     (tmp_path / "k.mlir").write_bytes(b"\xef\xbb\xbf" + text.encode())
     command = [sys.executable, "-m", "pyopt", "k.mlir", "-allow-unregistered-dialect", "--emit=llvm"]
