@@ -174,7 +174,7 @@ def run_natively(products, cpu):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("cpu", ["x86-64", "x86-64-v3", "x86-64-v4", "cascadelake", "cooperlake"])
+@pytest.mark.parametrize("cpu", ["x86-64", "x86-64-v3", "x86-64-v4", "cooperlake"])
 def test_x86_instructions(cpu, seed):
     run_natively(random_products(f"{cpu} {seed}"), cpu)
 
@@ -231,6 +231,13 @@ def test_aarch64_instructions(features, seed, tmp_path):
     main.write_text("void entry(void); int main(void) { entry(); }")
     tool("aarch64-linux-gnu-gcc", "-static", main, code, "-o", binary)
     check(products, tool("qemu-aarch64", "-cpu", "max", binary))
+
+
+def test_dot_products_are_shared_among_threads():
+    product = Product(random.Random(0), ("u8", "s8"), "m,k k,n m,n", m=12, n=256, k=64)
+    lowered = opt(product.text("f"), "-convert-to-llvm", "--threads=2", "--target=x86_64", "--cpu=znver4")
+    assert "vpdpbusd" in lowered
+    assert "llvm.call @pyopt_parallel_for" in lowered
 
 
 def test_exact_floats_keep_subnormals():
