@@ -22,6 +22,8 @@ _LEAST_POINTS = 1 << 17
 """Less work than this takes about as long as waking a thread."""
 _LEAST_BALANCE = 0.75
 """A rule of thumb: threads that are busy for this part of a loop lose less than they would in many short regions."""
+_GOOD_BALANCE = 0.9
+"""A rule of thumb: beyond this, the order of the loops matters more."""
 _GRAIN = 64
 """A share of any other kernel's loop that may be vectorized is a multiple of this, so that vectors fall alike."""
 
@@ -134,19 +136,23 @@ def _split_loop(loop: scf.ForOp, threads: int) -> None:
 def _split_kernel(kernel: Kernel, threads: int) -> None:
     main = kernel.main
     multiples = _multiples(main)
-    # An outer loop of unknown length is often over a batch, which may be of one.
-    sizes = [
-        size if size != DYNAMIC else math.inf if loop in main.parallel_loops[-2:] else threads
-        for loop, size in enumerate(main.known_loop_ranges)
-    ]
     if multiples:
         # The first loop that keeps all the threads about equally busy, or else the one that comes nearest.
-        loop = max(multiples, key=lambda loop: min(sizes[loop] / multiples[loop], 2 * threads))
+        loop = max(multiples, key=lambda loop: min(_balance(main, loop, multiples[loop], threads), _GOOD_BALANCE))
         if kernel.prologue:
             kernel.first.move_before(main)
         builder = Builder(kernel.first)
         share = _share(builder, extents_of(builder, main)[loop], threads, multiples[loop])
         tile_kernel(kernel, {loop: share}, parallel=True)
+
+
+def _balance(main: linalg.GenericOp, loop: int, multiple: int, threads: int) -> float:
+    """The part of their time for which the threads are busy if they share this loop."""
+    size = main.known_loop_ranges[loop]
+    if size == DYNAMIC:  # An outer loop is often over a batch, which may be of one.
+        return 1 if loop in main.parallel_loops[-2:] else _LEAST_BALANCE
+    share = threads * multiple
+    return size / (max(1, -(-size // share)) * share)
 
 
 def _multiples(main: linalg.GenericOp) -> dict[int, int]:
