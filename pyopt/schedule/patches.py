@@ -75,7 +75,7 @@ class Patch:
         return self.rows[far], distance(self.access, point) - self.lowest
 
     def read(self, point: Steps) -> Value:
-        """A scalar, if the operand is the same in all lanes."""
+        """A scalar, if the operand is the same in several lanes."""
         if not isinstance(self.access.value.type, MemRefType):
             return self.access.value
         place = self._place(point)
@@ -86,7 +86,7 @@ class Patch:
     def _load(self, row: Value, at: int) -> Value:
         builder, element = self.builder, row.memref_type.element
         wanted = [at + lane for lane in self.lanes]
-        if not any(self.lanes):
+        if len(self.lanes) > 1 and not any(self.lanes):
             return builder(memref.LoadOp(row, [arith.constant(builder, at)]))
         if not is_near(wanted):
             elements = [builder(memref.LoadOp(row, [arith.constant(builder, each)])) for each in wanted]

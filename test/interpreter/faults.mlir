@@ -180,6 +180,9 @@ func.func @main() {
   %v = vector.load %m[%zero, %zero] : memref<2x3xf32>, vector<6xf32>
   %six = arith.constant 6 : index
   %t = tensor.empty(%six) : tensor<?xf32>
+  %at_the_end = tensor.extract_slice %t[%six] [%zero] [1] : tensor<?xf32> to tensor<?xf32>
+  // expected-warning @+1 {{not specified for an empty slice that starts outside its source}}
+  %beyond = tensor.extract_slice %t[7] [%zero] [1] : tensor<?xf32> to tensor<?xf32>
   // expected-warning @+1 {{not specified for an output shape of 6x2 and a source of 6}}
   %rows = tensor.expand_shape %t [[0, 1]] output_shape [%six, 2] : tensor<?xf32> into tensor<?x2xf32>
   %static = tensor.cast %rows : tensor<?x2xf32> to tensor<3x2xf32>

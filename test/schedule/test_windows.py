@@ -247,6 +247,11 @@ def test_winograd(seed, cpu):
     layer.check(cpu, seed, 1e-5 if layer.element == "f32" else 1e-13)
 
 
+def test_winograd_with_one_lane_left_over():
+    sizes = {"n": 1, "g": 1, "f": 65, "c": 65, "i": 3, "j": 3, "h": 16, "w": 16}
+    Layer(sizes, LAST, is_constant=True).check(None, 0, 1e-5)
+
+
 def winograd_layer(size, **options):
     return Layer(
         {"n": 1, "g": 1, "f": 64, "c": 64, "i": 3, "j": 3, "h": size, "w": size}, LAST, is_constant=True, **options

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from pyopt.dialects.common.shaped.reshapes import Collapse, Expand
 from pyopt.dialects.common.shaped.sizes import Dim, Rank
@@ -26,6 +27,14 @@ def rank(op: Rank, machine: Machine) -> int:
 
 def box_of(machine: Machine, op: Slice) -> tuple[list[int], list[int], list[int]]:
     return machine.integers(op.mixed_offsets), machine.integers(op.mixed_sizes), machine.integers(op.mixed_strides)
+
+
+def box_within(machine: Machine, op: Slice, shape: Sequence[int]) -> tuple[list[int], list[int], list[int]]:
+    """An empty slice touches nothing, but MLIR lets it start no further out than the end."""
+    offsets, sizes, strides = box_of(machine, op)
+    if any(size == 0 and not 0 <= offset <= limit for offset, size, limit in zip(offsets, sizes, shape)):
+        machine.tolerate("an empty slice that starts outside its source")
+    return offsets, sizes, strides
 
 
 def collapsed_sizes(machine: Machine, op: Collapse) -> tuple[int, ...]:

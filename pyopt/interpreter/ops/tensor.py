@@ -24,7 +24,7 @@ from pyopt.interpreter.data import (
     to_numbers,
 )
 from pyopt.interpreter.machine import Machine, interprets
-from pyopt.interpreter.ops.shapes import box_of, collapsed_sizes, expanded_sizes
+from pyopt.interpreter.ops.shapes import box_of, box_within, collapsed_sizes, expanded_sizes
 from pyopt.ir import Operation, Value, bit_width, element_type
 
 
@@ -110,7 +110,8 @@ def insert(op: tensor.InsertOp, machine: Machine) -> Array:
 
 @interprets(tensor.ExtractSliceOp)
 def extract_slice(op: tensor.ExtractSliceOp, machine: Machine) -> Array:
-    source, (offsets, sizes, strides) = machine.array(op.source), box_of(machine, op)
+    source = machine.array(op.source)
+    offsets, sizes, strides = box_within(machine, op, source.shape)
     part = source[box_slices(offsets, machine.reserve(sizes), strides, source.shape)]
     return as_array(np.squeeze(part, tuple(op.dropped_dims)))
 

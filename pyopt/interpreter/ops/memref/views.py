@@ -9,7 +9,7 @@ from pyopt.dialects import memref
 from pyopt.interpreter.data import Datum, check_box, index_bits, require, scalar_width, to_numbers
 from pyopt.interpreter.machine import Machine, interprets
 from pyopt.interpreter.memory import MemRef, row_major, storage_bits
-from pyopt.interpreter.ops.shapes import box_of, collapsed_sizes, expanded_sizes
+from pyopt.interpreter.ops.shapes import box_of, box_within, collapsed_sizes, expanded_sizes
 from pyopt.ir import DYNAMIC, MemRefType, Operation, Type, Value, bit_width, compatible_shapes
 
 
@@ -46,7 +46,8 @@ def cast(op: Operation, machine: Machine) -> list[Datum]:
 
 @interprets(memref.SubViewOp)
 def subview(op: memref.SubViewOp, machine: Machine) -> MemRef:
-    source, (offsets, sizes, steps) = strided(machine, op.source), box_of(machine, op)
+    source = strided(machine, op.source)
+    offsets, sizes, steps = box_within(machine, op, source.sizes)
     check_box(offsets, sizes, steps, source.sizes)
     kept = sorted(set(range(len(sizes))) - op.dropped_dims)
     view = source._replace(
