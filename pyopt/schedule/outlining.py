@@ -13,8 +13,8 @@ from pyopt.ir import UNIT, Block, Builder, FunctionType, Operation, Symbols, Val
 from pyopt.ir.symbols import nearest_table
 from pyopt.passes import Option
 from pyopt.passes.base import TuningPass
+from pyopt.schedule.contractions.plan import PLAN
 from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE, WINDOW, Kernel
-from pyopt.schedule.plan import PLAN
 from pyopt.transforms.general.equivalence import structure_key
 
 _UNIT = "schedule.outline"

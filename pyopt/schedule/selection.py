@@ -12,10 +12,10 @@ from pyopt.ir.affine import Const, Dim
 from pyopt.ir.affine_simplify import linear_coefficients
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
+from pyopt.schedule.convolutions.windows import has_window
 from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE
 from pyopt.schedule.lookups import LOOKUPS, tables_of
 from pyopt.schedule.overlap import FROM_TENSORS, doubts_about, guard
-from pyopt.schedule.windows import has_window
 from pyopt.transforms.linalg.generalize import generalize
 from pyopt.transforms.linalg.operands import erase_inputs
 from pyopt.transforms.linalg.vectorization import can_vectorize_body, is_lane_type

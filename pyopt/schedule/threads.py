@@ -13,9 +13,9 @@ from pyopt.dialects.scf import building
 from pyopt.ir import DYNAMIC, UNIT, Builder, Mixed, Operation
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
+from pyopt.schedule.contractions.plan import Plan
 from pyopt.schedule.costs import FUNCTION_COST, is_function
 from pyopt.schedule.kernels import Kernel, extents_of, kernels_in, tile_kernel
-from pyopt.schedule.plan import Plan
 from pyopt.transforms.loops.coalescing import coalesce_scf
 
 _LEAST_POINTS = 1 << 17

@@ -7,7 +7,7 @@ import pytest
 
 import pyopt
 from pyopt.passes.target import Target
-from pyopt.schedule import strips
+from pyopt.schedule.convolutions import strips
 
 
 class Network:

@@ -10,9 +10,9 @@ from pyopt.ir import Operation, Value, VectorType, bf16, f16, f32, f64
 from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
-from pyopt.schedule.exponents import BELOW_MAXIMUM
 from pyopt.schedule.polynomials import error_functions, exponentials, logarithms, powers, trigonometry
 from pyopt.schedule.polynomials.arithmetic import Arithmetic
+from pyopt.schedule.rows.exponents import BELOW_MAXIMUM
 from pyopt.transforms.math.powers import by_squaring, half_power
 
 Approximation = Callable[..., Value]

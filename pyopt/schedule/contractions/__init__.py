@@ -1,0 +1,1 @@
+"""Matmul-like kernels on buffers: a plan, cache blocks, packed operands and register tiles."""

@@ -1,0 +1,1 @@
+"""Rewrites of the ops on tensors: constants, fusion, reshapes, and where each result goes."""

@@ -1,0 +1,1 @@
+"""Chains of ops on tensors that work row by row, such as a softmax, a norm or attention."""
