@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from pyopt.dialects import arith, linalg, scf, vector
+from pyopt.dialects import linalg, scf, vector
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.common.mixed import simplified
 from pyopt.dialects.scf import building
@@ -111,18 +111,11 @@ def _coalesce(nest: Sequence[scf.ForOp]) -> scf.ForOp:
     return nest[0]
 
 
-def _count(builder: Builder, end: Mixed, step: Mixed) -> Mixed:
-    end = index_math.maximum(builder, end, 0)
-    if isinstance(step, int):
-        return index_math.divide_up(builder, end, step)
-    return builder(arith.CeilDivSIOp(arith.as_value(builder, end), step))
-
-
 def _split_loop(loop: scf.ForOp, threads: int) -> None:
     """Its scratch buffers can then be hoisted to once a share."""
     builder, start, end = Builder(loop), simplified(loop.lower_bound), loop.upper_bound
     step = simplified(loop.step)
-    trips = _count(builder, index_math.subtract(builder, simplified(end), start), step)
+    trips = index_math.count_trips(builder, start, simplified(end), step)
     share = index_math.multiply(builder, _share(builder, trips, threads, 1), step)
     outer = building.empty_loop(builder, start, end, share)
     outer.attrs[scf.INDEPENDENT] = UNIT

@@ -33,7 +33,7 @@ def multiply(builder: Builder, a: Mixed, b: Mixed) -> Mixed:
     return 0 if 0 in (a, b) else a if b == 1 else b if a == 1 else _binary(builder, arith.MulIOp, operator.mul, a, b)
 
 
-def divide(builder: Builder, a: Mixed, b: int) -> Mixed:
+def divide(builder: Builder, a: Mixed, b: Mixed) -> Mixed:
     """Rounds down a number that is not negative."""
     return a if b == 1 else _binary(builder, arith.DivUIOp, operator.floordiv, a, b)
 
@@ -42,8 +42,17 @@ def round_down(builder: Builder, a: Mixed, b: int) -> Mixed:
     return multiply(builder, divide(builder, a, b), b)
 
 
-def divide_up(builder: Builder, a: Mixed, b: int) -> Mixed:
-    return divide(builder, add(builder, a, b - 1), b)
+def divide_up(builder: Builder, a: Mixed, b: Mixed) -> Mixed:
+    return divide(builder, add(builder, a, subtract(builder, b, 1)), b)
+
+
+def divide_with_rest(builder: Builder, a: Mixed, b: Mixed) -> tuple[Mixed, Mixed]:
+    quotient = divide(builder, a, b)
+    return quotient, 0 if b == 1 else subtract(builder, a, multiply(builder, quotient, b))
+
+
+def count_trips(builder: Builder, lower: Mixed, upper: Mixed, step: Mixed) -> Mixed:
+    return divide_up(builder, maximum(builder, subtract(builder, upper, lower), 0), step)
 
 
 def maximum(builder: Builder, a: Mixed, b: Mixed) -> Mixed:

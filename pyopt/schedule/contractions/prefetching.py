@@ -31,11 +31,7 @@ class Prefetcher:
         """How many elements of the next block are fetched in each step of a tile."""
         if plan.streams:
             count = index_math.maximum(builder, self.product(self.row_tiles), 1)
-            self.share = (
-                -(-plan.columns // count)
-                if isinstance(count, int)
-                else builder(arith.CeilDivUIOp(arith.constant(builder, plan.columns), count))
-            )
+            self.share = index_math.divide_up(builder, plan.columns, count)
 
     def fetch(self, buffer: Value, subscripts: list[Value]) -> None:
         op = memref.PrefetchOp(buffer, subscripts, is_write=False, locality_hint=_INTO_L2, is_data_cache=True)

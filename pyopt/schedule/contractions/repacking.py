@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from itertools import takewhile
 
 from pyopt.define import ViewLike
-from pyopt.dialects import arith, memref, scf
+from pyopt.dialects import memref, scf
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.scf import building
 from pyopt.ir import READ, Builder, Mixed, Operation, Value, bit_width, i8
@@ -110,7 +110,7 @@ def _hoist(
     bounds = [[copied(each) for each in (inner.lower_bound, inner.upper_bound, inner.step)] for inner in between]
     strides: list[Mixed] = [-(-type.count * -(-bit_width(type) // 8) // LINE_BYTES) * LINE_BYTES]
     for lower, upper, step in reversed(bounds):
-        strides.insert(0, index_math.multiply(builder, strides[0], _trips(builder, lower, upper, step)))
+        strides.insert(0, index_math.multiply(builder, strides[0], index_math.count_trips(builder, lower, upper, step)))
     store = builder(memref.AllocOp.build([strides[0]], i8, alignment=LINE_BYTES))
     Builder().move_after(loop).insert(memref.DeallocOp(store))
 
@@ -118,7 +118,9 @@ def _hoist(
         shift: Mixed = 0
         for counter, (lower, _, step), stride in zip(counters, bounds, strides[1:]):
             shift = index_math.add(
-                builder, shift, index_math.multiply(builder, _trips(builder, lower, counter, step), stride)
+                builder,
+                shift,
+                index_math.multiply(builder, index_math.count_trips(builder, lower, counter, step), stride),
             )
         return builder(memref.ViewOp(store, *index_math.values(builder, [shift]), [], type=type))
 
@@ -134,8 +136,3 @@ def _hoist(
         op.erase()
     rewriter = Rewriter(scratch)
     rewriter.replace(scratch, slot(rewriter, [inner.induction_variable for inner in between]))
-
-
-def _trips(builder: Builder, lower: Value, upper: Mixed, step: Value) -> Value:
-    length = index_math.maximum(builder, index_math.subtract(builder, upper, lower), 0)
-    return builder(arith.CeilDivSIOp(arith.as_value(builder, length), step))

@@ -17,7 +17,7 @@ from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
 from pyopt.schedule.convolutions.windows import image_of, slides_of
-from pyopt.schedule.graph.borders import is_plain_pad
+from pyopt.schedule.graph.borders import copied, is_plain_pad
 from pyopt.schedule.graph.destinations import is_fill
 from pyopt.transforms.linalg.tiling import slice_of, tile_of
 
@@ -81,7 +81,8 @@ def _tile(
 
     def one_tile(numbers: list[Mixed], carried: Sequence[Value]) -> list[Value]:
         starts = [index_math.multiply(rewriter, number, step) for number, step in zip(numbers, steps)]
-        image = _copied(rewriter, slice_of(rewriter, pad.source, *planes_of(pad.source, starts)))
+        planes = slice_of(rewriter, pad.source, *planes_of(pad.source, starts))
+        image = copied(rewriter, planes, planes.tensor_type.shape)
         padded = rewriter(tensor.PadOp.build(image, pad.static_low, pad.static_high, pad.padding_outside(rewriter)))
         offsets, box = planes_of(carried[0], starts)
         tile = slice_of(rewriter, carried[0], offsets, box)
@@ -97,11 +98,3 @@ def _tile(
     if isinstance(result.op, scf.ForOp):
         result.op.attrs[scf.INDEPENDENT] = UNIT
     rewriter.replace(chain[-1], result)
-
-
-def _copied(rewriter: Rewriter, value: Value) -> Value:
-    """A generic, so that it can be made to write inside the padding."""
-    type = value.tensor_type
-    maps, iterators = [AffineMap.identity(type.rank)] * 2, [linalg.PARALLEL] * type.rank
-    empty = rewriter(tensor.EmptyOp.build(type.shape, type.element))
-    return rewriter(linalg.GenericOp.build([value], [empty], maps, iterators, lambda _, args: args[0]))

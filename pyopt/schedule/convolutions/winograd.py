@@ -70,11 +70,6 @@ def _row_major(loops: Sequence[int], sizes: Sequence[int]) -> dict[int, Mixed]:
     return {loop: math.prod(sizes[at + 1 :]) for at, loop in enumerate(loops)}
 
 
-def _divided(builder: Builder, number: Mixed, by: int) -> tuple[Mixed, Mixed]:
-    quotient = index_math.divide(builder, number, by)
-    return quotient, 0 if by == 1 else index_math.subtract(builder, number, index_math.multiply(builder, quotient, by))
-
-
 def _transformed_weights(filter: Access, plan: WinogradPlan, symbols: Symbols) -> Access | None:
     """G g Gᵀ for each filter g. None unless all of that is finite: an infinity would spoil whole tiles."""
     import numpy as np
@@ -166,8 +161,8 @@ class _Convolution:
         for loop in reversed(self.roles.pixels):
             (span, tiles), at = plan.cut(loop), number
             if loop != self.roles.pixels[0]:
-                number, at = _divided(builder, number, plan.tiles_along(loop))
-            spans, within = _divided(builder, at, tiles)
+                number, at = index_math.divide_with_rest(builder, number, plan.tiles_along(loop))
+            spans, within = index_math.divide_with_rest(builder, at, tiles)
             start = own[loop] = index_math.multiply(builder, spans, span)
             if plan.sizes[loop] % span:
                 start = index_math.minimum(builder, start, plan.sizes[loop] - span)

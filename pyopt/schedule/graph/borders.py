@@ -33,7 +33,7 @@ class PadInPlace(TuningPass, name="schedule-pad-in-place"):
                 continue
             if _origin(pad.source) is None and math.prod(likely(pad.source.tensor_type.shape)) >= _LEAST_COPIED:
                 builder = Builder(pad)
-                pad.source = _copied(builder, pad.source, tensor.sizes_of(builder, pad.source))
+                pad.source = copied(builder, pad.source, tensor.sizes_of(builder, pad.source))
             if (empty := _origin(pad.source)) and empty.parent is pad.parent:
                 _pad_in_place(pad, empty)
         erase_dead_ops(op)
@@ -73,13 +73,13 @@ def _join_in_place(concat: tensor.ConcatOp) -> None:
             builder.move_to(concat)
         offsets = _with([0] * type.rank, dim, sum(widths[:at]))
         box = offsets, _with(sizes, dim, widths[at]), [1] * type.rank
-        part = parts[at] if at in makers and parts[at].has_one_use else _copied(builder, parts[at], box[1])
+        part = parts[at] if at in makers and parts[at].has_one_use else copied(builder, parts[at], box[1])
         whole = builder(tensor.InsertSliceOp.build(part, whole, *box))
     Rewriter(concat).replace(concat, whole)
 
 
-def _copied(builder: Builder, value: Value, sizes: Sequence[Mixed]) -> Value:
-    """By a generic, which threads can share, unlike the copy that bufferization would make."""
+def copied(builder: Builder, value: Value, sizes: Sequence[Mixed]) -> Value:
+    """By a generic, which can write inside a padding and which threads can share, unlike bufferization's copy."""
     empty, maps = builder(tensor.EmptyOp.build(sizes, value.tensor_type.element)), [AffineMap.identity(len(sizes))] * 2
     return builder(linalg.GenericOp.build([value], [empty], maps, [linalg.PARALLEL] * len(sizes), lambda b, x: x[0]))
 

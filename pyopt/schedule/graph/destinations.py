@@ -9,6 +9,9 @@ from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
 from pyopt.transforms.linalg.operands import empty_like, erase_inputs
 
+_MOST_UPDATES = 8
+"""How far back along updates in place a tensor is followed."""
+
 
 def is_fill(op: Operation | None) -> bool:
     """Whether an op sets a whole tensor to one value."""
@@ -101,7 +104,7 @@ def _is_spare(op: linalg.GenericOp, at: int) -> bool:
 
 def _is_fresh(value: Value) -> bool:
     """Whether the tensor's buffer is surely one that may be written: that of a `tensor.empty`."""
-    for _ in range(8):
+    for _ in range(_MOST_UPDATES):
         if not isinstance(value.op, linalg.GenericOp):
             break
         value = value.op.tied_init(value)

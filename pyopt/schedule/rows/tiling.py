@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from pyopt.dialects import arith, linalg, scf, tensor
+from pyopt.dialects import linalg, scf, tensor
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.scf import building
 from pyopt.ir import DYNAMIC, UNIT, Builder, Mixed, Operation, Value, bit_width
@@ -77,7 +77,7 @@ class _Fusion:
         room = target.l1_bytes // _BLOCKS_IN_CACHE
         if not isinstance(row_bytes, int):
             divisor = index_math.maximum(self.rewriter, row_bytes, 1)
-            count = self.rewriter(arith.DivUIOp(*index_math.values(self.rewriter, [room // least, divisor])))
+            count = index_math.divide(self.rewriter, room // least, divisor)
             step = index_math.multiply(self.rewriter, index_math.maximum(self.rewriter, count, 1), least)
             return {**dict.fromkeys(range(innermost), 1), innermost: step}
         fitting = max(room // row_bytes, least)
@@ -114,7 +114,7 @@ class _Fusion:
     def tile(self, steps: Mapping[int, Mixed]) -> None:
         """One loop runs over the blocks along all axes, so that any number of threads can share it."""
         rewriter, last = self.rewriter, self.chain.last
-        counts = [_block_count(rewriter, self.rows[axis], step) for axis, step in steps.items()]
+        counts = [index_math.divide_up(rewriter, self.rows[axis], step) for axis, step in steps.items()]
         whole = last.outputs[0]
         if whole.op in self.extents or not last.reads(len(last.inputs)):
             whole = self.empty(last, self.extents[last])
@@ -192,18 +192,11 @@ def _round_step(fitting: int, extent: Mixed, least: int) -> int:
     return next((step for step in even if isinstance(extent, int) and extent % step == 0), power)
 
 
-def _block_count(builder: Builder, extent: Mixed, step: Mixed) -> Mixed:
-    if isinstance(step, int):
-        return index_math.divide_up(builder, extent, step)
-    return builder(arith.CeilDivUIOp(arith.as_value(builder, extent), step))
-
-
 def _delinearize(builder: Builder, number: Mixed, counts: Sequence[Mixed]) -> list[Mixed]:
     if number == 0:
         return [0] * len(counts)
     positions: list[Mixed] = []
     for count in reversed(counts[1:]):
-        operands = index_math.values(builder, [number, count])
-        positions.insert(0, builder(arith.RemUIOp(*operands)))
-        number = builder(arith.DivUIOp(*operands))
+        number, position = index_math.divide_with_rest(builder, number, count)
+        positions.insert(0, position)
     return [number, *positions]
