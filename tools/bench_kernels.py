@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ.pop("OPENBLAS_CORETYPE", None)  # Either would keep OpenBLAS from its best kernels.
+os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 import numpy as np
 
