@@ -75,7 +75,7 @@ def _int8_product() -> Case:
 
 
 MODELS: dict[str, Callable[[], Case]] = {
-    each.__name__: each for each in (minilm, distilgpt2, resnet50, mobilenetv2, vit_tiny)
+    each.__name__.replace("_", "-"): each for each in (minilm, distilgpt2, resnet50, mobilenetv2, vit_tiny)
 }
 LAYERS: dict[str, Callable[[], Case]] = {
     "softmax 12x128x128": partial(_function, partial(torch.softmax, dim=-1), (1, 12, 128, 128)),

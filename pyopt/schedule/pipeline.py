@@ -6,12 +6,21 @@ from pyopt.dialects import linalg
 from pyopt.ir import UNIT, Operation
 from pyopt.passes import Pass
 from pyopt.passes.base import TuningPass
+from pyopt.schedule.contractions.plan import PLAN
+from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE, WINDOW
 from pyopt.schedule.overlap import FROM_TENSORS
 from pyopt.transforms.arith.fastmath import drop_fastmath
 
 
 def _run_steps(outer: Pass, op: Operation, steps: str) -> None:
     outer.run_pipeline(op, ",".join(f"schedule-{step}" for step in steps.split()))
+
+
+def _forget_plans(root: Operation) -> None:
+    """IR that was kept from halfway through is scheduled afresh. Its marks would mislead the steps that it has had."""
+    for op in root.walk():
+        for mark in (MAIN, PROLOGUE, EPILOGUE, WINDOW, PLAN) if op.attrs else ():
+            op.attrs.pop(mark, None)
 
 
 class ScheduleTensors(TuningPass, name="schedule-tensors"):
@@ -36,6 +45,7 @@ class ScheduleBuffers(TuningPass, name="schedule-buffers"):
         if any(each.dialect == "linalg" for each in op.walk()):
             if self.settings.exact_floats:
                 drop_fastmath(op)
+            _forget_plans(op)
             _run_steps(self, op, "select-kernels enclose-kernels winograd plan-windows")
             _run_steps(self, op, "simplify-views plan-contractions distribute")
             _run_steps(self, op, "tile-contractions pack-contractions hoist-packing outline-kernels")
