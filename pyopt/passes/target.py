@@ -174,8 +174,7 @@ def _probe(triple: str, cpu: str, features: str) -> tuple[str, list[str]]:
     """
     from pyopt.passes.child import in_child
 
-    names = _ON_REQUEST[triple.split("-")[0]]
-    outcome = in_child(lambda: (_compile_probe(triple, cpu, features), implied_features(triple, cpu, features, names)))
+    outcome = in_child(partial(_ask_llvm, triple, cpu, features))
     if outcome.value is not None and not outcome.errors:
         return outcome.value
     listing = in_child(partial(_compile_probe, triple, "help", "")).errors
@@ -188,6 +187,11 @@ def _probe(triple: str, cpu: str, features: str) -> tuple[str, list[str]]:
                 raise Error(f"unknown {kind} '{name}' for target '{triple}'{advice}")
     reason = outcome.errors.strip().partition("\n")[0].rpartition(": ")[2]
     raise Error(f"cannot generate code for '{triple}' with CPU '{cpu}' and these features: {reason}")
+
+
+def _ask_llvm(triple: str, cpu: str, features: str) -> tuple[str, list[str]]:
+    names = _ON_REQUEST[triple.split("-")[0]]
+    return _compile_probe(triple, cpu, features), implied_features(triple, cpu, features, names)
 
 
 def _compile_probe(triple: str, cpu: str, features: str) -> str:

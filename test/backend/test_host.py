@@ -54,6 +54,13 @@ sys.setswitchinterval(1e-5)
 with ThreadPoolExecutor(4) as pool: list(pool.map(works, range(4)))""")
 
 
+def test_a_named_cpu_in_a_process_with_threads():
+    run("""
+from concurrent.futures import ThreadPoolExecutor
+from pyopt.passes.target import Target
+with ThreadPoolExecutor(1) as pool: assert "i8mm" in pool.submit(Target.resolve, "aarch64", "neoverse-v2").result().extensions""")
+
+
 def test_weights_far_from_the_code():
     run("""
 import mmap
