@@ -19,7 +19,7 @@ _ACTIVATIONS = (
     f"{_ONE}; arith.negf %t0 : T; arith.maximumf %x0, %t1 : T; arith.minimumf %t2, %t0 : T; %t3",
     f"{_ONE}; arith.negf %x0 : T; math.exp %t1 : T; arith.addf %t2, %t0 : T; arith.divf %x0, %t3 : T; %t4",
     f"{_HALF}; math.erf %x0 : T; arith.addf %t1, %t0 : T; arith.mulf %t2, %x0 : T; %t3",
-    f"{_HALF}; math.absf %x0 : T; arith.addf %t1, %t0 : T; math.powf %t2, %t0 : T; %t3",
+    "arith.constant 0.75 : T; math.absf %x0 : T; arith.addf %t1, %t0 : T; math.powf %t2, %t0 : T; %t3",
     "math.tanh %x0 : T; math.expm1 %t0 : T; %t1",
     "math.absf %x0 : T; math.log1p %t0 : T; %t1",
     *(f"math.{function} %x0 : T; %t0" for function in ("tanh", "sin", "cos", "atan", "erfc")),
