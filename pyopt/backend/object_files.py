@@ -9,8 +9,8 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pyopt.backend.weights import CACHE_LINE, Slot, Weights, aligned
-from pyopt.passes.target import Target
+from pyopt.backend.weights import Slot, Weights, aligned
+from pyopt.passes.target import LINE_BYTES, Target
 
 Chunks = list[bytes | memoryview]
 """A file in pieces, so that nothing large is copied to join them."""
@@ -103,7 +103,7 @@ def _appended(code: bytes, weights: Weights) -> Iterator[bytes | memoryview]:
         name = code[names.offset + old.name : code.index(0, names.offset + old.name)]
         if name.startswith(_ZEROS) and _OURS in name:
             slot, data = entries[int(name.rpartition(b".")[2])]
-            offset = aligned(end, CACHE_LINE)
+            offset = aligned(end, LINE_BYTES)
             flags = old.flags & ~_WRITABLE if slot.is_constant else old.flags
             new = old._replace(name=old.name + len(_ZEROS), type=_PROGBITS, flags=flags, offset=offset)
             layout.pack_into(head, table + index * step, *new)

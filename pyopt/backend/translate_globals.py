@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from pyopt.backend.object_files import reserve
 from pyopt.backend.spelling import Untranslatable, aggregate_text, constant_text, dense, scalar_text, type_text
 from pyopt.backend.unit import global_name, quote, quote_bytes
-from pyopt.backend.weights import CACHE_LINE, LEAST_BYTES, Slot
+from pyopt.backend.weights import LEAST_BYTES, Slot
 from pyopt.dialects import llvm
 from pyopt.dialects.llvm.types import innermost, member_type, scalar_count
 from pyopt.ir import (
@@ -26,6 +26,7 @@ from pyopt.ir import (
     VectorType,
 )
 from pyopt.ir.dense import scalar_part, storage_bytes
+from pyopt.passes.target import LINE_BYTES
 
 if TYPE_CHECKING:
     from pyopt.backend.translate import Translator
@@ -72,7 +73,7 @@ def global_text(op: llvm.GlobalOp, name: str, translator: Translator) -> str:
         elif size and (not numbers.is_splat or any(numbers.data)):
             data = numbers.data * (size // len(numbers.data))
             if size >= LEAST_BYTES and not translator.spells_weights and _is_ordinary(op):
-                return _weights_text(op, Slot(name, size, max(alignment, CACHE_LINE), is_constant), data, translator)
+                return _weights_text(op, Slot(name, size, max(alignment, LINE_BYTES), is_constant), data, translator)
             value = "c" + quote_bytes(data)
         is_constant &= not is_huge_splat
         if size > _FAR_AWAY and translator.unit.target.architecture == "x86_64" and not translator.is_hosted:

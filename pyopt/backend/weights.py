@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 LEAST_BYTES = 4096
 """A smaller global stays in the text, where LLVM can fold its elements into the code."""
-CACHE_LINE = 64
 _HUGE_PAGE = 2 << 20
 
 

@@ -81,8 +81,7 @@ class AffineMap(Attribute):
 
     def is_projected_permutation_with_zeros(self) -> bool:
         """Like `is_projected_permutation`, but a 0 may stand in for a dimension that was left out."""
-        picked = [result for result in self.results if result is not Const(0)]
-        return not self.num_symbols and len(self.results) <= self.num_dims and self._picks_distinct_dims(picked)
+        return len(self.results) <= self.num_dims and self.is_direct
 
     @property
     def is_direct(self) -> bool:

@@ -50,8 +50,23 @@ class Kernel(NamedTuple):
     def last(self) -> Operation:
         return self.epilogue.outermost if self.epilogue else self.main
 
+    @property
+    def ops_by_mark(self) -> dict[str, linalg.GenericOp]:
+        parts = (PROLOGUE, self.prologue), (EPILOGUE, self.epilogue)
+        return {MAIN: self.main, **{mark: part.op for mark, part in parts if part}}
+
+    @property
+    def ops(self) -> list[linalg.GenericOp]:
+        """The main one first."""
+        return list(self.ops_by_mark.values())
+
+    @property
+    def outermost_ops(self) -> list[Operation]:
+        """In the order of their block."""
+        return list(dict.fromkeys((self.first, self.main, self.last)))
+
     def erase(self) -> None:
-        for op in dict.fromkeys((self.first, self.main, self.last)):
+        for op in self.outermost_ops:
             op.erase()
 
 

@@ -44,8 +44,7 @@ def _is_nest(op: Operation) -> bool:
 def _enclose(nest: Operation) -> None:
     ops = [nest]
     if isinstance(nest, linalg.GenericOp) and MAIN in nest.attrs:
-        kernel = Kernel.around(nest)
-        ops = list(dict.fromkeys((kernel.first, nest, kernel.last)))
+        ops = Kernel.around(nest).outermost_ops
     body = Block()
     Builder(ops[-1]).insert(scf.ExecuteRegionOp(region=body, attrs={_UNIT: UNIT}))
     for op in ops:

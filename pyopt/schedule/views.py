@@ -78,7 +78,7 @@ def simplify_views(kernel: Kernel, parallel_order: Sequence[int] | None = None) 
     """The parallel loops come first: in the order given, or else in that of the first output's memory."""
     main, rewriter = kernel.main, Rewriter(kernel.last)
     extents = extents_of(rewriter, main)
-    ops, accesses = _ops_by_mark(kernel), accesses_of(rewriter, kernel)
+    ops, accesses = kernel.ops_by_mark, accesses_of(rewriter, kernel)
     parallel, reductions = (
         [loop for loop in loops if extents[loop] != 1] for loops in (main.parallel_loops, main.reduction_loops)
     )
@@ -105,15 +105,10 @@ def simplify_views(kernel: Kernel, parallel_order: Sequence[int] | None = None) 
     return Kernel.around(main)
 
 
-def _ops_by_mark(kernel: Kernel) -> dict[str, linalg.GenericOp]:
-    parts = (PROLOGUE, kernel.prologue), (EPILOGUE, kernel.epilogue)
-    return {MAIN: kernel.main, **{mark: part.op for mark, part in parts if part}}
-
-
 def accesses_of(builder: Builder, kernel: Kernel) -> dict[str, list[Access]]:
     """By the mark of each of a kernel's ops: how the loops of the main one move through its operands."""
     main, accesses = kernel.main, {}
-    for mark, op in _ops_by_mark(kernel).items():
+    for mark, op in kernel.ops_by_mark.items():
         # A prologue or epilogue has loops of its own, which its output relates to the kernel's.
         to_own = (
             AffineMap.identity(main.num_loops)

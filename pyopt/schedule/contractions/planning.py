@@ -77,7 +77,7 @@ def _order_loops(kernel: Kernel) -> linalg.GenericOp:
 
 def _add_row_loop(kernel: Kernel) -> None:
     """Makes the product of a vector and a matrix that of a matrix of one row."""
-    for op in (kernel.main, *(part.op for part in (kernel.prologue, kernel.epilogue) if part)):
+    for op in kernel.ops:
         builder, loops = Builder(op), range(op.num_loops + 1)
         extents = [1, *extents_of(builder, op)]
         maps = [map.compose(AffineMap.of_dims(len(loops), loops[1:])) for map in op.indexing_maps]
@@ -95,7 +95,7 @@ def _bypass_for_one_row(kernel: Kernel) -> None:
     is_only_row_loop = [loop for loop in main.parallel_loops if loop in main.input_maps[1].unused_dims] == [m]
     if main.known_loop_ranges[m] != DYNAMIC or not is_only_row_loop:
         return
-    builder, ops = Builder(kernel.first), list(dict.fromkeys((kernel.first, main, kernel.last)))
+    builder, ops = Builder(kernel.first), kernel.outermost_ops
     is_one_row = index_math.compare(builder, "eq", extents_of(builder, main)[m], 1)
     choice = builder.insert(scf.IfOp.build(is_one_row, with_else=True))
     first_row = [0 if loop == m else None for loop in range(main.num_loops)]

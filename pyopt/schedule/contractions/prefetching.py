@@ -41,7 +41,7 @@ class Prefetcher:
         """The output of the tile below, and what its prologue and epilogue read."""
         if not self.plan.prefetches:
             return
-        parts = [part.op for part in (self.kernel.prologue, self.kernel.epilogue) if part]
+        _, *parts = self.kernel.ops
         inputs = [(op.inputs[at], map) for op in parts for at, map in enumerate(op.input_maps) if op.reads(at)]
         with building.loop(self.builder, rows, 2 * rows) as row:
             below = corner.moved(self.m, row)

@@ -15,7 +15,7 @@ from pyopt.ir import Builder, Mixed, Operation, Value
 from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.schedule.convolutions.patches import Patch, Steps, distance, has_static_strides, points_of
-from pyopt.schedule.convolutions.windows import MOST_TAPS, is_pure_arithmetic, lanes_of, ops_of
+from pyopt.schedule.convolutions.windows import MOST_TAPS, is_pure_arithmetic, lanes_of
 from pyopt.schedule.kernels import WINDOW, Kernel, extents_of, kernels_in
 from pyopt.schedule.lanes import Lanes, fuse_multiply_adds
 from pyopt.schedule.loops.ranks import Ranks
@@ -37,7 +37,7 @@ class VectorizeWindows(TuningPass, name="schedule-vectorize-windows"):
                 and is_pure_arithmetic(kernel)
                 and (lanes := lanes_of(kernel, target))
             ):
-                for each in ops_of(kernel) if target.has_fma and not self.settings.exact_floats else ():
+                for each in kernel.ops if target.has_fma and not self.settings.exact_floats else ():
                     fuse_multiply_adds(each)
                 _Tiles(kernel, lanes, target, self.settings.exact_floats).emit()
                 kernel.erase()
@@ -49,7 +49,7 @@ class _Tiles:
         self.builder = Builder(kernel.last)
         self.extents = extents_of(self.builder, self.main)
         self.accesses = {
-            op: [Access.of(self.builder, *each) for each in zip(op.operands, op.indexing_maps)] for op in ops_of(kernel)
+            op: [Access.of(self.builder, *each) for each in zip(op.operands, op.indexing_maps)] for op in kernel.ops
         }
         inputs = [access for at, access in enumerate(self.accesses[self.main][:-1]) if self.main.reads(at)]
         *self.filters, self.image = sorted(inputs or self.accesses[self.main], key=lambda each: len(each.strides))

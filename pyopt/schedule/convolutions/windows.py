@@ -63,10 +63,6 @@ def has_window(op: linalg.StructuredOp) -> bool:
     return image_of(op) is not None
 
 
-def ops_of(kernel: Kernel) -> list[linalg.GenericOp]:
-    return [kernel.main, *(part.op for part in (kernel.prologue, kernel.epilogue) if part)]
-
-
 def is_pure_arithmetic(kernel: Kernel) -> bool:
     """Whether the kernel's ops do nothing but arithmetic on whole bytes, and always run."""
     return not any(part and part.condition for part in (kernel.prologue, kernel.epilogue)) and all(
@@ -74,7 +70,7 @@ def is_pure_arithmetic(kernel: Kernel) -> bool:
         and not op.index_ops
         and all(each.is_speculatable() for each in op.body)
         and all(bit_width(type) >= 8 for type in op.operand_types if isinstance(type, MemRefType))
-        for op in ops_of(kernel)
+        for op in kernel.ops
     )
 
 
@@ -144,7 +140,7 @@ def lanes_of(kernel: Kernel, target: Target) -> Steps | None:
     for lanes in choices:
         strides = (
             static_access(op, at).strides.get(loop)
-            for op in ops_of(kernel)
+            for op in kernel.ops
             for at, type in enumerate(op.operand_types)
             if isinstance(type, MemRefType)
             for loop in lanes

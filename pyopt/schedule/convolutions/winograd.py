@@ -22,7 +22,7 @@ from pyopt.passes.target import LINE_BYTES, Target
 from pyopt.schedule.convolutions.constant_views import ConstantView
 from pyopt.schedule.convolutions.patches import Patch, Steps, points_of
 from pyopt.schedule.convolutions.toom_cook import Combiner, Scheme
-from pyopt.schedule.convolutions.windows import image_of, is_pure_arithmetic, ops_of
+from pyopt.schedule.convolutions.windows import image_of, is_pure_arithmetic
 from pyopt.schedule.convolutions.winograd_plan import Roles, WinogradPlan, plan_winograd
 from pyopt.schedule.kernels import EPILOGUE, MAIN, PROLOGUE, Kernel, extents_of, kernels_in
 from pyopt.schedule.lanes import Lanes
@@ -60,7 +60,7 @@ def _is_candidate(kernel: Kernel) -> bool:
     product = linalg.match_product(kernel.main.body)
     if product is None or product.lhs_casts or product.rhs_casts or product.add.result.type not in (f32, f64):
         return False
-    buffers = [value.memref_type for op in ops_of(kernel) for value in op.operands if linalg.is_buffer(value.type)]
+    buffers = [value.memref_type for op in kernel.ops for value in op.operands if linalg.is_buffer(value.type)]
     return is_pure_arithmetic(kernel) and not any(
         DYNAMIC in memref.strides_and_offset(type).strides for type in buffers
     )

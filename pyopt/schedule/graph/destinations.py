@@ -42,10 +42,16 @@ def filled(builder: Builder, init: Value, value: Value) -> Value:
     return builder(linalg.GenericOp.build([], [init], maps, iterators, lambda b, x: value))
 
 
+def first_init(value: Value) -> Value:
+    """The tensor that generics update into `value`. Ask it for sizes: asking a generic would keep that alive."""
+    while isinstance(value.op, linalg.GenericOp):
+        value = value.op.tied_init(value)
+    return value
+
+
 def new_init(builder: Builder, like: Value) -> Value:
-    """An empty tensor of that shape. It asks no generic for a size, which would keep that alive."""
-    while isinstance(like.op, linalg.GenericOp):
-        like = like.op.tied_init(like)
+    """An empty tensor of that shape."""
+    like = first_init(like)
     return builder(like.op.clone()) if isinstance(like.op, tensor.EmptyOp) else empty_like(builder, like)
 
 

@@ -17,6 +17,7 @@ from pyopt.ir.effects import erase_dead_ops, has_no_effects
 from pyopt.passes.base import TuningPass
 from pyopt.passes.target import Target
 from pyopt.rewrite import Rewriter
+from pyopt.schedule.graph.destinations import first_init
 from pyopt.schedule.graph.products import has_direct_maps, is_lone, is_product
 from pyopt.schedule.spans import likely
 from pyopt.transforms.linalg.tiling import slice_of, tile_of, tile_size
@@ -225,9 +226,7 @@ class _Nest:
 
 
 def _sizes(builder: Builder, value: Value) -> list[Mixed]:
-    """They are taken from the first init, as a result of the chain would be kept alive by the question."""
-    while isinstance(value.op, linalg.GenericOp):
-        value = value.op.tied_init(value)
+    value = first_init(value)
     if isinstance(value.op, tensor.EmptyOp):
         return [value.op.result_size(builder, 0, dim) for dim in range(value.tensor_type.rank)]
     return tensor.sizes_of(builder, value)

@@ -9,8 +9,9 @@ from pyopt.ir import AffineMap, FloatAttr, Operation, Value
 from pyopt.ir.affine import Const, Dim
 from pyopt.passes.base import TuningPass
 from pyopt.rewrite import Rewriter
-from pyopt.schedule.graph.destinations import is_fill
+from pyopt.schedule.graph.destinations import fill_value
 from pyopt.schedule.graph.products import has_direct_maps
+from pyopt.transforms.loops.reductions import match_reduction
 
 
 class ReuseMaxima(TuningPass, name="schedule-reuse-maxima"):
@@ -29,10 +30,8 @@ def _combined(op: linalg.GenericOp, kind: type[Operation]) -> Value | None:
     """The x of a reduction of one input whose step is `kind(x, accumulator)`."""
     if op.is_all_parallel or len(op.inputs) != 1 or not has_direct_maps(op):
         return None
-    step, accumulator = op.yielded[0].op, op.body.args[1]
-    if not isinstance(step, kind) or not accumulator.has_one_use or accumulator not in step.operands:
-        return None
-    return step.operands[1 - step.operands.index(accumulator)]
+    reduction = match_reduction(op.body.args[1], op.yielded[0])
+    return reduction.term if reduction and isinstance(reduction.combiner, kind) else None
 
 
 def _is_lowest(value: Value) -> bool:
@@ -64,10 +63,9 @@ def _is_maximum_for(op: linalg.GenericOp, test: linalg.GenericOp) -> bool:
     """It must be `maximumf`, which gives NaN for a row that has one."""
     if op.parent is not test.parent or not op.is_before(test) or _combined(op, arith.MaximumFOp) is not op.body.args[0]:
         return False
-    fill = op.outputs[0].producer(linalg.GenericOp)
-    if fill is None or not is_fill(fill) or op.inputs[0] is not test.inputs[0]:
+    start = fill_value(op.outputs[0])
+    if start is None or op.inputs[0] is not test.inputs[0]:
         return False
-    start = dict[Value, Value](zip(fill.body.args, fill.operands)).get(fill.yielded[0], fill.yielded[0])
     return _is_lowest(start) and (dims := _reduced_dims(op)) is not None and dims == _reduced_dims(test)
 
 
