@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 import pyopt
 from pyopt.cli import files, reporting
-from pyopt.cli.options import Arguments
+from pyopt.cli.command import exit_status
+from pyopt.cli.parameters import Arguments
 from pyopt.cli.streams import silence
 from pyopt.cli.tracing import Tracer
 from pyopt.cli.unused import PassLog, warn_of_unused_flags
@@ -37,14 +38,6 @@ if TYPE_CHECKING:
 
 _OUTPUT_NOT_WRITTEN = 141
 """As a shell reports a broken pipe. It is no failure otherwise, but here it has kept a file from being written."""
-
-
-def exit_status(stop: SystemExit) -> int:
-    """As Python would make it, which shows a message on the way."""
-    if isinstance(stop.code, int | None):
-        return (stop.code or 0) & 0xFF
-    reporting.show(Error(str(stop.code)))
-    return 1
 
 
 class Driver:

@@ -1,72 +1,67 @@
-"""The `pyopt` command. It exits with 0, 1 after a diagnostic, 2 for a wrong command line, or as the program does."""
+"""The `pyopt` command. Any pass is one of its options too."""
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
+from itertools import takewhile
 
-from pyopt.cli import options, reporting
-from pyopt.cli.driver import Driver, exit_status
-from pyopt.cli.streams import silence
+from pyopt.cli.command import Command
+from pyopt.cli.driver import Driver
+from pyopt.cli.options import PARAMETERS
+from pyopt.cli.parameters import Arguments
 from pyopt.define.registry import DIALECTS
-from pyopt.ir import Error
-from pyopt.ir.limits import DEEP_RECURSION
-from pyopt.passes.base import UsageError
-from pyopt.pipelines.catalog import register_builtin_passes
-from pyopt.plugins import load_installed
+from pyopt.ir.diagnostics import Error, suggestion
+from pyopt.passes.base import PASSES, UsageError
+from pyopt.passes.registry import DECLARED_IN, pass_names, refuse_if_only_upstream
+from pyopt.plugins import load_installed, load_plugin
+
+
+class OptCommand(Command):
+    """`arguments.passes` has the names and options of the passes, in order."""
+
+    def parse(self, words: Sequence[str]) -> Arguments:
+        _load_plugins(words)
+        for name in PASSES.keys() & self.by_name.keys():
+            from pyopt.plugins.faults import line_of
+
+            raise Error(f"the name '{name}' is already taken by an option of pyopt", line_of(PASSES[name]))
+        return super().parse(words)
+
+    def take_other(self, word: str, arguments: Arguments) -> None:
+        name, _, options = word.lstrip("-").partition("=")
+        if name not in DECLARED_IN and name not in PASSES:
+            load_installed()
+            if name not in PASSES:
+                refuse_if_only_upstream(name)
+                advice = suggestion(name, [*self.by_name, *pass_names()])
+                raise UsageError(f"unknown pass or option '{word.partition('=')[0]}'{advice}")
+        arguments.passes.append((name, options))
+
+    def help_text(self) -> str:
+        from pyopt.cli.help import list_passes
+
+        load_installed()
+        return f"{super().help_text()}\n{list_passes()}"
+
+
+COMMAND = OptCommand(
+    "pyopt",
+    "[OPTIONS] [FILE]",
+    "Read MLIR from FILE or standard input, run the passes in the order given, and print, compile or run the result. "
+    'One dash and two are the same. A pass takes options as -canonicalize="max-iterations=2". '
+    "@FILE stands for the arguments in that file.",
+    PARAMETERS,
+)
 
 
 def run_command(words: Sequence[str]) -> int:
-    register_builtin_passes()
-    try:
-        with DEEP_RECURSION, reporting.showing_usage_warnings():
-            return _run_reporting(words)
-    except OSError:  # Not even the message about a fault could be written.
-        return 1
+    return COMMAND.run(words, _dispatch)
 
 
-def _run_reporting(words: Sequence[str]) -> int:
-    wants_traceback = any(word.lstrip("-") == "traceback" for word in words)
-    try:
-        status = _dispatch(options.parse_arguments(words))
-        sys.stdout.flush()
-    except SystemExit as stop:
-        return exit_status(stop)
-    except UsageError as fault:
-        reporting.show(Error(str(fault)))
-        return 2
-    except Error as error:
-        reporting.show(error)
-        if wants_traceback and error.__cause__:
-            reporting.show_traceback(error.__cause__)
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    except MemoryError:
-        reporting.show(Error("out of memory"))
-        return 1
-    except OSError as fault:
-        silence(1)
-        if isinstance(fault, BrokenPipeError):
-            return 0
-        reporting.show(Error(f"{fault.filename or 'cannot write the output'}: {fault.strerror or fault}"))
-        return 1
-    except Exception as fault:
-        reporting.show_internal_error(fault, wants_traceback)
-        return 1
-    return status
-
-
-def _dispatch(arguments: options.Arguments) -> int:
-    if arguments.help or arguments.show_dialects or arguments.list_passes or arguments.print_grammar:
+def _dispatch(arguments: Arguments) -> int:
+    if arguments.show_dialects or arguments.list_passes or arguments.print_grammar:
         load_installed()
-    if arguments.help:
-        from pyopt.cli.help import help_text  # Importing click takes as long as a small run.
-
-        print(help_text(), end="")
-    elif arguments.version:
-        print(options.VERSION)
-    elif arguments.show_dialects:
+    if arguments.show_dialects:
         print(f"Available Dialects: {','.join(sorted(DIALECTS))}")
     elif arguments.list_passes:
         from pyopt.cli.help import list_passes
@@ -79,3 +74,14 @@ def _dispatch(arguments: options.Arguments) -> int:
     else:
         return Driver(arguments).run()
     return 0
+
+
+def _load_plugins(words: Sequence[str]) -> None:
+    """First of all, since any other word may name one of their passes."""
+    rest = takewhile(lambda word: word != "--", words)
+    for word in rest:
+        name, has_value, value = word.lstrip("-").partition("=")
+        if word.startswith("-") and name in ("load-dialect-plugin", "load-pass-plugin"):
+            if not (path := value if has_value else next(rest, "")):
+                raise UsageError(f"'--{name}' needs the name of a Python file")
+            load_plugin(path)

@@ -1,4 +1,4 @@
-"""The start and end of the command's process. Only here does pyopt own the interpreter, and change how it works."""
+"""The start and end of a command's process. Only here does pyopt own the interpreter, and change how it works."""
 
 import gc
 import os
@@ -9,11 +9,18 @@ from pyopt.cli import module_finder
 
 
 def main() -> None:
-    gc.disable()  # IR is all cycles and lives to the end, so collecting would only cost time.
-    module_finder.install()
-    from pyopt.cli.main import run_command
-    from pyopt.cli.streams import prepare_streams
+    start("pyopt.cli.main")
 
+
+def start(module: str, *, collects_garbage: bool = False) -> None:
+    """Calls `run_command(words)` of that module, and exits with what it gives."""
+    if not collects_garbage:
+        gc.disable()  # IR is all cycles, and in most commands it lives to the end, so collecting would only cost time.
+    module_finder.install()
+    from pyopt.cli.streams import prepare_streams
+    from pyopt.support.loading import LazyModule
+
+    run_command = LazyModule(module, __name__).load().run_command
     prepare_streams()
     status = run_command(sys.argv[1:])
     if status == 0 and _needs_no_shutdown():

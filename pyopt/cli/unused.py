@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyopt.cli.options import PARAMETERS, Arguments
+from pyopt.cli.parameters import Arguments
 from pyopt.ir import Operation
 from pyopt.passes.base import Pass, warn_unused
 from pyopt.passes.manager import PassInstrumentation
@@ -11,12 +11,6 @@ _PRINTING = (
     "mlir_print_op_generic mlir_print_debuginfo mlir_print_local_scope mlir_print_unique_ssa_ids "
     "mlir_elide_elementsattrs_if_larger"
 )
-
-
-def _warn_of(arguments: Arguments, attributes: str, reason: str) -> None:
-    for each in PARAMETERS:
-        if each.attribute in attributes.split() and getattr(arguments, each.attribute) != each.default:
-            warn_unused(f"'{each.spellings[0]}' has no effect {reason}")
 
 
 def warn_of_unused_flags(arguments: Arguments) -> None:
@@ -36,7 +30,7 @@ def warn_of_unused_flags(arguments: Arguments) -> None:
         (prints, _PRINTING, "when no MLIR is printed"),
     ):
         if not is_used:
-            _warn_of(arguments, attributes, reason)
+            arguments.warn_of(attributes, reason)
 
 
 class PassLog(PassInstrumentation):
@@ -55,13 +49,13 @@ class PassLog(PassInstrumentation):
             if kind is not Pass and not any(issubclass(each, kind) for each in self.kinds):
                 warn_unused(f"no IR was printed for pass '{kind.name}', as it did not run")
         if not any(kind.explains_loops for kind in self.kinds):
-            _warn_of(arguments, "explain_loops", "without a pass that may leave a loop alone")
+            arguments.warn_of("explain_loops", "without a pass that may leave a loop alone")
         tuning = {kind.name for kind in self.kinds if kind.reads_target}
         if arguments.match_upstream:
             tuning.discard("convert-to-llvm")
         if arguments.run or arguments.emit != "mlir" or tuning:
             return
         reason = "unless code is compiled, as by '--run', '--emit' or '-convert-to-llvm'"
-        _warn_of(arguments, "optimization target cpu features threads", reason)
+        arguments.warn_of("optimization target cpu features threads", reason)
         if not arguments.interpret:  # The interpreter is always exact, and checks everything.
-            _warn_of(arguments, "exact_floats runtime_checks" + " vscale" * (not arguments.check_passes), reason)
+            arguments.warn_of("exact_floats runtime_checks" + " vscale" * (not arguments.check_passes), reason)

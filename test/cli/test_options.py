@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from pyopt.cli.options import parse_arguments
+from pyopt.cli.main import COMMAND
 from pyopt.passes.base import UsageError
 
 
@@ -25,7 +25,7 @@ from pyopt.passes.base import UsageError
     ],
 )
 def test_readings(words, attribute, value):
-    assert getattr(parse_arguments(words.split()), attribute) == value
+    assert getattr(COMMAND.parse(words.split()), attribute) == value
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_readings(words, attribute, value):
 )
 def test_complaints(words, message):
     with pytest.raises(UsageError, match=message):
-        parse_arguments(words.split())
+        COMMAND.parse(words.split())
 
 
 def test_a_small_run_loads_nothing_heavy():

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pyopt.cli import files
-from pyopt.cli.options import Arguments
+from pyopt.cli.parameters import Arguments
 from pyopt.cli.report.page import render_page
 from pyopt.cli.report.recorder import Recorder
 from pyopt.passes.base import UsageError
