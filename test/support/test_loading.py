@@ -1,9 +1,11 @@
+import re
 import tomllib
 from pathlib import Path
 
 import grimp
 import pytest
 
+from pyopt.cli import start
 from pyopt.define.registry import DIALECTS
 from pyopt.support.loading import NAMED_IMPORTS, LazyModule
 
@@ -29,6 +31,7 @@ def test_no_module_is_an_orphan():
     """One that only registers something would still work here, where all is loaded, but in no user's process."""
     graph = grimp.build_graph("pyopt", exclude_type_checking_imports=True, cache_dir=None)
     named = {imported for _, imported in NAMED_IMPORTS}
+    named |= set(re.findall(r'start\("([\w.]+)"', Path(start.__file__).read_text()))  # The commands.
     found_by_name = {*DIALECTS, "std", "rewrites", "annotations"}
 
     def is_reached(module):
