@@ -1,58 +1,59 @@
-"""Lowers the complex ops of linalg's bodies. A complex number is a struct of its real and imaginary parts."""
+"""Lowers the complex dialect. A complex number is a struct of its real and imaginary parts."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pyopt.conversion.to_llvm.conversion import Converter, lowers
-from pyopt.conversion.to_llvm.types import llvm_type
-from pyopt.dialects import arith, complex, math
-from pyopt.ir import Value
+from pyopt.conversion.to_llvm.types import llvm_type, member_type
+from pyopt.dialects import arith, complex, llvm
+from pyopt.dialects.complex import formulas
+from pyopt.ir import Block, Builder, ComplexType, IntegerType, Operation, Value, bit_width
 
 
-def _joined(b: Converter, like: Value, real: Value, imaginary: Value) -> Value:
-    return b.aggregate(llvm_type(like.type), {(0,): real, (1,): imaginary})
+def _joined(b: Converter, like: Value, parts: Sequence[Value]) -> Value:
+    return b.aggregate(llvm_type(like.type), {(at,): part for at, part in enumerate(parts)})
 
 
 @lowers(complex.ConstantOp)
 def lower_constant(op: complex.ConstantOp, b: Converter) -> Value:
-    real, imaginary = (b.lowered(arith.ConstantOp(value=part)) for part in op.value.items)
-    return _joined(b, op.result, real, imaginary)
+    return _joined(b, op.result, [b.lowered(arith.ConstantOp(value=part)) for part in op.value.items])
 
 
 @lowers(complex.CreateOp)
 def lower_create(op: complex.CreateOp, b: Converter) -> Value:
-    return _joined(b, op.result, b.value(op.real), b.value(op.imaginary))
+    return _joined(b, op.result, b.values(op.operands))
 
 
-@lowers(complex.ReOp, complex.ImOp)
+@lowers(complex.PartOp)
 def lower_part(op: complex.PartOp, b: Converter) -> Value:
-    return b.extract(b.value(op.complex), int(isinstance(op, complex.ImOp)))
+    return b.extract(b.value(op.complex), op.position)
 
 
-@lowers(complex.AddOp, complex.SubOp, complex.MulOp, complex.DivOp)
-def lower_arithmetic(op: complex.ArithmeticOp, b: Converter) -> Value:
-    """(p + qi) op (r + si). The parts keep their own float type, which LLVM may lack."""
-    element = complex.part_type(op.result.type)
-    p, q, r, s = (b.stand_in(element, b.extract(b.value(number), at)) for number in op.operands for at in (0, 1))
+@lowers(complex.BitcastOp)
+def lower_bitcast(op: complex.BitcastOp, b: Converter) -> Value:
+    value, source, target = b.value(op.operand), op.operand.type, op.result.type
+    if source is target:
+        return value
+    width = bit_width(target if isinstance(source, ComplexType) else source)
+    whole, half = IntegerType(width), IntegerType(width // 2)
+    if isinstance(source, ComplexType):
+        low, high = (b.resize(b.bitcast(b.extract(value, at), half), whole, signed=False) for at in (0, 1))
+        return b.bitcast(b.binary(llvm.OrOp, low, b.binary(llvm.ShlOp, high, width // 2)), llvm_type(target))
+    bits, part = b.bitcast(value, whole), member_type(llvm_type(target), (0,))
+    halves = bits, b.binary(llvm.LShrOp, bits, width // 2)
+    return _joined(b, op.result, [b.bitcast(b.resize(each, half, signed=False), part) for each in halves])
 
-    def part(new: arith.ScalarOp) -> Value:
-        b.lowered(new)
-        return new.results[0]
 
-    def apply(kind: type[arith.FloatBinaryOp], x: Value, y: Value) -> Value:
-        return part(kind(x, y, fastmath=op.fastmath))
+@lowers(*formulas.KINDS)
+def lower_by_formula(op: Operation, b: Converter) -> Value:
+    """The parts keep their own float type, which LLVM may lack."""
 
-    add, subtract, multiply, divide = arith.AddFOp, arith.SubFOp, arith.MulFOp, arith.DivFOp
-    if isinstance(op, complex.MulOp):
-        real = apply(subtract, apply(multiply, p, r), apply(multiply, q, s))
-        imaginary = apply(add, apply(multiply, p, s), apply(multiply, q, r))
-    elif isinstance(op, complex.DivOp):
-        # Both sides times (u - vi), the conjugate scaled down so that no square overflows.
-        scale = part(arith.MaxNumFOp(part(math.AbsFOp(r)), part(math.AbsFOp(s))))
-        u, v = apply(divide, r, scale), apply(divide, s, scale)
-        norm = apply(add, apply(multiply, r, u), apply(multiply, s, v))
-        real = apply(divide, apply(add, apply(multiply, p, u), apply(multiply, q, v)), norm)
-        imaginary = apply(divide, apply(subtract, apply(multiply, q, u), apply(multiply, p, v)), norm)
-    else:
-        kind = add if isinstance(op, complex.AddOp) else subtract
-        real, imaginary = apply(kind, p, r), apply(kind, q, s)
-    return _joined(b, op.result, b.value(real), b.value(imaginary))
+    def part(number: Value, at: int) -> Value:
+        return b.stand_in(complex.part_type(number.type), b.extract(b.value(number), at))
+
+    steps = Block()
+    results = formulas.expand(op, Builder(steps, op.loc), part, b.options.divides_plainly)
+    for step in list(steps):
+        b.lowered(step.detach())
+    return _joined(b, op.result, b.values(results)) if isinstance(op.result.type, ComplexType) else b.value(results[0])

@@ -1,64 +1,60 @@
-"""The few ops of the complex dialect that linalg's bodies use."""
+"""The complex dialect. Its arithmetic is that of the formulas that it is lowered to."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Sequence
 
-from pyopt.dialects import arith, complex, math
+from pyopt.dialects import complex
+from pyopt.dialects.complex import formulas
 from pyopt.interpreter.data import Datum, Undefined, complex_parts, first_undefined
-from pyopt.interpreter.elementwise import compute
 from pyopt.interpreter.machine import Machine, interprets
-from pyopt.ir import ComplexType, Value, bit_width
+from pyopt.ir import ComplexType, Operation, Type, bit_width
 from pyopt.ir.attributes import raw_bits
 
 
-def _parts(machine: Machine, value: Value) -> tuple[Datum, Datum]:
-    datum = machine[value]
-    assert isinstance(value.type, ComplexType)
-    return (datum, datum) if isinstance(datum, Undefined) else complex_parts(datum, value.type)
+def _parts(datum: Datum, type: Type) -> Sequence[Datum]:
+    if not isinstance(type, ComplexType):
+        return [datum]
+    return (datum, datum) if isinstance(datum, Undefined) else complex_parts(datum, type)
 
 
-def _joined(real: Datum, imaginary: Datum, width: int) -> Datum:
-    return first_undefined(real) or first_undefined(imaginary) or real | imaginary << width
+def _joined(parts: Sequence[Datum], type: Type) -> Datum:
+    if not isinstance(type, ComplexType):
+        return parts[0]
+    real, imaginary = parts
+    return first_undefined(real) or first_undefined(imaginary) or real | imaginary << bit_width(type.element)
 
 
 @interprets(complex.ConstantOp)
 def constant(op: complex.ConstantOp, machine: Machine) -> Datum:
-    real, imaginary = map(raw_bits, op.value.items)
-    return _joined(real, imaginary, bit_width(complex.part_type(op.result.type)))
+    return _joined(list(map(raw_bits, op.value.items)), op.result.type)
 
 
 @interprets(complex.CreateOp)
 def create(op: complex.CreateOp, machine: Machine) -> Datum:
-    return _joined(machine[op.real], machine[op.imaginary], bit_width(op.real.type))
+    return _joined(machine.all(op.operands), op.result.type)
 
 
 @interprets(complex.PartOp)
 def part(op: complex.PartOp, machine: Machine) -> Datum:
-    return _parts(machine, op.complex)[isinstance(op, complex.ImOp)]
+    return _parts(machine[op.complex], op.complex.type)[op.position]
 
 
-@interprets(complex.ArithmeticOp)
-def arithmetic(op: complex.ArithmeticOp, machine: Machine) -> Datum:
-    assert isinstance(op.result.type, ComplexType)
-    element = op.result.type.element
-    kinds = (arith.AddFOp, arith.SubFOp, arith.MulFOp, arith.DivFOp)
-    functions: list[Callable[..., Datum]] = [partial(compute, machine, kind, element) for kind in kinds]
-    add, subtract, multiply, divide = functions
-    (a, b), (c, d) = _parts(machine, op.lhs), _parts(machine, op.rhs)
-    if isinstance(op, complex.MulOp):
-        real, imaginary = subtract(multiply(a, c), multiply(b, d)), add(multiply(a, d), multiply(b, c))
-    elif isinstance(op, complex.DivOp):
+@interprets(complex.BitcastOp)
+def bitcast(op: complex.BitcastOp, machine: Machine) -> Datum:
+    return machine[op.operand]
+
+
+@interprets(*formulas.KINDS)
+def by_formula(op: Operation, machine: Machine) -> Datum:
+    return apply(op, machine, machine.all(op.operands))
+
+
+def apply(op: Operation, machine: Machine, operands: Sequence[Datum]) -> Datum:
+    if undefined := next(filter(None, map(first_undefined, operands)), None):
+        return undefined
+    if formulas.flags_of(op) or isinstance(op, complex.DivOp):  # `complex-range` chooses how to divide.
         machine.may_round_differently = True
-        # Both numbers are first divided by the divisor's larger part, so that its square cannot overflow.
-        sizes = [compute(machine, math.AbsFOp, element, part) for part in (c, d)]
-        scale = compute(machine, arith.MaximumFOp, element, *sizes)
-        a, b, c, d = (divide(part, scale) for part in (a, b, c, d))
-        norm = add(multiply(c, c), multiply(d, d))
-        real = divide(add(multiply(a, c), multiply(b, d)), norm)
-        imaginary = divide(subtract(multiply(b, c), multiply(a, d)), norm)
-    else:
-        both = add if isinstance(op, complex.AddOp) else subtract
-        real, imaginary = both(a, c), both(b, d)
-    return _joined(real, imaginary, bit_width(element))
+    inputs = [part for pair in zip(operands, op.operand_types) for part in _parts(*pair)]
+    results = formulas.evaluate(op, inputs)
+    return Undefined(op) if None in results else _joined(results, op.result.type)
