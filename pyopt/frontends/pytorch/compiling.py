@@ -1,0 +1,97 @@
+"""The back end of `torch.compile`. PyTorch finds it by the entry point in pyproject.toml."""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NoReturn
+
+import torch
+from torch import Tensor
+from torch._dynamo.backends.common import aot_autograd
+from torch._dynamo.exc import RestartAnalysis
+from torch._functorch._aot_autograd.descriptors import PlainAOTInput
+from torch._functorch.aot_autograd import make_boxed_func
+from torch.fx import GraphModule, Node
+from torch.utils._pytree import tree_leaves
+
+from pyopt.frontends.pytorch.freezing import FreezingKernel, is_weight
+from pyopt.frontends.pytorch.kernels import Compiled, LoweredKernel
+from pyopt.frontends.pytorch.options import Options
+from pyopt.frontends.pytorch.refusal import Unsupported
+from pyopt.frontends.pytorch.splitting import Kernel, split
+from pyopt.ir import Error
+
+
+class FallbackWarning(UserWarning):
+    """A graph runs in PyTorch, because pyopt cannot compile it."""
+
+
+def backend(
+    graph: GraphModule, inputs: Sequence[Any], *, options: Mapping[str, Any] | None = None, mode: str | None = None
+) -> Callable[..., Any]:
+    """What runs in place of one graph that PyTorch has captured."""
+    if mode is not None:
+        raise ValueError(f"the pyopt back end has no mode {mode!r}; it takes options={{...}}")
+    chosen = Options.of(options or {})
+    try:
+        return _compiled(graph, inputs, chosen)
+    except RestartAnalysis:  # PyTorch wants to capture the graph in another way.
+        raise
+    except Exception as failure:
+        if not chosen.fallback:
+            raise Error(f"pyopt cannot compile this graph: {_cause(failure)}") from failure
+        message = f"pyopt cannot compile {_name(graph)}, so it runs in PyTorch: {_cause(failure)}"
+    warnings.warn(message, FallbackWarning, stacklevel=1)
+    forward: Callable[..., Any] = graph.forward
+    return forward
+
+
+def _compiled(graph: GraphModule, inputs: Sequence[Any], options: Options) -> Callable[..., Any]:
+    results = tree_leaves([node.meta.get("example_value") for node in graph.graph.output_node().all_input_nodes])
+    if any(isinstance(each, Tensor) and each.grad_fn is not None for each in results):
+        _refuse_gradients()  # AOTAutograd would tell too, but only after it has traced the backward pass.
+    if torch._C._are_functorch_transforms_active() or torch.autograd.forward_ad._current_level >= 0:
+        raise Unsupported("it runs under a transform such as vmap or jvp")
+
+    def compile_aten(module: GraphModule, _: Sequence[Any]) -> Any:
+        return make_boxed_func(split(module, partial(_compiled_kernel, inputs=inputs, options=options)).forward)
+
+    # AOTAutograd gives a graph of ATen ops that change nothing in place, and untangles inputs that share memory.
+    to_aten = aot_autograd(
+        inference_compiler=compile_aten, fw_compiler=_refuse_gradients, keep_inference_input_mutations=True
+    )
+    compiled: Callable[..., Any] = to_aten(graph, inputs)
+    return compiled
+
+
+def _compiled_kernel(kernel: Kernel, inputs: Sequence[Any], options: Options) -> Compiled:
+    compile = partial(LoweredKernel(kernel).compile, options.jit)
+    weights = _weights(kernel, inputs) if options.freeze else {}
+    return FreezingKernel(compile, kernel.inputs, weights) if weights else compile({})
+
+
+def _weights(kernel: Kernel, inputs: Sequence[Any]) -> dict[Node, Tensor]:
+    """Those that can be constants: the graph does not write to them, and their shapes are fixed."""
+    return {
+        node: inputs[origin.idx]
+        for node in kernel.inputs
+        if isinstance(origin := node.meta.get("desc"), PlainAOTInput)
+        and is_weight(inputs[origin.idx])
+        and node not in kernel.overwritten
+        and all(isinstance(size, int) for size in node.meta["val"].shape)
+    }
+
+
+def _refuse_gradients(*_: Any) -> NoReturn:
+    raise Unsupported("it needs gradients; call it under torch.no_grad() if you do not")
+
+
+def _cause(failure: Exception) -> str:
+    text = failure.message if isinstance(failure, Error) else f"{type(failure).__name__}: {failure}"
+    return text.partition("\n")[0][:400]
+
+
+def _name(graph: GraphModule) -> str:
+    """By the first place in the user's code that it comes from."""
+    trace = next((node.stack_trace for node in graph.graph.nodes if node.stack_trace), None)
+    return f"the graph at {trace.strip().splitlines()[0].removeprefix('File ')}" if trace else "a graph"

@@ -1,0 +1,68 @@
+"""A kernel in machine code, as a function of tensors."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from torch import Tensor
+from torch.fx import Node
+from torch.utils._python_dispatch import _disable_current_modes
+
+from pyopt.backend.jit import CompiledModule
+from pyopt.dialects.builtin import ModuleOp
+from pyopt.frontends.pytorch.checks import OUT_OF_RANGE
+from pyopt.frontends.pytorch.layouts import memory_order, permuted
+from pyopt.frontends.pytorch.lowering import bind_constants, lower, main_of
+from pyopt.frontends.pytorch.passing import Input, output
+from pyopt.frontends.pytorch.splitting import Kernel
+from pyopt.frontends.pytorch.tracing import trace
+from pyopt.ir import Error
+
+Jit = Callable[[ModuleOp], CompiledModule]
+Compiled = Callable[..., Sequence[Tensor]]
+"""Takes a kernel's inputs, and gives its results."""
+
+
+class LoweredKernel:
+    """A kernel as linalg. Its function has each tensor's dimensions in the order of memory, so none is copied."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        tensors = [node for node in (*kernel.inputs, *kernel.results) if isinstance(node.meta["val"], Tensor)]
+        self._kernel = kernel
+        self._orders = {node: memory_order(node.meta["val"]) for node in tensors}
+        traced = trace(kernel, kernel.inputs, self._orders)
+        self._passed = traced.inputs
+        with _disable_current_modes():  # The constants are real tensors.
+            self._module = lower(traced)
+
+    def compile(self, jit: Jit, frozen: Mapping[Node, Tensor]) -> Compiled:
+        """The code holds the `frozen` inputs as constants, and ignores what it is given for them."""
+        module = self._module.clone()
+        with _disable_current_modes():
+            constants = {self._passed.index(node): permuted(frozen[node], self._orders[node]) for node in frozen}
+            bind_constants(module, constants)
+        signature, passed = main_of(module), [node for node in self._passed if node not in frozen]
+        inputs = [
+            (self._kernel.inputs.index(node), Input(node.meta["val"], type, self._orders.get(node, ())))
+            for node, type in zip(passed, signature.argument_types, strict=True)
+        ]
+        outputs = [
+            output(node.meta["val"], type, self._orders[node])
+            for node, type in zip(self._kernel.results, signature.return_types, strict=True)
+        ]
+        function = jit(module).main
+
+        def call(*values: Any) -> Sequence[Tensor]:
+            alive: list[Tensor] = []
+            try:
+                results = function(*[each.borrow(values[at], alive) for at, each in inputs])
+            except Error as failure:
+                raise _as_pytorch_raises(failure) from None
+            arrays = [results] if len(outputs) == 1 else results or ()
+            return [as_tensor(array) for as_tensor, array in zip(outputs, arrays)]
+
+        return call
+
+
+def _as_pytorch_raises(failure: Error) -> Exception:
+    message = failure.message.removeprefix("assertion failed: ")
+    return (IndexError if message.startswith(OUT_OF_RANGE) else RuntimeError)(message)

@@ -1,0 +1,106 @@
+"""From a traced graph to a pyopt module, through torch-mlir. No tensor's data goes that way, so none becomes text."""
+
+import re
+import signal
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.fx import GraphModule
+from torch_mlir import _mlir_libs, ir
+from torch_mlir.dialects import torch as torch_dialect
+from torch_mlir.extras.fx_importer import FxImporter
+
+from pyopt import api
+from pyopt.dialects import arith, cf, func, tensor
+from pyopt.dialects.builtin import ModuleOp
+from pyopt.frontends.pytorch.refusal import Unsupported
+from pyopt.frontends.pytorch.tracing import Traced
+from pyopt.ir import Builder, DenseElements, FunctionType
+
+_TOOL = Path(_mlir_libs.__file__).with_name("torch-mlir-opt")
+_PIPELINE = "torchdynamo-export-to-torch-backend-pipeline,torch-backend-to-linalg-on-tensors-backend-pipeline"
+
+
+def lower(traced: Traced) -> ModuleOp:
+    """Its `@main` takes the traced inputs, and asserts the flags."""
+    constants = _lift_constants(traced.module)
+    module = api.parse(_to_linalg(_imported(traced.module)), filename="<torch-mlir>", older_syntax="quiet")
+    bind_constants(module, dict(enumerate(constants, len(traced.inputs))))
+    _assert_flags(main_of(module), traced.messages)
+    return module
+
+
+def main_of(module: ModuleOp) -> func.FuncOp:
+    return next(each for each in module.find(func.FuncOp) if each.sym_name == "main")
+
+
+def bind_constants(module: ModuleOp, constants: Mapping[int, Tensor]) -> None:
+    """Replaces the arguments of `@main` at these positions."""
+    function = main_of(module)
+    body = function.regions[0].entry
+    builder = Builder(body.ops[0])
+    for at, constant in constants.items():
+        elements = constant.detach().resolve_conj().resolve_neg().clone(memory_format=torch.contiguous_format)
+        data = elements.as_strided([elements.numel()], [1]).view(torch.uint8).numpy().tobytes()
+        body.args[at].replace_uses(builder(arith.ConstantOp(value=DenseElements(body.args[at].type, data))))
+    body.erase_arguments(constants)
+    _retype(function)
+
+
+def _lift_constants(module: GraphModule) -> list[Tensor]:
+    """Makes the graph's own tensors its last arguments."""
+    graph, constants = module.graph, []
+    start = next(node for node in graph.nodes if node.op != "placeholder")
+    with graph.inserting_before(start):
+        lifted = {node: graph.placeholder(f"{node.name}_lifted") for node in graph.find_nodes(op="get_attr")}
+    for node, argument in lifted.items():
+        constants.append(getattr(module, node.target))
+        argument.meta = node.meta
+        node.replace_all_uses_with(argument)
+        graph.erase_node(node)
+    return constants
+
+
+def _imported(module: GraphModule) -> str:
+    """The graph in the torch dialect."""
+    context = ir.Context()
+    torch_dialect.register_dialect(context)
+    importer = FxImporter(context=context)
+    function = importer.import_stateless_graph(module.graph)
+    # PyTorch has decided each broadcast, so a size that is unknown here is not one that stretches.
+    function.attributes["torch.assume_strict_symbolic_shapes"] = ir.UnitAttr.get(context)
+    for op in function.regions[0].blocks[0]:
+        if op.operation.name == "torch.operator":
+            raise Unsupported(f"torch-mlir does not know {op.attributes['name'].value.removeprefix('torch.')}")
+    return str(importer.module.operation.get_asm(print_generic_op_form=True, assume_verified=True))
+
+
+def _to_linalg(text: str) -> str:
+    """In a process of its own, because torch-mlir aborts on some graphs."""
+    command = [str(_TOOL), f"--pass-pipeline=builtin.module({_PIPELINE})", "--mlir-disable-threading"]
+    done = subprocess.run(command, input=text, capture_output=True, encoding="utf-8", errors="replace")
+    if done.returncode == 0:
+        return done.stdout
+    if error := re.search(r"error: (.*)", done.stderr):
+        raise Unsupported(f"torch-mlir says: {error[1].partition(' that was explicitly')[0]}")
+    ending = signal.strsignal(-done.returncode) if done.returncode < 0 else f"status {done.returncode}"
+    raise Unsupported(f"torch-mlir crashed ({ending})")
+
+
+def _assert_flags(function: func.FuncOp, messages: list[str]) -> None:
+    old = function.regions[0].entry.ops[-1]
+    builder, count = Builder(old), len(old.operands) - len(messages)
+    for flag, message in zip(old.operands[count:], messages):
+        builder.insert(cf.AssertOp(builder(tensor.ExtractOp(flag, [])), msg=message))
+    builder.insert(func.ReturnOp(old.operands[:count]))
+    old.erase()
+    _retype(function)
+
+
+def _retype(function: func.FuncOp) -> None:
+    body = function.regions[0].entry
+    inputs, results = (tuple(value.type for value in values) for values in (body.args, body.ops[-1].operands))
+    function.function_type = FunctionType(inputs, results)

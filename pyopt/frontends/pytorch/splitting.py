@@ -1,0 +1,89 @@
+"""Parts a graph into a kernel, which computes, and a wrapper, which Python runs.
+
+The wrapper keeps what linalg's values cannot say: that a result is a view of an input or of another result, and that
+an input is overwritten. It also keeps the arithmetic for results that are sizes.
+"""
+
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch.fx import Graph, GraphModule, Node
+
+from pyopt.frontends.pytorch.layouts import base_of, is_dense, is_view
+
+aten = torch.ops.aten
+
+
+class Kernel(NamedTuple):
+    """A part of a graph, as nodes of that graph."""
+
+    module: GraphModule
+    inputs: list[Node]
+    body: list[Node]
+    results: list[Node]
+
+    @staticmethod
+    def computing(module: GraphModule, results: Sequence[Node]) -> "Kernel":
+        """All that these results and the graph's assertions need."""
+        nodes = list(module.graph.nodes)
+        needed = _reached([*results, *filter(_is_assertion, nodes)], lambda node: True)
+        inputs = [node for node in nodes if node in needed and node.op == "placeholder"]
+        return Kernel(module, inputs, [node for node in nodes if node in needed and node not in inputs], list(results))
+
+    @property
+    def overwritten(self) -> set[Node]:
+        """The inputs that get new values after the kernel."""
+        return {base_of(node.args[0]) for node in self.module.graph.nodes if _writes(node)}
+
+
+def split(module: GraphModule, compile: Callable[[Kernel], Callable[..., Sequence[Any]]]) -> GraphModule:
+    """The wrapper, with a call of what `compile` makes of the kernel."""
+    nodes = list(module.graph.nodes)
+    wrapped = _reached([node for node in nodes if node.op == "output" or _writes(node)], _stays_in_python)
+    kernel = Kernel.computing(module, [node for node in nodes if node in wrapped and not _stays_in_python(node)])
+
+    graph = Graph()
+    copies = {node: graph.node_copy(node) for node in nodes if node.op == "placeholder"}
+    if kernel.body:
+        compiled = compile(kernel)
+
+        def call_kernel(*inputs: Any) -> Sequence[Any]:  # The graph's code needs a function with a name.
+            return compiled(*inputs)
+
+        call = graph.call_function(call_kernel, tuple(copies[node] for node in kernel.inputs))
+        copies |= {node: graph.call_function(operator.getitem, (call, at)) for at, node in enumerate(kernel.results)}
+    for node in nodes:
+        if node in wrapped and node not in copies:
+            copies[node] = graph.node_copy(node, copies.__getitem__)
+    return GraphModule(module, graph)
+
+
+def _reached(starts: Iterable[Node], goes_through: Callable[[Node], bool]) -> set[Node]:
+    pending = list(starts)
+    reached = set(pending)
+    while pending:
+        if goes_through(node := pending.pop()):
+            new = set(node.all_input_nodes) - reached
+            reached |= new
+            pending += new
+    return reached
+
+
+def _stays_in_python(node: Node) -> bool:
+    if node.op != "call_function" or _writes(node):
+        return True
+    if node.target is aten.as_strided.default:  # It counts in memory, and a kernel's results have no gaps.
+        base = base_of(node)
+        return base.op == "placeholder" or is_dense(base.meta["val"])
+    return is_view(node) or isinstance(node.meta.get("val"), torch.types.py_sym_types)
+
+
+def _writes(node: Node) -> bool:
+    """The graph is functional but for such ops at its end, which give the inputs their new values."""
+    return isinstance(node.target, torch._ops.OpOverload) and node.target._schema.is_mutable
+
+
+def _is_assertion(node: Node) -> bool:
+    return node.op == "call_function" and node.is_impure(impure_random=False) and not _writes(node)
