@@ -12,6 +12,7 @@ from pyopt.ir import (
     IntegerType,
     ShapedType,
     StridedLayout,
+    StringAttr,
     TensorType,
     Type,
     VectorType,
@@ -138,6 +139,21 @@ ATTRIBUTES = (
     Spelling("(", "a set without 'affine_set'", "_older_set", READERS["affine_set"]),
     Spelling("[", "an array written '[:type ...]'", "_older_dense_array", READERS["dense_array"]),
 )
-DIALECT_ATTRIBUTES = (Spelling("#vector.kind", "'maxf' or 'minf'", '"#vector.kind" "<" NAME ">"', _vector_kind),)
+
+
+@reads("older_device_name")
+def _device_name(node: Node, parser: Parser) -> Attribute:
+    return StringAttr(node.children[0])
+
+
+def _devices(node: Node, parser: Parser) -> Attribute:
+    registry.load_dialect("dlti")
+    return registry.ATTRIBUTES["dlti.target_system_spec"].parse(node)
+
+
+DIALECT_ATTRIBUTES = (
+    Spelling("#vector.kind", "'maxf' or 'minf'", '"#vector.kind" "<" NAME ">"', _vector_kind),
+    Spelling("#dlti.target_system_spec", "a colon after a device", "_older_devices", _devices),
+)
 
 FILE = older_syntax("older_file")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from pyopt.dialects import func
-from pyopt.ir import Builder, Operation, StringAttr, SymbolRef
+from pyopt.dialects.dlti import DataLayoutSpecAttr
+from pyopt.ir import Attribute, Builder, DenseElements, Operation, StringAttr, SymbolRef, i32, i64
 from pyopt.ir.symbols import Symbols, nearest_table
 from pyopt.older.catalog import OlderOp, repairs
 from pyopt.older.names import RUNTIME_FUNCTIONS
@@ -27,6 +28,23 @@ def runtime_names(module: Operation, rewriter: Rewriter) -> bool:
         if nearest_table(op) is module:
             op.attrs.update({key: renamed[attr] for key, attr in op.attrs.items() if attr in renamed})
     return bool(renamed)
+
+
+@repairs("builtin.module")
+def narrow_alignments(module: Operation, rewriter: Rewriter) -> bool:
+    """A data layout gave sizes and alignments as i32."""
+    spec = module.attrs.get("dlti.dl_spec")
+    if not isinstance(spec, DataLayoutSpecAttr):
+        return False
+    new = DataLayoutSpecAttr(tuple((key, _widened(value)) for key, value in spec.entries))
+    module.attrs["dlti.dl_spec"] = new
+    return new is not spec
+
+
+def _widened(value: Attribute) -> Attribute:
+    if isinstance(value, DenseElements) and value.type.element is i32 and value.type.count <= 4:
+        return DenseElements.of_raw(value.type.with_element(i64), value.raw())
+    return value
 
 
 @repairs("builtin.module")
