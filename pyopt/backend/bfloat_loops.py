@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.backend.bfloat import is_bfloat
 from pyopt.dialects import llvm
-from pyopt.dialects.llvm import vectors
+from pyopt.dialects.llvm import predicated
 from pyopt.ir import Operation, VectorType, bit_width, i1
 from pyopt.ir.locations import Source
 from pyopt.older.reading import ReadOptions, read_module
@@ -14,9 +14,9 @@ from pyopt.support.caching import remembered
 _SUM, _PRODUCT = ("llvm.fadd", "-0.0"), ("llvm.fmul", "1.0")
 _REDUCTIONS: dict[type[Operation], tuple[str, str]] = {
     llvm.VectorReduceFAddOp: _SUM,
-    vectors.VPReduceFAddOp: _SUM,
+    predicated.VPReduceFAddOp: _SUM,
     llvm.VectorReduceFMulOp: _PRODUCT,
-    vectors.VPReduceFMulOp: _PRODUCT,
+    predicated.VPReduceFMulOp: _PRODUCT,
 }
 _UPDATES = {
     "fadd": "llvm.fadd",

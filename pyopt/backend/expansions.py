@@ -6,11 +6,13 @@ from collections.abc import Callable
 
 from pyopt.backend import bfloat
 from pyopt.backend.bfloat import is_bfloat
+from pyopt.backend.spelling import element_alignment
 from pyopt.conversion.to_llvm.builder import LLVMBuilder
 from pyopt.conversion.to_llvm.rounding import integer_to_odd, truncate_to_odd
+from pyopt.conversion.to_llvm.vector.lanes import lane_numbers, splat
 from pyopt.define import Op
 from pyopt.dialects import llvm
-from pyopt.dialects.llvm import vectors
+from pyopt.dialects.llvm import predicated
 from pyopt.ir import (
     Block,
     FloatType,
@@ -23,11 +25,15 @@ from pyopt.ir import (
     element_type,
     f16,
     f32,
+    f64,
     i8,
+    i16,
+    i32,
+    i64,
     with_element,
 )
 
-Expansion = Callable[..., Value]
+Expansion = Callable[..., Value | None]
 """`function(op, builder, *operands)` gives what stands for the op's result."""
 
 _TRUNCATIONS = (llvm.FPTruncOp, llvm.ConstrainedFPTruncOp)
@@ -41,14 +47,15 @@ _ON_BFLOAT: dict[type[Operation], Expansion] = {
     **dict.fromkeys((llvm.ExtractElementOp, llvm.InsertElementOp), bfloat.move_lane),
     **dict.fromkeys((llvm.FPToSIOp, llvm.FPToUIOp, llvm.IsFPClassOp, llvm.MatrixMultiplyOp), bfloat.compute_in_f32),
     **dict.fromkeys((llvm.LroundOp, llvm.LlroundOp, llvm.LrintOp, llvm.LlrintOp), bfloat.compute_in_f32),
-    **dict.fromkeys((vectors.VPReduceFMaxOp, vectors.VPReduceFMinOp), bfloat.compute_in_f32),
+    **dict.fromkeys((predicated.VPReduceFMaxOp, predicated.VPReduceFMinOp), bfloat.compute_in_f32),
 }
+_ORDINARY = {i8, i16, i32, i64, f32, f64}
 _TAKE_ANY_TYPE = (llvm.SelectOp, llvm.CallOp, llvm.CallIntrinsicOp)
 
 
-def expand(op: Operation) -> tuple[Block, Value] | None:
-    """A block whose arguments stand for the op's operands, and the value in it that stands for the result."""
-    expansion = _expansion_of(op) if op.operands and op.results else None
+def expand(op: Operation) -> tuple[Block, Value | None] | None:
+    """A block whose arguments stand for the op's operands, and the value in it that stands for the result, if any."""
+    expansion = _STRIDED.get(type(op)) or (_expansion_of(op) if op.operands and op.results else None)
     if expansion is None:
         return None
     block, builder = Block([value.type for value in op.operands]), LLVMBuilder()
@@ -58,6 +65,9 @@ def expand(op: Operation) -> tuple[Block, Value] | None:
 
 def _expansion_of(op: Operation) -> Expansion | None:
     source, target = op.operands[0].type, op.results[0].type
+    if isinstance(op, llvm.Predicated):
+        is_ordinary = {element_type(source), element_type(target)} <= _ORDINARY and op.plain is not llvm.FRemOp
+        return None if is_ordinary else _on_all_lanes
     if is_bfloat(source) or is_bfloat(target):
         computes = isinstance(op, llvm.HasFastmath) and not isinstance(op, _TAKE_ANY_TYPE)
         return _ON_BFLOAT.get(type(op), bfloat.compute_in_f32 if computes else None)
@@ -71,6 +81,36 @@ def _expansion_of(op: Operation) -> Expansion | None:
     if isinstance(op, _FROM_INTEGERS) and bit_width(source) > max(_finite_bits(target), 64):
         return _from_clamped_integer
     return None
+
+
+def _on_all_lanes(op: llvm.Predicated, b: LLVMBuilder, *operands: Value) -> Value:
+    """The plain op has the expansions that other types need. For RISC-V, LLVM aborts on any `vp.frem`."""
+    return b(op.plain.create(operands[:-2], op.result_types))
+
+
+def _strided_lanes(b: LLVMBuilder, start: Value, stride: Value, mask: Value, length: Value) -> tuple[Value, Value]:
+    """The address of each lane, and whether it is active."""
+    words = mask.vector_type.with_element(i64)
+    steps = b.binary(llvm.MulOp, lane_numbers(b, words), splat(b, b.resize(stride, i64, signed=True), words))
+    leading = b(llvm.GetActiveLaneMaskOp(b.constant(0, length.type), length, type=mask.type))
+    return b(llvm.GEPOp.of(start, i8, [steps])), b.binary(llvm.AndOp, mask, leading)
+
+
+def _gather(op: Op, b: LLVMBuilder, *operands: Value) -> Value:
+    addresses, active = _strided_lanes(b, *operands)
+    return b(llvm.MaskedGatherOp(addresses, active, None, alignment=_lane_bytes(op.result), type=op.result.type))
+
+
+def _scatter(op: Op, b: LLVMBuilder, value: Value, *operands: Value) -> None:
+    b.insert(llvm.MaskedScatterOp(value, *_strided_lanes(b, *operands), alignment=_lane_bytes(value)))
+
+
+def _lane_bytes(vector: Value) -> int:
+    return element_alignment(vector.type) or 1
+
+
+# Only RISC-V has strided accesses, and LLVM finds them again in these.
+_STRIDED: dict[type[Operation], Expansion] = {llvm.VPStridedLoadOp: _gather, llvm.VPStridedStoreOp: _scatter}
 
 
 def _insert_only_lane(op: Op, b: LLVMBuilder, vector: Value, value: Value, position: Value) -> Value:

@@ -9,7 +9,7 @@ from pyopt.backend.bfloat import is_bfloat
 from pyopt.backend.bfloat_loops import loop_for
 from pyopt.backend.expansions import expand
 from pyopt.backend.extension import extension_marks, handed_over, received
-from pyopt.backend.spelling import Untranslatable, scalar_text, type_text
+from pyopt.backend.spelling import Untranslatable, element_alignment, scalar_text, type_text
 from pyopt.backend.unit import global_name, quote
 from pyopt.define import Op, OpTable
 from pyopt.dialects import llvm
@@ -23,8 +23,6 @@ from pyopt.ir import (
     Type,
     TypeAttr,
     Value,
-    VectorType,
-    bit_width,
     element_type,
     f16,
     i32,
@@ -122,8 +120,12 @@ def instruction_text(op: Operation, operands: Operands) -> str:
     if expansion := expand(op):
         block, result = expansion
         operands.names.update(zip(block.args, [operands.names[value] for value in op.operands]))
-        for step in block:
+        *steps, last = block
+        for step in steps:
             operands.operation(step)
+        if result is None:
+            return instruction_text(last, operands)
+        operands.operation(last)
         return _copy(result, operands)
     if instruction := INSTRUCTIONS.find(type(op)):
         return instruction(op, operands)
@@ -188,16 +190,6 @@ def _align(alignment: int | None) -> str:
     return f", align {alignment}" if alignment else ""
 
 
-def _element_alignment(type: Type) -> int | None:
-    """For vectors, which LLVM would otherwise take to be aligned to their whole size, as `malloc` does not promise."""
-    while isinstance(type, llvm.LLVMArrayType):
-        type = type.element
-    if not isinstance(type, VectorType):
-        return None
-    bits = 64 if isinstance(type.element, llvm.LLVMPointerType) else bit_width(type)
-    return bits // 8 if bits in (16, 32, 64) else 1
-
-
 def _ordering(scope: str | None, *orderings: str) -> str:
     return (f" syncscope({quote(scope)})" if scope else "") + "".join(f" {ordering}" for ordering in orderings)
 
@@ -226,7 +218,7 @@ def _access(op: llvm.LoadOp | llvm.StoreOp, operands: Operands) -> str:
     if op.ordering != "not_atomic":
         opcode, text = f"{opcode} atomic", text + _ordering(op.syncscope, op.ordering)
     hint = ", !nontemporal !{i32 1}" * op.nontemporal
-    return f"{opcode}{' volatile' * op.volatile} {text}{_align(op.alignment or _element_alignment(type))}{hint}"
+    return f"{opcode}{' volatile' * op.volatile} {text}{_align(op.alignment or element_alignment(type))}{hint}"
 
 
 @INSTRUCTIONS.register(llvm.AtomicRMWOp)
@@ -342,6 +334,12 @@ def _masked(op: llvm.MaskedAccess, operands: Operands) -> str:
     alignment = f" align {op.alignment or 1}"
     arguments = [operands.typed(value, alignment * (value is address)) for value in op.operands]
     return _intrinsic_call(op, arguments + [f"{_result(op)} poison"] * (3 - len(arguments)))
+
+
+@INSTRUCTIONS.register(llvm.VPLoadOp, llvm.VPStoreOp)
+def _predicated_access(op: llvm.VPLoadOp | llvm.VPStoreOp, operands: Operands) -> str:
+    alignment = f" align {element_alignment((op.results or op.operands)[0].type)}"
+    return _intrinsic_call(op, [operands.typed(value, alignment * (value is op.ptr)) for value in op.operands])
 
 
 @INSTRUCTIONS.register(llvm.AssumeOp)

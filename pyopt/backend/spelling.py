@@ -10,7 +10,7 @@ from pyopt.ir.dense import DenseElements, ElementsAttr
 from pyopt.ir.floats import F64
 from pyopt.ir.interned import Attribute, Type
 from pyopt.ir.resources import dense_form
-from pyopt.ir.types import FloatType, IntegerType, VectorType, bf16, f16, f32, f64, i1, i16
+from pyopt.ir.types import FloatType, IntegerType, VectorType, bf16, bit_width, f16, f32, f64, i1, i16
 from pyopt.support.caching import remembered
 
 _FLOATS = {"f16": "half", "f32": "float", "f64": "double", "f80": "x86_fp80", "f128": "fp128"}
@@ -128,3 +128,13 @@ def aggregate_text(items: list[str], type: Type) -> str:
     if isinstance(type, LLVMStructType):
         return _braces(items, type)
     return f"<{', '.join(items)}>" if isinstance(type, VectorType) else f"[{', '.join(items)}]"
+
+
+def element_alignment(type: Type) -> int | None:
+    """For vectors, which LLVM would otherwise take to be aligned to their whole size, as `malloc` does not promise."""
+    while isinstance(type, LLVMArrayType):
+        type = type.element
+    if not isinstance(type, VectorType):
+        return None
+    bits = 64 if isinstance(type.element, LLVMPointerType) else bit_width(type)
+    return bits // 8 if bits in (16, 32, 64) else 1

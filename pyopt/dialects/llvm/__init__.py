@@ -166,6 +166,7 @@ from pyopt.dialects.llvm.memory import (
     StackSaveOp,
     StoreOp,
 )
+from pyopt.dialects.llvm.predicated import Predicated, VPLoadOp, VPStoreOp, VPStridedLoadOp, VPStridedStoreOp
 from pyopt.dialects.llvm.types import (
     LLVMArrayType,
     LLVMFunctionType,
@@ -332,6 +333,7 @@ __all__ = [
     "PoisonOp",
     "PowIOp",
     "PowOp",
+    "Predicated",
     "PrefetchOp",
     "PtrToIntOp",
     "ReturnOp",
@@ -385,6 +387,10 @@ __all__ = [
     "UndefAttr",
     "UndefOp",
     "UnreachableOp",
+    "VPLoadOp",
+    "VPStoreOp",
+    "VPStridedLoadOp",
+    "VPStridedStoreOp",
     "VScaleOp",
     "VectorDeinterleave2Op",
     "VectorExtractOp",

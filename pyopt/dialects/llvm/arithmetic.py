@@ -184,26 +184,33 @@ class CastOp(Pure):
     format = _CAST
 
 
-class _LanewiseCast(CastOp):
+class LanewiseCast(CastOp):
     widens: ClassVar[bool | None] = None
 
     def verify_signature(self) -> None:
-        source, target = self.arg.type, self.result.type
+        self.require_castable(self, self.arg.type, self.result.type)
+
+    @classmethod
+    def require_castable(cls, op: Op, source: Type, target: Type) -> None:
+        """Also for the op that does the same cast under a mask."""
+        for field, type in zip(cls.declaration.typed, (source, target)):
+            if not field.constraint(type):
+                raise op.error(f"requires {field.constraint.description}, but got '{type}'")
         if lanes(source) != lanes(target):
-            raise self.error("requires the same shape for its operand and its result")
-        if self.widens is not None and (
-            bit_width(source) == bit_width(target) or (bit_width(source) < bit_width(target)) != self.widens
+            raise op.error("requires the same shape for its operand and its result")
+        if cls.widens is not None and (
+            bit_width(source) == bit_width(target) or (bit_width(source) < bit_width(target)) != cls.widens
         ):
-            raise self.error(f"requires the result to be {'wider' if self.widens else 'narrower'} than the operand")
+            raise op.error(f"requires the result to be {'wider' if cls.widens else 'narrower'} than the operand")
 
 
-class _MaybeNonNegative(_LanewiseCast):
+class _MaybeNonNegative(LanewiseCast):
     non_neg = Flag("nonNeg")
 
     format = f"(`nneg` $non_neg^)? {_CAST}"
 
 
-class TruncOp(_LanewiseCast, HasOverflow, name="llvm.trunc"):
+class TruncOp(LanewiseCast, HasOverflow, name="llvm.trunc"):
     """Keeps the low bits."""
 
     arg = Operand(INTEGERS)
@@ -222,7 +229,7 @@ class ZExtOp(_MaybeNonNegative, name="llvm.zext"):
     widens = True
 
 
-class SExtOp(_LanewiseCast, name="llvm.sext"):
+class SExtOp(LanewiseCast, name="llvm.sext"):
     """Widens with the sign."""
 
     arg = Operand(INTEGERS)
@@ -231,7 +238,7 @@ class SExtOp(_LanewiseCast, name="llvm.sext"):
     widens = True
 
 
-class FPTruncOp(_LanewiseCast, name="llvm.fptrunc"):
+class FPTruncOp(LanewiseCast, name="llvm.fptrunc"):
     """Rounds to a narrower float."""
 
     arg = Operand(FLOATS)
@@ -240,7 +247,7 @@ class FPTruncOp(_LanewiseCast, name="llvm.fptrunc"):
     widens = False
 
 
-class FPExtOp(_LanewiseCast, name="llvm.fpext"):
+class FPExtOp(LanewiseCast, name="llvm.fpext"):
     """The same number as a wider float."""
 
     arg = Operand(FLOATS)
@@ -249,7 +256,7 @@ class FPExtOp(_LanewiseCast, name="llvm.fpext"):
     widens = True
 
 
-class SIToFPOp(_LanewiseCast, name="llvm.sitofp"):
+class SIToFPOp(LanewiseCast, name="llvm.sitofp"):
     """The float nearest to a signed integer."""
 
     arg = Operand(INTEGERS)
@@ -263,35 +270,35 @@ class UIToFPOp(_MaybeNonNegative, name="llvm.uitofp"):
     result = Result(FLOATS)
 
 
-class FPToSIOp(_LanewiseCast, name="llvm.fptosi"):
+class FPToSIOp(LanewiseCast, name="llvm.fptosi"):
     """Rounds toward zero to a signed integer."""
 
     arg = Operand(FLOATS)
     result = Result(INTEGERS)
 
 
-class FPToUIOp(_LanewiseCast, name="llvm.fptoui"):
+class FPToUIOp(LanewiseCast, name="llvm.fptoui"):
     """Rounds toward zero to an unsigned integer."""
 
     arg = Operand(FLOATS)
     result = Result(INTEGERS)
 
 
-class PtrToIntOp(_LanewiseCast, name="llvm.ptrtoint"):
+class PtrToIntOp(LanewiseCast, name="llvm.ptrtoint"):
     """The address in a pointer."""
 
     arg = Operand(POINTERS)
     result = Result(INTEGERS)
 
 
-class IntToPtrOp(_LanewiseCast, name="llvm.inttoptr"):
+class IntToPtrOp(LanewiseCast, name="llvm.inttoptr"):
     """The pointer to an address."""
 
     arg = Operand(INTEGERS)
     result = Result(POINTERS)
 
 
-class AddrSpaceCastOp(_LanewiseCast, name="llvm.addrspacecast"):
+class AddrSpaceCastOp(LanewiseCast, name="llvm.addrspacecast"):
     """The pointer to the same place in another address space."""
 
     arg = Operand(POINTERS)

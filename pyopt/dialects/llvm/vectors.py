@@ -16,7 +16,6 @@ from pyopt.define import (
     Property,
     Pure,
     Result,
-    exactly,
 )
 from pyopt.dialects.llvm.attributes import HasFastmath
 from pyopt.dialects.llvm.intrinsics import CALL_FORMAT, IntrinsicOp
@@ -25,11 +24,10 @@ from pyopt.dialects.llvm.types import (
     LLVM_FLOAT,
     LLVM_VECTOR,
     LLVMStructType,
-    bool_like,
     member_type,
     scalar_count,
 )
-from pyopt.ir import Type, Value, VectorType, bit_width, element_type, i32
+from pyopt.ir import Type, Value, VectorType, bit_width, element_type
 from pyopt.syntax import Node, Parser, Printer
 
 
@@ -140,20 +138,6 @@ class _OrderedReduction(IntrinsicOp, Pure, HasFastmath):
     result = Result(like="input", via=element_type)
 
 
-class _PredicatedReduction(IntrinsicOp, Pure):
-    """Combines `start_value` with those of the first `length` lanes that are set in `mask`."""
-
-    start_value = Operand(like="input", via=element_type)
-    input = Operand(LLVM_VECTOR.of(SIGNLESS))
-    mask = Operand(like="input", via=bool_like)
-    length = Operand(exactly(i32))
-    result = Result(like="input", via=element_type)
-
-
-class _PredicatedFloatReduction(_PredicatedReduction):
-    input = Operand(LLVM_VECTOR.of(LLVM_FLOAT))
-
-
 # fmt: off
 class VectorReduceAddOp(_IntegerReduction, name="llvm.intr.vector.reduce.add"): ...
 class VectorReduceMulOp(_IntegerReduction, name="llvm.intr.vector.reduce.mul"): ...
@@ -172,21 +156,6 @@ class VectorReduceFMinimumOp(_FloatReduction, name="llvm.intr.vector.reduce.fmin
 
 class VectorReduceFAddOp(_OrderedReduction, name="llvm.intr.vector.reduce.fadd"): ...
 class VectorReduceFMulOp(_OrderedReduction, name="llvm.intr.vector.reduce.fmul"): ...
-
-class VPReduceAddOp(_PredicatedReduction, name="llvm.intr.vp.reduce.add"): ...
-class VPReduceMulOp(_PredicatedReduction, name="llvm.intr.vp.reduce.mul"): ...
-class VPReduceAndOp(_PredicatedReduction, name="llvm.intr.vp.reduce.and"): ...
-class VPReduceOrOp(_PredicatedReduction, name="llvm.intr.vp.reduce.or"): ...
-class VPReduceXorOp(_PredicatedReduction, name="llvm.intr.vp.reduce.xor"): ...
-class VPReduceSMaxOp(_PredicatedReduction, name="llvm.intr.vp.reduce.smax"): ...
-class VPReduceSMinOp(_PredicatedReduction, name="llvm.intr.vp.reduce.smin"): ...
-class VPReduceUMaxOp(_PredicatedReduction, name="llvm.intr.vp.reduce.umax"): ...
-class VPReduceUMinOp(_PredicatedReduction, name="llvm.intr.vp.reduce.umin"): ...
-
-class VPReduceFAddOp(_PredicatedFloatReduction, name="llvm.intr.vp.reduce.fadd"): ...
-class VPReduceFMulOp(_PredicatedFloatReduction, name="llvm.intr.vp.reduce.fmul"): ...
-class VPReduceFMaxOp(_PredicatedFloatReduction, name="llvm.intr.vp.reduce.fmax"): ...
-class VPReduceFMinOp(_PredicatedFloatReduction, name="llvm.intr.vp.reduce.fmin"): ...
 # fmt: on
 
 
