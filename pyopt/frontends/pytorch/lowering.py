@@ -45,7 +45,7 @@ def bind_constants(module: ModuleOp, constants: Mapping[int, Tensor]) -> None:
     for at, constant in constants.items():
         elements = constant.detach().resolve_conj().resolve_neg().clone(memory_format=torch.contiguous_format)
         data = elements.as_strided([elements.numel()], [1]).view(torch.uint8).numpy().tobytes()
-        body.args[at].replace_uses(builder(arith.ConstantOp(value=DenseElements(body.args[at].type, data))))
+        body.args[at].replace_uses(builder(arith.ConstantOp(value=DenseElements(body.args[at].tensor_type, data))))
     body.erase_arguments(constants)
     _retype(function)
 
