@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import pyopt
 from pyopt.cli import files, reporting
 from pyopt.cli.command import exit_status
+from pyopt.cli.options import print_options
 from pyopt.cli.parameters import Arguments
 from pyopt.cli.streams import silence
 from pyopt.cli.tracing import Tracer
@@ -67,13 +68,7 @@ class Driver:
             self.read_options = self.read_options.replace_fields(
                 older_syntax="refuse" if arguments.no_older_syntax else "quiet"
             )
-        self.print_options = PrintOptions(
-            generic=arguments.mlir_print_op_generic,
-            locations=arguments.mlir_print_debuginfo,
-            local_scope=arguments.mlir_print_local_scope,
-            elide_above=arguments.mlir_elide_elementsattrs_if_larger,
-            unique_names=arguments.mlir_print_unique_ssa_ids,
-        )
+        self.print_options = print_options(arguments)
         self.timer, self.log = Timer(), PassLog()
         self.dumped: list[type[Pass]] = []
         self.tracer = Tracer(sys.stderr) if arguments.trace_patterns else None

@@ -2,10 +2,32 @@
 
 from __future__ import annotations
 
-from pyopt.cli.parameters import Parameter, flag
+from pyopt.cli.parameters import Arguments, Parameter, flag
+from pyopt.ir.dense import HEX_ABOVE, NEVER_HEX
+from pyopt.syntax.printer import PrintOptions
 
 DEFAULT_MARKER = "// -----"
 _EMIT_KINDS = ("mlir", "llvm", "asm", "obj", "shared", "header")
+
+PRINTING = [
+    flag("mlir-print-op-generic", "Print every op in generic form."),
+    flag("mlir-print-debuginfo", "Print locations."),
+    flag("mlir-print-local-scope", "Print no aliases."),
+    flag("mlir-print-unique-ssa-ids", "Never reuse a value's name."),
+    Parameter("--mlir-elide-elementsattrs-if-larger", "N", "Leave out constants of more elements.", bounds=(0, None)),
+    Parameter("--mlir-elide-resource-strings-if-larger", "N", "Leave out resources of longer text.", bounds=(0, None)),
+    Parameter(
+        "--mlir-print-elementsattrs-with-hex-if-larger",
+        "N",
+        "Print constants of more elements in hexadecimal; -1 for none.",
+        bounds=(NEVER_HEX, None),
+        default=HEX_ABOVE,
+    ),
+    flag("mlir-pretty-debuginfo", "Print locations in a shorter form, which cannot be read back."),
+    flag("mlir-use-nameloc-as-prefix", "Name values after the names in their locations."),
+    flag("mlir-print-skip-regions", "Print {...} for each region."),
+    flag("mlir-print-value-users", "Say in comments which ops use each value."),
+]
 
 PARAMETERS = [
     Parameter("-o output", "FILE", "Write here. The file is replaced only on success.", default="-", single=True),
@@ -70,11 +92,7 @@ PARAMETERS = [
     Parameter("--check-seed", "N", "Draw other inputs.", bounds=(0, None), default=0),
     Parameter("--max-steps", "N", "End an interpreted call after this many steps.", bounds=(1, None)),
     # Printing
-    flag("mlir-print-op-generic", "Print every op in generic form."),
-    flag("mlir-print-debuginfo", "Print locations."),
-    flag("mlir-print-local-scope", "Print no aliases."),
-    flag("mlir-print-unique-ssa-ids", "Never reuse a value's name."),
-    Parameter("--mlir-elide-elementsattrs-if-larger", "N", "Leave out constants of more elements.", bounds=(0, None)),
+    *PRINTING,
     # Watching the passes
     Parameter("--mlir-print-ir-before", "PASSES", "Print the IR before these passes.", multiple=True),
     Parameter("--mlir-print-ir-after", "PASSES", "Print the IR after these passes.", multiple=True),
@@ -105,3 +123,19 @@ def shared_parameters(attributes: str) -> list[Parameter]:
     """Those that another command has too."""
     by_attribute = {each.attribute: each for each in PARAMETERS}
     return [by_attribute[name] for name in attributes.split()]
+
+
+def print_options(arguments: Arguments) -> PrintOptions:
+    return PrintOptions(
+        generic=arguments.mlir_print_op_generic,
+        locations=arguments.mlir_print_debuginfo,
+        local_scope=arguments.mlir_print_local_scope,
+        elide_above=arguments.mlir_elide_elementsattrs_if_larger,
+        unique_names=arguments.mlir_print_unique_ssa_ids,
+        hex_above=arguments.mlir_print_elementsattrs_with_hex_if_larger,
+        longest_resource=arguments.mlir_elide_resource_strings_if_larger,
+        pretty_locations=arguments.mlir_pretty_debuginfo,
+        names_from_locations=arguments.mlir_use_nameloc_as_prefix,
+        skip_regions=arguments.mlir_print_skip_regions,
+        value_users=arguments.mlir_print_value_users,
+    )

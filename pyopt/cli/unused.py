@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+from pyopt.cli.options import PRINTING
 from pyopt.cli.parameters import Arguments
 from pyopt.ir import Operation
 from pyopt.passes.base import Pass, warn_unused
 from pyopt.passes.manager import PassInstrumentation
 
-_PRINTING = (
-    "mlir_print_op_generic mlir_print_debuginfo mlir_print_local_scope mlir_print_unique_ssa_ids "
-    "mlir_elide_elementsattrs_if_larger"
-)
+_PRINTING = " ".join(each.attribute for each in PRINTING)
 
 
 def warn_of_unused_flags(arguments: Arguments) -> None:

@@ -13,6 +13,7 @@ from pyopt.ir.types import ComplexType, IntegerLikeType, ShapedType, bit_width, 
 
 HEX_ABOVE = 100
 """More elements than this are printed as one hexadecimal string."""
+NEVER_HEX = -1
 LARGE_BYTES = 256
 """No cache keeps a constant of more bytes than this alive."""
 
@@ -118,12 +119,12 @@ class DenseElements(ElementsAttr):
         assert isinstance(type, ShapedType)
         return DenseElements(type, self.data)
 
-    def spell(self, nested: Speller) -> str:
-        return f"dense<{self.spell_elements()}> : {nested(self.type)}"
+    def spell(self, nested: Speller, hex_above: int = HEX_ABOVE) -> str:
+        return f"dense<{self.spell_elements(hex_above)}> : {nested(self.type)}"
 
-    def spell_elements(self, allow_hex: bool = True) -> str:
+    def spell_elements(self, hex_above: int = NEVER_HEX) -> str:
         element = self.type.element
-        if allow_hex and not self.is_splat and self.type.count > HEX_ABOVE:
+        if not self.is_splat and NEVER_HEX < hex_above < self.type.count:
             return f'"0x{(pack_bits(self.data) if element is i1 else self.data).hex().upper()}"'
         part = scalar_part(element)
         texts = [spell_scalar(bits, part) for bits in self.stored()]
@@ -180,7 +181,7 @@ class DenseStrings(ElementsAttr):
     def spell(self, nested: Speller) -> str:
         return f"dense<{self.spell_elements()}> : {nested(self.type)}"
 
-    def spell_elements(self, allow_hex: bool = True) -> str:
+    def spell_elements(self, hex_above: int = NEVER_HEX) -> str:
         return _bracket([quote(text) for text in self.strings], self.type.shape)
 
 

@@ -91,14 +91,25 @@ class Location(Attribute, Origin):
     def spell_body(self, inner: LocationSpeller, nested: Speller) -> str:
         raise NotImplementedError
 
+    def spell_pretty(self, nested: Speller) -> str:
+        """For people: it cannot be read back."""
+        return self.spell_body(nested, nested)
+
     def file_location(self) -> FileLocation | None:
         """The file position that a diagnostic should show."""
+        return None
+
+    def given_name(self) -> str | None:
+        """That of the first `NameLocation` in it."""
         return None
 
 
 class UnknownLocation(Location):
     def spell_body(self, inner: LocationSpeller, nested: Speller) -> str:
         return "unknown"
+
+    def spell_pretty(self, nested: Speller) -> str:
+        return "[unknown]"
 
 
 class FileLocation(Location):
@@ -113,6 +124,10 @@ class FileLocation(Location):
             return text
         assert self.end is not None
         return f"{text} to {'' if self.end[0] == self.line else self.end[0]}:{self.end[1]}"
+
+    def spell_pretty(self, nested: Speller) -> str:
+        text = self.spell_body(nested, nested)
+        return self.file + text.removeprefix(quote(self.file)) if self.file.isprintable() else text
 
     def file_location(self) -> FileLocation | None:
         return self
@@ -131,6 +146,9 @@ class NameLocation(Location):
     def file_location(self) -> FileLocation | None:
         return self.child.file_location()
 
+    def given_name(self) -> str | None:
+        return self.name
+
 
 class CallSiteLocation(Location):
     callee: Location
@@ -139,8 +157,15 @@ class CallSiteLocation(Location):
     def spell_body(self, inner: LocationSpeller, nested: Speller) -> str:
         return f"callsite({inner(self.callee)} at {inner(self.caller)})"
 
+    def spell_pretty(self, nested: Speller) -> str:
+        is_one_frame = isinstance(self.callee, NameLocation) and isinstance(self.caller, FileLocation)
+        return nested(self.callee) + (" at " if is_one_frame else "\n at ") + nested(self.caller)
+
     def file_location(self) -> FileLocation | None:
         return self.callee.file_location() or self.caller.file_location()
+
+    def given_name(self) -> str | None:
+        return self.callee.given_name() or self.caller.given_name()
 
 
 class FusedLocation(Location):
@@ -151,8 +176,14 @@ class FusedLocation(Location):
         metadata = f"<{nested(self.metadata)}>" if self.metadata else ""
         return f"fused{metadata}[{', '.join(map(inner, self.parts))}]"
 
+    def spell_pretty(self, nested: Speller) -> str:
+        return self.spell_body(nested, nested).removeprefix("fused")
+
     def file_location(self) -> FileLocation | None:
         return next(filter(None, (part.file_location() for part in self.parts)), None)
+
+    def given_name(self) -> str | None:
+        return next(filter(None, (part.given_name() for part in self.parts)), None)
 
 
 def fuse(locations: list[Location], metadata: Attribute | None = None) -> Location:

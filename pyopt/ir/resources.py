@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.ir.attributes import spell_name
-from pyopt.ir.dense import LARGE_BYTES, DenseElements, DenseStrings, ElementsAttr, storage_bytes
+from pyopt.ir.dense import HEX_ABOVE, LARGE_BYTES, DenseElements, DenseStrings, ElementsAttr, storage_bytes
 from pyopt.ir.interned import Speller, Table
 
 
@@ -68,8 +68,8 @@ class SparseElements(ElementsAttr):
             data[position * size : (position + 1) * size] = self.values.data[start : start + size]
         return DenseElements(self.type, bytes(data))
 
-    def spell(self, nested: Speller) -> str:
-        parts = self.indices.spell_elements(allow_hex=False), self.values.spell_elements()
+    def spell(self, nested: Speller, hex_above: int = HEX_ABOVE) -> str:
+        parts = self.indices.spell_elements(), self.values.spell_elements(hex_above)
         return f"sparse<{', '.join(parts) if self.indices.type.count else ''}> : {nested(self.type)}"
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from pyopt.ir import DenseElements, Speller, Type
 from pyopt.ir.attributes import DistinctAttr
@@ -12,12 +13,15 @@ from pyopt.ir.interned import Spelled
 from pyopt.ir.locations import Location
 from pyopt.ir.resources import ELIDED, DenseResource, Resource, SparseElements
 
+if TYPE_CHECKING:
+    from pyopt.syntax.printer import PrintOptions
+
 
 class Spellings(dict[Spelled, str]):
     """The text of whatever is looked up in it. `names` are the aliases to use, if an earlier printing found them."""
 
-    def __init__(self, use_aliases: bool, elide_above: int | None, names: Mapping[Spelled, str]) -> None:
-        self.use_aliases, self.elide_above, self.given = use_aliases, elide_above, names
+    def __init__(self, use_aliases: bool, options: PrintOptions, names: Mapping[Spelled, str]) -> None:
+        self.use_aliases, self.options, self.given = use_aliases, options, names
         self.definitions: dict[Spelled, str] = {}
         self.resources: dict[Resource, None] = {}
         self.texts: dict[Spelled, str] = {}
@@ -49,9 +53,9 @@ class Spellings(dict[Spelled, str]):
         if has_alias := self.use_aliases and item.alias_stem() is not None:
             self.definitions[item] = ""  # Its place in the order comes before those of its parts.
             text = self.given.get(item) or _next_name(item, self._counts)
-            self.definitions[item] = self._in_full(item, nested)
+            self.definitions[item] = self.in_full(item, nested)
         else:
-            text = self._in_full(item, nested)
+            text = self.in_full(item, nested)
         depth = max([self._depths[part] for part in parts], default=0)
         self._depths[item], self.texts[item] = depth + (has_alias or depth > 0), text
         return text
@@ -60,19 +64,25 @@ class Spellings(dict[Spelled, str]):
         """Uses an alias only if something else asks for it, as MLIR does for the attributes of a body's arguments."""
         if item.alias_stem() is not None and not isinstance(item, DistinctAttr):
             self.seen_in_passing.add(item)
-            return self.given.get(item) or self._in_full(item, self.spell_in_passing)
-        return self[item] if isinstance(item, DistinctAttr) else self._in_full(item, self.spell_in_passing)
+            return self.given.get(item) or self.in_full(item, self.spell_in_passing)
+        return self[item] if isinstance(item, DistinctAttr) else self.in_full(item, self.spell_in_passing)
 
-    def _in_full(self, item: Spelled, nested: Speller) -> str:
+    def in_full(self, item: Spelled, nested: Speller) -> str:
+        """Without an alias for the item itself."""
         if isinstance(item, DistinctAttr):
             self._counts["distinct"] += 1
             return item.spell_numbered(self._counts["distinct"] - 1, nested)
         if isinstance(item, DenseResource):
             self.resources[item.resource] = None
-        elif self.elide_above is not None and isinstance(item, DenseElements | DenseStrings | SparseElements):
+        elif isinstance(item, DenseElements | DenseStrings | SparseElements):
             parts = (item.indices, item.values) if isinstance(item, SparseElements) else (item,)
-            if any(part.type.count > self.elide_above and not part.is_splat for part in parts):
+            most = self.options.elide_above
+            if most is not None and any(part.type.count > most and not part.is_splat for part in parts):
                 return DenseResource(item.type, ELIDED).spell(nested)
+            if not isinstance(item, DenseStrings):
+                return item.spell(nested, self.options.hex_above)
+        elif self.options.pretty_locations and isinstance(item, Location):
+            return item.spell_pretty(nested)
         return item.spell(nested)
 
     def final_names(self) -> dict[Spelled, str]:

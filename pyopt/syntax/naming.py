@@ -22,23 +22,42 @@ def _sanitize(name: str) -> str:
     return f"_{text}" if text[0].isdigit() else text
 
 
+def _given_name(value: Value) -> str | None:
+    return value.loc.resolve().given_name()
+
+
 class ValueNames(dict[Value, str]):
     def __missing__(self, value: Value) -> str:
         return "<<UNKNOWN SSA VALUE>>"
 
 
 class Names:
-    """A region is named before those inside it, which go on from its counters. Siblings reuse each other's names."""
+    """A region is named before those inside it, which go on from its counters. Siblings reuse each other's names.
 
-    def __init__(self, root: Operation, generic: bool, unique: bool = False) -> None:
+    `from_locations` prefers the names that locations give. `for_all_ops` gives ops without results a number too.
+    """
+
+    def __init__(
+        self,
+        root: Operation,
+        generic: bool,
+        unique: bool = False,
+        from_locations: bool = False,
+        for_all_ops: bool = False,
+    ) -> None:
         self.values = ValueNames()
         self.blocks: dict[Block, int] = {}
         self.groups: dict[Operation, str] = {}
         """What stands before the `=` of each op with several results."""
-        self._generic, self._unique = generic, unique or generic
+        self.ids: dict[Operation, str] = {}
+        """The numbers of ops without results."""
+        self._generic, self._unique, self._from_locations = generic, unique or generic, from_locations
+        self._for_all_ops = for_all_ops
         self._next_value = self._next_argument = self._next_suffix = 0
         self._taken: dict[str, None] = {}
         self._name_results(root)
+        if for_all_ops and self._unique and not root.results:
+            self.ids[root] = self._fresh(None)
         self._name_regions(root.regions)
 
     def _name_regions(self, regions: Sequence[Region]) -> None:
@@ -53,6 +72,8 @@ class Names:
                 while op is not None:
                     if op.results:
                         self._name_results(op)
+                    elif self._for_all_ops:
+                        self.ids[op] = self._fresh(None)
                     if op.regions:
                         inner += op.regions
                     op = op.next
@@ -69,14 +90,17 @@ class Names:
         values = self.values
         for arg, hint in zip(block.args, hints):
             if hint:
-                values[arg] = self._fresh(hint)
+                values[arg] = self._fresh((self._from_locations and _given_name(arg)) or hint)
         for arg in block.args:
             if arg not in values:
-                values[arg] = self._fresh(f"arg{self._next_argument}" if is_entry else None)
+                usual = f"arg{self._next_argument}" if is_entry else None
+                values[arg] = self._fresh((self._from_locations and _given_name(arg)) or usual)
                 self._next_argument += is_entry
 
     def _name_results(self, op: Operation) -> None:
         hints = op.result_names() if isinstance(op, Op) and op.results and not self._generic else ()
+        if self._from_locations and op.results and (name := _given_name(op.results[0])):
+            hints = [name, *(hint and name for hint in hints[1:])]
         if len(op.results) == 1:
             self.values[op.results[0]] = self._fresh(hints[0] if hints else None)
         elif op.results:

@@ -9,10 +9,12 @@ from pyopt.define.layout import SEGMENTS
 from pyopt.define.registry import OPAQUE_PROPERTIES
 from pyopt.ir import Attribute, Block, Error, Operation, Region, Type, Value, verify
 from pyopt.ir.attributes import quote, spell_entries
+from pyopt.ir.dense import HEX_ABOVE
 from pyopt.ir.interned import Interned, Spelled
 from pyopt.ir.operation import Signature, signature_of
 from pyopt.ir.types import spell_results
 from pyopt.syntax.aliases import Spellings
+from pyopt.syntax.comments import argument_comment, op_comment
 from pyopt.syntax.formats import compile_format
 from pyopt.syntax.naming import Names
 from pyopt.syntax.resources import External, print_resources
@@ -40,6 +42,12 @@ class PrintOptions(Interned):
     local_scope: bool = False
     elide_above: int | None = None
     unique_names: bool = False
+    hex_above: int = HEX_ABOVE
+    longest_resource: int | None = None
+    pretty_locations: bool = False
+    names_from_locations: bool = False
+    skip_regions: bool = False
+    value_users: bool = False
 
 
 def printable_options(op: Operation, options: PrintOptions) -> PrintOptions:
@@ -51,23 +59,26 @@ def printable_options(op: Operation, options: PrintOptions) -> PrintOptions:
     return options
 
 
-def print_chunks(op: Operation, options: PrintOptions, external: External | None = None) -> Iterator[str]:
+def print_chunks(
+    op: Operation, options: PrintOptions, external: External | None = None, kind: "type[Printer] | None" = None
+) -> Iterator[str]:
     """The text of an op that verifies (or of any op, in generic form), in pieces."""
+    kind = kind or Printer
     use_aliases = op.parent is None and not options.local_scope
     scope = op if op.is_isolated else next((outer for outer in op.ancestors() if outer.is_isolated), op)
-    names = Names(scope, options.generic, options.unique_names)
-    spellings = Spellings(use_aliases, options.elide_above, {})
-    chunks = Printer(options, names, spellings).top_level(op)
+    names = Names(scope, options.generic, options.unique_names, options.names_from_locations, options.value_users)
+    spellings = Spellings(use_aliases, options, {})
+    chunks = kind(options, names, spellings).top_level(op)
     aliases = spellings.final_names()
     if any(spellings.texts[item] != name or item in spellings.seen_in_passing for item, name in aliases.items()):
-        spellings = Spellings(use_aliases, options.elide_above, aliases)
-        chunks = Printer(options, names, spellings).top_level(op)
+        spellings = Spellings(use_aliases, options, aliases)
+        chunks = kind(options, names, spellings).top_level(op)
     early: Chunks = []
     late: Chunks = []
     for item, name in aliases.items():
         (early if spellings.is_needed_early(item) else late).append(f"{name} = {spellings.definitions[item]}\n")
     if use_aliases:
-        late += print_resources(spellings.resources, external or {})
+        late += print_resources(spellings.resources, external or {}, options.longest_resource)
     pieces = _flatten([early, chunks, late], [])
     for at in range(0, len(pieces), _BATCH):
         batch = pieces[at : at + _BATCH]
@@ -84,7 +95,7 @@ def print_each(ops: Iterable[Operation]) -> dict[Operation, str]:
     for op in ops:
         scope = next((outer for outer in op.ancestors() if outer.is_isolated), op)
         if scope not in printers:
-            printers[scope] = Printer(options, Names(scope, False, False), Spellings(False, options.elide_above, {}))
+            printers[scope] = Printer(options, Names(scope, False, False), Spellings(False, options, {}))
         texts[op] = "".join(_flatten(printers[scope].top_level(op), [])).partition("\n")[0]
     return texts
 
@@ -177,7 +188,7 @@ class Printer:
         if not self.options.locations:
             return ""
         self.spell(value.loc.resolve())  # MLIR defines an alias for it, and then does not use that.
-        return f" {value.loc.resolve().spell(self.spell)}"
+        return f" {self._spellings.in_full(value.loc.resolve(), self.spell)}"
 
     def inline(self, op: Operation) -> str:
         """An op inside the text of another, without its results and location."""
@@ -202,6 +213,9 @@ class Printer:
 
         The flags say whether to show the entry block's arguments, its terminator, and its label when it is empty.
         """
+        if self.options.skip_regions:
+            self._regions.append("{...}")
+            return _REGION
         if isinstance(region, Block):
             assert region.parent is not None
             region = region.parent
@@ -213,6 +227,8 @@ class Printer:
         for number, block in enumerate(region.blocks):
             if number or (arguments and block.args) or (empty_block and block.first is None):
                 chunks.append(newline + self._label(block, number))
+            if self.options.value_users:
+                chunks += [self.newline + argument_comment(argument, self._names) for argument in block.args]
             op = block.first
             while op is not None and (terminator or number or op.next is not None or not op.is_terminator):
                 self._operation(op, self.newline, chunks)
@@ -271,8 +287,12 @@ class Printer:
             chunks.append(start + text)
         else:
             chunks.append([start, text])
-        if location:
+        if location and self.options.pretty_locations:
+            chunks.append(f" {self._spellings.definitions.get(op.loc.resolve(), location)}")
+        elif location:
             chunks.append(f" loc({location})" if location[0] == "#" else f" {location}")
+        if self.options.value_users:
+            chunks.append(op_comment(op, self._names))
 
     def _can_share_text(self, op: Operation) -> bool:
         if op.successors or not self.uses_templates:

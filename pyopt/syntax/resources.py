@@ -46,16 +46,28 @@ def _read_blob(resource: Resource, value: Token | bool, entry: Node) -> None:
     resource.data, resource.alignment = data, alignment
 
 
-def print_resources(used: Iterable[Resource], external: External) -> Iterator[str]:
+def print_resources(used: Iterable[Resource], external: External, longest: int | None = None) -> Iterator[str]:
+    """Leaves out those whose text has more characters than `longest`."""
+
+    def fits(length: int) -> bool:
+        return longest is None or length <= longest
+
+    held = {resource: data for resource in used if (data := resource.data) is not None}
+    if not held and not external:
+        return
     blobs = {
-        resource.name: f'"0x{(resource.alignment.to_bytes(4, "little") + resource.data).hex().upper()}"'
-        for resource in used
-        if resource.data is not None
+        resource.name: f'"0x{(resource.alignment.to_bytes(4, "little") + data).hex().upper()}"'
+        for resource, data in held.items()
+        if fits(len('"0x01000000"') + 2 * len(data))
     }
-    sections = {"dialect_resources": {"builtin": blobs} if blobs else {}, "external_resources": external}
-    separator = "\n{-#\n"
+    others = {
+        owner: {key: text for key, text in entries.items() if fits(len(text))} for owner, entries in external.items()
+    }
+    sections = {"dialect_resources": {"builtin": blobs}, "external_resources": others}
+    yield "\n{-#\n"
+    separator = ""
     for title, groups in sections.items():
-        if groups:
+        if groups := {owner: entries for owner, entries in groups.items() if entries}:
             yield f"{separator}  {title}: {{"
             for number, (owner, entries) in enumerate(groups.items()):
                 yield f"{',' * (number > 0)}\n    {spell_name(owner)}: {{"
@@ -65,5 +77,4 @@ def print_resources(used: Iterable[Resource], external: External) -> Iterator[st
                 yield "\n    }"
             yield "\n  }"
             separator = ",\n"
-    if blobs or external:
-        yield "\n#-}\n"
+    yield "\n#-}\n"
