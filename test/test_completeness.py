@@ -5,6 +5,7 @@ import pytest
 import pyopt
 from pyopt.backend.instructions import INSTRUCTIONS
 from pyopt.conversion import affine_to_standard, linalg_to_loops, linalg_views_to_memref, scf_to_cf
+from pyopt.conversion.tm_tensor import loops as tm_tensor_to_loops
 from pyopt.conversion.to_llvm import conversion as to_llvm
 from pyopt.define import ANY, Branch, CallLike, Elementwise, RegionBranch, registry
 from pyopt.dialects.transform.base import Descriptor
@@ -22,6 +23,7 @@ LOWERING_PATTERNS = RuleSet(
     [
         *affine_to_standard.PATTERNS,
         linalg_to_loops.structured_to_loops,
+        *tm_tensor_to_loops.lowerings(True),
         *preparation.PREPARATIONS,
         *contract_kernels.lower_contraction_for_kernels(True),
         *transpose.lower_transpose("planes"),

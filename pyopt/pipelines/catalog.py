@@ -47,6 +47,8 @@ MODULES = {
     "transforms.affine.unrolling": "affine-loop-unroll affine-loop-unroll-jam",
     "transforms.affine.vectorize": "affine-super-vectorize",
     "transforms.loops.coalescing": "affine-loop-coalescing",
+    "conversion.tm_tensor.attention": "tm-tensor-decompose",
+    "conversion.tm_tensor.loops": "tm-tensor-to-loops",
     "conversion.affine_to_standard": "lower-affine",
     "transforms.scf.forall_to_for": "scf-forall-to-for scf-forall-to-parallel scf-parallel-for-to-nested-fors",
     "transforms.scf.peeling": "scf-for-loop-peeling",

@@ -38,7 +38,8 @@ STEPS = (
     Step("lower-ml-program", ("ml_program",)),
     Step("linalg-lower-views", (VIEWS, "linalg.slice", "linalg.for")),
     # Before anything that takes sizes to agree.
-    Step("insert-runtime-checks", (TENSORS, "memref", "linalg"), lambda settings: settings.runtime_checks),
+    Step("insert-runtime-checks", (TENSORS, "memref", "linalg", "tm_tensor"), lambda settings: settings.runtime_checks),
+    Step("tm-tensor-decompose", ("tm_tensor.attention",)),
     Step("convert-elementwise-to-linalg", (ARITHMETIC_ON_TENSORS,)),
     Step("linalg-decompose", ("linalg", "tensor")),
     Step("canonicalize", (HIGH_LEVEL,), _from_level(1)),
@@ -46,6 +47,7 @@ STEPS = (
     Step("schedule-tensors", ("linalg",), _from_level(2)),
     Step("bufferize-program", (TENSORS, "bufferization")),
     Step("lower-plugin-ops", (PLUGIN_OPS,)),  # Those that were only bufferized, into others of their dialect.
+    Step("tm-tensor-to-loops", ("tm_tensor",)),
     Step("schedule-buffers", ("linalg",), _from_level(2)),
     Step("math-vector-polynomials", ("math",), _from_level(2)),
     Step("vector-contract-to-dot-products", ("vector.contract",), _from_level(2)),

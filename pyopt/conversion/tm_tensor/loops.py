@@ -60,9 +60,9 @@ def _check_slice(b: Builder, op: ScatterOp, offsets: Sequence[Mixed], extents: S
         b.insert(runtime.CheckOp(fits, index_math.values(b, [extent, offset, size]), message=message))
 
 
-def scatter_to_loops(checks_indices: bool) -> Pattern:
+def lowerings(checks_indices: bool) -> list[Pattern]:
     @pattern(ScatterOp)
-    def lower_scatter(op: ScatterOp, b: Rewriter) -> bool:
+    def scatter_to_loops(op: ScatterOp, b: Rewriter) -> bool:
         if op.results:
             return False
         (updates, indices, target), sizes = op.operands, memref.sizes_of(b, op.inputs[0])
@@ -80,7 +80,7 @@ def scatter_to_loops(checks_indices: bool) -> Pattern:
             b.insert(memref.StoreOp(combined, target, place))
         return b.erase(op)
 
-    return lower_scatter
+    return [scan_to_loops, scatter_to_loops, sort_to_loops, topk_to_loops, decompose_attention]
 
 
 class TMTensorToLoops(Pass, name="tm-tensor-to-loops"):
@@ -89,5 +89,4 @@ class TMTensorToLoops(Pass, name="tm-tensor-to-loops"):
     rounds_differently = True
 
     def run(self, op: Operation) -> None:
-        scatter = scatter_to_loops(self.settings.runtime_checks)
-        apply_once(op, [scan_to_loops, scatter, sort_to_loops, topk_to_loops, decompose_attention])
+        apply_once(op, lowerings(self.settings.runtime_checks))

@@ -119,7 +119,9 @@ def topk(op: TopkOp, machine: Machine) -> list[Array]:
             for place, holder in enumerate(holders):
                 wins = _holds(machine, op, [value, holder])
                 if wins == _holds(machine, op, [holder, value]):
-                    wins = to_signed(defined(number, "the order"), 32) < to_signed(defined(held[place], "the order"), 32)
+                    wins = to_signed(defined(number, "the order"), 32) < to_signed(
+                        defined(held[place], "the order"), 32
+                    )
                 if wins:
                     (holders[place], held[place]), (value, number) = (value, number), (holder, held[place])
     return _finish(machine, op, [best, indices])
@@ -165,6 +167,8 @@ def attention(op: AttentionOp, machine: Machine) -> list[Array]:
     scores = apply(arith.AddFOp, scores, *mask) if mask else scores
     largest = reduce(arith.MaximumFOp, scores, lowest)
     powers = apply(math.ExpOp, apply(arith.SubFOp, scores, largest))
-    shares = np.where(largest == lowest, as_array(zero), apply(arith.DivFOp, powers, reduce(arith.AddFOp, powers, zero)))
+    shares = np.where(
+        largest == lowest, as_array(zero), apply(arith.DivFOp, powers, reduce(arith.AddFOp, powers, zero))
+    )
     mixed = times_transposed(shares, value.swapaxes(-1, -2))
     return _finish(machine, op, [_converted(machine, mixed, working, op.outputs[0].shaped_type.element)])

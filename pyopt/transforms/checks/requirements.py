@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 from pyopt.define import OpTable
 from pyopt.ir import AffineExpr, Operation, ShapedType, Value
 from pyopt.ir.affine import Const, Symbol, as_expr
+from pyopt.support.loading import LazyModule
 from pyopt.transforms.checks.quantities import Quantities
 
 Model = Callable[[Any, "Needs"], None]
 
-MODELS: OpTable[Model] = OpTable()
+MODELS: OpTable[Model] = OpTable(LazyModule("pyopt.transforms.checks", __name__))
 checks = MODELS.register
 
 

@@ -63,7 +63,9 @@ def test_scan(shape, dim, inclusive):
     terms = source if inclusive else np.concatenate([np.expand_dims(start, dim), np.delete(source, -1, dim)], dim)
     totals = np.subtract.accumulate(terms, dim)
     head = f"scan dimension({dim}) inclusive({str(inclusive).lower()})"
-    check(head, [source], [numbers(*shape), start], body("subf"), [totals, totals.take(-1, dim) if shape[dim] else start])
+    check(
+        head, [source], [numbers(*shape), start], body("subf"), [totals, totals.take(-1, dim) if shape[dim] else start]
+    )
 
 
 @pytest.mark.parametrize(
@@ -106,7 +108,7 @@ def test_sort_of_a_million_and_of_sizes_that_differ():
     comparison = body("cmpf ole,", "i1", ", %i: i64, %j: i64")
     sort = pyopt.jit(program("sort dimension(0)", [], [keys, places], comparison, "tensor", False)).f
     np.testing.assert_equal(sort(keys, places)[1], np.argsort(keys, kind="stable"))
-    with pytest.raises(ValueError, match="tm_tensor.sort"):
+    with pytest.raises(ValueError, match=r"tm_tensor\.sort"):
         sort(keys, places[:5])
 
 
