@@ -80,5 +80,6 @@ EXCUSED = {
 @pytest.mark.parametrize("lacks", EXCUSED)
 def test_no_op_lacks_it_without_an_excuse(lacks):
     kinds = [kind for kind in registry.all_ops().values() if registry.is_built_in(kind)]
+    kinds = [kind for kind in kinds if kind.dialect not in ("tosa", "quant")]  # They become other dialects first.
     lacking = {kind.name for kind in kinds if lacks(kind) and not is_left_to_its_parent(kind)}
     assert sorted(lacking) == sorted(name for names in EXCUSED[lacks].values() for name in names.split())

@@ -105,10 +105,9 @@ class TargetEnvAttr(DialectAttr, name="tosa.target_env"):
         )
 
     def spell(self, nested: Speller) -> str:
-        return (
-            f'#tosa.target_env<specification_version = "{self.specification_version}", level = {_spell_case(self.level)}, '
-            f"profiles = [{', '.join(self.profiles)}], extensions = [{', '.join(self.extensions)}]>"
-        )
+        version = f"specification_version = {_spell_case(self.specification_version)}"
+        lists = f"profiles = [{', '.join(self.profiles)}], extensions = [{', '.join(self.extensions)}]"
+        return f"#tosa.target_env<{version}, level = {_spell_case(self.level)}, {lists}>"
 
 
 class ZeroPointsAttr(DialectAttr):

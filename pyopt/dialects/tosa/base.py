@@ -72,7 +72,9 @@ class TosaOp(Op):
         elements = [element_type(value.type) for value in values]
         if not strictly:
             loose = QuantizedType | MxInt8Type
-            elements = [each for each in elements if isinstance(each, UniformQuantizedType) or not isinstance(each, loose)]
+            elements = [
+                each for each in elements if isinstance(each, UniformQuantizedType) or not isinstance(each, loose)
+            ]
         for element in elements:
             if element is not elements[0]:
                 raise self.error(f"expects one type of element, but has '{elements[0]}' and '{element}'")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from pyopt.dialects.tosa.base import Shape, TosaOp, known_size, may_be_equal, shape_of
+from pyopt.dialects.tosa.base import Shape, TosaOp, known_size, may_be_equal
 from pyopt.dialects.tosa.constants import ConstShapeOp
 from pyopt.dialects.tosa.layout import ReshapeOp
 from pyopt.ir import DYNAMIC, Builder, TensorType, Type, UnrankedTensorType, Value, element_type
@@ -14,7 +14,11 @@ from pyopt.ir import DYNAMIC, Builder, TensorType, Type, UnrankedTensorType, Val
 def refined(type: Type, shape: Shape | None) -> Type:
     """A tensor type with what a shape adds to it, if a tensor can have both."""
     known = type.shape if isinstance(type, TensorType) else None
-    if shape is None or not may_be_equal(known, shape) or any(not 0 < size < 2**63 for size in shape if size != DYNAMIC):
+    if (
+        shape is None
+        or not may_be_equal(known, shape)
+        or any(not 0 < size < 2**63 for size in shape if size != DYNAMIC)
+    ):
         return type
     if isinstance(type, TensorType):
         return type.with_shape(map(known_size, type.shape, shape))

@@ -50,7 +50,9 @@ class RescaleOp(ElementwiseOp, WithEnum, name="tosa.rescale"):
     def verify_signature(self) -> None:
         for name, data, zero_point in ("input", self.input, self.input_zp), ("output", self.output, self.output_zp):
             element, other = stored_element(data.type), element_type(zero_point.type)
-            if not (isinstance(element, IntegerType) and isinstance(other, IntegerType) and element.width == other.width):
+            if not (
+                isinstance(element, IntegerType) and isinstance(other, IntegerType) and element.width == other.width
+            ):
                 raise self.error(f"expects '{name}' and '{name}_zp' to hold integers of one width")
         if element_type(self.multiplier.type) is not (wanted := i32 if self.scale32 else i16):
             raise self.error(f"expects a multiplier of '{wanted}', as 'scale32' is {str(self.scale32).lower()}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 from pyopt.define import BOOL_ATTR, Commutative, Operand, Property, Pure, Result

@@ -4,8 +4,18 @@ from __future__ import annotations
 
 import math
 
-from pyopt.define import DENSE_I32, FLOAT, I32_ATTR, Operand, Operands, Property, Pure, Result
-from pyopt.dialects.tosa.base import Inferred, Shape, TakesShapes, TosaOp, known_size, may_be_equal, shape_of, sizes_of, spell_shape
+from pyopt.define import DENSE_I32, I32_ATTR, Operand, Operands, Property, Pure, Result
+from pyopt.dialects.tosa.base import (
+    Inferred,
+    Shape,
+    TakesShapes,
+    TosaOp,
+    known_size,
+    may_be_equal,
+    shape_of,
+    sizes_of,
+    spell_shape,
+)
 from pyopt.dialects.tosa.constants import constant_shape, rank_of_shape
 from pyopt.dialects.tosa.types import ANY_TENSOR, AT_LEAST_1D, NUMBER, SHAPE, scalar_of
 from pyopt.ir import DYNAMIC, Value

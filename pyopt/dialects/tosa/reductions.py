@@ -6,7 +6,7 @@ from pyopt.define import I32_ATTR, Operand, Property, Pure, Result
 from pyopt.dialects.tosa.attributes import nan_mode
 from pyopt.dialects.tosa.base import Inferred, TosaOp, shape_of
 from pyopt.dialects.tosa.syntax import WithEnum
-from pyopt.dialects.tosa.types import ANY_TENSOR, AT_LEAST_1D, INT, tensor_of
+from pyopt.dialects.tosa.types import AT_LEAST_1D, INT, tensor_of
 from pyopt.ir import DYNAMIC
 
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from pyopt.define import BOOL_ATTR, Operand, Property, Pure, Result
 from pyopt.dialects.tosa.attributes import ACCUMULATOR, Ints, nan_mode
-from pyopt.dialects.tosa.base import Inferred, Shape, TosaOp, known_size, shape_of, sizes_of
+from pyopt.dialects.tosa.base import Inferred, TosaOp, known_size, shape_of, sizes_of
 from pyopt.dialects.tosa.constants import verify_zero_point
 from pyopt.dialects.tosa.syntax import WithEnum
 from pyopt.dialects.tosa.types import TENSOR_1D, TENSOR_4D, TENSOR_5D, ZERO_POINT, stored_element

@@ -1,0 +1,1 @@
+"""Passes that take tosa to tosa."""
