@@ -30,7 +30,7 @@ def _call_libm(op: Operation, symbols: Symbols) -> None:
         return
     wide = f64 if element is f64 else f32
     name = _FUNCTIONS[op.name] + ("" if wide is f64 else "f")
-    if not _declare(op, name, FunctionType((wide,) * len(op.operands), (wide,)), symbols):
+    if not declare(op, name, FunctionType((wide,) * len(op.operands), (wide,)), symbols):
         return
     builder = Builder(op)
 
@@ -41,7 +41,7 @@ def _call_libm(op: Operation, symbols: Symbols) -> None:
     replace_each_lane(op, builder, call)
 
 
-def _declare(user: Operation, name: str, type: FunctionType, symbols: Symbols) -> bool:
+def declare(user: Operation, name: str, type: FunctionType, symbols: Symbols) -> bool:
     """False if the name stands for something else."""
     found = symbols.lookup(user, name)
     if found is None and nearest_table(user):

@@ -118,6 +118,8 @@ MODULES = {
         "convert-complex-to-llvm convert-ub-to-llvm finalize-memref-to-llvm llvm-request-c-wrappers"
     ),
     "conversion.to_llvm.vector_pass": "convert-vector-to-llvm",
+    "conversion.complex_to_standard": "convert-complex-to-standard",
+    "conversion.complex_to_libm": "convert-complex-to-libm",
     "conversion.math_to_libm": "convert-math-to-libm",
     "conversion.math_to_funcs": "convert-math-to-funcs",
     "conversion.to_llvm.casts": "reconcile-unrealized-casts",

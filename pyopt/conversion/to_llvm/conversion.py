@@ -40,6 +40,8 @@ class Options(NamedTuple):
     generic_allocator: bool = False
     reassociate_reductions: bool = False
     check_allocations: bool = False
+    divides_plainly: bool = False
+    """Divide complex numbers by the textbook's formula, which overflows early."""
 
 
 def lowers(*kinds: type[Operation]) -> Callable[[LoweringT], LoweringT]:

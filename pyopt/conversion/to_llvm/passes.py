@@ -31,8 +31,25 @@ class ControlFlowToLLVM(ConversionPass, name="convert-cf-to-llvm"):
     """Convert the cf dialect to the llvm dialect."""
 
 
-class ComplexToLLVM(ConversionPass, name="convert-complex-to-llvm"):
-    """Convert the complex ops of linalg's bodies to the llvm dialect."""
+class DividesComplexNumbers(Pass):
+    complex_range = Option(
+        "improved",
+        "Divide accurately over the whole range (improved), or by the textbook's formula",
+        choices=("improved", "basic", "none"),
+    )
+
+    @property
+    def divides_plainly(self) -> bool:
+        return self.complex_range != "improved"
+
+
+class ComplexToLLVM(ConversionPass, DividesComplexNumbers, name="convert-complex-to-llvm"):
+    """Convert the complex dialect to the llvm dialect."""
+
+    options = ConversionPass.options | DividesComplexNumbers.options
+
+    def conversion_options(self) -> Options:
+        return Options(divides_plainly=self.divides_plainly)
 
 
 class IndexToLLVM(ConversionPass, name="convert-index-to-llvm"):

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from pyopt.define import DialectAttr
 from pyopt.ir import ComplexType, FloatAttr, FloatType, Speller, Type, TypedAttr
-
-if TYPE_CHECKING:
-    from pyopt.syntax import Node
+from pyopt.syntax import Node
+from pyopt.syntax.read_attributes import scalar_bits
 
 
 class NumberAttr(DialectAttr, TypedAttr, name="complex.number"):
@@ -24,8 +23,6 @@ class NumberAttr(DialectAttr, TypedAttr, name="complex.number"):
 
     @classmethod
     def parse(cls, node: Node) -> Self:
-        from pyopt.syntax.literals import scalar_bits
-
         element, *parts = node.children[:3]
         if not isinstance(element, FloatType):
             raise node.error(f"expected a float type for the parts of a complex number, but got '{element}'")

@@ -125,7 +125,9 @@ def plus_zero(op: AddOp | SubOp) -> Folded:
 @canonicalizes(MulOp)
 def times_one(op: MulOp, rewriter: Rewriter) -> bool:
     """z * 1 -> z. The product has NaN beside an infinity, and may have the other zero."""
-    return _is(op.rhs, 1, 0) and (rewriter.match_upstream or _allow([op], "nnan", "nsz")) and rewriter.replace(op, op.lhs)
+    return (
+        _is(op.rhs, 1, 0) and (rewriter.match_upstream or _allow([op], "nnan", "nsz")) and rewriter.replace(op, op.lhs)
+    )
 
 
 @folds(MulOp, DivOp)

@@ -47,10 +47,7 @@ def bitcast(op: complex.BitcastOp, machine: Machine) -> Datum:
 
 @interprets(*formulas.KINDS)
 def by_formula(op: Operation, machine: Machine) -> Datum:
-    return apply(op, machine, machine.all(op.operands))
-
-
-def apply(op: Operation, machine: Machine, operands: Sequence[Datum]) -> Datum:
+    operands = machine.all(op.operands)
     if undefined := next(filter(None, map(first_undefined, operands)), None):
         return undefined
     if formulas.flags_of(op) or isinstance(op, complex.DivOp):  # `complex-range` chooses how to divide.

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from pyopt.define.registry import OPS
 from pyopt.dialects import arith, complex
 from pyopt.dialects.arith.scalar import Scalar, ScalarOp
 from pyopt.dialects.complex.formulas import algebraic, exponential, logarithmic
@@ -81,7 +82,9 @@ def expand(
     result = formula(*map(number, op.operands))
     if isinstance(result, Truth):
         return [result.value]
-    return [arith.convert(builder, each.value, element) for each in (result if isinstance(result, Number) else [result])]
+    return [
+        arith.convert(builder, each.value, element) for each in (result if isinstance(result, Number) else [result])
+    ]
 
 
 class _Recipe(NamedTuple):
@@ -91,20 +94,18 @@ class _Recipe(NamedTuple):
 
 
 @remembered
-def _recipe(kind: type[Operation], types: tuple[Type, ...], flags: frozenset[str]) -> _Recipe:
+def _recipe(name: str, types: tuple[Type, ...], flags: frozenset[str]) -> _Recipe:
     block = Block()
-    parts = {
-        Value(type): [Value(type.element), Value(type.element)] for type in types if isinstance(type, ComplexType)
-    }
+    parts = {Value(type): [Value(type.element), Value(type.element)] for type in types if isinstance(type, ComplexType)}
     integers = [Value(type) for type in types[len(parts) :]]
-    op = kind.create([*parts, *integers], (), {"fastmath": arith.FAST_MATH.wrap(flags)})
+    op = OPS[name].create([*parts, *integers], (), {"fastmath": arith.FAST_MATH.wrap(flags)})
     outputs = expand(op, Builder(block), lambda operand, at: parts[operand][at])
     return _Recipe([*(part for pair in parts.values() for part in pair), *integers], list(block), outputs)
 
 
 def evaluate(op: Operation, parts: Sequence[int]) -> list[Scalar]:
     """The bit patterns of an op's result or of its parts, from those of the operands' parts."""
-    recipe = _recipe(type(op), tuple(op.operand_types), flags_of(op))
+    recipe = _recipe(op.name, tuple(op.operand_types), flags_of(op))
     known: dict[Value, Scalar] = dict(zip(recipe.inputs, parts, strict=True))
     for step in recipe.steps:
         if isinstance(step, ScalarOp):

@@ -119,7 +119,9 @@ def _divide_in_range(z: Number, w: Number) -> Number:
 
     def part(main: Real, other: Real) -> Real:
         """(main + other * slope) / divisor, in another order if the product underflows."""
-        is_lost = d.differs_from(0) & divisor.is_finite & (is_slope_lost | (abs(other * slope) < calculator.least_normal))
+        is_lost = (
+            d.differs_from(0) & divisor.is_finite & (is_slope_lost | (abs(other * slope) < calculator.least_normal))
+        )
         rest = where(is_slope_lost, other / divisor / c * d, other / divisor * slope)
         return where(is_lost, main / divisor + rest, (main + other * slope) / divisor)
 

@@ -79,7 +79,9 @@ def power(z: Number, w: Number) -> Number:
     height = base**c
     is_exact_base = z.re.is_zero | z.im.is_zero
     is_better = is_exact_base | ((abs(size) > 1) & (base > c.calculator.least_normal) & base.is_finite)
-    result = either(d.is_zero & is_better & height.is_finite, (height * reals.cos(phase), height * reals.sin(phase)), result)
+    result = either(
+        d.is_zero & is_better & height.is_finite, (height * reals.cos(phase), height * reals.sin(phase)), result
+    )
     result = either(*_small_power(z, w), result)
     of_zero = either(c > 0, (0, 0), Number(where(c < 0, INFINITY, NAN), c.calculator.real(NAN)))
     return either(is_zero(w), (1, 0), either(is_zero(z), of_zero, result))
@@ -117,7 +119,9 @@ def atan2(y: Number, x: Number) -> Number:
     is_at_pole = least < a.calculator.power_of_two(a.calculator.format.min_exponent // 2)
     re = where(is_at_pole, angle(whole_p) - angle(whole_m), reals.atan2(across, along)) * 0.5
     # The definition, though less accurate, tells the multiple of pi.
-    rough = angle(whole_p) - 0.5 * where(is_at_pole, _wrapped(angle(whole_p) + angle(whole_m)), _angle_of_product(p, m, a * b + c * d))
+    rough = angle(whole_p) - 0.5 * where(
+        is_at_pole, _wrapped(angle(whole_p) + angle(whole_m)), _angle_of_product(p, m, a * b + c * d)
+    )
     re = _wrapped(re + math.pi * reals.floor((rough - re) / math.pi + 0.5))
     gap = 4 * (a * d - b * c)  # |m| ** 2 - |p| ** 2
     im = copysign(0.25 * reals.log1p(abs(gap) / least), gap)
