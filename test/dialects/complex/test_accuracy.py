@@ -56,7 +56,7 @@ def kernel(name, type):
     body = f"%r = complex.{name} %z.new{', %w.new' * (name in BINARY)} : {narrow}"
     if name in ("abs", "angle"):
         body = f"{body.replace('%r', '%real')}\n%zero = arith.constant 0.0 : {type}\n%r = complex.create %real, %zero : {narrow}"
-    return f"""func.func @{name}(%zs: {tensor}, %ws: {tensor}) -> {tensor} {{
+    return f"""func.func @c_{name}(%zs: {tensor}, %ws: {tensor}) -> {tensor} {{
       %rs = linalg.map ins(%zs, %ws : {tensor}, {tensor}) outs(%zs : {tensor}) (%z: {wide}, %w: {wide}, %old: {wide}) {{
         {resized("z", "f64", type, "truncf")}
         {resized("w", "f64", type, "truncf")}
@@ -74,7 +74,7 @@ def compiled(type):
 
 
 def run(name, type, zs, ws=None):
-    return getattr(compiled(type), name)(np.array(zs, complex), np.array(zs if ws is None else ws, complex)).tolist()
+    return getattr(compiled(type), f"c_{name}")(np.array(zs, complex), np.array(zs if ws is None else ws, complex)).tolist()
 
 
 def interpret(name, type, zs, ws):
