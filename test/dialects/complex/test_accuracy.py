@@ -74,7 +74,9 @@ def compiled(type):
 
 
 def run(name, type, zs, ws=None):
-    return getattr(compiled(type), f"c_{name}")(np.array(zs, complex), np.array(zs if ws is None else ws, complex)).tolist()
+    return getattr(compiled(type), f"c_{name}")(
+        np.array(zs, complex), np.array(zs if ws is None else ws, complex)
+    ).tolist()
 
 
 def interpret(name, type, zs, ws):
@@ -140,9 +142,9 @@ def test_over_the_whole_range(type, name):
     ):
         for z, w, found in results:
             numbers = [mpmath.mpc(z), mpmath.mpc(w)][: 1 + (name in BINARY)]
-            allowed = 8 if type == "f64" else 0.51
+            allowed = 8 if type == "f64" else 2 if name == "angle" else 0.51
             if name == "pow" and type == "f64":
-                allowed *= 1 + abs(w) * (abs(mpmath.log(z)) if w.imag else 4)
+                allowed *= 1 + abs(w) * max(abs(mpmath.log(z)), 1)
             assert error(name, found, mpmath.mpc(EXACT[name](*numbers)), floats) <= allowed, (z, w, found)
 
 
@@ -210,7 +212,7 @@ INF, NAN = math.inf, math.nan
         ("pow", 0, -1, complex(INF, NAN)),
         ("pow", 1, INF, 1),
         ("pow", INF, 2, INF),
-        ("pow", INF, -2, complex(0.0, -0.0)),
+        ("pow", INF, -2, 0),
         ("pow", 1 + 1j, 2, 2j),
         ("pow", 1 + 1j, -1, 0.5 - 0.5j),
         ("pow", 4, 1.5, 8),

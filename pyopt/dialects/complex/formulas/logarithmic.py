@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 
 from pyopt.dialects.complex.formulas import reals
 from pyopt.dialects.complex.formulas.algebraic import conjugate, is_zero, modulus, multiply, norm, over, times
@@ -28,16 +29,21 @@ def angle(z: Number) -> Real:
     return reals.atan2(y, x)
 
 
-def _plus_norm(start: Real, z: Number) -> Real:
-    """start + x * x + y * y, where nearly all may cancel. So each rounding error is recovered, and added last."""
-    total, errors = start, []
-    for part in z:
-        square = part * part
-        if not part.calculator.has_headroom:
-            errors.append(reals.fma(part, part, -square))
-        before, total = total, total + square
+def _sum_and_errors(total: Real, terms: Iterable[Real]) -> tuple[Real, list[Real]]:
+    """A rounded sum, and exactly what each addition has lost. This is Knuth's two-sum."""
+    errors = []
+    for term in terms:
+        before, total = total, total + term
         added = total - before
-        errors.append((before - (total - added)) + (square - added))
+        errors.append((before - (total - added)) + (term - added))
+    return total, errors
+
+
+def _plus_norm(start: Real, z: Number) -> Real:
+    """start + x * x + y * y, where nearly all may cancel."""
+    total, errors = _sum_and_errors(start, [part * part for part in z])
+    if not start.calculator.has_headroom:
+        total, errors = _sum_and_errors(total, errors + [reals.fma(part, part, -(part * part)) for part in z])
     return total + sum(errors[1:], errors[0])
 
 
@@ -106,34 +112,28 @@ def _small_power(z: Number, w: Number) -> tuple[Truth, Number]:
 
 
 def atan2(y: Number, x: Number) -> Number:
-    """With p = x + iy and m = x - iy, this is -i/2 log(p / m), but for a multiple of pi."""
+    """With p = x + iy and m = x - iy, this is -i/2 log(p / m), or differs from that by pi."""
+    calculator = x.re.calculator
     size = larger_and_smaller(larger_and_smaller(*x)[0], larger_and_smaller(*y)[0])[0]
-    half = where(size > x.re.calculator.power_of_two(x.re.calculator.format.max_exponent - 1), 0.5, 1)
+    half = where(size > calculator.power_of_two(calculator.format.max_exponent - 1), 0.5, 1)
     (a, b), (c, d) = times(x, half), times(y, half)
     whole_p, whole_m = Number(a - d, b + c), Number(a + d, b - c)
     p, m, (a, b), (c, d) = over(whole_p, size * half), over(whole_m, size * half), over(x, size), over(y, size)
-    # p / m has the angle of p times m's conjugate. For a small y, its imaginary part must come from x and y.
-    along, across = multiply(p, conjugate(m))
-    across = where(along > 0.5, 2 * (a * c + b * d), across)
+
+    def angle_of(product: Number, half_imaginary: Real) -> Real:
+        """Away from the poles, where p or m is 0, a small imaginary part is better taken from x and y."""
+        is_better = (abs(product.re) > 0.25) | product.im.is_zero
+        return reals.atan2(where(is_better, 2 * half_imaginary, product.im), product.re)
+
     least = larger_and_smaller(norm(p), norm(m))[1]
-    is_at_pole = least < a.calculator.power_of_two(a.calculator.format.min_exponent // 2)
-    re = where(is_at_pole, angle(whole_p) - angle(whole_m), reals.atan2(across, along)) * 0.5
-    # The definition, though less accurate, tells the multiple of pi.
-    rough = angle(whole_p) - 0.5 * where(
-        is_at_pole, _wrapped(angle(whole_p) + angle(whole_m)), _angle_of_product(p, m, a * b + c * d)
-    )
-    re = _wrapped(re + math.pi * reals.floor((rough - re) / math.pi + 0.5))
+    is_at_pole = least < calculator.power_of_two(calculator.format.min_exponent // 2)
+    of_p, of_m = angle(whole_p), angle(whole_m)
+    re = 0.5 * where(is_at_pole, of_p - of_m, angle_of(multiply(p, conjugate(m)), a * c + b * d))
+    # The definition, p / sqrt(p * m), is less accurate, but tells which of two opposite directions it is.
+    of_both = where(abs(of_p + of_m) > math.pi, of_p + of_m - copysign(2 * math.pi, of_p), of_p + of_m)
+    rough = of_p - 0.5 * where(is_at_pole, of_both, angle_of(multiply(p, m), a * b + c * d))
+    re = where(reals.cos(rough - re) < 0, re - copysign(math.pi, re), re)
     gap = 4 * (a * d - b * c)  # |m| ** 2 - |p| ** 2
     im = copysign(0.25 * reals.log1p(abs(gap) / least), gap)
     im = where(is_at_pole, 0.5 * (log_modulus(whole_m) - log_modulus(whole_p)), im)
     return either(x.im.is_zero & y.im.is_zero, (reals.atan2(y.re, x.re), 0), Number(re, im))
-
-
-def _angle_of_product(p: Number, m: Number, half_imaginary: Real) -> Real:
-    """On the cut, the sign of a zero decides. So that is taken from x * x + y * y."""
-    re, im = multiply(p, m)
-    return reals.atan2(where(half_imaginary.is_zero, half_imaginary, im), re)
-
-
-def _wrapped(turn: Real) -> Real:
-    return where(abs(turn) > math.pi, turn - copysign(2 * math.pi, turn), turn)
