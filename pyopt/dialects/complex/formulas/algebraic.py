@@ -122,7 +122,8 @@ def _divide_in_range(z: Number, w: Number) -> Number:
         is_lost = (
             d.differs_from(0) & divisor.is_finite & (is_slope_lost | (abs(other * slope) < calculator.least_normal))
         )
-        rest = where(is_slope_lost, other / divisor / c * d, other / divisor * slope)
+        without_slope = where(abs(other) > 1, other * d / c, other / c * d) / divisor
+        rest = where(is_slope_lost, without_slope, other / divisor * slope)
         return where(is_lost, main / divisor + rest, (main + other * slope) / divisor)
 
     return times(Number(part(a, b), part(b, -a)), w_scale / z_scale)
