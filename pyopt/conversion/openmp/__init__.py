@@ -1,0 +1,1 @@
+"""From scf to omp, and from omp to the threads of the run-time library."""
