@@ -1,0 +1,12 @@
+"""MLIR's binary format, in versions 0 to 6. Text never loads this package.
+
+A file is a list of sections. One holds the ops, which refer by number to the tables in the others: strings, names of
+ops, attributes and types, properties, and resources.
+"""
+
+from pyopt.bytecode.cursor import Cursor
+from pyopt.bytecode.decoder import Decoder, Entry
+from pyopt.bytecode.reader import Reader
+from pyopt.bytecode.writer import bytecode_chunks
+
+__all__ = ["Cursor", "Decoder", "Entry", "Reader", "bytecode_chunks"]
