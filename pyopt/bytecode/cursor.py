@@ -100,7 +100,7 @@ class Cursor:
         else:
             words = [self.signed().to_bytes(8, "little", signed=True) for _ in range(self.count())]
             value = int.from_bytes(b"".join(words), "little")
-        return value if 0 <= value and not value >> width else value & ((1 << width) - 1)
+        return value if value >= 0 and not value >> width else value & ((1 << width) - 1)
 
     def alignment(self) -> int:
         alignment = self.number()
