@@ -25,7 +25,7 @@ _MOST_DEPTH = MAX_NESTING + 4
 class Entry(Cursor):
     """The bytes of an attribute or a type, or an op's properties. MLIR: DialectBytecodeReader.
 
-    A dialect that has an encoding of its own has a submodule `bytecode`, whose `read_attribute` or `read_type` gets one.
+    A dialect with an encoding of its own has a submodule `bytecode`, whose `read_attribute` or `read_type` gets one.
     """
 
     __slots__ = ("decoder", "depth", "size")
@@ -36,10 +36,10 @@ class Entry(Cursor):
         self.size, self.depth = end - at, 0
         """Those of the entry with all that it has referred to so far."""
 
-    def attribute(self, kind: type[T] | Any = Attribute) -> T:
+    def attribute(self, kind: Any = Attribute) -> Any:
         return self.refer(self.decoder.attributes, self.number(), kind)
 
-    def type(self, kind: type[T] | Any = Type) -> T:
+    def type(self, kind: Any = Type) -> Any:
         return self.refer(self.decoder.types, self.number(), kind)
 
     def refer(self, table: Table, index: int, kind: Any) -> Any:

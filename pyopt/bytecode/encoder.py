@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import TypeVar
 
@@ -13,8 +13,9 @@ from pyopt.ir import Attribute, Error, Type
 from pyopt.ir.interned import Spelled
 from pyopt.ir.resources import Resource
 from pyopt.syntax.aliases import Spellings
+from pyopt.syntax.printer import PrintOptions
 
-KeyT = TypeVar("KeyT", bound=Hashable)
+KeyT = TypeVar("KeyT")
 T = TypeVar("T")
 
 _dialect_in = re.compile(r"[#!]([^.<]+)").match
@@ -56,7 +57,7 @@ class Encoder:
 
     def _write_text(self, item: Spelled, out: Emitter) -> str:
         """Every reader takes the text, even where a dialect has an encoding of its own. Gives the dialect."""
-        spellings = Spellings(False, None, {})
+        spellings = Spellings(False, PrintOptions(), {})
         text = spellings[item]
         if "\0" in text:
             raise Error(f"bytecode cannot hold the null character in {text[:200]!a}")

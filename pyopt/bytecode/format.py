@@ -64,5 +64,3 @@ class TypeCode:
 
 SIGNEDNESS = ("", "s", "u")
 """By the two low bits of an integer type's number. The rest is its width."""
-
-STRUCT_CODES = {1: "b", 2: "h", 4: "i", 8: "q"}

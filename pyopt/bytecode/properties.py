@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Literal, NamedTuple
 
 from pyopt.bytecode.decoder import Entry
 from pyopt.bytecode.emitter import Emitter
 from pyopt.bytecode.encoder import Encoder
 from pyopt.bytecode.format import Version
-from pyopt.define import Op
+from pyopt.define.declaration import Declaration
 from pyopt.define.fields import Encoding
 from pyopt.define.layout import SEGMENTS
-from pyopt.ir import UNIT, Attribute, DenseArray, IntegerAttr, i32
+from pyopt.ir import FALSE, UNIT, Attribute, DenseArray, IntegerAttr, i32
+from pyopt.support.caching import remembered
 
 _MOST_POSITION_BITS = 8
 
@@ -25,10 +25,9 @@ class Slot(NamedTuple):
     """The number of segments."""
 
 
-@cache
-def slots_of(kind: type[Op]) -> tuple[Slot, ...]:
+@remembered
+def slots_of(declared: Declaration) -> tuple[Slot, ...]:
     """Those that hold an attribute come first, sorted by key, as if the segments were one too."""
-    declared = kind.declaration
     slots = [Slot(field.key, field.encoding) for field in declared.properties if field.encoding != "discardable"]
     slots += [Slot(key, "optional") for key in declared.carried_keys]
     if declared.operands.has_segments:
@@ -88,7 +87,7 @@ def write_properties(attrs: Mapping[str, Attribute], slots: Sequence[Slot], vers
         elif encoding == "number":
             out.number(attr.unsigned if isinstance(attr, IntegerAttr) else 0)
         elif encoding == "flag":
-            out.byte(attr is not None)
+            out.byte(attr not in (None, FALSE))
         else:
             assert isinstance(attr, DenseArray)
             out.flagged(len(attr.values), False)

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import struct
 from typing import TYPE_CHECKING
 
 import pyopt.ir as ir
-from pyopt.bytecode.format import SIGNEDNESS, STRUCT_CODES, AttrCode, TypeCode
+from pyopt.bytecode.format import SIGNEDNESS, AttrCode, TypeCode
 from pyopt.ir import Attribute, DenseElements, ShapedType, StringAttr, Type
 from pyopt.ir.attributes import DistinctAttr, wrap_integer
 from pyopt.ir.dense import DenseStrings, scalar_part, storage_bytes
 from pyopt.ir.locations import CallSiteLocation, FileLocation, FusedLocation, Location, NameLocation
 from pyopt.ir.resources import DenseResource, SparseElements
-from pyopt.ir.validity import array_element_fault, sparse_fault, type_fault
+from pyopt.syntax.read_elements import array_element_fault, sparse_fault
+from pyopt.syntax.read_types import type_fault
 
 if TYPE_CHECKING:
     from pyopt.bytecode.decoder import Entry
@@ -118,7 +118,8 @@ def read_attribute(entry: Entry) -> Attribute:
 
 
 def _name(entry: Entry) -> str:
-    return entry.attribute(StringAttr).text
+    name: StringAttr = entry.attribute(StringAttr)
+    return name.text
 
 
 def _dictionary(entry: Entry) -> Attribute:
@@ -154,9 +155,6 @@ def _dense_array(entry: Entry) -> Attribute:
     size = storage_bytes(element)
     if len(data) != count * size:
         raise entry.error(f"{len(data)} bytes are not {count} elements of type {element}")
-    if isinstance(element, ir.IntegerType) and not element.signedness and element.width == 8 * size and size <= 8:
-        if size in STRUCT_CODES:
-            return ir.DenseArray(element, struct.unpack(f"<{count}{STRUCT_CODES[size]}", data))
     values = [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
     if isinstance(element, ir.IntegerType):
         values = [wrap_integer(value, element) for value in values]
@@ -164,7 +162,7 @@ def _dense_array(entry: Entry) -> Attribute:
 
 
 def _static_type(entry: Entry) -> ShapedType:
-    type = entry.type(ShapedType)
+    type: ShapedType = entry.type(ShapedType)
     if not type.is_static:
         raise entry.error("a constant must have a static shape")
     return type

@@ -14,9 +14,11 @@ from pyopt.bytecode.resources import read_resources
 from pyopt.bytecode.use_lists import UseOrder, read_use_orders
 from pyopt.define import Op, registry
 from pyopt.ir import UNKNOWN, Attribute, Block, DictAttr, Error, NoneType, Operation, Region, Value
+from pyopt.ir.attributes import quote
 from pyopt.ir.diagnostics import advise
 from pyopt.ir.limits import MAX_REGION_DEPTH
-from pyopt.ir.locations import Location
+from pyopt.ir.locations import Location, Source
+from pyopt.syntax import Parser, Token
 from pyopt.syntax.inputs import Bytecode
 
 _FREE_SIZE = 1024
@@ -69,11 +71,17 @@ class Reader:
     # What an op is
 
     def op_class(self, name: str) -> type[Operation]:
-        return registry.generic_class(name, self.allow_unregistered)
+        """The one that the generic form would give."""
+        source = Source(quote(name))
+        try:
+            return Parser(source, self.allow_unregistered).generic_class(Token(source, 0, source.text))
+        except Error as error:
+            error.loc = None
+            raise
 
     def slots(self, name: str, kind: type[Operation]) -> Sequence[Slot] | None:
         """The op's properties in the order of the file, if they are known."""
-        return slots_of(kind) if issubclass(kind, Op) else None
+        return slots_of(kind.declaration) if issubclass(kind, Op) else None
 
     def _form(self, cursor: Cursor, at: int, dictionary: int, properties: int) -> Any:
         name = self.file.op_names[cursor.within(at, len(self.file.op_names), "op name")]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
@@ -20,6 +21,8 @@ from pyopt.syntax.resources import External, read_blob, spell_blob
 
 _MOST_ALIGNMENT = 1 << 16
 """It is paid for in padding, and no reader has its input aligned to more than a page."""
+
+_is_hexadecimal = re.compile(r'"0x(?:[0-9a-fA-F]{2})*+"').fullmatch
 
 
 class _Stored(NamedTuple):
@@ -109,7 +112,7 @@ class ResourceWriter:
             self.data.byte(text == "true")
             return ResourceKind.BOOL
         token = Token(Source(text), 0, text)
-        if text.startswith('"0x') and read_blob(blob := Resource(key), token):
+        if _is_hexadecimal(text) and read_blob(blob := Resource(key), token):
             self._write_blob(blob)
             return ResourceKind.BLOB
         self.data.number(self.encoder.strings[token.string()])

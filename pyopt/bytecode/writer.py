@@ -101,7 +101,7 @@ class _Writer:
 
     def _take_declared(self, op: Op, attrs: dict[str, Attribute]) -> bytes | None:
         """Properties that stay in the dictionary reach any reader, even one that does not know the op."""
-        slots = slots_of(type(op)) if op.dialect in MLIR_DIALECTS and registry.is_built_in(type(op)) else ()
+        slots = slots_of(op.declaration) if op.dialect in MLIR_DIALECTS and registry.is_built_in(type(op)) else ()
         for slot in slots:
             if slot.encoding == "required" and slot.key not in attrs:
                 attrs[slot.key] = op.declaration.defaults[slot.key]

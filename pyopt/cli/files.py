@@ -1,8 +1,7 @@
-"""Reading the input as people save it, and writing the output so that a failed run loses nothing."""
+"""Reading the input, and writing the output so that a failed run loses nothing."""
 
 from __future__ import annotations
 
-import codecs
 import errno
 import os
 import stat
@@ -12,30 +11,22 @@ from contextlib import contextmanager, suppress
 from typing import BinaryIO, Self
 
 from pyopt.ir import Error
-from pyopt.ir.locations import FileLocation, Source
-
-_BYTECODE_MAGIC = b"ML\xefR"
+from pyopt.ir.locations import Source
+from pyopt.syntax.inputs import Bytecode, read_input
 
 
 def read_source(path: str) -> Source:
     name = "<stdin>" if path == "-" else path
     try:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
-            data = file.read()
+            return read_input(file, name)
     except OSError as fault:
         raise Error(f"cannot open input file '{name}': {fault.strerror}") from None
-    if data.startswith(_BYTECODE_MAGIC):
-        message = "this is MLIR bytecode, and pyopt reads text; `mlir-opt FILE -o FILE.mlir` turns it into text"
-        raise Error(message, FileLocation(name, 1, 1))
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
-    else:
-        text = data.decode("utf-8", "surrogateescape").removeprefix("\ufeff")
-    del data  # It may be a network's weights.
-    return Source(text.replace("\r\n", "\n") if "\r" in text else text, name)  # One character is found far sooner.
 
 
 def split_source(source: Source, marker: str) -> list[Source]:
+    if isinstance(source, Bytecode):
+        return [source]
     chunks, line = [], 1
     for text in source.text.split(marker):
         chunks.append(Source(text, source.name, line))

@@ -25,6 +25,7 @@ from pyopt.define.enums import Enum, EnumAttr, Flags, FlagsAttr, IntEnum
 from pyopt.define.fields import (
     AnyRegion,
     Body,
+    Carried,
     Flag,
     Operand,
     Operands,
@@ -160,6 +161,7 @@ __all__ = [
     "Bufferizable",
     "CallLike",
     "CallableLike",
+    "Carried",
     "Commutative",
     "ConstantLike",
     "Constraint",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from pyopt.define.fields import MANY, ONE, AnyRegion, Body, Field, Result, Stored, Typed
+from pyopt.define.fields import MANY, ONE, AnyRegion, Body, Carried, Field, Result, Stored, Typed
 from pyopt.define.layout import SEGMENTS, Layout
 from pyopt.ir import Attribute, Error, Operation, Origin, Type, TypedAttr
 
@@ -39,9 +39,10 @@ class Declaration:
         self.stored_defaults = {
             field.key: field.default for field in self.properties if field.default and field.stores_default
         }
-        self.property_keys = {field.key for field in self.properties} | (
-            {SEGMENTS} if self.operands.has_segments else set()
-        )
+        self.carried_keys = [key for field in listed if isinstance(field, Carried) for key in field.keys]
+        self.property_keys = {*self.carried_keys, *(field.key for field in self.properties)}
+        if self.operands.has_segments:
+            self.property_keys.add(SEGMENTS)
         for field in self.typed:
             if field.like and field.like not in fields:
                 raise TypeError(f"field '{field.name}' is declared like '{field.like}', but there is no such field")

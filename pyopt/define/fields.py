@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 from pyopt.define.constraints import ANY, Constraint, instance_of
 from pyopt.define.kinds import UNIT_ATTR, Kind
@@ -15,6 +15,10 @@ from pyopt.ir.operation import Accessor
 T = TypeVar("T")
 
 ONE, OPTIONAL, MANY = "one", "optional", "many"
+
+Encoding = Literal["required", "optional", "number", "flag", "discardable"]
+"""How bytecode holds a property: as an attribute, as one that may be absent, as the plain value of an i32 or of a unit
+attribute, or among the op's other attributes."""
 
 
 class Field(Accessor[T]):
@@ -120,6 +124,7 @@ class Stored(Field[T]):
     default: Attribute | None = None
     is_required = False
     stores_default = False
+    encoding: Encoding = "optional"
 
     def __init__(self, kind: Kind[Any] | type[DialectAttr], key: str | None = None) -> None:
         self.kind: Kind[Any] = StrippedAttr(kind) if isinstance(kind, type) else kind
@@ -127,6 +132,11 @@ class Stored(Field[T]):
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name, self.key = name, self.key or name
+
+    def encoded_as(self, encoding: Encoding) -> Self:
+        """For a property that MLIR declares in another way."""
+        self.encoding = encoding
+        return self
 
     def get(self, op: Operation) -> T:
         attr = op.attrs.get(self.key, self.default)
@@ -165,6 +175,7 @@ class Property(Stored[T]):
     ) -> None:
         super().__init__(kind, key)
         self.is_required = default is None
+        self.encoding = "required" if self.is_required else "optional"
         if default is not None:
             self.default, self.stores_default = self.kind.wrap(default), stores_default
 
@@ -185,3 +196,12 @@ class Flag(Stored[bool]):
 
     def store(self, attrs: dict[str, Attribute], value: Any) -> None:
         super().store(attrs, UNIT if value else None)
+
+
+class Carried(Field[None]):
+    """Optional properties of MLIR's op that pyopt keeps, and neither checks nor acts on."""
+
+    group = "carried"
+
+    def __init__(self, keys: str) -> None:
+        self.keys = keys.split()

@@ -9,7 +9,7 @@ from typing import Any
 
 from pyopt.ir.attributes import ArrayAttr, TypedAttr, quote, raw_bits, scalar_attr, spell_scalar, wrap_integer
 from pyopt.ir.interned import Attribute, Speller, Table, Type
-from pyopt.ir.types import ComplexType, IntegerLikeType, ShapedType, bit_width, i1
+from pyopt.ir.types import ComplexType, IntegerLikeType, ShapedType, bit_width
 
 HEX_ABOVE = 100
 """More elements than this are printed as one hexadecimal string."""
@@ -80,6 +80,28 @@ class DenseElements(ElementsAttr):
         parts = (part for e in elements for part in (e.items if isinstance(e, ArrayAttr) else (e,)))
         return cls.of_raw(type, map(raw_bits, parts))
 
+    @classmethod
+    def of_bytes(cls, type: ShapedType, data: bytes, packs_bits: bool = True) -> DenseElements | None:
+        """From the data of all elements, or of one, as MLIR stores it. None if it has neither size."""
+        size, width = storage_bytes(type.element), bit_width(part := scalar_part(type.element))
+        if width == 0 and not data:
+            return cls(type, bytes(size))
+        if width == 1 and part is type.element and packs_bits:
+            if data in (b"\x00", b"\xff"):
+                return cls.of_raw(type, data)
+            return cls(type, unpack_bits(data, type.count)) if len(data) == (type.count + 7) // 8 else None
+        if len(data) not in (size, size * type.count):
+            return None
+        dense = cls(type, data)
+        return cls.of_raw(type, dense.stored()) if width % 8 or not width else dense  # That clears the spare bits.
+
+    def to_bytes(self) -> bytes:
+        """As `of_bytes` takes it: elements of one bit are packed, and those of none take no room."""
+        width = bit_width(part := scalar_part(self.type.element))
+        if width == 1 and part is self.type.element and self.data:
+            return bytes([0xFF * self.data[0]]) if self.is_splat else pack_bits(self.data)
+        return self.data if width else b""
+
     @property
     def is_splat(self) -> bool:
         return len(self.data) == storage_bytes(self.type.element)
@@ -125,7 +147,7 @@ class DenseElements(ElementsAttr):
     def spell_elements(self, hex_above: int = NEVER_HEX) -> str:
         element = self.type.element
         if not self.is_splat and NEVER_HEX < hex_above < self.type.count:
-            return f'"0x{(pack_bits(self.data) if element is i1 else self.data).hex().upper()}"'
+            return f'"0x{self.to_bytes().hex().upper()}"'
         part = scalar_part(element)
         texts = [spell_scalar(bits, part) for bits in self.stored()]
         if part is not element:

@@ -2,18 +2,40 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from pyopt.ir.attributes import spell_name
 from pyopt.ir.dense import HEX_ABOVE, LARGE_BYTES, DenseElements, DenseStrings, ElementsAttr, storage_bytes
 from pyopt.ir.interned import Speller, Table
 
 
 class Resource:
-    """Named bytes from the `{-# ... #-}` section of a file. `data` is None if the file does not have them."""
+    """Named bytes from the `{-# ... #-}` section of a file, or from bytecode."""
 
     def __init__(self, name: str) -> None:
-        self.name = name
-        self.data: bytes | None = None
-        self.alignment = 1
+        self.name, self.alignment = name, 1
+        self.lender: Callable[[], memoryview] | None = None
+        """Gives bytes that still lie in the input."""
+        self._data: bytes | None = None
+
+    def view(self) -> memoryview | None:
+        """The bytes, without a copy. None if the file does not have them."""
+        lender = self.lender
+        return lender() if lender else None if self._data is None else memoryview(self._data)
+
+    @property
+    def data(self) -> bytes | None:
+        """As `view`, but no longer part of the input."""
+        if lender := self.lender:
+            self.data = bytes(lender())
+        return self._data
+
+    @data.setter
+    def data(self, data: bytes | None) -> None:
+        self._data, self.lender = data, None
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_data": self.data, "lender": None}
 
 
 ELIDED = Resource("__elided__")

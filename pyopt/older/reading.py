@@ -1,4 +1,4 @@
-"""From the text of a file to a verified module."""
+"""From the text or bytecode of a file to a verified module."""
 
 from typing import Literal, NamedTuple
 
@@ -8,6 +8,7 @@ from pyopt.ir.diagnostics import advise
 from pyopt.ir.interned import Interned
 from pyopt.ir.locations import FileLocation, Source
 from pyopt.syntax import Parser
+from pyopt.syntax.inputs import Bytecode
 from pyopt.syntax.resources import External
 
 OlderSyntax = Literal["warn", "quiet", "refuse"]
@@ -28,6 +29,8 @@ class File(NamedTuple):
 
 def read_module(source: Source, options: ReadOptions) -> File:
     """Wraps the top-level ops in a module, unless they are just one."""
+    if isinstance(source, Bytecode):
+        return _read_bytecode(source, options)
     try:
         parser = Parser(source, options.allow_unregistered)
         module = _top_level(parser.read_file(), source, options)
@@ -44,6 +47,16 @@ def _top_level(block: Block, source: Source, options: ReadOptions) -> Operation:
     if options.implicit_module:
         return ModuleOp(body=block, loc=start)
     raise Error(f"source must contain a single top-level operation, found: {len(block.ops)}", start)
+
+
+def _read_bytecode(source: Bytecode, options: ReadOptions) -> File:
+    from pyopt.bytecode import Reader  # Text does not pay for it.
+
+    reader = Reader(source, options.allow_unregistered)
+    module = _top_level(reader.read_file(), source, options)
+    verify(module)
+    reader.warn_of_losses()
+    return File(module, reader.external_resources)
 
 
 def _read_older(source: Source, options: ReadOptions, todays_error: Error) -> File:

@@ -10,11 +10,11 @@ from pyopt.dialects import transform
 from pyopt.dialects.builtin import ModuleOp
 from pyopt.dialects.common.functions import FunctionLike
 from pyopt.ir import UNIT, Block, DictAttr, Error, Operation, StringAttr, Symbols, verify
-from pyopt.ir.locations import Source
 from pyopt.ir.symbols import redirect_references, symbol_name, visibility
 from pyopt.older.reading import ReadOptions, read_module
 from pyopt.passes.base import Option, Pass
 from pyopt.passes.manager import PassManager
+from pyopt.syntax.inputs import read_input
 
 
 class Library:
@@ -76,10 +76,11 @@ def _files_at(path: Path, user: Operation) -> list[Path]:
 
 def _read(path: Path, user: Operation) -> Operation:
     try:
-        text = path.read_text("utf-8-sig", "surrogateescape")
+        with path.open("rb") as file:
+            source = read_input(file, str(path))
     except OSError as fault:
         raise Error(f"cannot open the library '{path}': {fault.strerror}", user.loc) from None
-    return read_module(Source(text, str(path)), ReadOptions(allow_unregistered=True)).module
+    return read_module(source, ReadOptions(allow_unregistered=True)).module
 
 
 # Linking

@@ -38,7 +38,7 @@ class AttributeParser(Machine):
         self.later_locations: dict[str, LaterLocation] = {}
         self.external_resources: resources.External = {}
         self.distinct: dict[int, DistinctAttr] = {}
-        self._resources: dict[str, Resource] = {}
+        self.resources: dict[str, Resource] = {}
         self._known: dict[str, tuple[Any, int, int]] = {}
         self._alias_costs: dict[str, tuple[int, int]] = {}
         self._nesting = self._deepest = self._alias_start = 0
@@ -47,7 +47,7 @@ class AttributeParser(Machine):
         self.most_expansion = MAX_ALIAS_TEXT + 32 * len(self.text)
 
     def resource(self, name: str) -> Resource:
-        return self._resources.setdefault(name, Resource(name))
+        return self.resources.setdefault(name, Resource(name))
 
     def finish(self) -> resources.External:
         """Lets go of the weights when all is read, and gives the resources of other tools."""

@@ -45,7 +45,7 @@ class Bytecode(Source):
 
 
 class _MappedBytecode(Bytecode):
-    """The system reads each page when it is first touched. Removing the file or renaming another over it is harmless."""
+    """The system reads each page when it is first touched. The file may be removed, or another renamed to it."""
 
     def __init__(self, file: BufferedReader, name: str) -> None:
         import mmap

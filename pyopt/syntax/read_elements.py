@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeGuard
 
 import pyopt.ir as ir
 from pyopt.ir import Attribute, DenseElements, ElementsAttr, ShapedType, Type
-from pyopt.ir.dense import DenseStrings, filled_bytes, scalar_part, storage_bytes, unpack_bits
+from pyopt.ir.dense import DenseStrings, filled_bytes, scalar_part
 from pyopt.ir.resources import DenseResource, SparseElements
 from pyopt.syntax.lexer import LongString, Node, Token
 from pyopt.syntax.machine import Machine, reads
@@ -36,11 +36,15 @@ def _numbers(run: Token, type: Type) -> list[int]:
 @reads("dense_array")
 def _dense_array(node: Node, parser: Machine) -> Attribute:
     element, *runs = node.children
-    if not isinstance(element, ir.IntegerType | ir.FloatType):
-        raise node.error(f"expected integer or float type, got: '{element}'")
-    if element is not ir.i1 and element.width % 8:
-        raise node.error("element type bitwidth must be a multiple of 8")
+    if fault := array_element_fault(element):
+        raise node.error(fault)
     return ir.DenseArray(element, tuple(number for run in runs for number in _numbers(run, element)))
+
+
+def array_element_fault(element: Type) -> str | None:
+    if not isinstance(element, ir.IntegerType | ir.FloatType):
+        return f"expected integer or float type, got: '{element}'"
+    return "element type bitwidth must be a multiple of 8" if element is not ir.i1 and element.width % 8 else None
 
 
 @reads("elements_attribute")
@@ -76,16 +80,24 @@ def _sparse(node: Node, type: ShapedType) -> SparseElements:
     shape = _shape(at, []) if _is_list(at) else (int(at is not None), type.rank)
     indices = _dense(node, at, ir.TensorType(shape, ir.i64))
     values = _dense(node, of, ir.TensorType(_shape(of, []) if _is_list(of) else shape[:1], type.element))
-    if values.type.shape != shape[:1] or (shape[1:] != (type.rank,) and (len(shape), type.rank) != (1, 1)):
-        raise node.error(f"expected a row of {type.rank} indices for each value of a sparse literal")
     assert isinstance(indices, DenseElements)
     sparse = SparseElements(type, indices, values)
+    if fault := sparse_fault(sparse):
+        raise node.error(fault)
+    return sparse
+
+
+def sparse_fault(sparse: SparseElements) -> str | None:
+    type, shape = sparse.type, sparse.indices.type.shape
+    has_rows = shape[1:] == (type.rank,) or (len(shape), type.rank) == (1, 1)
+    if not has_rows or sparse.values.type.shape != shape[:1] or sparse.indices.type.element is not ir.i64:
+        return f"expected a row of {type.rank} indices for each value of a sparse literal"
+    if sparse.values.type.element is not type.element:
+        return f"expected values of type '{type.element}' in a sparse literal"
     for row, coordinate in enumerate(sparse.coordinates()):
         if not all(0 <= at < extent for at, extent in zip(coordinate, type.shape)):
-            raise node.error(
-                f"sparse index #{row} is not contained within the value shape, with index={list(coordinate)}"
-            )
-    return sparse
+            return f"sparse index #{row} is not contained within the value shape, with index={list(coordinate)}"
+    return None
 
 
 def _is_list(literal: Node | Token | None) -> TypeGuard[Node]:
@@ -167,14 +179,7 @@ def hex_bytes(token: Token, first: int = 0, most: int = sys.maxsize) -> bytes:
 
 
 def _from_hex(token: Token, type: ShapedType) -> DenseElements:
-    data, size = hex_bytes(token), storage_bytes(type.element)
-    if type.element is ir.i1:
-        if data in (b"\x00", b"\xff"):
-            return DenseElements.of_raw(type, data)
-        if len(data) == (type.count + 7) // 8:
-            return DenseElements(type, unpack_bits(data, type.count))
-    elif len(data) in (size, size * type.count):
-        dense = DenseElements(type, data)
-        has_spare_bits = ir.bit_width(scalar_part(type.element)) % 8
-        return DenseElements.of_raw(type, dense.stored()) if has_spare_bits else dense
-    raise token.error(f"elements hex data size is invalid for provided type: '{type}'")
+    dense = DenseElements.of_bytes(type, hex_bytes(token))
+    if dense is None:
+        raise token.error(f"elements hex data size is invalid for provided type: '{type}'")
+    return dense

@@ -20,6 +20,49 @@ MemorySpace = ir.IntegerAttr | ir.StringAttr | ir.DictAttr | DialectAttr | Opaqu
 """The attributes that a memref type may have as one."""
 
 
+def type_fault(type: Type) -> str | None:
+    """What is wrong with a builtin type whose parts are sound. Bytecode gets the same checks."""
+    match type:
+        case ir.IntegerType() if type.width > MAX_INTEGER_WIDTH:
+            return f"integer bitwidth is limited to {MAX_INTEGER_WIDTH} bits"
+        case ir.ComplexType() if not isinstance(type.element, ir.IntegerType | ir.FloatType):
+            return "invalid element type for complex"
+        case ir.VectorType() if any(size <= 0 for size in type.shape) or len(type.scalable) != type.rank:
+            return "vector types must have positive constant sizes"
+        case ir.VectorType() if not isinstance(type.element, (*_NUMBERS, DialectType)):
+            return f"vector elements must be integers, indices or floats, but got '{type.element}'"
+        case ir.ShapedType() if any(DYNAMIC < size < 0 for size in type.shape):
+            return "a dimension cannot be negative"
+        case ir.TensorType() | ir.UnrankedTensorType():
+            is_valid = isinstance(type.element, (*_NUMBERS, *_FOREIGN, ir.ComplexType, ir.VectorType))
+            return None if is_valid else f"invalid tensor element type: '{type.element}'"
+        case ir.MemRefType():
+            return _memref_fault(type) or _layout_fault(type.layout, type.rank)
+        case ir.UnrankedMemRefType():
+            return _memref_fault(type)
+    return None
+
+
+def _memref_fault(type: ir.MemRefType | ir.UnrankedMemRefType) -> str | None:
+    element = type.element
+    if not (isinstance(element, (*_NUMBERS, DialectType, ir.ComplexType, ir.VectorType)) or ir.is_memref(element)):
+        return f"invalid memref element type: '{element}'"
+    return None if isinstance(type.memory_space, MemorySpace | None) else "unsupported memory space attribute"
+
+
+def _layout_fault(layout: Attribute | None, rank: int) -> str | None:
+    if not isinstance(layout, ir.AffineMap | ir.StridedLayout):
+        return None if layout is None else "unsupported layout attribute"
+    dims = layout.num_dims if isinstance(layout, ir.AffineMap) else len(layout.strides)
+    return None if dims == rank else f"memref layout mismatch between rank and layout: {rank} != {dims}"
+
+
+def _checked(type: Type, node: Node) -> Type:
+    if fault := type_fault(type):
+        raise node.error(fault)
+    return type
+
+
 @reads("scalar_type")
 def _scalar(node: Node, parser: Machine) -> Type:
     name = node.children[0].text
@@ -30,9 +73,7 @@ def _scalar(node: Node, parser: Machine) -> Type:
     signedness, _, digits = name.partition("i")
     if not digits:
         raise node.error(f"unknown float type '{name}'")
-    if (width := parse_integer(digits, node)) > MAX_INTEGER_WIDTH:
-        raise node.error(f"integer bitwidth is limited to {MAX_INTEGER_WIDTH} bits")
-    return ir.IntegerType(width, signedness)
+    return _checked(ir.IntegerType(parse_integer(digits, node), signedness), node)
 
 
 @reads("function_type")
@@ -57,31 +98,23 @@ def _size(text: str, node: Node) -> int:
 def _vector(node: Node, parser: Machine) -> Type:
     dimensions, element = node.children
     dims = [(_size(text.strip("[]"), dimensions), text[0] == "[") for text in _dimensions(dimensions)]
-    if any(size <= 0 for size, _ in dims):
-        raise dimensions.error("vector types must have positive constant sizes")
-    if not isinstance(element, (*_NUMBERS, DialectType)):
-        raise node.error(f"vector elements must be integers, indices or floats, but got '{element}'")
-    return ir.VectorType.of_dims(dims, element)
+    return _checked(ir.VectorType.of_dims(dims, element), node if all(size > 0 for size, _ in dims) else dimensions)
 
 
 @reads("tensor_type")
 def _tensor(node: Node, parser: Machine) -> Type:
     dimensions, element, *encoding = node.children
-    if not isinstance(element, (*_NUMBERS, *_FOREIGN, ir.ComplexType, ir.VectorType)):
-        raise node.error(f"invalid tensor element type: '{element}'")
     sizes = _dimensions(dimensions)
     if sizes != ["*"]:
-        return ir.TensorType(tuple(_size(size, dimensions) for size in sizes), element, *encoding)
+        return _checked(ir.TensorType(tuple(_size(size, dimensions) for size in sizes), element, *encoding), node)
     if encoding:
         raise node.error("cannot apply encoding to unranked tensor")
-    return ir.UnrankedTensorType(element)
+    return _checked(ir.UnrankedTensorType(element), node)
 
 
 @reads("memref_type")
 def _memref(node: Node, parser: Machine) -> Type:
     dimensions, element, *attrs = node.children
-    if not (isinstance(element, (*_NUMBERS, DialectType, ir.ComplexType, ir.VectorType)) or ir.is_memref(element)):
-        raise node.error(f"invalid memref element type: '{element}'")
     layout: Attribute | None = None
     space: Attribute | None = None
     for attr in attrs:
@@ -97,19 +130,15 @@ def _memref(node: Node, parser: Machine) -> Type:
     if sizes == ["*"]:
         if layout:
             raise node.error("cannot have a layout for an unranked memref type")
-        return ir.UnrankedMemRefType(element, space)
-    if isinstance(layout, ir.AffineMap | ir.StridedLayout):
-        rank = layout.num_dims if isinstance(layout, ir.AffineMap) else len(layout.strides)
-        if rank != len(sizes):
-            raise node.error(f"memref layout mismatch between rank and layout: {len(sizes)} != {rank}")
-    return ir.MemRefType(tuple(_size(size, dimensions) for size in sizes), element, layout, space)
+        return _checked(ir.UnrankedMemRefType(element, space), node)
+    if fault := _layout_fault(layout, len(sizes)):  # Here, since the type drops any identity.
+        raise node.error(fault)
+    return _checked(ir.MemRefType(tuple(_size(size, dimensions) for size in sizes), element, layout, space), node)
 
 
 @reads("complex_type")
 def _complex(node: Node, parser: Machine) -> Type:
-    if not isinstance(node.children[0], ir.IntegerType | ir.FloatType):
-        raise node.error("invalid element type for complex")
-    return ir.ComplexType(node.children[0])
+    return _checked(ir.ComplexType(node.children[0]), node)
 
 
 @reads("tuple_type")

@@ -30,20 +30,24 @@ def _section(node: Node, parser: AttributeParser) -> None:
         for entry in group.all("resource"):
             key, value = entry.children
             if title == "dialect_resources":
-                _read_blob(parser.resource(key.string()), value, entry)
+                if not (isinstance(value, Token) and read_blob(parser.resource(key.string()), value)):
+                    raise entry.error(
+                        f"expected the blob of '{key.string()}' to start with its alignment, a power of 2, in 4 bytes"
+                    )
             else:
                 text = quote(value.string()) if isinstance(value, Token) else str(value).lower()
                 parser.external_resources.setdefault(owner, {})[key.string()] = text
 
 
-def _read_blob(resource: Resource, value: Token | bool, entry: Node) -> None:
-    head, data = (hex_bytes(value, most=4), hex_bytes(value, first=4)) if isinstance(value, Token) else (b"", b"")
-    alignment = int.from_bytes(head, "little")
-    if len(head) < 4 or alignment & (alignment - 1):
-        raise entry.error(
-            f"expected the blob of '{resource.name}' to start with its alignment, a power of 2, in 4 bytes"
-        )
-    resource.data, resource.alignment = data, alignment
+def read_blob(resource: Resource, value: Token) -> bool:
+    """Says whether the string starts with an alignment."""
+    head = hex_bytes(value, most=4)
+    resource.data, resource.alignment = hex_bytes(value, first=4), int.from_bytes(head, "little")
+    return len(head) == 4 and not resource.alignment & (resource.alignment - 1)
+
+
+def spell_blob(resource: Resource) -> str:
+    return f'"0x{resource.alignment.to_bytes(4, "little").hex().upper()}{(resource.view() or b"").hex().upper()}"'
 
 
 def print_resources(used: Iterable[Resource], external: External, longest: int | None = None) -> Iterator[str]:
@@ -52,14 +56,10 @@ def print_resources(used: Iterable[Resource], external: External, longest: int |
     def fits(length: int) -> bool:
         return longest is None or length <= longest
 
-    held = {resource: data for resource in used if (data := resource.data) is not None}
+    held = {resource: len(view) for resource in used if (view := resource.view()) is not None}
     if not held and not external:
         return
-    blobs = {
-        resource.name: f'"0x{(resource.alignment.to_bytes(4, "little") + data).hex().upper()}"'
-        for resource, data in held.items()
-        if fits(len('"0x01000000"') + 2 * len(data))
-    }
+    blobs = {each.name: spell_blob(each) for each, size in held.items() if fits(len('"0x01000000"') + 2 * size)}
     others = {
         owner: {key: text for key, text in entries.items() if fits(len(text))} for owner, entries in external.items()
     }

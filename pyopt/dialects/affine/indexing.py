@@ -207,7 +207,7 @@ class AffineLinearizeIndexOp(BasisOp, name="affine.linearize_index"):
 
     multi_index = Operands(INDEX)
     dynamic_basis = Operands(INDEX)
-    disjoint = Property(_Disjoint(), default=False)
+    disjoint = Property(_Disjoint(), default=False).encoded_as("flag")
     linear_index = Result(INDEX)
 
     format = (

@@ -39,7 +39,7 @@ class ElementwiseOp(PointwiseOp, name="linalg.elementwise"):
     """Applies the function `kind`, with maps that may transpose and broadcast the operands."""
 
     kind = Property(Enum(ElementwiseKindAttr))
-    indexing_maps = Property(MAPS)
+    indexing_maps = Property(MAPS).encoded_as("optional")
 
     rule = "linalg_kind linalg_maps? _linalg_named"
 

@@ -21,7 +21,7 @@ from pyopt.syntax import Printer
 class MappedContraction(NamedOp):
     """out += a * b, through maps that are projected permutations."""
 
-    indexing_maps = Property(MAPS)
+    indexing_maps = Property(MAPS).encoded_as("optional")
     cast = Property(Enum(TypeFnAttr), default=SIGNED, stores_default=False)
 
     arity = 2
@@ -52,6 +52,8 @@ class MappedContraction(NamedOp):
 
 class ContractOp(MappedContraction, name="linalg.contract"):
     """Adds to the output the product of the inputs, summed over the loops that the output's map leaves out."""
+
+    indexing_maps = Property(MAPS)
 
     rule = "linalg_maps _linalg_named"
 

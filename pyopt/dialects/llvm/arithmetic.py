@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from pyopt.define import I1, Commutative, Flag, Op, Operand, Property, Pure, Result
+from pyopt.define import I1, Carried, Commutative, Flag, Op, Operand, Property, Pure, Result
 from pyopt.dialects.llvm.attributes import HasFastmath, HasOverflow, QuotedEnum
 from pyopt.dialects.llvm.types import AGGREGATE, FLOATS, INTEGERS, LLVM_TYPE, POINTERS, bool_like, lanes, or_vector
 from pyopt.ir import Type, VectorType, bit_width, element_type
@@ -295,6 +295,7 @@ class IntToPtrOp(LanewiseCast, name="llvm.inttoptr"):
     """The pointer to an address."""
 
     arg = Operand(INTEGERS)
+    _carried = Carried("dereferenceable")
     result = Result(POINTERS)
 
 

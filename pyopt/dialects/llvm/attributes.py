@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Self
 
-from pyopt.define import DialectAttr, Enum, EnumAttr, Flags, FlagsAttr, IntEnum, Kind, Op, Property
+from pyopt.define import Carried, DialectAttr, Enum, EnumAttr, Flags, FlagsAttr, IntEnum, Kind, Op, Property
 from pyopt.ir import Attribute, IntegerAttr, Speller, i32
 from pyopt.syntax import Node
 
@@ -138,4 +138,8 @@ class HasFastmath(Op):
 class HasOverflow(Op):
     """Gives poison where a flag is set and the result wraps: `nsw` read as signed, `nuw` as unsigned."""
 
-    overflow_flags = Property(OVERFLOW, "overflowFlags", default=NO_FLAGS)
+    overflow_flags = Property(OVERFLOW, "overflowFlags", default=NO_FLAGS).encoded_as("number")
+
+
+class HasAliasMetadata(Op):
+    _aliasing = Carried("access_groups alias_scopes noalias_scopes tbaa")

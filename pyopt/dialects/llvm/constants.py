@@ -14,6 +14,7 @@ from pyopt.define import (
     TYPE_ATTR,
     AnyRegion,
     ArrayOf,
+    Carried,
     ConstantLike,
     Flag,
     IsolatedFromAbove,
@@ -175,12 +176,15 @@ class Linked(Symbol, IsolatedFromAbove):
 class GlobalOp(Linked, name="llvm.mlir.global"):
     """Memory that lasts as long as the program. It starts as `value`, or as what `initializer` returns."""
 
+    linkage = Property(LINKAGE, default="external").encoded_as("required")
+    sym_visibility = OptionalProperty(STRING_ATTR).encoded_as("discardable")
     global_type = Property(TYPE_ATTR)
     value = OptionalProperty(ANY_ATTR)
     constant = Flag()
     thread_local = Flag("thread_local_")
     externally_initialized = Flag()
     addr_space = Property(I32_ATTR, default=0)
+    _carried = Carried("comdat dbg_exprs target_specific_attrs")
     initializer = AnyRegion(max_blocks=1)
 
     rule = (

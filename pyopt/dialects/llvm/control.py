@@ -12,6 +12,7 @@ from pyopt.define import (
     STRING_ATTR,
     ArrayOf,
     Branch,
+    Carried,
     NeverReturns,
     Operand,
     Operands,
@@ -33,6 +34,7 @@ def _edge(name: str) -> str:
 
 class BrOp(Branch, Pure, name="llvm.br"):
     dest_operands = Operands()
+    _carried = Carried("loop_annotation")
     dest = Successor()
 
     format = f"{_edge('dest')} attr-dict"
@@ -52,6 +54,7 @@ class CondBrOp(Branch, Pure, name="llvm.cond_br"):
     true_dest_operands = Operands()
     false_dest_operands = Operands()
     branch_weights = OptionalProperty(DENSE_I32)
+    _carried = Carried("loop_annotation")
     true_dest = Successor()
     false_dest = Successor()
 
@@ -75,6 +78,7 @@ class SwitchOp(Switch, name="llvm.switch"):
     """Goes to the destination of the case that equals `flag`, or to the default one."""
 
     flag = Operand(SIGNLESS)
+    _carried = Carried("branch_weights")
 
     rule = 'VALUE ":" type "," llvm_edge "[" (llvm_case ("," llvm_case)*)? "]" dictionary?'
 
@@ -110,7 +114,7 @@ class AssumeOp(IntrinsicOp, name="llvm.intr.assume"):
 
     cond = Operand(I1)
     op_bundle_operands = Operands()
-    op_bundle_sizes = Property(DENSE_I32, default=())
+    op_bundle_sizes = Property(DENSE_I32, default=()).encoded_as("required")
     op_bundle_tags = OptionalProperty(ArrayOf(STRING_ATTR))
 
     rule = 'VALUE ("[" (llvm_bundle ("," llvm_bundle)*)? "]")? ":" type dictionary?'

@@ -13,6 +13,7 @@ from pyopt.define import (
     STRING_ATTR,
     ArrayOf,
     Attr,
+    Carried,
     Flag,
     IntEnum,
     Op,
@@ -26,7 +27,7 @@ from pyopt.define import (
     TypeOf,
 )
 from pyopt.dialects.common.functions import FunctionLike
-from pyopt.dialects.llvm.attributes import CONVENTION, TAIL_KIND, HasFastmath, MemoryEffectsAttr
+from pyopt.dialects.llvm.attributes import CONVENTION, TAIL_KIND, HasAliasMetadata, HasFastmath, MemoryEffectsAttr
 from pyopt.dialects.llvm.constants import Linked
 from pyopt.dialects.llvm.types import LLVM_TYPE, POINTER, LLVMFunctionType, is_compatible, void
 from pyopt.ir import DictAttr, Symbols, Type, Value
@@ -46,6 +47,7 @@ class _CallSite(Op):
     no_unwind = Flag()
     will_return = Flag()
     convergent = Flag()
+    _hints = Carried("inline_hint")
 
 
 class LLVMFuncOp(Linked, FunctionLike, _CallSite, name="llvm.func"):
@@ -55,6 +57,14 @@ class LLVMFuncOp(Linked, FunctionLike, _CallSite, name="llvm.func"):
     passthrough = OptionalProperty(ArrayOf(ANY_ATTR))
     """Attributes for LLVM's function as they are: `"name"` or `["key", "value"]`."""
     target_cpu = OptionalProperty(STRING_ATTR)
+    _carried = Carried(
+        """arm_in_za arm_inout_za arm_locally_streaming arm_new_za arm_out_za arm_preserves_za arm_streaming
+        arm_streaming_compatible comdat denormal_fp_math denormal_fp_math_f32 fp_contract frame_pointer
+        function_entry_count garbageCollector instrument_function_entry instrument_function_exit
+        intel_reqd_sub_group_size no_infs_fp_math no_nans_fp_math no_signed_zeros_fp_math optimize_none personality
+        prefer_vector_width reciprocal_estimates reqd_work_group_size target_features tune_cpu uwtable_kind
+        vec_type_hint vscale_range work_group_size_hint"""
+    )
 
     rule = "llvm_linkage? llvm_visibility? llvm_unnamed_addr? llvm_convention? _function_signature"
 
@@ -112,9 +122,10 @@ class ReturnOp(Terminator, Pure, name="llvm.return"):
 class _Call(HasFastmath):
     callee_operands = Operands(LLVM_TYPE)
     op_bundle_operands = Operands()
-    op_bundle_sizes = Property(DENSE_I32, default=())
+    op_bundle_sizes = Property(DENSE_I32, default=()).encoded_as("required")
     arg_attrs = OptionalProperty(ArrayOf(DICT_ATTR))
     res_attrs = OptionalProperty(ArrayOf(DICT_ATTR))
+    _bundles = Carried("op_bundle_tags")
     output = OptionalResult(LLVM_TYPE)
 
     @property
@@ -152,7 +163,7 @@ class _Call(HasFastmath):
 _IN_SIGNATURE = ("operandSegmentSizes", "arg_attrs", "res_attrs")
 
 
-class CallOp(_Call, _CallSite, name="llvm.call"):
+class CallOp(_Call, _CallSite, HasAliasMetadata, name="llvm.call"):
     """Calls `callee`, or without one the pointer that is the first operand. A variadic callee's type must be given."""
 
     callee = OptionalProperty(FLAT_SYMBOL)
@@ -267,6 +278,7 @@ class InlineAsmOp(Op, name="llvm.inline_asm"):
     is_align_stack = Flag()
     asm_dialect = OptionalProperty(IntEnum(["att", "intel"]))
     tail_call_kind = Property(TAIL_KIND, default="none")
+    _carried = Carried("operand_attrs")
     output = OptionalResult(LLVM_TYPE)
 
     format = """(`has_side_effects` $has_side_effects^)? (`is_align_stack` $is_align_stack^)?

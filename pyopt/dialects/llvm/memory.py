@@ -15,6 +15,7 @@ from pyopt.define import (
     STRING_ATTR,
     TYPE_ATTR,
     ArrayOf,
+    Carried,
     Flag,
     Int,
     IntEnum,
@@ -30,7 +31,7 @@ from pyopt.define import (
     Result,
     exactly,
 )
-from pyopt.dialects.llvm.attributes import NO_FLAGS, NO_WRAP, ORDERING
+from pyopt.dialects.llvm.attributes import NO_FLAGS, NO_WRAP, ORDERING, HasAliasMetadata
 from pyopt.dialects.llvm.constants import UndefOp
 from pyopt.dialects.llvm.intrinsics import IntrinsicOp
 from pyopt.dialects.llvm.types import (
@@ -74,6 +75,7 @@ class AllocaOp(_Aligned, PromotableAllocation, name="llvm.alloca"):
 
     array_size = Operand(SIGNLESS)
     elem_type = Property(TYPE_ATTR)
+    _carried = Carried("inalloca")
     result = Result(POINTER)
 
     format = "$array_size `x` $elem_type attr-dict `:` functional-type(operands, results)"
@@ -112,7 +114,7 @@ class GEPOp(Pure, name="llvm.getelementptr"):
     dynamic_indices = Operands(INTEGERS)
     raw_constant_indices = Property(DENSE_I32, "rawConstantIndices")
     elem_type = Property(TYPE_ATTR)
-    no_wrap_flags = Property(NO_WRAP, "noWrapFlags", default=NO_FLAGS)
+    no_wrap_flags = Property(NO_WRAP, "noWrapFlags", default=NO_FLAGS).encoded_as("number")
     result = Result(POINTERS)
 
     format = """($no_wrap_flags^)? $base `[` custom<GEPIndices>($dynamic_indices, $raw_constant_indices) `]` attr-dict
@@ -148,7 +150,7 @@ class GEPOp(Pure, name="llvm.getelementptr"):
             raise self.error("requires its vector operands and its result to have one shape")
 
 
-class _Access(_Aligned):
+class _Access(_Aligned, HasAliasMetadata):
     volatile = Flag("volatile_")
     syncscope = OptionalProperty(STRING_ATTR)
 
@@ -157,6 +159,7 @@ class _PlainAccess(_Access, PromotableAccess):
     addr: Operand
     nontemporal = Flag()
     ordering = Property(ORDERING, default="not_atomic")
+    _group = Carried("invariantGroup")
 
     unordered_as: ClassVar[str]
     """The ordering that makes no sense for this direction."""
@@ -178,6 +181,7 @@ class _PlainAccess(_Access, PromotableAccess):
 class LoadOp(_PlainAccess, name="llvm.load"):
     addr = Operand(POINTER)
     invariant = Flag()
+    _carried = Carried("dereferenceable")
     result = Result(LLVM_TYPE)
 
     format = f"""(`volatile` $volatile^)? $addr (`atomic` {_SCOPE} $ordering^)? (`invariant` $invariant^)? attr-dict
@@ -325,6 +329,7 @@ class MaskedScatterOp(MaskedAccess, name="llvm.intr.masked.scatter"):
 
 class _WithArgumentAttrs(IntrinsicOp):
     arg_attrs = OptionalProperty(ArrayOf(DICT_ATTR))
+    _carried = Carried("res_attrs")
 
 
 class MaskedExpandLoadOp(_WithArgumentAttrs, _Reading, name="llvm.intr.masked.expandload"):
@@ -344,7 +349,7 @@ class MaskedCompressStoreOp(_WithArgumentAttrs, name="llvm.intr.masked.compresss
     mask = Operand(like="value", via=bool_like)
 
 
-class _Transfer(_WithArgumentAttrs):
+class _Transfer(_WithArgumentAttrs, HasAliasMetadata):
     dst = Operand(POINTER)
     src = Operand(POINTER)
     len = Operand(SIGNLESS)
@@ -361,7 +366,7 @@ class MemmoveOp(_Transfer, name="llvm.intr.memmove"):
     """Copies bytes between places that may overlap."""
 
 
-class MemsetOp(_WithArgumentAttrs, name="llvm.intr.memset"):
+class MemsetOp(_WithArgumentAttrs, HasAliasMetadata, name="llvm.intr.memset"):
     dst = Operand(POINTER)
     val = Operand(exactly(i8))
     len = Operand(SIGNLESS)
