@@ -130,6 +130,7 @@ parse_attribute = entry_point(functions.parse_attribute)
 parse_type = entry_point(functions.parse_type)
 print_ir = entry_point(functions.print_ir)
 run_passes = entry_point(functions.run_passes)
+to_bytecode = entry_point(functions.to_bytecode)
 verify = entry_point(functions.verify)
 load_plugin = entry_point(plugins.load_plugin)
 
@@ -259,5 +260,6 @@ __all__ = [
     "print_ir",
     "run_passes",
     "spell_float",
+    "to_bytecode",
     "verify",
 ]

@@ -17,10 +17,12 @@ from pyopt.backend.program import Program
 from pyopt.backend.weights import Memory, Weights
 from pyopt.ir import Operation
 from pyopt.ir.diagnostics import Diagnostic, emit, handling_reports
+from pyopt.ir.locations import Source
 from pyopt.ir.resources import DenseResource
 from pyopt.passes.base import Settings, warn_unused
 from pyopt.passes.target import Target
 from pyopt.support.version import __version__
+from pyopt.syntax.inputs import Bytecode
 from pyopt.syntax.printer import PrintOptions, print_chunks
 
 _CHARACTERS_AT_ONCE = 1 << 16
@@ -28,7 +30,7 @@ _CHARACTERS_AT_ONCE = 1 << 16
 
 def through_cache(
     folder: str,
-    given: str | Operation,
+    given: Source | Operation,
     settings: Settings,
     libraries: Sequence[ctypes.CDLL],
     compile: Callable[[], tuple[Program, Weights]],
@@ -62,10 +64,10 @@ def through_cache(
     return program, Memory.holding(weights)
 
 
-def _key(given: str | Operation, settings: Settings, libraries: Sequence[ctypes.CDLL]) -> str:
+def _key(given: Source | Operation, settings: Settings, libraries: Sequence[ctypes.CDLL]) -> str:
     target = Target.of(settings)
     facts = (
-        isinstance(given, str),
+        (given.name, isinstance(given, Bytecode)) if isinstance(given, Source) else None,
         settings,
         target._replace(extensions=frozenset()),
         sorted(target.extensions),
@@ -75,12 +77,15 @@ def _key(given: str | Operation, settings: Settings, libraries: Sequence[ctypes.
         [name for name in runtime.public_names() if any(defines(library, name) for library in libraries)],
     )
     key = sha256(ascii(facts).encode())
-    for text in [given] if isinstance(given, str) else print_chunks(given, PrintOptions(generic=True, locations=True)):
+    if isinstance(given, Bytecode):
+        key.update(given.data)
+    options = PrintOptions(generic=True, locations=True)
+    for text in [given.text] if isinstance(given, Source) else print_chunks(given, options):
         for at in range(0, len(text), _CHARACTERS_AT_ONCE):
             key.update(text[at : at + _CHARACTERS_AT_ONCE].encode("utf-8", "surrogatepass"))
     # Ops from several files may have different resources of one name, which the text does not show.
-    for op in () if isinstance(given, str) else given.walk():
+    for op in () if isinstance(given, Source) else given.walk():
         for attr in op.attrs.values():
             if isinstance(attr, DenseResource):
-                key.update(sha256(attr.resource.data or b"").digest())
+                key.update(sha256(attr.resource.view() or b"").digest())
     return key.hexdigest()

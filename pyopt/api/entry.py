@@ -24,7 +24,8 @@ T = TypeVar("T")
 IMPORTED_AT = time.time()
 
 _CORE = (
-    "ir define syntax rewrite passes dialects older analysis transforms conversion schedule script pipelines plugins"
+    "ir define syntax bytecode rewrite passes dialects older analysis transforms conversion schedule script "
+    "pipelines plugins"
 )
 _loaded: set[str] = set()
 _lock = new_lock()

@@ -17,27 +17,46 @@ from pyopt.passes.manager import run_pipeline
 from pyopt.rewrite import Pattern, apply_greedily
 from pyopt.rewrite.rules import Rule
 from pyopt.syntax import Parser, lexer
+from pyopt.syntax.inputs import input_of, read_input
 from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
 
 if TYPE_CHECKING:
     from pyopt.backend.jit import CompiledModule
 
 T = TypeVar("T")
+Input = str | bytes | bytearray | memoryview | os.PathLike[str]
+"""Text, the contents of a file, or its path."""
 
 
 def parse(
-    text: str, *, filename: str = "<string>", allow_unregistered: bool = False, older_syntax: OlderSyntax = "warn"
+    text: Input, *, filename: str = "<string>", allow_unregistered: bool = False, older_syntax: OlderSyntax = "warn"
 ) -> ModuleOp:
     """The verified module that `text` spells. Raises `Error` if there is none.
 
+    Bytes, or the file at a `pathlib.Path`, may hold text or bytecode.
     The syntax of earlier MLIR releases is upgraded with a warning, unless `older_syntax` is "quiet" or "refuse".
     """
-    if not isinstance(text, str):
-        raise TypeError(f"parse() takes the text of a module as a str, not {type(text).__name__}")
+    source = _source(text, os.fspath(filename))
+    if source is None:
+        raise TypeError(f"parse() takes the text of a module as a str, or bytes or a path, not {type(text).__name__}")
     if older_syntax not in get_args(OlderSyntax):
         raise ValueError(f"older_syntax must be 'warn', 'quiet' or 'refuse', not {older_syntax!r}")
-    options = ReadOptions(allow_unregistered, older_syntax=older_syntax)
-    module = read_module(Source(text.removeprefix("\ufeff"), os.fspath(filename)), options).module
+    return _read(source, ReadOptions(allow_unregistered, older_syntax=older_syntax))
+
+
+def _source(given: object, name: str = "<string>") -> Source | None:
+    if isinstance(given, str):
+        return Source(given.removeprefix("\ufeff"), name)
+    if isinstance(given, bytes | bytearray | memoryview):
+        return input_of(bytes(given), name)  # That copies only what could change.
+    if not isinstance(given, os.PathLike):
+        return None
+    with open(given, "rb") as file:
+        return read_input(file, os.fsdecode(given) if name == "<string>" else name)
+
+
+def _read(source: Source, options: ReadOptions) -> ModuleOp:
+    module = read_module(source, options).module
     assert isinstance(module, ModuleOp)
     return module
 
@@ -66,6 +85,17 @@ def print_ir(op: Operation, *, generic: bool = False, locations: bool = False) -
     """The text of an op, as `str(op)` gives it. One that does not verify comes in generic form."""
     _require_op("print_ir", op)
     return "".join(print_chunks(op, printable_options(op, PrintOptions(generic=generic, locations=locations))))
+
+
+def to_bytecode(op: Operation, *, version: int = 6, elide_resources: bool = False) -> bytes:
+    """A module, or another op that stands alone, as MLIR bytecode. Raises `Error` if it does not verify."""
+    from pyopt.bytecode import bytecode_chunks  # Text does not pay for it.
+
+    _require_op("to_bytecode", op)
+    if type(version) is not int or not 0 <= version <= 6:
+        raise ValueError(f"version must be a whole number from 0 to 6, not {version!r}")
+    ir.verify(op)
+    return b"".join(bytecode_chunks(op, version, elide_resources=elide_resources))
 
 
 def verify(op: Operation) -> None:
@@ -105,7 +135,7 @@ def run_passes(
 
 
 def jit(
-    program: str | Operation,
+    program: Input | Operation,
     *,
     threads: int = 1,
     optimization: int = 3,
@@ -115,7 +145,7 @@ def jit(
     exact_floats: bool = False,
     cache: str | os.PathLike[str] | None = None,
 ) -> CompiledModule:
-    """Compiles text or a module, which is left as it is. The result has one callable for each public function.
+    """Compiles what `parse` takes, or a module, which is left as it is. The result has each public function.
 
     With `cache`, the code is kept in that folder, and taken from there the next time.
     """
@@ -129,14 +159,15 @@ def jit(
         raise TypeError("shared_libs must be a list of paths, not one path")
     if cache is not None and not (isinstance(cache, str | os.PathLike) and os.fspath(cache)):
         raise TypeError(f"cache must be the path of a folder, not {cache!r}")
-    if isinstance(program, ModuleOp):
-        verify(program)
-    elif not isinstance(program, str):
+    given = program if isinstance(program, ModuleOp) else _source(program)
+    if given is None:
         raise TypeError(f"jit() takes the text of a module or a whole module, not {type(program).__name__}")
+    if isinstance(given, ModuleOp):
+        verify(given)
     libraries = open_libraries(os.fspath(path) for path in shared_libs)
 
     def compile() -> tuple[Program, Weights]:
-        module = parse(program) if isinstance(program, str) else program.clone()
+        module = _read(given, ReadOptions()) if isinstance(given, Source) else given.clone()
         if needs_plugin_lowering(module):  # First, so that the functions' signatures have types that Python can pass.
             run_pipeline(module, "lower-plugin-ops", settings)
         return compile_program(module, settings, libraries)
@@ -144,7 +175,7 @@ def jit(
     if cache is not None:
         from pyopt.api.caching import through_cache
 
-        return load(*through_cache(os.fsdecode(cache), program, settings, libraries, compile))
+        return load(*through_cache(os.fsdecode(cache), given, settings, libraries, compile))
     compiled, weights = compile()
     return load(compiled, Memory.holding(weights))
 

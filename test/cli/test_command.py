@@ -100,12 +100,6 @@ def test_colour_on_a_terminal():
     os.close(writer)
 
 
-def test_bytecode_is_named():
-    status, _, errors = run(text=b"ML\xefR\x0dMLIR22")
-    assert status == 1
-    assert "this is MLIR bytecode" in errors
-
-
 def test_missing_files(tmp_path):
     assert "cannot open input file" in run(tmp_path / "none.mlir")[2]
     assert "cannot open output file" in run("-o", tmp_path / "none" / "out.mlir")[2]
