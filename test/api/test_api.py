@@ -77,7 +77,7 @@ MISUSE = [
     (lambda m, add: pyopt.run_passes(m, ["cse"]), TypeError, "as one str"),
     (lambda m, add: pyopt.run_passes(m, "canonicalise"), ValueError, "did you mean 'canonicalize'"),
     (lambda m, add: pyopt.run_passes(m, "cse", threads=0), ValueError, "threads must be"),
-    (lambda m, add: pyopt.parse(ROOT), TypeError, "as a str"),
+    (lambda m, add: pyopt.parse(3), TypeError, "as a str"),
     (lambda m, add: pyopt.parse("%0 = arith.addi", filename="a.mlir"), pyopt.Error, "^a.mlir:1:"),
     (lambda m, add: pyopt.parse_type("i32 i32"), pyopt.Error, "1:5: error: expected the end"),
     (lambda m, add: pyopt.parse_attribute(""), pyopt.Error, "1:1: error: expected"),
