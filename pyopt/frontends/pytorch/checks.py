@@ -69,13 +69,13 @@ def _safe_divisor(op: Any, arguments: Arguments, require: Require) -> Arguments:
     is_true_division = op.overloadpacket is aten.div and arguments.get("rounding_mode") is None
     if is_true_division or not (_is_integer(dividend) and _is_integer(divisor)):
         return {}
+    dtype = torch.result_type(dividend, divisor) if isinstance(divisor, Tensor) else dividend.dtype
+    if dtype is torch.bool:
+        raise Unsupported(f"{op.overloadpacket} divides truth values")
     if not isinstance(divisor, Tensor):
-        if divisor == 0:
-            raise Unsupported(f"{op.overloadpacket} divides by zero")
-        if divisor == -1:
-            raise Unsupported(f"{op.overloadpacket} by -1 may overflow")
-        return {}
-    dtype = torch.result_type(dividend, divisor)
+        if divisor == 0 or not torch.iinfo(dtype).min <= divisor <= torch.iinfo(dtype).max:
+            raise Unsupported(f"{op.overloadpacket} divides {dtype} by {divisor}")
+        return {"self": -dividend, "other": 1} if divisor == -1 else {}
     divisor = divisor.to(dtype)
     require(divisor != 0, f"ZeroDivisionError in {op.overloadpacket}")
     traps = divisor == 0

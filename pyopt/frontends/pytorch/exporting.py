@@ -42,6 +42,8 @@ def to_linalg(
         elif node in kernel.inputs:
             weights[node] = state[spec.target]
     traced = trace(kernel, [*inputs, *weights], {})
+    if traced.formulas:
+        raise Unsupported(f"torch-mlir cannot compute {traced.formulas[0]} from the sizes; make them static")
     lowered = lower(traced)
     bind_constants(lowered, {traced.inputs.index(node): weight for node, weight in weights.items()})
     return lowered

@@ -13,6 +13,7 @@ from pyopt.frontends.pytorch.checks import OUT_OF_RANGE
 from pyopt.frontends.pytorch.layouts import memory_order, permuted
 from pyopt.frontends.pytorch.lowering import bind_constants, lower, main_of
 from pyopt.frontends.pytorch.passing import Input, output
+from pyopt.frontends.pytorch.sizes import evaluator
 from pyopt.frontends.pytorch.splitting import Kernel
 from pyopt.frontends.pytorch.tracing import trace
 from pyopt.ir import Error
@@ -30,7 +31,7 @@ class LoweredKernel:
         self._kernel = kernel
         self._orders = {node: memory_order(node.meta["val"]) for node in tensors}
         traced = trace(kernel, kernel.inputs, self._orders)
-        self._passed = traced.inputs
+        self._passed, self._numbers = traced.inputs, evaluator(traced.formulas, kernel.inputs)
         with _disable_current_modes():  # The constants are real tensors.
             self._module = lower(traced)
 
@@ -43,18 +44,18 @@ class LoweredKernel:
         signature, passed = main_of(module), [node for node in self._passed if node not in frozen]
         inputs = [
             (self._kernel.inputs.index(node), Input(node.meta["val"], type, self._orders.get(node, ())))
-            for node, type in zip(passed, signature.argument_types, strict=True)
+            for node, type in zip(passed, signature.argument_types)
         ]
         outputs = [
             output(node.meta["val"], type, self._orders[node])
             for node, type in zip(self._kernel.results, signature.return_types, strict=True)
         ]
-        function = jit(module).main
+        function, numbers = jit(module).main, self._numbers
 
         def call(*values: Any) -> Sequence[Tensor]:
             alive: list[Tensor] = []
             try:
-                results = function(*[each.borrow(values[at], alive) for at, each in inputs])
+                results = function(*[each.borrow(values[at], alive) for at, each in inputs], *numbers(values))
             except Error as failure:
                 raise _as_pytorch_raises(failure) from None
             arrays = [results] if len(outputs) == 1 else results or ()

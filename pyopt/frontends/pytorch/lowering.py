@@ -5,6 +5,7 @@ import signal
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -17,6 +18,8 @@ from pyopt import api
 from pyopt.dialects import arith, cf, func, tensor
 from pyopt.dialects.builtin import ModuleOp
 from pyopt.frontends.pytorch.refusal import Unsupported
+from pyopt.frontends.pytorch.reshapes import lower_reshapes
+from pyopt.frontends.pytorch.sizes import add_argument
 from pyopt.frontends.pytorch.tracing import Traced
 from pyopt.ir import Builder, DenseElements, FunctionType
 
@@ -25,10 +28,13 @@ _PIPELINE = "torchdynamo-export-to-torch-backend-pipeline,torch-backend-to-linal
 
 
 def lower(traced: Traced) -> ModuleOp:
-    """Its `@main` takes the traced inputs, and asserts the flags."""
+    """Its `@main` takes the traced inputs and formulas, and asserts the flags."""
     constants = _lift_constants(traced.module)
-    module = api.parse(_to_linalg(_imported(traced.module)), filename="<torch-mlir>", older_syntax="quiet")
-    bind_constants(module, dict(enumerate(constants, len(traced.inputs))))
+    theirs, function = _imported(traced.module)
+    lower_reshapes(traced.module.graph, function)
+    text = theirs.operation.get_asm(print_generic_op_form=True, assume_verified=True)
+    module = api.parse(_to_linalg(text), filename="<torch-mlir>", older_syntax="quiet")
+    bind_constants(module, dict(enumerate(constants, len(traced.inputs) + len(traced.formulas))))
     _assert_flags(main_of(module), traced.messages)
     return module
 
@@ -52,20 +58,15 @@ def bind_constants(module: ModuleOp, constants: Mapping[int, Tensor]) -> None:
 
 def _lift_constants(module: GraphModule) -> list[Tensor]:
     """Makes the graph's own tensors its last arguments."""
-    graph, constants = module.graph, []
-    start = next(node for node in graph.nodes if node.op != "placeholder")
-    with graph.inserting_before(start):
-        lifted = {node: graph.placeholder(f"{node.name}_lifted") for node in graph.find_nodes(op="get_attr")}
-    for node, argument in lifted.items():
-        constants.append(getattr(module, node.target))
-        argument.meta = node.meta
-        node.replace_all_uses_with(argument)
-        graph.erase_node(node)
+    nodes = module.graph.find_nodes(op="get_attr")
+    constants = [getattr(module, node.target) for node in nodes]
+    for node in nodes:
+        add_argument(module.graph, node)
     return constants
 
 
-def _imported(module: GraphModule) -> str:
-    """The graph in the torch dialect."""
+def _imported(module: GraphModule) -> tuple[Any, Any]:
+    """The graph in the torch dialect: a module of torch-mlir's, and its function."""
     context = ir.Context()
     torch_dialect.register_dialect(context)
     importer = FxImporter(context=context)
@@ -75,7 +76,7 @@ def _imported(module: GraphModule) -> str:
     for op in function.regions[0].blocks[0]:
         if op.operation.name == "torch.operator":
             raise Unsupported(f"torch-mlir does not know {op.attributes['name'].value.removeprefix('torch.')}")
-    return str(importer.module.operation.get_asm(print_generic_op_form=True, assume_verified=True))
+    return importer.module, function
 
 
 def _to_linalg(text: str) -> str:

@@ -26,10 +26,11 @@ class Kernel(NamedTuple):
 
     @staticmethod
     def computing(module: GraphModule, results: Sequence[Node]) -> "Kernel":
-        """All that these results and the graph's assertions need."""
+        """All that these results and the graph's assertions need, and the sizes that formulas may name."""
         nodes = list(module.graph.nodes)
         needed = _reached([*results, *filter(_is_assertion, nodes)], lambda node: True)
-        inputs = [node for node in nodes if node in needed and node.op == "placeholder"]
+        arguments = module.graph.find_nodes(op="placeholder")
+        inputs = [node for node in arguments if node in needed or isinstance(node.meta.get("val"), torch.SymInt)]
         return Kernel(module, inputs, [node for node in nodes if node in needed and node not in inputs], list(results))
 
     @property

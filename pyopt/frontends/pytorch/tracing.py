@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 from torch._dispatch.python import enable_python_dispatcher
 from torch._guards import detect_fake_mode
+from torch._prims_common import infer_size
 from torch._subclasses import FakeTensorMode
 from torch.fx import GraphModule, Interpreter, Node
 from torch.fx.experimental.proxy_tensor import make_fx
@@ -21,6 +22,7 @@ from pyopt.frontends.pytorch import checks
 from pyopt.frontends.pytorch.decompositions import decompositions
 from pyopt.frontends.pytorch.layouts import base_of, inverse, permuted, read_strided, write_strided
 from pyopt.frontends.pytorch.refusal import Unsupported
+from pyopt.frontends.pytorch.sizes import simplify_sizes
 from pyopt.frontends.pytorch.splitting import Kernel
 
 aten = torch.ops.aten
@@ -34,6 +36,8 @@ class Traced(NamedTuple):
     """It gives the kernel's results, and then a flag for each message."""
     inputs: list[Node]
     """What its arguments stand for. A size is not among them if a tensor tells it."""
+    formulas: list[Any]
+    """Of the numbers that it takes after those."""
     messages: list[str]
 
 
@@ -61,8 +65,7 @@ def trace(kernel: Kernel, inputs: Sequence[Node], orders: Orders) -> Traced:
     mode = detect_fake_mode([each for each in examples if isinstance(each, Tensor)]) or FakeTensorMode()
     with mode, enable_python_dispatcher(), torch.no_grad(), torch.autocast("cpu", enabled=False):
         module = make_fx(run)(*(_row_major(node.meta["val"], orders.get(node)) for node in passed))
-    module.graph.eliminate_dead_code()
-    return Traced(module, passed, list(simplifier.flags))
+    return Traced(module, passed, simplify_sizes(module.graph), list(simplifier.flags))
 
 
 def _is_size(node: Node) -> bool:
@@ -148,6 +151,8 @@ class _Simplifier(TorchDispatchMode):
         if op.overloadpacket is aten._assert_async:
             self.require(arguments[0] != 0, arguments[1] if len(arguments) > 1 else "a tensor is zero")
             return None
+        if op is aten.view.default and any(size < 0 for size in arguments[1] if isinstance(size, int)):
+            return aten.view(arguments[0], infer_size(arguments[1], arguments[0].numel()))  # It has a -1.
         if op is aten.as_strided.default:
             given = _by_name(op, arguments, named)
             return read_strided(given["self"], given["self"], *_window(given, given["self"]))
