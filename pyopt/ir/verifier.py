@@ -22,7 +22,7 @@ _MOST_SIGNATURES = 50_000
 
 def verify(root: Operation) -> None:
     """Raises an `Error` at the first fault in `root` or the ops inside it."""
-    verifier = _Verifier()
+    verifier = Verifier()
     root.check()
     if root.regions:
         captured = () if root.is_isolated else (value for region in root.regions for value in region.captures())
@@ -32,7 +32,7 @@ def verify(root: Operation) -> None:
         op.verify_symbols(symbols)
 
 
-class _Verifier:
+class Verifier:
     """Walks blocks down their dominator tree, so that `visible` is just the values that may be used."""
 
     def __init__(self) -> None:
@@ -51,7 +51,14 @@ class _Verifier:
                 visible.difference_update(self.block(blocks[0], op, visible, op.has_graph_regions))
             else:
                 self.branching_region(region, op, visible)
+        self.check_regions(op)
+
+    def check_regions(self, op: Operation) -> None:
         op.check_regions()
+
+    def tolerates(self, op: Operation, fault: Exception) -> bool:
+        """Whether to go on after a fault of `op`, as an editor would."""
+        return False
 
     def branching_region(self, region: Region, owner: Operation, visible: set[Value]) -> None:
         if owner.has_graph_regions and owner.is_registered:
@@ -85,14 +92,19 @@ class _Verifier:
         visible.update(defined)
         op = block.first
         while op is not None:
-            if not visible.issuperset(op.operands):
-                raise _unavailable_operand(op, visible)
-            if op.next is not None and (op.is_terminator or op.successors):
-                raise op.error("must be the last operation in the parent block")
-            signature = signature_of(op)
-            checks, uses_symbols = _passed.get(signature) or _check_first(op, signature)
-            for check in checks:
-                check(op)
+            try:
+                if not visible.issuperset(op.operands):
+                    raise _unavailable_operand(op, visible)
+                if op.next is not None and (op.is_terminator or op.successors):
+                    raise op.error("must be the last operation in the parent block")
+                signature = signature_of(op)
+                checks, uses_symbols = _passed.get(signature) or _check_first(op, signature)
+                for check in checks:
+                    check(op)
+            except Exception as fault:
+                if not self.tolerates(op, fault):
+                    raise
+                uses_symbols = False
             if op.regions:
                 self.regions_of(op, visible)
             if uses_symbols:

@@ -11,4 +11,4 @@ def older_syntaxes() -> list[Syntax]:
     catalog.SPELLINGS.load_all()
     ops = [custom_syntax(kind) for kinds in catalog.OLDER_OPS.values() for kind in kinds]
     others = [each.syntax for each in (*spellings.TYPES, *spellings.ATTRIBUTES, *spellings.DIALECT_ATTRIBUTES)]
-    return list(dict.fromkeys([spellings.FILE, *others, *filter(None, ops)]))
+    return list(dict.fromkeys([spellings.FILE, spellings.STATEMENT, *others, *filter(None, ops)]))

@@ -157,3 +157,4 @@ DIALECT_ATTRIBUTES = (
 )
 
 FILE = older_syntax("older_file")
+STATEMENT = older_syntax("operation | attribute_alias | type_alias | older_type_alias | _metadata")

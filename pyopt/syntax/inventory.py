@@ -5,6 +5,7 @@ from __future__ import annotations
 from pyopt.define import registry
 from pyopt.syntax.grammar import LINKED_RULES, Syntax
 from pyopt.syntax.parser import op_syntax
+from pyopt.syntax.tolerant.parser import IN_FILE, IN_REGION
 
 
 def all_syntaxes() -> list[Syntax]:
@@ -15,4 +16,4 @@ def all_syntaxes() -> list[Syntax]:
         for name, kind in table.items()
     ]
     core = map(Syntax, (*LINKED_RULES, "file", "generic_operation"))
-    return list(dict.fromkeys([*core, *named, *filter(None, ops)]))
+    return list(dict.fromkeys([*core, IN_FILE, IN_REGION, *named, *filter(None, ops)]))

@@ -45,7 +45,7 @@ class _Scope:
         self.statement: NewStatement | None = None
 
 
-class _OpenOp:
+class OpenOp:
     """An op whose text is being read."""
 
     __slots__ = ("is_custom", "kind", "regions", "start")
@@ -79,7 +79,7 @@ class Parser(AttributeParser):
         self.scope = _Scope("builtin")
         self.named_values: dict[str, Value] = {}
         self._undefined: dict[str, tuple[Value, Token]] = {}
-        self._open: list[_OpenOp] = []
+        self._open: list[OpenOp] = []
         self._argument_locations: dict[Token, Origin] = {}
         self._repeats: Repeats | None = None
         if self.uses_templates:
@@ -155,7 +155,7 @@ class Parser(AttributeParser):
             kind, state, build = self.generic_class(token), start_state(_GENERIC), self._build_generic
         else:
             kind, state, build = self.custom_form(token)
-        self._open.append(_OpenOp(kind, token.text[0] != '"', token.offset))
+        self._open.append(OpenOp(kind, token.text[0] != '"', token.offset))
         try:
             node = self.run(state)
             node.offset = token.offset
@@ -172,8 +172,12 @@ class Parser(AttributeParser):
                 last.loc = op.loc
         return op
 
+    def full_name(self, written: str) -> str:
+        """Of an op in custom form, which may leave out the default dialect."""
+        return written if "." in written else f"{self.scope.default_dialect}.{written}"
+
     def custom_form(self, token: Token) -> tuple[type[Op], State, Build]:
-        name = token.text if "." in token.text else f"{self.scope.default_dialect}.{token.text}"
+        name = self.full_name(token.text)
         kind = registry.find_op(name)
         if kind is None:
             raise _UnknownOp(f"custom op '{token.text}' is unknown", token.text, token)
@@ -289,8 +293,7 @@ class Parser(AttributeParser):
                 scope.has_named_arguments = True
                 self._start_block(Block(), arguments)
             self.advance(self.end)
-            self._read_repeats()
-            self.run(start_state(LINKED["region"]).after("{"))
+            self._read_statements()
             self._require_blocks()
             if owner.kind.is_isolated:
                 self._require_values()
@@ -299,6 +302,11 @@ class Parser(AttributeParser):
                 del self.named_values[name]
             self.scope, self._undefined = outer, undefined
         return scope.region
+
+    def _read_statements(self) -> None:
+        """All that follows the `{` of a region."""
+        self._read_repeats()
+        self.run(start_state(LINKED["region"]).after("{"))
 
     def add_block(self, node: Node) -> None:
         token, *arguments = node.children
@@ -325,12 +333,16 @@ class Parser(AttributeParser):
     def _require_blocks(self) -> None:
         for block, token in self.scope.blocks.values():
             if block.parent is None:
-                raise token.error(f"reference to an undefined block '{token.text}'")
+                self._never_defined(token)
 
     def _require_values(self) -> None:
         if self._undefined:
-            first = min((token for _, token in self._undefined.values()), key=lambda token: token.offset)
-            raise first.error(f"use of undeclared SSA value name '{first.text}'")
+            for token in sorted((token for _, token in self._undefined.values()), key=lambda token: token.offset):
+                self._never_defined(token)
+
+    def _never_defined(self, use: Token) -> None:
+        complaint = "reference to an undefined block" if use.text[0] == "^" else "use of undeclared SSA value name"
+        raise use.error(f"{complaint} '{use.text}'")
 
 
 class _UnknownOp(Error):

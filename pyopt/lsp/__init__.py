@@ -1,0 +1,1 @@
+"""`pyopt-lsp`, the language server. Only `server` knows the protocol; the rest works on offsets into a text."""
