@@ -16,7 +16,7 @@ from pyopt.passes import Settings
 from pyopt.passes.manager import run_pipeline
 from pyopt.rewrite import Pattern, apply_greedily
 from pyopt.rewrite.rules import Rule
-from pyopt.syntax import Parser, lexer
+from pyopt.syntax import Parser
 from pyopt.syntax.inputs import input_of, read_input
 from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
 
@@ -75,10 +75,7 @@ def _parse_whole(text: str, read: Callable[[Parser], T]) -> T:
     if not isinstance(text, str):
         raise TypeError(f"the text to parse must be a str, not {type(text).__name__}")
     parser = Parser(Source(text), False)
-    parsed = read(parser)
-    if parser.kind != lexer.END:
-        raise parser.error(f"expected the end of the text, but found {parser.token[:40]!a}")
-    return parsed
+    return parser.read_whole(lambda: read(parser))
 
 
 def print_ir(op: Operation, *, generic: bool = False, locations: bool = False) -> str:

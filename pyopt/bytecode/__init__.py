@@ -4,9 +4,9 @@ A file is a list of sections. One holds the ops, which refer by number to the ta
 ops, attributes and types, properties, and resources.
 """
 
-from pyopt.bytecode.cursor import Cursor
+from pyopt.bytecode.container import Container
 from pyopt.bytecode.decoder import Decoder, Entry
 from pyopt.bytecode.reader import Reader
 from pyopt.bytecode.writer import bytecode_chunks
 
-__all__ = ["Cursor", "Decoder", "Entry", "Reader", "bytecode_chunks"]
+__all__ = ["Container", "Decoder", "Entry", "Reader", "bytecode_chunks"]

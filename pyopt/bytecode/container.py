@@ -37,6 +37,7 @@ class Container:
         release = re.search(r"MLIR ?([0-9]{2})\.", self.producer)
         self.release = int(release[1]) if release else OWN_RELEASE
         """That of the MLIR which wrote the file. The format's version does not tell which properties an op has."""
+        self.is_own_release = self.release == OWN_RELEASE and "git" not in self.producer
         self.most_expansion = MAX_ALIAS_TEXT + 32 * len(source.data)
         self._expansion = 0
         self.sections = self._read_sections(file)

@@ -14,7 +14,7 @@ from pyopt.ir import Attribute, Error, Type
 from pyopt.ir.limits import MAX_NESTING
 from pyopt.ir.locations import Source
 from pyopt.ir.resources import Resource
-from pyopt.syntax import Parser, lexer
+from pyopt.syntax import Parser
 
 T = TypeVar("T")
 
@@ -96,10 +96,13 @@ class Table:
             raise entry.error(f"{self.what} #{index} contains itself")
         self.depths[index] = 1
         decoder.nesting += 1
-        decoder.require_depth(decoder.nesting)
-        value = decoder.decode(entry, dialect) if is_encoded else decoder.parse(entry)
+        try:
+            decoder.require_depth(decoder.nesting)
+            value = decoder.decode(entry, dialect) if is_encoded else decoder.parse(entry)
+        finally:
+            decoder.nesting -= 1
+            self.depths[index] = 0
         entry.finish()
-        decoder.nesting -= 1
         decoder.require_depth(entry.depth + 1)
         self.values[index], self.sizes[index], self.depths[index] = value, entry.size, entry.depth + 1
         return value
@@ -149,15 +152,12 @@ class Decoder:
         text = decode(entry.take(entry.left))
         if not text.endswith("\0"):
             raise entry.error(f"the text of this {entry.part} has no end")
-        try:
-            return self.read_text(text[:-1], entry.part == "type")
-        except Error as error:
-            raise self.file.source.error(f"in the {entry.part} {text[:-1][:200]!a}: {error.message}") from None
+        return self.parse_text(text[:-1], entry.part == "type")
 
-    def read_text(self, text: str, is_type: bool) -> Type | Attribute:
+    def parse_text(self, text: str, is_type: bool) -> Type | Attribute:
         parser = Parser(Source(text, self.file.source.name), self.allow_unregistered)
         parser.resources = self.named_resources
-        value = parser.read_type() if is_type else parser.read_attribute()
-        if parser.kind != lexer.END:
-            raise parser.error(f"expected the end of the text, but found {parser.token[:40]!a}")
-        return value
+        try:
+            return parser.read_whole(parser.read_type if is_type else parser.read_attribute)
+        except Error as error:
+            raise self.file.source.error(f"in {text[:200]!a}: {error.message}") from None

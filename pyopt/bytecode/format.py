@@ -48,11 +48,12 @@ class ResourceKind:
 
 
 class AttrCode:
-    """What a builtin attribute starts with. The others, such as affine maps, are stored as text."""
+    """What a builtin attribute starts with. MLIR 22 stores the last three as text."""
 
     ARRAY, DICTIONARY, STRING, TYPED_STRING, FLAT_SYMBOL, SYMBOL, TYPE, UNIT, INTEGER, FLOAT = range(10)
     CALL_SITE, FILE_POINT, FUSED, FUSED_WITH_METADATA, NAME, UNKNOWN = range(10, 16)
     DENSE_RESOURCE, DENSE_ARRAY, DENSE_NUMBERS, DENSE_STRINGS, SPARSE, DISTINCT, FILE_RANGE = range(16, 23)
+    AFFINE_MAP, INTEGER_SET, STRIDED = range(23, 26)
 
 
 class TypeCode:
@@ -60,6 +61,11 @@ class TypeCode:
     FLOATS = {"bf16": 3, "f16": 4, "f32": 5, "f64": 6, "f80": 7, "f128": 8}
     COMPLEX, MEMREF, MEMREF_IN_SPACE, NONE, TENSOR, ENCODED_TENSOR, TUPLE = range(9, 16)
     UNRANKED_MEMREF, UNRANKED_MEMREF_IN_SPACE, UNRANKED_TENSOR, VECTOR, SCALABLE_VECTOR = range(16, 21)
+    LATER_FLOATS = (
+        "tf32", "f8E5M2", "f8E4M3", "f8E4M3FN", "f8E5M2FNUZ", "f8E4M3FNUZ", "f8E4M3B11FNUZ", "f8E3M4", "f4E2M1FN",
+        "f6E2M3FN", "f6E3M2FN", "f8E8M0FNU",
+    )  # fmt: skip
+    """They follow in turn. MLIR 22 stores them as text."""
 
 
 SIGNEDNESS = ("", "s", "u")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from pyopt.bytecode.decoder import Entry
@@ -27,11 +27,15 @@ class Slot(NamedTuple):
 
 @remembered
 def slots_of(declared: Declaration) -> tuple[Slot, ...]:
-    """Those that hold an attribute come first, sorted by key, as if the segments were one too."""
     slots = [Slot(field.key, field.encoding) for field in declared.properties if field.encoding != "discardable"]
     slots += [Slot(key, "optional") for key in declared.carried_keys]
     if declared.operands.has_segments:
         slots.append(Slot(SEGMENTS, "segments", len(declared.operands.fields)))
+    return in_file_order(slots)
+
+
+def in_file_order(slots: Iterable[Slot]) -> tuple[Slot, ...]:
+    """Those that hold an attribute come first, sorted by key, as if the segments were one too."""
     return tuple(sorted(slots, key=lambda slot: (is_native(slot), slot.key)))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import pyopt.ir as ir
+from pyopt.bytecode import read_affine
 from pyopt.bytecode.format import SIGNEDNESS, AttrCode, TypeCode
 from pyopt.ir import Attribute, DenseElements, ShapedType, StringAttr, Type
 from pyopt.ir.attributes import DistinctAttr, wrap_integer
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
     from pyopt.bytecode.decoder import Entry
 
 _FLOATS = {code: name for name, code in TypeCode.FLOATS.items()}
-_LAST_WITH_PACKED_BITS = 22
-"""Later releases of MLIR give each element of one bit a byte."""
+_FLOATS.update(enumerate(TypeCode.LATER_FLOATS, TypeCode.SCALABLE_VECTOR + 1))
+_LAST_TO_COUNT_SCALABLE = 16
 
 
 def read_type(entry: Entry) -> Type:
@@ -55,6 +56,9 @@ def _type(entry: Entry, code: int) -> Type:
         case TypeCode.UNRANKED_MEMREF | TypeCode.UNRANKED_MEMREF_IN_SPACE:
             space = entry.attribute() if code == TypeCode.UNRANKED_MEMREF_IN_SPACE else None
             return ir.UnrankedMemRefType(entry.type(), space)
+        case TypeCode.SCALABLE_VECTOR if entry.decoder.file.release <= _LAST_TO_COUNT_SCALABLE:
+            last, shape = entry.number(), entry.list_of(entry.signed)
+            return ir.VectorType(shape, entry.type(), tuple(at >= len(shape) - last for at in range(len(shape))))
         case TypeCode.VECTOR | TypeCode.SCALABLE_VECTOR:
             scalable = tuple(map(bool, entry.blob())) if code == TypeCode.SCALABLE_VECTOR else ()
             return ir.VectorType(entry.list_of(entry.signed), entry.type(), scalable)
@@ -114,6 +118,13 @@ def read_attribute(entry: Entry) -> Attribute:
             return DenseResource(shaped, resource)
         case AttrCode.SPARSE:
             return _sparse(entry, _static_type(entry))
+        case AttrCode.AFFINE_MAP:
+            return read_affine.read_map(entry)
+        case AttrCode.INTEGER_SET:
+            return read_affine.read_set(entry)
+        case AttrCode.STRIDED:
+            offset = entry.signed()
+            return ir.StridedLayout(entry.list_of(entry.signed), offset)
     raise entry.unknown(code)
 
 
@@ -177,7 +188,7 @@ def _dense_numbers(entry: Entry, type: ShapedType) -> Attribute:
         raise entry.error("a constant of numbers has another type of element")
     size = len(entry.blob())
     data = entry.source.copy(entry.at - size, entry.at)
-    dense = DenseElements.of_bytes(type, data, packs_bits=entry.decoder.file.release <= _LAST_WITH_PACKED_BITS)
+    dense = DenseElements.of_bytes(type, data)
     if dense is None:
         raise entry.error(f"{size} bytes are not the elements of a constant of its type")
     return dense

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from pyopt.bytecode.container import Container, OpName
+from pyopt.bytecode.container import Container
 from pyopt.bytecode.cursor import Cursor
 from pyopt.bytecode.decoder import Decoder, Entry, Table
 from pyopt.bytecode.format import Has, Section, Version
@@ -19,7 +19,6 @@ from pyopt.ir.diagnostics import advise
 from pyopt.ir.limits import MAX_REGION_DEPTH
 from pyopt.ir.locations import Location, Source
 from pyopt.syntax import Parser, Token
-from pyopt.syntax.inputs import Bytecode
 
 _FREE_SIZE = 1024
 """An op may use this much of what is shared without accounting for it, as that grows no faster than the file."""
@@ -39,8 +38,8 @@ class Reader:
 
     decoder_class = Decoder
 
-    def __init__(self, source: Bytecode, allow_unregistered: bool = False) -> None:
-        self.file = file = Container(source)
+    def __init__(self, file: Container, allow_unregistered: bool = False) -> None:
+        self.file = file
         self.version, self.allow_unregistered = file.version, allow_unregistered
         resources, self.external_resources = read_resources(file)
         self.decoder = self.decoder_class(file, resources, allow_unregistered)
@@ -79,9 +78,12 @@ class Reader:
             error.loc = None
             raise
 
-    def slots(self, name: str, kind: type[Operation]) -> Sequence[Slot] | None:
-        """The op's properties in the order of the file, if they are known."""
-        return slots_of(kind.declaration) if issubclass(kind, Op) else None
+    def layouts(self, name: str, kind: type[Operation]) -> list[Sequence[Slot]]:
+        """The ways in which the op's properties may be stored, the likeliest first."""
+        return [slots_of(kind.declaration)] if issubclass(kind, Op) else []
+
+    def adapt(self, kind: type[Operation], attrs: dict[str, Attribute]) -> None:
+        """May change the attributes that were read for an op."""
 
     def _form(self, cursor: Cursor, at: int, dictionary: int, properties: int) -> Any:
         name = self.file.op_names[cursor.within(at, len(self.file.op_names), "op name")]
@@ -94,27 +96,34 @@ class Reader:
             size += self.decoder.attributes.sizes[dictionary]
         if properties >= 0:
             place = self._properties[cursor.within(properties, len(self._properties), "list of properties")]
-            entry = Entry(self.decoder, place.at, place.end, place.part)
-            attrs |= self._read_properties(entry, name, kind)
+            found, entry = self._read_properties(place, name.was_registered, kind)
+            attrs |= found
             size += entry.size
+        self.adapt(kind, attrs)
         return kind, attrs, size
 
-    def _read_properties(self, entry: Entry, name: OpName, kind: type[Operation]) -> dict[str, Attribute]:
-        if not name.was_registered:
-            whole = entry.attribute(DictAttr if issubclass(kind, Op) else Attribute)
+    def _read_properties(
+        self, place: Cursor, was_registered: bool, kind: type[Operation]
+    ) -> tuple[dict[str, Attribute], Entry]:
+        entry = Entry(self.decoder, place.at, place.end, place.part)
+        if not was_registered:
             if not issubclass(kind, Op):
-                return {registry.OPAQUE_PROPERTIES: whole}
-            return {key: attr for key, attr in whole.entries if key in kind.declaration.property_keys}
-        slots = self.slots(kind.name, kind)
-        if slots is None:
-            raise Error(
-                f"the properties of '{kind.name}' cannot be read without its declaration"
-                f"{registry.absence_of(name.dialect)}; text and bytecode of version 4 name them"
-            )
-        try:
-            return read_properties(entry, slots, self.version)
-        except Error as error:
-            raise error.note(f"in the properties of '{kind.name}'") from None
+                return {registry.OPAQUE_PROPERTIES: entry.attribute()}, entry
+            entries = entry.attribute(DictAttr).entries
+            return {key: attr for key, attr in entries if key in kind.declaration.property_keys}, entry
+        failures = []
+        for slots in self.layouts(kind.name, kind):
+            try:
+                return read_properties(entry, slots, self.version), entry
+            except Error as error:
+                failures.append(error.note(f"in the properties of '{kind.name}'"))
+                entry.at = place.at
+        if failures:
+            raise failures[0]
+        raise Error(
+            f"the properties of '{kind.name}' cannot be read without its declaration"
+            f"{registry.absence_of(kind.dialect)}; text and bytecode of version 4 name them"
+        )
 
     def _expect(self, table: Table, index: int, cursor: Cursor, kind: type) -> Any:
         value = table.get(index, cursor)

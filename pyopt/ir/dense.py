@@ -81,12 +81,12 @@ class DenseElements(ElementsAttr):
         return cls.of_raw(type, map(raw_bits, parts))
 
     @classmethod
-    def of_bytes(cls, type: ShapedType, data: bytes, packs_bits: bool = True) -> DenseElements | None:
+    def of_bytes(cls, type: ShapedType, data: bytes) -> DenseElements | None:
         """From the data of all elements, or of one, as MLIR stores it. None if it has neither size."""
         size, width = storage_bytes(type.element), bit_width(part := scalar_part(type.element))
         if width == 0 and not data:
             return cls(type, bytes(size))
-        if width == 1 and part is type.element and packs_bits:
+        if width == 1 and part is type.element:
             if data in (b"\x00", b"\xff"):
                 return cls.of_raw(type, data)
             return cls(type, unpack_bits(data, type.count)) if len(data) == (type.count + 7) // 8 else None

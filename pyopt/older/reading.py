@@ -7,6 +7,7 @@ from pyopt.ir import Block, Error, Operation, verify
 from pyopt.ir.diagnostics import advise
 from pyopt.ir.interned import Interned
 from pyopt.ir.locations import FileLocation, Source
+from pyopt.ir.resources import Resource
 from pyopt.syntax import Parser
 from pyopt.syntax.inputs import Bytecode
 from pyopt.syntax.resources import External
@@ -50,21 +51,40 @@ def _top_level(block: Block, source: Source, options: ReadOptions) -> Operation:
 
 
 def _read_bytecode(source: Bytecode, options: ReadOptions) -> File:
-    from pyopt.bytecode import Reader  # Text does not pay for it.
+    from pyopt.bytecode import Container, Reader  # Text does not pay for these.
+    from pyopt.bytecode.container import OWN_RELEASE
+    from pyopt.older.bytecode import ReleaseReader, as_generic_text
 
-    reader = Reader(source, options.allow_unregistered)
-    module = _top_level(reader.read_file(), source, options)
-    verify(module)
+    file = Container(source)
+    reader = (Reader if file.is_own_release else ReleaseReader)(file, options.allow_unregistered)
+    try:
+        try:
+            verify(module := _top_level(reader.read_file(), source, options))
+            was_upgraded = False
+        except Error as error:
+            if file.release >= OWN_RELEASE:
+                raise
+            text, resources = as_generic_text(Container(source))
+            module, _, was_upgraded = _read_older(text, options, error, resources)
+    except Error as error:
+        if not file.is_own_release:
+            error.note(
+                f"the bytecode is from {file.producer[:80]!a}, and pyopt follows MLIR {OWN_RELEASE}", source.start
+            )
+        raise
     reader.warn_of_losses()
-    return File(module, reader.external_resources)
+    return File(module, reader.external_resources, was_upgraded)
 
 
-def _read_older(source: Source, options: ReadOptions, todays_error: Error) -> File:
+def _read_older(
+    source: Source, options: ReadOptions, todays_error: Error, resources: dict[str, Resource] | None = None
+) -> File:
     """Reads the text again. `todays_error` stands unless the text has an older spelling."""
     from pyopt.older.catalog import CannotUpgrade  # Today's files do not pay for these.
     from pyopt.older.parser import OlderParser
 
     parser = OlderParser(source, options.allow_unregistered)
+    parser.resources.update(resources or {})
     try:
         module = _top_level(parser.read_file(), source, options)
         parser.repair(module)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from pyopt.define import registry
 from pyopt.ir import UNIT, Attribute, NoneType, OpaqueAttr, OpaqueType, Type
@@ -15,10 +15,12 @@ from pyopt.ir.locations import FileLocation, Source
 from pyopt.ir.resources import Resource
 from pyopt.syntax import read_affine, read_types, resources  # noqa: F401 (they register readers)
 from pyopt.syntax.grammar import LINKED, Syntax
-from pyopt.syntax.lexer import Node, Token, balanced_end
+from pyopt.syntax.lexer import END, Node, Token, balanced_end
 from pyopt.syntax.machine import Machine, reads, start_state
 from pyopt.syntax.read_attributes import dictionary_entries
 from pyopt.syntax.read_locations import PLAIN_FILE_LOCATION, LaterLocation, plain_file_location
+
+T = TypeVar("T")
 
 # Guesses at where a construct ends. A text is remembered only once the grammar has agreed.
 _TYPE_EXTENT = re.compile(r"[\w!.$-]++(?:<[^<>]*+(?:<[^<>]*+>[^<>]*+)*+>|(?!\s*+[</]))").match
@@ -55,6 +57,13 @@ class AttributeParser(Machine):
         self.source.forget(sorted({(token.offset, token.end) for token in self.long_strings}))
         vars(self).clear()  # The parser is part of a cycle, so it would outlive its last use.
         return external
+
+    def read_whole(self, read: Callable[[], T]) -> T:
+        """For a text that is one type or attribute."""
+        value = read()
+        if self.kind != END:
+            raise self.error(f"expected the end of the text, but found {self.token[:40]!a}")
+        return value
 
     def run_nested(self, syntax: Syntax) -> Node:
         self._nesting += 1
