@@ -6,10 +6,13 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 if TYPE_CHECKING:
     from pyopt.ir.locations import FileLocation, Origin
+    from pyopt.ir.operation import Operation
+
+D = TypeVar("D", bound="Diagnostic")
 
 
 class Diagnostic(Exception):
@@ -47,6 +50,15 @@ class InternalError(Exception):
 
 
 _handler: ContextVar[Callable[[Diagnostic], None] | None] = ContextVar("diagnostic_handler", default=None)
+
+
+op_speller: ContextVar[Callable[[Operation, Diagnostic], str] | None] = ContextVar("op_speller", default=None)
+"""While it is set, a diagnostic about an op shows that op in a note. MLIR: printOpOnDiagnostic."""
+
+
+def about(op: Operation, diagnostic: D) -> D:
+    spell = op_speller.get()
+    return diagnostic.note(f"see current operation: {spell(op, diagnostic)}") if spell else diagnostic
 
 
 def report(message: str, loc: Origin | None, severity: str = "warning") -> None:

@@ -7,7 +7,7 @@ from itertools import count, repeat
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
 from pyopt.ir.blocks import Block, Region
-from pyopt.ir.diagnostics import Error
+from pyopt.ir.diagnostics import Error, about
 from pyopt.ir.interned import Attribute, Type
 from pyopt.ir.limits import DEEP_RECURSION
 from pyopt.ir.locations import UNKNOWN, Origin
@@ -166,7 +166,7 @@ class Operation:
         return self.is_pure
 
     def error(self, message: str) -> Error:
-        return Error(f"'{self.name}' op {message}", self.loc)
+        return about(self, Error(f"'{self.name}' op {message}", self.loc))
 
     # Operands and successors
 

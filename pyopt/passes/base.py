@@ -2,12 +2,12 @@
 
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, overload
 
 from pyopt.define.registry import vet
 from pyopt.ir import Operation
-from pyopt.ir.diagnostics import Diagnostic, report
+from pyopt.ir.diagnostics import Diagnostic, about, emit
 from pyopt.ir.locations import Origin
 
 if TYPE_CHECKING:
@@ -109,6 +109,17 @@ class InertOption(Option[T]):
         self.reason, self.harmless = reason, (default,) if harmless is None else harmless
 
 
+class Statistic:
+    """A count that a pass declares as a member, for `-mlir-pass-statistics`. `combine` makes one count of two."""
+
+    def __init__(self, name: str, help: str, combine: Callable[[int, int], int] = int.__add__) -> None:
+        self.name, self.help, self.combine = name, help, combine
+
+    def add(self, step: "Pass", amount: int = 1) -> None:
+        for observer in step.manager.observers:
+            observer.counted(self, amount)
+
+
 PASSES: dict[str, type["Pass"]] = {}
 
 
@@ -152,10 +163,10 @@ class Pass:
 
     def warn(self, op: Operation, message: str) -> None:
         """Shows a warning at an op, and goes on. MLIR: emitWarning."""
-        report(message, op.loc)
+        emit(about(op, Diagnostic(message, op.loc, "warning")))
 
     def remark(self, op: Operation, message: str) -> None:
-        report(message, op.loc, "remark")
+        emit(about(op, Diagnostic(message, op.loc, "remark")))
 
     def run_pipeline(self, op: Operation, pipeline: str) -> None:
         """Runs other passes as steps of this one. Each is verified, printed and timed like any other."""

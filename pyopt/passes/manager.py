@@ -9,9 +9,10 @@ from contextvars import ContextVar
 from pyopt.ir import Error, Operation, verify
 from pyopt.ir.diagnostics import InternalError
 from pyopt.passes.anchors import children, steps_on, warn_of_idle
-from pyopt.passes.base import Pass, Settings, UsageError, UsageWarning
-from pyopt.passes.pipeline import ANY, Step, parse_pipeline
+from pyopt.passes.base import Pass, Settings, Statistic, UsageError, UsageWarning
+from pyopt.passes.pipeline import ANY, Nest, Step, parse_pipeline
 from pyopt.passes.releasing import WeightHolders
+from pyopt.syntax.printer import PrintOptions
 
 _MANY_OPS = 1500
 """With more ops than this, a pass that is made of steps is verified only as a whole. It may have fifty of them."""
@@ -32,12 +33,23 @@ class PassInstrumentation:
     def failed(self, step: Pass, op: Operation) -> None:
         pass
 
+    def entered(self, nest: Nest) -> None:
+        """The steps of a nest are about to run on one op."""
+
+    def left(self, nest: Nest) -> None:
+        pass
+
+    def counted(self, statistic: Statistic, amount: int) -> None:
+        """By the pass that is running."""
+
 
 class PassManager:
     def __init__(
         self, settings: Settings | None = None, observers: Sequence[PassInstrumentation] = (), verify_each: bool = True
     ) -> None:
         self.settings, self.observers, self.verify_each = settings or Settings(), observers, verify_each
+        self.print_options = PrintOptions()
+        """For the passes that print IR."""
         self._depth, self._skips_steps = 0, False
         self._holders = WeightHolders()
 
@@ -70,7 +82,16 @@ class PassManager:
                     raise inner.error("cannot have passes run on it, as it is not isolated from above")
                 if inner.is_isolated and step.anchor in (inner.name, ANY):
                     ran.add(id(step))
-                    self._run_steps(inner, step.steps, ran)
+                    self._run_nest(inner, step, ran)
+
+    def _run_nest(self, op: Operation, nest: Nest, ran: set[int]) -> None:
+        for observer in self.observers:
+            observer.entered(nest)
+        try:
+            self._run_steps(op, nest.steps, ran)
+        finally:
+            for observer in reversed(self.observers):
+                observer.left(nest)
 
     def _run_pass(self, op: Operation, step: Pass) -> None:
         step.manager = self

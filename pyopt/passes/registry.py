@@ -27,6 +27,13 @@ def find_pass(name: str) -> type[Pass] | None:
     return PASSES.get(name)
 
 
+def title_of(kind: type[Pass]) -> str:
+    """What dumps and reports call a pass."""
+    from pyopt.support.upstream_passes import TITLES
+
+    return TITLES.get(kind.name, kind.__name__) if kind.name in DECLARED_IN else kind.__name__
+
+
 def refuse_if_only_upstream(name: str) -> None:
     """For a name that is no pass here."""
     from pyopt.support.upstream import MLIR_PASSES

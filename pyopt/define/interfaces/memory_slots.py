@@ -42,6 +42,10 @@ class DestructurableAllocation(Op):
         """A new op that allocates just that part. None if there is no such part, or the memory should stay whole."""
         raise NotImplementedError
 
+    def part_count(self) -> int:
+        """How many parts there are, or 0 if it does not say. Only statistics ask."""
+        return 0
+
 
 class DestructurableAccess(Op):
     """Touches one part of some memory. MLIR: DestructurableAccessorOpInterface."""

@@ -139,6 +139,9 @@ class AllocaOp(Allocation, PromotableAllocation, DestructurableAllocation, name=
     def default_value(self) -> Operation:
         return ub.PoisonOp(type=self.memref.memref_type.element)
 
+    def part_count(self) -> int:
+        return prod(self.memref.memref_type.shape)
+
     def allocate_part(self, part: Hashable) -> Operation | None:
         type = self.memref.memref_type
         if not (type.is_static and has_identity_layout(type) and 1 < prod(type.shape) <= _MOST_PARTS):

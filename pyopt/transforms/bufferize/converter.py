@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from pyopt.dialects import bufferization, func, linalg, memref
@@ -56,6 +57,9 @@ class Converter(BufferBuilder):
         """How to make the buffers that are made only if they are used. Their ops stay until then."""
         self.owned_results: dict[Operation, set[int]] = {}
         """For each function, the results that its caller frees."""
+        self.allocations = 0
+        self.decisions: Counter[bool] = Counter()
+        """How many operands the one-shot analysis has left in place, and how many not."""
 
     def run(self, root: Operation) -> None:
         """Converts a function, or the ops of a module that are outside functions."""
@@ -142,6 +146,7 @@ class Converter(BufferBuilder):
         return self.buffer(value) if needs_elements is None else self.duplicate(value, needs_elements)
 
     def allocate(self, type: Type, sizes: Sequence[Mixed] = (), space: Attribute | None = None) -> Value:
+        self.allocations += 1
         is_open = space is None and is_tensor(type)
         return super().allocate(type, sizes, self.types.default_space(type, self.loc) if is_open else space)
 

@@ -1,12 +1,12 @@
 """Common subexpression elimination: a walk down the dominator tree, with a table of the ops that are in reach."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from pyopt.define import DependsOnParent
 from pyopt.ir import READ, WRITE, Block, Operation, Region
 from pyopt.ir.dominance import DominatorTree
 from pyopt.ir.effects import lasting_effect_in
-from pyopt.passes.base import Pass
+from pyopt.passes.base import Pass, Statistic
 from pyopt.transforms.general.equivalence import Key, outer_key, structure_key
 
 _Known = dict[Key, Operation]
@@ -15,18 +15,18 @@ _Known = dict[Key, Operation]
 class CommonSubexpressionElimination(Pass, name="cse"):
     """Replace each op by an equal one that dominates it, and erase unused ops."""
 
+    replaced = Statistic("num-cse'd", "Ops replaced by an equal one")
+    erased = Statistic("num-dce'd", "Unused ops erased")
+
     def run(self, op: Operation) -> None:
-        eliminate_common_subexpressions(op)
+        search = _Search().run(op)
+        self.replaced.add(self, search.twins)
+        self.erased.add(self, len(search.doomed) - search.twins)
 
 
 def eliminate_common_subexpressions(root: Operation) -> bool:
     """Gives whether anything inside `root` changed."""
-    search = _Search()
-    for region in root.regions:
-        search.visit_region(region, {})
-    for op in search.doomed:
-        op.erase()
-    return bool(search.doomed)
+    return bool(_Search().run(root).doomed)
 
 
 class _Summary(NamedTuple):
@@ -45,9 +45,18 @@ _UNKNOWN = _Summary(1, frozenset([WRITE]), True)
 class _Search:
     def __init__(self) -> None:
         self.doomed: list[Operation] = []
+        self.twins = 0
+        """How many of those were replaced."""
         self.summaries: dict[Operation, _Summary] = {}
         """Kept, so that a nest is not searched again at each level."""
         self.nested_keys: dict[Operation, Key] = {}
+
+    def run(self, root: Operation) -> Self:
+        for region in root.regions:
+            self.visit_region(region, {})
+        for op in self.doomed:
+            op.erase()
+        return self
 
     def visit_region(self, region: Region, known: _Known) -> None:
         """`known` holds the ops that dominate the one in hand, in order of insertion, so a scope ends by popping."""
@@ -93,6 +102,7 @@ class _Search:
             if twin is not op:
                 for old, new in zip(op.results, twin.results):
                     old.replace_uses(new)
+                self.twins += 1
                 self.doomed.append(op)
 
     def nested_twin(self, op: Operation, size: int, table: _Known) -> Operation:

@@ -9,13 +9,16 @@ from pyopt.define import Branch, PromotableAccess, PromotableAllocation
 from pyopt.ir import Block, Builder, Operation, Value
 from pyopt.ir.blocks import in_block_order
 from pyopt.ir.dominance import Dominance, DominatorTree
-from pyopt.passes.base import InertOption, Pass
+from pyopt.passes.base import InertOption, Pass, Statistic
 
 
 class Mem2Reg(Pass, name="mem2reg"):
     """Turn stack memory that holds one value, and is only loaded and stored, into values and block arguments."""
 
     region_simplify = InertOption(True, "regions are left as they are, as MLIR 22 leaves them", (True, False))
+
+    promoted = Statistic("promoted slots", "Allocations turned into values")
+    arguments = Statistic("new block args", "Block arguments added where values meet")
 
     def run(self, op: Operation) -> None:
         dominance = Dominance()
@@ -28,7 +31,10 @@ class Mem2Reg(Pass, name="mem2reg"):
             if accesses is None:
                 continue
             stored = [value for access in accesses if (value := access.stored_value())]
-            if _Promotion(allocation, accesses, dominance.tree(allocation.parent.parent)).run():
+            promotion = _Promotion(allocation, accesses, dominance.tree(allocation.parent.parent))
+            if promotion.run():
+                self.promoted.add(self)
+                self.arguments.add(self, promotion.new_arguments)
                 # Memory whose address was kept in this slot no longer escapes through it.
                 pending += [value.op for value in dict.fromkeys(stored) if isinstance(value.op, PromotableAllocation)]
 
@@ -56,6 +62,7 @@ class _Promotion:
     def __init__(self, allocation: PromotableAllocation, accesses: list[PromotableAccess], tree: DominatorTree) -> None:
         self.allocation, self.accesses, self.tree = allocation, accesses, tree
         self.default: Value | None = None
+        self.new_arguments = 0
         self.at_start: dict[Block, Definition] = {}
         self.last_in: dict[Block, Definition] = {allocation.block: allocation}
         self.loads: dict[Operation, Definition | None] = {}
@@ -74,6 +81,7 @@ class _Promotion:
         type = self.allocation.slot_type()
         assert type is not None
         self.at_start = {block: block.add_argument(type, self.allocation.loc) for block in joins}
+        self.new_arguments = len(joins)
         for branch in dict.fromkeys(branches):
             assert isinstance(branch, Branch)
             value = self.value_of(self.last_in.get(branch.block) or self.entering(branch.block))

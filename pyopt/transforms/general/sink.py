@@ -5,18 +5,20 @@ from __future__ import annotations
 from pyopt.define import DependsOnScope, RunsOneRegion
 from pyopt.ir import Operation, Region, index
 from pyopt.ir.effects import has_no_effects
-from pyopt.passes.base import Pass
+from pyopt.passes.base import Pass, Statistic
 
 
 class ControlFlowSink(Pass, name="control-flow-sink"):
     """Move ops without effects into the conditional region that holds all their users."""
+
+    sunk = Statistic("num-sunk", "Ops moved into a region")
 
     def run(self, op: Operation) -> None:
         pinned = _pinned_by_scope(op)
         for choice in op.walk(children_first=True):
             if isinstance(choice, RunsOneRegion) and len(choice.regions) > 1:
                 for region in choice.regions:
-                    _sink_into(choice, region, pinned)
+                    self.sunk.add(self, _sink_into(choice, region, pinned))
 
 
 def _pinned_by_scope(root: Operation) -> set[Operation]:
@@ -31,12 +33,15 @@ def _pinned_by_scope(root: Operation) -> set[Operation]:
     return pinned
 
 
-def _sink_into(choice: Operation, region: Region, pinned: set[Operation]) -> None:
+def _sink_into(choice: Operation, region: Region, pinned: set[Operation]) -> int:
+    """Gives how many ops it moved."""
+
     def holds(op: Operation) -> bool:
         return any(each.parent and each.parent.parent is region for each in (op, *op.ancestors()))
 
     around = {choice, *choice.ancestors()}  # In a graph region, one of these may define what is used inside it.
     pending = [op for block in region.blocks for op in block]
+    moved = 0
     while pending:
         for value in pending.pop().operands:
             op = value.op
@@ -45,3 +50,5 @@ def _sink_into(choice: Operation, region: Region, pinned: set[Operation]) -> Non
             if all(holds(user) for result in op.results for user in result.uses) and has_no_effects(op):
                 region.entry.insert(op.detach(), region.entry.first)
                 pending.append(op)
+                moved += 1
+    return moved

@@ -7,16 +7,25 @@ from collections.abc import Hashable
 
 from pyopt.define import DestructurableAccess, DestructurableAllocation
 from pyopt.ir import Builder, Operation
-from pyopt.passes.base import Pass
+from pyopt.passes.base import Pass, Statistic
 
 
 class ScalarReplacementOfAggregates(Pass, name="sroa"):
     """Split small stack memory that is only accessed at constant positions into its elements."""
 
+    split = Statistic("destructured slots", "Allocations split into their parts")
+    shrunk = Statistic("slots with memory benefit", "Those of them that had parts that nothing used")
+    most_parts = Statistic("max subelement number", "The most parts that one of them had", max)
+
     def run(self, op: Operation) -> None:
         pending = deque(op.find(DestructurableAllocation))
         while pending:
-            pending += [part for part in _split(pending.popleft()) if isinstance(part, DestructurableAllocation)]
+            allocation = pending.popleft()
+            if parts := _split(allocation):
+                self.split.add(self)
+                self.shrunk.add(self, len(parts) < allocation.part_count())
+                self.most_parts.add(self, allocation.part_count() or len(parts))
+                pending += [part for part in parts if isinstance(part, DestructurableAllocation)]
 
 
 def _split(allocation: DestructurableAllocation) -> list[Operation]:

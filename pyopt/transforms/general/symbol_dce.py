@@ -6,19 +6,22 @@ from collections.abc import Iterator
 
 from pyopt.ir import Operation, SymbolRef, Symbols
 from pyopt.ir.symbols import references, symbol_name, visibility
-from pyopt.passes.base import Pass
+from pyopt.passes.base import Pass, Statistic
 
 
 class SymbolDeadCodeElimination(Pass, name="symbol-dce"):
     """Erase the symbols that cannot be reached from a public one."""
 
+    erased = Statistic("num-dce'd", "Symbols erased")
+
     def run(self, op: Operation) -> None:
         if not op.is_symbol_table:
             raise op.error("was scheduled to run under SymbolDCE, but does not define a symbol table")
-        erase_dead_symbols(op)
+        self.erased.add(self, erase_dead_symbols(op))
 
 
-def erase_dead_symbols(root: Operation) -> None:
+def erase_dead_symbols(root: Operation) -> int:
+    """Gives how many there were."""
     symbols = Symbols()
     live: set[Operation] = set()
     tables: list[Operation] = []
@@ -38,10 +41,10 @@ def erase_dead_symbols(root: Operation) -> None:
             tables.append(owner)
             is_hidden |= owner is not root and visibility(owner) == "private"
             pending += [(op, is_hidden) for op in owner.regions[0].entry if not _is_discardable(op, is_hidden)]
-    for table in tables:
-        for op in table.regions[0].entry:
-            if op not in live:
-                op.erase()
+    dead = [op for table in tables for op in table.regions[0].entry if op not in live]
+    for op in dead:
+        op.erase()
+    return len(dead)
 
 
 def _is_discardable(op: Operation, is_hidden: bool) -> bool:

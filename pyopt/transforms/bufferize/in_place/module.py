@@ -22,6 +22,7 @@ def analyze(graph: TensorGraph, converter: Converter) -> OneShotAnalysis | None:
     root, options, conventions = graph.root, converter.options, converter.conventions
     is_skipped = isinstance(root, func.FuncOp) and root.sym_name in options.unanalyzed_functions
     analysis = None if options.copy_before_write or is_skipped else OneShotAnalysis(graph, options).run()
+    converter.decisions.update(analysis.in_place.values() if analysis else ())
     if isinstance(root, func.FuncOp) and not root.is_declaration:
         if analysis is None:
             conventions.of(root).read_only = {at for at, type in enumerate(root.return_types) if is_tensor(type)}
