@@ -2,12 +2,46 @@
 
 from __future__ import annotations
 
-from pyopt.cli.parameters import Arguments, Parameter, flag
+from pyopt.cli.parameters import Arguments, Parameter, choice, flag
 from pyopt.ir.dense import HEX_ABOVE, NEVER_HEX
 from pyopt.syntax.printer import PrintOptions
 
 DEFAULT_MARKER = "// -----"
 _EMIT_KINDS = ("mlir", "llvm", "asm", "obj", "shared", "header")
+
+READING = [
+    flag("allow-unregistered-dialect", "Accept ops, types and attributes of unknown dialects."),
+    flag("no-implicit-module", "Take the one top-level op as it is."),
+    flag("no-older-syntax", "Refuse the syntax of earlier MLIR releases, instead of upgrading it."),
+    flag("no-older-syntax-warning", "Upgrade older syntax without a warning."),
+    Parameter(
+        "--split-input-file",
+        "[=MARKER]",
+        "Treat the pieces between '// -----' lines separately.",
+        implied=DEFAULT_MARKER,
+    ),
+    Parameter("--output-split-marker", "MARKER", "What stands between the pieces' outputs.", default=DEFAULT_MARKER),
+]
+
+DIAGNOSTICS = [
+    Parameter(
+        "--verify-diagnostics",
+        "[=only-expected]",
+        "Check diagnostics against the expected-* comments.",
+        choices=["all", "only-expected"],
+        implied="all",
+    ),
+    flag("ignore-wording", "With --verify-diagnostics, compare only the line and severity of pyopt's own messages."),
+    choice("mlir-diagnostic-verbosity-level", "remarks|warnings|errors", "Show no diagnostic that is milder."),
+    flag("mlir-disable-diagnostic-notes", "Show diagnostics without their notes."),
+    flag("mlir-print-op-on-diagnostic", "Show the op that a diagnostic is about in a note."),
+]
+
+TIMING = [
+    flag("mlir-timing", "Report the time that each pass took."),
+    choice("mlir-timing-display", "tree|list", "As the pipeline nests, or by name with the slowest first."),
+    choice("mlir-output-format", "text|json", "The form of the timing report."),
+]
 
 PRINTING = [
     flag("mlir-print-op-generic", "Print every op in generic form."),
@@ -32,26 +66,8 @@ PRINTING = [
 PARAMETERS = [
     Parameter("-o output", "FILE", "Write here. The file is replaced only on success.", default="-", single=True),
     Parameter("--pass-pipeline -p", "TEXT", "Passes with nesting: 'builtin.module(func.func(cse))'.", single=True),
-    # Reading
-    flag("allow-unregistered-dialect", "Accept ops, types and attributes of unknown dialects."),
-    flag("no-implicit-module", "Take the one top-level op as it is."),
-    flag("no-older-syntax", "Refuse the syntax of earlier MLIR releases, instead of upgrading it."),
-    flag("no-older-syntax-warning", "Upgrade older syntax without a warning."),
-    Parameter(
-        "--split-input-file",
-        "[=MARKER]",
-        "Treat the pieces between '// -----' lines separately.",
-        implied=DEFAULT_MARKER,
-    ),
-    Parameter("--output-split-marker", "MARKER", "What stands between the pieces' outputs.", default=DEFAULT_MARKER),
-    Parameter(
-        "--verify-diagnostics",
-        "[=only-expected]",
-        "Check diagnostics against the expected-* comments.",
-        choices=["all", "only-expected"],
-        implied="all",
-    ),
-    flag("ignore-wording", "With --verify-diagnostics, compare only the line and severity of pyopt's own messages."),
+    *READING,
+    *DIAGNOSTICS,
     flag("match-upstream", "Turn off the ways in which pyopt differs from mlir-opt on purpose."),
     # Plugins
     Parameter("--load-dialect-plugin", "FILE.py", "Load ops, types and attributes from a Python file.", multiple=True),
@@ -91,7 +107,6 @@ PARAMETERS = [
     Parameter("--check-trials", "N", "Try this many inputs for each function.", bounds=(1, None), default=48),
     Parameter("--check-seed", "N", "Draw other inputs.", bounds=(0, None), default=0),
     Parameter("--max-steps", "N", "End an interpreted call after this many steps.", bounds=(1, None)),
-    # Printing
     *PRINTING,
     # Watching the passes
     Parameter("--mlir-print-ir-before", "PASSES", "Print the IR before these passes.", multiple=True),
@@ -100,18 +115,29 @@ PARAMETERS = [
     flag("mlir-print-ir-after-all", "Print the IR after each pass."),
     flag("mlir-print-ir-after-change", "After a pass, print only if it changed the IR."),
     flag("mlir-print-ir-after-failure", "After a pass, print only if it failed."),
+    flag("mlir-print-ir-module-scope", "Print the whole module, and not only the op that the pass runs on."),
+    Parameter("--mlir-print-ir-tree-dir", "DIR", "Print the IR to files in this folder, one for each pass and op."),
     flag("trace-patterns", "List each fold and pattern that fires, with its op and place."),
     flag("explain-loops", "Say why an affine or scf pass leaves a loop alone: which accesses, how far apart."),
     Parameter(
         "--report", "FILE.html", "Write a page with the IR after each pass, the diff, op counts and time.", single=True
     ),
-    flag("mlir-timing", "Report the time that each pass took."),
+    *TIMING,
+    flag("mlir-pass-statistics", "Report the counts that passes keep, such as of the ops that -cse has replaced."),
+    choice("mlir-pass-statistics-display", "pipeline|list", "As the pipeline nests, or added up by pass."),
     flag("dump-pass-pipeline", "Print the pipeline before running it."),
     flag(
         "verify-each", "Verify after each pass. That is the default, which -verify-each=false turns off.", default=True
     ),
     flag("verify-roundtrip", "Check that printing and reading the input again changes nothing."),
     flag("mlir-disable-threading", "Accepted as mlir-opt has it; passes always run on one thread."),
+    # Reproducers
+    Parameter(
+        "--mlir-pass-pipeline-crash-reproducer", "FILE", "If a pass fails, write the input and the pipeline here."
+    ),
+    flag("mlir-pass-pipeline-local-reproducer", "Write only the pass that failed, with the IR that it got."),
+    Parameter("--mlir-generate-reproducer", "FILE", "Write the result and the pipeline here."),
+    flag("run-reproducer", "Run the pipeline that the input holds, before any passes given here."),
     # About pyopt
     flag("show-dialects", "List the dialects, and stop."),
     flag("list-passes", "List the passes and their options, and stop."),

@@ -9,13 +9,18 @@ from pyopt.passes.base import Pass, warn_unused
 from pyopt.passes.manager import PassInstrumentation
 
 _PRINTING = " ".join(each.attribute for each in PRINTING)
+_PRINTING_PASSES = ("print-ir", "snapshot-op-locations", "view-op-graph")
+_DUMPING = ("mlir_print_ir_before", "mlir_print_ir_after")
 
 
 def warn_of_unused_flags(arguments: Arguments) -> None:
     """Those that the command line alone shows to be unused."""
     executes = arguments.run or arguments.interpret
-    dumps = any(value for name, value in vars(arguments).items() if name.startswith("mlir_print_ir_"))
-    prints = dumps or arguments.report or not (executes or arguments.emit != "mlir")
+    dumps = any(value for name, value in vars(arguments).items() if name.startswith(_DUMPING))
+    pipeline = f"{arguments.passes} {arguments.pass_pipeline}"
+    has_printing_passes = any(name in pipeline for name in _PRINTING_PASSES)
+    writes_ir = arguments.report or arguments.mlir_generate_reproducer or arguments.mlir_pass_pipeline_crash_reproducer
+    prints = dumps or writes_ir or has_printing_passes or not (executes or arguments.emit != "mlir")
     for is_used, attributes, reason in (
         (executes, "entry entry_point_result", "without '--run' or '--interpret'"),
         (not executes, "output", "when the program is run: it prints to standard output"),
@@ -23,8 +28,19 @@ def warn_of_unused_flags(arguments: Arguments) -> None:
         (executes, "shared_libs", "without '--run'"),
         (arguments.check_passes, "check_trials check_seed", "without '--check-passes'"),
         (arguments.check_passes or arguments.interpret, "max_steps", "without '--interpret' or '--check-passes'"),
-        (arguments.split_input_file, "output_split_marker", "without '--split-input-file'"),
-        (arguments.verify_diagnostics, "ignore_wording", "without '--verify-diagnostics'"),
+        (
+            dumps,
+            "mlir_print_ir_module_scope mlir_print_ir_tree_dir",
+            "without a flag such as '--mlir-print-ir-after-all'",
+        ),
+        (arguments.mlir_pass_statistics, "mlir_pass_statistics_display", "without '--mlir-pass-statistics'"),
+        (
+            arguments.mlir_pass_pipeline_crash_reproducer,
+            "mlir_pass_pipeline_local_reproducer",
+            "without '--mlir-pass-pipeline-crash-reproducer'",
+        ),
+        (arguments.pass_pipeline is None, "run_reproducer", "on the pipeline, which '--pass-pipeline' replaces"),
+        (arguments.mlir_print_debuginfo, "mlir_pretty_debuginfo", "without '--mlir-print-debuginfo'"),
         (prints, _PRINTING, "when no MLIR is printed"),
     ):
         if not is_used:

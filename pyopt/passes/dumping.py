@@ -47,7 +47,7 @@ def to_standard_error(step: Pass, op: Operation, text: str) -> None:
 
 
 class IRDumper(PassInstrumentation):
-    def __init__(self, options: DumpOptions, print_options: PrintOptions, sink: Sink = to_standard_error) -> None:
+    def __init__(self, options: DumpOptions, print_options: PrintOptions, sink: Sink) -> None:
         self.options, self.print_options, self.sink = options, print_options, sink
         self.earlier: list[str | None] = []
 

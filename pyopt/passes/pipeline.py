@@ -60,6 +60,19 @@ def spell_pipeline(step: Step, indent: str = "") -> str:
     return f"{indent}{step.name}{options and f'{{{options}}}'}"
 
 
+def spell_as_given(step: Step) -> str:
+    """On one line, with only the options that were set, so that it reads back as the same step."""
+    if isinstance(step, Nest):
+        return f"{step.anchor}({','.join(map(spell_as_given, step.steps))})"
+    given = {key: step.values[option.name] for key, option in step.options.items() if option.name in step.values}
+    options = " ".join(f"{key}={_enclosed(spell_option(value))}" for key, value in given.items())
+    return f"{step.name}{options and f'{{{options}}}'}"
+
+
+def _enclosed(text: str) -> str:
+    return f"{{{text}}}" if re.search(r"""[\s,{"']""", text) else text
+
+
 def spell_option(value: object) -> str:
     if isinstance(value, tuple):
         return ",".join(map(spell_option, value))

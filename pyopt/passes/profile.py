@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pyopt.ir import Operation
@@ -18,7 +18,7 @@ class Entry:
     def __init__(self, subject: type[Pass] | Nest | str) -> None:
         self.subject, self.seconds = subject, 0.0
         self.counts: dict[Statistic, int] = {}
-        self.children: dict[Hashable, Entry] = {}
+        self.children: dict[object, Entry] = {}
 
 
 class Profile(PassInstrumentation):
@@ -35,7 +35,7 @@ class Profile(PassInstrumentation):
         root.seconds = time.perf_counter() - self.started
         return root
 
-    def _enter(self, key: Hashable, subject: type[Pass] | Nest | str) -> None:
+    def _enter(self, key: object, subject: type[Pass] | Nest | str) -> None:
         self._open.append(entry := self._open[-1].children.setdefault(key, Entry(subject)))
         entry.seconds -= time.perf_counter()
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from pyopt.dialects import bufferization
 from pyopt.ir import Operation
-from pyopt.passes.base import Option, Pass
+from pyopt.passes.base import Option, Pass, Statistic
 from pyopt.transforms.bufferize.analysis import Analysis
 from pyopt.transforms.bufferize.buffer_ops import lower_buffer_ops
 from pyopt.transforms.bufferize.converter import Converter
@@ -29,10 +29,11 @@ from pyopt.transforms.bufferize.ownership import free_buffers
 from pyopt.transforms.bufferize.preparation import erase_unreachable_tensors, prepare, prepare_unknown_ops
 
 
-def one_shot_bufferize(root: Operation, options: Options) -> None:
+def one_shot_bufferize(root: Operation, options: Options) -> Converter:
+    """Gives what did the work, for its counts."""
     if options.analysis_only:
-        annotate_decisions(Converter(root, options))
-        return
+        annotate_decisions(converter := Converter(root, options))
+        return converter
     if root.is_symbol_table and options.allows("ml_program"):
         lower_tensor_globals(root)
     prepare_unknown_ops(root, options)
@@ -45,6 +46,7 @@ def one_shot_bufferize(root: Operation, options: Options) -> None:
             seam.erase()
     if options.function_boundaries and options.allows("func"):
         retype_function_values(root, converter.types)
+    return converter
 
 
 _CONTRADICTIONS = [
@@ -76,10 +78,17 @@ class OneShotBufferize(Pass, name="one-shot-bufferize"):
     dump_alias_sets = Option(False, "With test-analysis-only, also write which tensors may share a buffer")
     print_conflicts = Option(False, "With test-analysis-only, also mark the ops that force each copy")
 
+    allocations = Statistic("num-buffer-alloc", "Buffers allocated")
+    in_place = Statistic("num-tensor-in-place", "Tensor operands that are used in place")
+    out_of_place = Statistic("num-tensor-out-of-place", "Tensor operands that are copied first")
+
     def run(self, op: Operation) -> None:
         if fault := next(self._faults(), None):
             raise op.error(f"cannot be bufferized: {fault}")
-        one_shot_bufferize(op, self._options(op))
+        converter = one_shot_bufferize(op, self._options(op))
+        self.allocations.add(self, converter.allocations)
+        self.in_place.add(self, converter.decisions[True])
+        self.out_of_place.add(self, converter.decisions[False])
 
     def _faults(self) -> Iterator[str]:
         given = {name for name, option in self.options.items() if getattr(self, option.name)}
