@@ -11,6 +11,7 @@ from pyopt.bytecode.cursor import Cursor
 from pyopt.bytecode.format import Section
 from pyopt.define import registry
 from pyopt.ir import Attribute, Error, Type
+from pyopt.ir.interned import Spelled
 from pyopt.ir.limits import MAX_NESTING
 from pyopt.ir.locations import Source
 from pyopt.ir.resources import Resource
@@ -154,7 +155,7 @@ class Decoder:
             raise entry.error(f"the text of this {entry.part} has no end")
         return self.parse_text(text[:-1], entry.part == "type")
 
-    def parse_text(self, text: str, is_type: bool) -> Type | Attribute:
+    def parse_text(self, text: str, is_type: bool) -> Spelled:
         parser = Parser(Source(text, self.file.source.name), self.allow_unregistered)
         parser.resources = self.named_resources
         try:

@@ -17,7 +17,7 @@ from pyopt.cli.pieces import PieceRunner
 from pyopt.cli.unused import warn_of_unused_flags
 from pyopt.cli.watchers import Watchers
 from pyopt.conversion.plugin_ops import needs_plugin_lowering
-from pyopt.ir import Error, Operation
+from pyopt.ir import Error, Operation, verify
 from pyopt.ir.diagnostics import InternalError
 from pyopt.ir.locations import Source
 from pyopt.older.reading import read_module
@@ -39,6 +39,8 @@ def _refuse_contradictions(arguments: Arguments) -> None:
         raise UsageError("'-pass-pipeline' cannot be used with individual pass options")
     if (arguments.run or arguments.interpret) and arguments.emit != "mlir":
         raise UsageError(f"'--{'interpret' if arguments.interpret else 'run'}' cannot be used with '--emit'")
+    if arguments.emit_bytecode and (arguments.run or arguments.interpret or arguments.emit != "mlir"):
+        raise UsageError("'--emit-bytecode' cannot be used with '--run', '--interpret' or '--emit'")
     if arguments.emit in ("obj", "shared"):
         if arguments.split_input_file:
             raise UsageError(f"'--emit={arguments.emit}' cannot be used with '-split-input-file'")
@@ -87,6 +89,8 @@ class Driver(PieceRunner):
             self.watchers.report(has_failed=bool(self.status))
 
     def process(self, source: Source, output: files.Output) -> None:
+        if self.arguments.emit_bytecode and output.is_terminal:
+            raise UsageError("'--emit-bytecode' gives binary data; name a file with '-o'")
         with self.recorder.recording(source) if self.recorder else nullcontext():
             with self.profile.stage("Parser"):
                 module, resources, _ = self.read(source)
@@ -141,9 +145,20 @@ class Driver(PieceRunner):
                 output.write(emit_chunks(module, arguments.emit, self.manager.settings))
             return
         with self.profile.stage("Output"):
+            if arguments.emit_bytecode:
+                self._write_bytecode(module, resources, output)
+                return
             options = self.print_options if self.manager.verify_each else printable_options(module, self.print_options)
             output.write_text(print_chunks(module, options, resources))
             output.write_text("" if options.local_scope else "\n")
+
+    def _write_bytecode(self, module: Operation, resources: External, output: files.Output) -> None:
+        from pyopt.bytecode import bytecode_chunks  # Text does not pay for it.
+
+        if not self.manager.verify_each:
+            verify(module)  # Bytecode has no generic form for ops that are malformed.
+        version, elides = self.arguments.emit_bytecode_version, self.arguments.elide_resource_data_from_bytecode
+        output.write(bytecode_chunks(module, version, resources, elides))
 
     def _execute(self, module: Operation) -> int:
         """The program's exit status."""

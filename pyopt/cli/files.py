@@ -58,6 +58,10 @@ class Output:
         self.draft: str | None = None
         self._stream: BinaryIO = sys.stdout.buffer
 
+    @property
+    def is_terminal(self) -> bool:
+        return self._stream.isatty()
+
     @contextmanager
     def opened(self) -> Iterator[Self]:
         try:
@@ -106,7 +110,7 @@ class Output:
                 fault.filename = f"cannot write output file '{self.path}'"
             raise
 
-    def write(self, chunks: Iterable[bytes | memoryview]) -> None:
+    def write(self, chunks: Iterable[bytes | bytearray | memoryview]) -> None:
         sys.stdout.flush()  # What a pass has printed comes first.
         with self._naming_faults():
             self._stream.writelines(chunks)

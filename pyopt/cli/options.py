@@ -72,6 +72,10 @@ PARAMETERS = [
     # Plugins
     Parameter("--load-dialect-plugin", "FILE.py", "Load ops, types and attributes from a Python file.", multiple=True),
     Parameter("--load-pass-plugin", "FILE.py", "Load passes from a Python file.", multiple=True),
+    # Bytecode
+    flag("emit-bytecode", "Write MLIR's binary format instead of text."),
+    Parameter("--emit-bytecode-version", "N", "Write this version of it, from 0 to 6.", bounds=(0, 6), default=6),
+    flag("elide-resource-data-from-bytecode", "Write the names of resources without their data."),
     # Compiling
     Parameter(
         "--emit",

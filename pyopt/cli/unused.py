@@ -20,12 +20,22 @@ def warn_of_unused_flags(arguments: Arguments) -> None:
     pipeline = f"{arguments.passes} {arguments.pass_pipeline}"
     has_printing_passes = any(name in pipeline for name in _PRINTING_PASSES)
     writes_ir = arguments.report or arguments.mlir_generate_reproducer or arguments.mlir_pass_pipeline_crash_reproducer
-    prints = dumps or writes_ir or has_printing_passes or not (executes or arguments.emit != "mlir")
+    prints = (
+        dumps
+        or writes_ir
+        or has_printing_passes
+        or not (executes or arguments.emit != "mlir" or arguments.emit_bytecode)
+    )
     for is_used, attributes, reason in (
         (executes, "entry entry_point_result", "without '--run' or '--interpret'"),
         (not executes, "output", "when the program is run: it prints to standard output"),
         (not arguments.interpret, "run shared_libs", "with '--interpret'"),
         (executes, "shared_libs", "without '--run'"),
+        (
+            arguments.emit_bytecode,
+            "emit_bytecode_version elide_resource_data_from_bytecode",
+            "without '--emit-bytecode'",
+        ),
         (arguments.check_passes, "check_trials check_seed", "without '--check-passes'"),
         (arguments.check_passes or arguments.interpret, "max_steps", "without '--interpret' or '--check-passes'"),
         (

@@ -8,7 +8,8 @@ from pyopt.bytecode import Decoder, Reader
 from pyopt.bytecode.container import OWN_RELEASE, Container
 from pyopt.bytecode.properties import Slot, slots_of
 from pyopt.define import registry
-from pyopt.ir import Attribute, DenseArray, Error, IntegerAttr, OpaqueAttr, OpaqueType, Operation, Type
+from pyopt.ir import Attribute, DenseArray, Error, IntegerAttr, OpaqueAttr, OpaqueType, Operation
+from pyopt.ir.interned import Spelled
 from pyopt.ir.locations import Source
 from pyopt.ir.resources import Resource
 from pyopt.older.releases import slots_in
@@ -42,7 +43,7 @@ def _is_zero(attr: Attribute) -> bool:
 
 
 class _VerbatimDecoder(Decoder):
-    def parse_text(self, text: str, is_type: bool) -> Type | Attribute:
+    def parse_text(self, text: str, is_type: bool) -> Spelled:
         try:
             return super().parse_text(text, is_type)
         except Error:

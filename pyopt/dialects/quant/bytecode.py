@@ -15,11 +15,12 @@ from pyopt.dialects.quant.types import (
 )
 from pyopt.ir import DenseElements, FloatType, IntegerType, Type, f64
 from pyopt.ir.attributes import to_signed
+from pyopt.ir.interned import Spelled
 
 _ANY, _ANY_EXPRESSED, _CALIBRATED, _UNIFORM, _PER_AXIS, _SUB_CHANNEL = range(1, 7)
 
 
-def read_type(entry: Entry) -> object:
+def read_type(entry: Entry) -> Spelled:
     return entry.decoder.parse_text(str(_unchecked_type(entry)), is_type=True)  # The parser has the checks.
 
 

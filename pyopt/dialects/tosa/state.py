@@ -27,6 +27,7 @@ from pyopt.syntax import Node, Parser, Printer
 class VariableOp(TosaOp, Symbol, name="tosa.variable"):
     """Declares a variable, perhaps with its first value."""
 
+    sym_visibility = OptionalProperty(STRING_ATTR).encoded_as("discardable")
     var_shape = Property(INDICES_ATTR)
     element = Property(TYPE_ATTR, key="type")
     initial_value = OptionalProperty(ANY_ATTR)
