@@ -8,7 +8,16 @@ from pyopt.dialects.tosa.block_scaled import (
     CastToBlockScaledOp,
     MatmulTBlockScaledOp,
 )
-from pyopt.dialects.tosa.building import const_shape, inferred, refined, reshaped
+from pyopt.dialects.tosa.building import (
+    const_shape,
+    converted,
+    inferred,
+    padded,
+    refined,
+    reshaped,
+    transposed,
+    with_rank,
+)
 from pyopt.dialects.tosa.constants import (
     ConstOp,
     ConstShapeOp,
@@ -103,7 +112,7 @@ from pyopt.dialects.tosa.shapes import (
     UnaryShapeOp,
 )
 from pyopt.dialects.tosa.state import CustomOp, VariableOp, VariableReadOp, VariableWriteOp
-from pyopt.dialects.tosa.types import MxInt8Type, ShapeType, is_unsigned, stored_element
+from pyopt.dialects.tosa.types import MxInt8Type, ShapeType, integer_range, is_unsigned, stored_element
 from pyopt.dialects.tosa.windows import (
     AvgPool2dOp,
     Conv2DOp,
@@ -245,13 +254,18 @@ __all__ = [
     "constant_elements",
     "constant_scalar",
     "constant_shape",
+    "converted",
     "inferred",
+    "integer_range",
     "is_unsigned",
     "materialize_constant",
     "number_of",
+    "padded",
     "refined",
     "reshaped",
     "shape_of",
     "sizes_of",
     "stored_element",
+    "transposed",
+    "with_rank",
 ]

@@ -48,6 +48,10 @@ class TosaOp(Op):
 
     format: ClassVar[str | None] = "operands attr-dict `:` functional-type(operands, results)"
 
+    def result_names(self) -> Sequence[str]:
+        names = self.declaration.results.names
+        return names if len(names) > 1 else ()
+
     def infer_shapes(self) -> Inferred:
         """What the operands and properties say of the results. It raises an error if they contradict each other."""
         return None

@@ -7,7 +7,8 @@ from typing import Any
 
 from pyopt.dialects.tosa.base import Shape, TosaOp, known_size, may_be_equal
 from pyopt.dialects.tosa.constants import ConstShapeOp
-from pyopt.dialects.tosa.layout import ReshapeOp
+from pyopt.dialects.tosa.conversions import CastOp
+from pyopt.dialects.tosa.layout import PadOp, ReshapeOp, TransposeOp
 from pyopt.ir import DYNAMIC, Builder, TensorType, Type, UnrankedTensorType, Value, element_type
 
 
@@ -40,3 +41,21 @@ def const_shape(builder: Builder, sizes: Sequence[int]) -> Value:
 
 def reshaped(builder: Builder, value: Value, sizes: Sequence[int]) -> Value:
     return inferred(builder, ReshapeOp, element_type(value.type), value, const_shape(builder, sizes))
+
+
+def with_rank(builder: Builder, value: Value, rank: int) -> Value:
+    """Adds leading sizes of 1, as NumPy does to broadcast. At most one size may be dynamic. MLIR: EqualizeRanks."""
+    shape = value.tensor_type.shape
+    return value if len(shape) >= rank else reshaped(builder, value, (1,) * (rank - len(shape)) + shape)
+
+
+def padded(builder: Builder, value: Value, padding: Sequence[int], border: Value) -> Value:
+    return inferred(builder, PadOp, element_type(value.type), value, const_shape(builder, padding), border)
+
+
+def transposed(builder: Builder, value: Value, perms: Sequence[int]) -> Value:
+    return inferred(builder, TransposeOp, element_type(value.type), value, perms=perms)
+
+
+def converted(builder: Builder, value: Value, element: Type) -> Value:
+    return value if element_type(value.type) is element else inferred(builder, CastOp, element, value)

@@ -135,8 +135,6 @@ class ConcatShapeOp(ComputedShapeOp, name="tosa.concat_shape"):
 
     def verify_signature(self) -> None:
         ranks = list(map(rank_of_shape, self.input))
-        if not ranks or 0 in ranks:
-            raise self.error("needs at least one input, and none of rank 0")
         if sum(ranks) != rank_of_shape(self.output):
             raise self.error(f"joins {sum(ranks)} sizes, but gives '{self.output.type}'")
 

@@ -6,7 +6,7 @@ from typing import Self
 
 from pyopt.define import FLOAT, I1, I32, I64, RANKED_TENSOR, TENSOR, VECTOR, Constraint, DialectType, exactly
 from pyopt.dialects.quant import QuantizedType
-from pyopt.ir import FloatType, IntegerType, ShapedType, Speller, TensorType, Type, element_type, i8, i16
+from pyopt.ir import FloatType, IntegerType, ShapedType, Speller, TensorType, Type, bit_width, element_type, i8, i16
 from pyopt.syntax import Node
 
 
@@ -45,6 +45,12 @@ def is_unsigned(type: Type) -> bool:
     """Whether a type or its elements have no negative values. A boolean is 0 or 1."""
     element = stored_element(type)
     return isinstance(element, IntegerType) and (element.signedness == "u" or element.width == 1)
+
+
+def integer_range(type: Type) -> range:
+    """The values of an integer type, or of such elements."""
+    width = bit_width(stored_element(type))
+    return range(1 << width) if is_unsigned(type) else range(-1 << width - 1, 1 << width - 1)
 
 
 def _floats(*names: str) -> Constraint:

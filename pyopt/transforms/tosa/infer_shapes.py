@@ -1,0 +1,87 @@
+"""Carries what is known of shapes forward through tosa's ops."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyopt.define import CallableLike
+from pyopt.dialects import tensor, tosa
+from pyopt.ir import Block, Builder, Error, Operation, Type, Value
+from pyopt.passes import Pass
+
+_TAKE_ANY_SHAPE = tosa.TosaOp, tensor.DimOp, tensor.ExtractOp, tensor.RankOp
+
+
+class _Inference:
+    """Changes types in place, and remembers the old ones. A trial run through a loop's body is taken back."""
+
+    def __init__(self, settled: dict[tuple[object, ...], list[tosa.Shape | None]], is_trial: bool = False) -> None:
+        self.settled, self.is_trial = settled, is_trial
+        self.old_types: dict[Value, Type] = {}
+
+    def refine(self, values: Sequence[Value], shapes: Sequence[tosa.Shape | None]) -> None:
+        for value, shape in zip(values, shapes):
+            if (type := tosa.refined(value.type, shape)) is not value.type:
+                self.old_types.setdefault(value, value.type)
+                value.type = type
+
+    def visit_block(self, block: Block) -> None:
+        for op in block:
+            if isinstance(op, tosa.TosaOp):
+                try:
+                    self.visit(op)
+                except Error:
+                    if not self.is_trial:  # A later trip may have shapes that do fit, and the loop may have no first.
+                        raise
+
+    def visit(self, op: tosa.TosaOp) -> None:
+        """Sizes that have become known may contradict each other, which is an error in the program."""
+        if op.regions:
+            shapes = self.carried_shapes(op) if isinstance(op, tosa.WhileOp) else _shapes(op.operands[1:])
+            for region in op.regions:
+                self.refine(region.entry.args, shapes)
+                self.visit_block(region.entry)
+            op.check_regions()
+        elif not self.old_types.keys().isdisjoint(op.operands):
+            op.check()
+        self.refine(op.results, op.infer_shapes() or ())
+        if not self.old_types.keys().isdisjoint(op.results):
+            op.check()
+
+    def carried_shapes(self, loop: tosa.WhileOp) -> list[tosa.Shape | None]:
+        """Those that hold on every trip. They are kept, or the time would double with each level of nesting."""
+        key = loop, *(value.type for value in (*loop.operands, *loop.regions[1].captures()))
+        shapes = _shapes(loop.operands)
+        while key not in self.settled:
+            trial = _Inference(self.settled, is_trial=True)
+            trial.refine(loop.body_graph.args, shapes)
+            trial.visit_block(loop.body_graph)
+            wider = list(map(tosa.common_shape, shapes, _shapes(loop.body_graph.terminator.operands)))
+            for value, type in trial.old_types.items():
+                value.type = type
+            if wider == shapes:
+                self.settled[key] = shapes
+            shapes = wider
+        return self.settled[key]
+
+    def cast_for_other_dialects(self) -> None:
+        for value, type in self.old_types.items():
+            if others := {user for user in value.uses if not isinstance(user, _TAKE_ANY_SHAPE)}:
+                builder = Builder(loc=value.loc)
+                builder.move_after_definition(value)
+                value.replace_uses(builder(tensor.CastOp(value, type=type)), others.__contains__)
+
+
+def _shapes(values: Sequence[Value]) -> list[tosa.Shape | None]:
+    return list(map(tosa.shape_of, values))
+
+
+class InferShapes(Pass, name="tosa-infer-shapes"):
+    """Give the results of tosa's ops the ranks and sizes that follow from their operands."""
+
+    def run(self, op: Operation) -> None:
+        for function in op.find(CallableLike):
+            inference = _Inference({})
+            for block in function.regions[0].blocks:
+                inference.visit_block(block)
+            inference.cast_for_other_dialects()
