@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from pyopt.define import CallableLike
 from pyopt.dialects import tensor, tosa
-from pyopt.ir import Block, Builder, Error, Operation, Type, Value
-from pyopt.passes import Pass
+from pyopt.ir import DYNAMIC, Block, Builder, Error, Operation, Type, Value
+from pyopt.passes import Option, Pass
 
 _TAKE_ANY_SHAPE = tosa.TosaOp, tensor.DimOp, tensor.ExtractOp, tensor.RankOp
 
@@ -15,8 +15,9 @@ _TAKE_ANY_SHAPE = tosa.TosaOp, tensor.DimOp, tensor.ExtractOp, tensor.RankOp
 class _Inference:
     """Changes types in place, and remembers the old ones. A trial run through a loop's body is taken back."""
 
-    def __init__(self, settled: dict[tuple[object, ...], list[tosa.Shape | None]], is_trial: bool = False) -> None:
-        self.settled, self.is_trial = settled, is_trial
+    def __init__(self, mixed_sizes: bool, outer: _Inference | None = None) -> None:
+        self.mixed_sizes, self.is_trial = mixed_sizes, outer is not None
+        self.settled: dict[tuple[object, ...], list[tosa.Shape | None]] = outer.settled if outer else {}
         self.old_types: dict[Value, Type] = {}
 
     def refine(self, values: Sequence[Value], shapes: Sequence[tosa.Shape | None]) -> None:
@@ -44,7 +45,8 @@ class _Inference:
             op.check_regions()
         elif not self.old_types.keys().isdisjoint(op.operands):
             op.check()
-        self.refine(op.results, op.infer_shapes() or ())
+        if self.mixed_sizes or not _mixes_sizes(op):
+            self.refine(op.results, op.infer_shapes() or ())
         if not self.old_types.keys().isdisjoint(op.results):
             op.check()
 
@@ -53,7 +55,7 @@ class _Inference:
         key = loop, *(value.type for value in (*loop.operands, *loop.regions[1].captures()))
         shapes = _shapes(loop.operands)
         while key not in self.settled:
-            trial = _Inference(self.settled, is_trial=True)
+            trial = _Inference(self.mixed_sizes, outer=self)
             trial.refine(loop.body_graph.args, shapes)
             trial.visit_block(loop.body_graph)
             wider = list(map(tosa.common_shape, shapes, _shapes(loop.body_graph.terminator.operands)))
@@ -76,12 +78,20 @@ def _shapes(values: Sequence[Value]) -> list[tosa.Shape | None]:
     return list(map(tosa.shape_of, values))
 
 
+def _mixes_sizes(op: tosa.TosaOp) -> bool:
+    """Whether it broadcasts a dynamic size with a static one above 1, which MLIR infers nothing from."""
+    shapes = filter(None, _shapes(op.inputs)) if isinstance(op, tosa.ElementwiseOp) else ()
+    return any(DYNAMIC in sizes and max(sizes) > 1 for sizes in zip(*shapes))
+
+
 class InferShapes(Pass, name="tosa-infer-shapes"):
     """Give the results of tosa's ops the ranks and sizes that follow from their operands."""
 
+    mixed_sizes = Option(False, "Also infer through a broadcast of a dynamic size with a static one, unlike MLIR")
+
     def run(self, op: Operation) -> None:
         for function in op.find(CallableLike):
-            inference = _Inference({})
+            inference = _Inference(self.mixed_sizes)
             for block in function.regions[0].blocks:
                 inference.visit_block(block)
             inference.cast_for_other_dialects()

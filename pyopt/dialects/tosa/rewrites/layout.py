@@ -41,6 +41,9 @@ def reshape_of_constant(op: tosa.ReshapeOp) -> Folded:
 
 @folds(tosa.ReverseOp, tosa.TransposeOp)
 def rearranged_splat(op: tosa.LayoutOp) -> Folded:
+    elements = tosa.constant_elements(op.input1)
+    if isinstance(op, tosa.ReverseOp) and elements and elements.is_splat and unchanged(op, op.input1):
+        return op.input1  # It may be quantized.
     return filled(op, splat_of(op.input1))
 
 

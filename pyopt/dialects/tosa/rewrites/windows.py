@@ -22,7 +22,7 @@ def _own_border(op: tosa.Conv2DOp | tosa.DepthwiseConv2DOp | tosa.MaxPool2dOp) -
     """The element that does what the op's own padding does. The least float would not: it exceeds -infinity."""
     element = tosa.stored_element(op.input.type)
     if isinstance(op, tosa.MaxPool2dOp):
-        return tosa.integer_range(element).start if isinstance(element, IntegerType) else None
+        return tosa.integer_range(element).start if isinstance(element, IntegerType) and element.width > 1 else None
     return 0 if isinstance(element, FloatType) else tosa.constant_scalar(op.input_zp)
 
 
