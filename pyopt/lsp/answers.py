@@ -73,10 +73,12 @@ class Answers:
 
     def completion(self, params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
         def read_names() -> tuple[int, Names]:
-            start, piece, _ = self._piece_at(params.position)
+            # The user has typed on, most likely, and the editor narrows this list down by itself.
+            start, piece = self.document.read(self.text, even_if_outdated=True).piece_at(offset)
             return start, piece.names
 
-        span, choices = completion.complete(self.text.readable, self._offset(params.position), read_names)
+        offset = self._offset(params.position)
+        span, choices = completion.complete(self.text.readable, offset, read_names)
         replaced = self._range(0, span)
         return [
             lsp.CompletionItem(

@@ -17,9 +17,9 @@ class Document:
         self.text, self.version, self.allow_unregistered = text, version, allow_unregistered
         self._last: tuple[Text, File] | None = None
 
-    def read(self, text: Text) -> File:
+    def read(self, text: Text, even_if_outdated: bool = False) -> File:
         def give_up_if_outdated() -> None:
-            if self.text is not text:
+            if self.text is not text and not even_if_outdated:
                 raise Outdated
 
         if self._last is None or self._last[0] is not text:

@@ -44,7 +44,7 @@ def rename(file: File, piece: Piece, offset: int, wanted: str) -> list[tuple[Spa
         as_string, as_symbol = quote(new.symbol), f"@{spell_name(new.symbol)}"
         edits = [(each.span, as_string if each.text[0] == '"' else as_symbol) for each in mentions]
     # Which names may be shared depends on regions and order. Reading the result settles that.
-    after = file.read_variant(piece, _applied(piece.text, edits))
+    after = file.read_variant(piece, applied(piece.text, edits))
     if after.errors > piece.errors or _bindings(after.names) != _bindings(piece.names):
         raise Refusal(f"'{clipped(new.text)}' is already in use here")
     return edits
@@ -62,7 +62,7 @@ def _checked_name(sigil: str, wanted: str) -> Mention:
     return new
 
 
-def _applied(text: str, edits: list[tuple[Span, str]]) -> str:
+def applied(text: str, edits: list[tuple[Span, str]]) -> str:
     parts, position = list[str](), 0
     for (start, end), new in edits:
         parts += text[position:start], new

@@ -27,7 +27,7 @@ class TolerantVerifier(Verifier):
         for op in self.symbol_users:
             try:
                 op.verify_symbols(symbols)
-            except Exception as fault:
+            except (Exception, SystemExit) as fault:
                 if all(self._faulty_symbols.isdisjoint((each.root, *each.path)) for each in references(op)):
                     self._report(op, fault)
 
@@ -35,7 +35,7 @@ class TolerantVerifier(Verifier):
         self.parser.before_statement()
         try:
             super().regions_of(op, visible)
-        except Exception as fault:
+        except (Exception, SystemExit) as fault:
             self.tolerates(op, fault)
 
     def check_regions(self, op: Operation) -> None:
@@ -43,7 +43,7 @@ class TolerantVerifier(Verifier):
         if op.is_symbol_table or op not in self._faulty:
             super().check_regions(op)
 
-    def tolerates(self, op: Operation, fault: Exception) -> bool:
+    def tolerates(self, op: Operation, fault: BaseException) -> bool:
         if not self._touches_broken_text(op):
             self._report(op, fault)
         if (name := symbol_name(op)) is not None:
@@ -66,7 +66,7 @@ class TolerantVerifier(Verifier):
             or any(block in blocks for region in op.regions for block in region.blocks)
         )
 
-    def _report(self, op: Operation, fault: Exception) -> None:
+    def _report(self, op: Operation, fault: BaseException) -> None:
         if isinstance(fault, Error) or not self._faulty:  # A check may trip over what an earlier one has refused.
             places = (each.loc for each in (op, *op.ancestors()))
             self.parser.on_fault(fault, next((loc.offset for loc in places if isinstance(loc, SourceOffset)), 0))

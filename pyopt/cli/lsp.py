@@ -1,57 +1,49 @@
 """The `pyopt-lsp` command."""
 
-import argparse
 import logging
 import os
 import sys
+from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import BinaryIO
 
+from pyopt.cli.command import Command
+from pyopt.cli.options import shared_parameters
+from pyopt.cli.parameters import Arguments, flag
 from pyopt.ir import Error
 from pyopt.ir.diagnostics import Diagnostic, handling_reports
-from pyopt.ir.limits import DEEP_RECURSION
+from pyopt.passes.base import UsageError
 from pyopt.plugins import load_installed, load_plugin
-from pyopt.support.version import __version__
+
+COMMAND = Command(
+    "pyopt-lsp",
+    "[OPTIONS]",
+    "A language server for MLIR. An editor starts it, and talks to it over standard input and output.",
+    [
+        *shared_parameters("allow_unregistered_dialect load_dialect_plugin"),
+        flag("stdio", "Talk over standard input and output, as it always does. Some editors pass this."),
+    ],
+)
 
 
-def main() -> None:
-    arguments = _parse_arguments()
+def run_command(words: Sequence[str]) -> int:
+    return COMMAND.run(words, _serve)
+
+
+def _serve(arguments: Arguments) -> int:
+    if arguments.file != "-":
+        raise UsageError(f"pyopt-lsp takes no file, as the editor sends the text; to check '{arguments.file}', use pyopt")
     if not find_spec("pygls"):
-        sys.exit("pyopt-lsp: error: the language server needs pygls; install it with: pip install 'pyopt-mlir[lsp]'")
+        raise Error("the language server needs pygls; install it with: pip install 'pyopt-mlir[lsp]'")
     if os.isatty(0):
         print("(waiting for an editor's messages on the terminal; ctrl-d ends it)", file=sys.stderr)
     requests, answers = _take_streams()
     from pyopt.lsp.server import Server
 
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # It would log a refused rename with a traceback.
-    with DEEP_RECURSION:
-        server = Server(arguments.allow_unregistered_dialect, _load_plugins(arguments.load_dialect_plugin))
-        server.start_io(requests, answers)
-    sys.stderr.flush()
+    server = Server(arguments.allow_unregistered_dialect, _load_plugins(arguments.load_dialect_plugin))
+    server.start_io(requests, answers)
     os._exit(0 if server.was_shut_down else 1)  # Without waiting for a large file to be read to its end.
-
-
-def _parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        "pyopt-lsp", description="A language server for MLIR. An editor starts it, and talks to it over stdio."
-    )
-    parser.add_argument(
-        "--allow-unregistered-dialect",
-        "-allow-unregistered-dialect",
-        action="store_true",
-        help="accept unknown dialects in generic form, also in files that do not mention this flag",
-    )
-    parser.add_argument(
-        "--load-dialect-plugin",
-        "-load-dialect-plugin",
-        action="append",
-        default=[],
-        metavar="FILE.py",
-        help="load a plugin besides the installed ones; may be repeated",
-    )
-    parser.add_argument("--stdio", action="store_true", help="talk over stdio, as it always does")
-    parser.add_argument("--version", action="version", version=f"pyopt-lsp {__version__}")
-    return parser.parse_args()
 
 
 def _take_streams() -> tuple[BinaryIO, BinaryIO]:
@@ -64,7 +56,7 @@ def _take_streams() -> tuple[BinaryIO, BinaryIO]:
     return requests, answers
 
 
-def _load_plugins(paths: list[str]) -> list[Diagnostic]:
+def _load_plugins(paths: Sequence[str]) -> list[Diagnostic]:
     """Gives the faults of those that fail. All are loaded now, so that no file has a say in which code runs."""
     faults: list[Diagnostic] = []
     with handling_reports(faults.append):
