@@ -10,6 +10,7 @@ from typing import BinaryIO
 from pyopt.cli.command import Command
 from pyopt.cli.options import shared_parameters
 from pyopt.cli.parameters import Arguments, flag
+from pyopt.cli.start import start
 from pyopt.ir import Error
 from pyopt.ir.diagnostics import Diagnostic, handling_reports
 from pyopt.passes.base import UsageError
@@ -26,13 +27,19 @@ COMMAND = Command(
 )
 
 
+def main() -> None:
+    start(__name__, collects_garbage=True)
+
+
 def run_command(words: Sequence[str]) -> int:
     return COMMAND.run(words, _serve)
 
 
 def _serve(arguments: Arguments) -> int:
     if arguments.file != "-":
-        raise UsageError(f"pyopt-lsp takes no file, as the editor sends the text; to check '{arguments.file}', use pyopt")
+        raise UsageError(
+            f"pyopt-lsp takes no file, as the editor sends the text; to check '{arguments.file}', use pyopt"
+        )
     if not find_spec("pygls"):
         raise Error("the language server needs pygls; install it with: pip install 'pyopt-mlir[lsp]'")
     if os.isatty(0):

@@ -56,7 +56,7 @@ class Verifier:
     def check_regions(self, op: Operation) -> None:
         op.check_regions()
 
-    def tolerates(self, op: Operation, fault: Exception) -> bool:
+    def tolerates(self, op: Operation, fault: BaseException) -> bool:
         """Whether to go on after a fault of `op`, as an editor would."""
         return False
 
@@ -101,7 +101,7 @@ class Verifier:
                 checks, uses_symbols = _passed.get(signature) or _check_first(op, signature)
                 for check in checks:
                     check(op)
-            except Exception as fault:
+            except (Exception, SystemExit) as fault:
                 if not self.tolerates(op, fault):
                     raise
                 uses_symbols = False

@@ -1,1 +1,1 @@
-"""`pyopt-lsp`, the language server. Only `server` and `answers` know the protocol; the rest works on offsets into a text."""
+"""The language server. Only `server` and `answers` know the protocol; the rest works on offsets into a text."""

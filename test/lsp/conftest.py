@@ -1,5 +1,4 @@
 import pytest
-
 from lsp.editor_client import Editor
 
 

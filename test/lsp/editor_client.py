@@ -8,7 +8,7 @@ import sys
 from lsprotocol import types as lsp
 from pygls.lsp.client import LanguageClient
 
-COMMAND = [sys.executable, "-P", "-c", "from pyopt.cli.start import lsp; lsp()"]
+COMMAND = [sys.executable, "-P", "-c", "from pyopt.cli.lsp import main; main()"]
 """What the installed script does."""
 PATIENCE = 120
 UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -90,7 +90,10 @@ class Buffer:
         start = self.text.index(old)
         range = lsp.Range(self.position(start), self.position(start + len(old)))
         self.text, self.version = self.text.replace(old, new, 1), self.version + 1
-        which, change = lsp.VersionedTextDocumentIdentifier(self.version, self.uri), lsp.TextDocumentContentChangePartial(range, new)
+        which, change = (
+            lsp.VersionedTextDocumentIdentifier(self.version, self.uri),
+            lsp.TextDocumentContentChangePartial(range, new),
+        )
         self.editor.notify(lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.DidChangeTextDocumentParams(which, [change]))
 
     def close(self):

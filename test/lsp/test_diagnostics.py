@@ -49,7 +49,7 @@ def test_they_follow_the_typing(editor):
     ("old", "new", "line"),
     [
         ("(d0 + 1)>", "(d0 +", 1),
-        ("tensor<4xf32>", "tensor<4x", 2),
+        ("tensor<4xf32>\nfunc.func @f(%a: index, %t: !t)", "i1 !u = tensor<4x\nfunc.func @f(%a: index, %t: !u)", 2),
         ("@f(%a: index,", "@f(%a: ,", 3),
         ("func.func @f", "func.fun @f", 3),
         ("affine.apply #map(%a)", "", 4),

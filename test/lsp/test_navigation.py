@@ -1,10 +1,9 @@
 """Definitions, references, renaming, hover, completion and the outline, in a sound file and in a broken one."""
 
 import pytest
+from lsp.editor_client import Editor
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
-
-from lsp.editor_client import Editor
 
 TEXT = """#map = affine_map<(d0) -> (d0 + 1)>
 !t = tensor<4xf32>

@@ -195,6 +195,8 @@ class TolerantParser(Parser):
         self._skip(statement)
         if self._offset_of(fault) >= self.start and self.token not in ("}", ""):  # It ran into the next statement.
             fault = first.error("this statement ends too soon")
+        elif isinstance(fault, Error) and 0 <= self._offset_of(fault) < first.offset:
+            fault.loc = first.loc  # Nothing is missing from the line above.
         self._report(fault, statement.start)
         if kind == lexer.BLOCK and self._here.parent:
             self._salvage_block(first, statement)

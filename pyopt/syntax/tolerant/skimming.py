@@ -31,6 +31,8 @@ _BRACES = re.compile(rf"{INERT}|([{{}}])")
 _VALUES = re.compile(rf"{INERT}|({_VALUE})")
 _RESULTS = re.compile(rf"{_RESULT}\s*+(,\s*+)?")
 _REGION_START = re.compile(rf"\{{(?:\s++|//[^\n]*+)*+(?:[%^]|(?:{_NAME}|{_STRING})(?!\s*[=,}}]))")
+_FIRST_LINE = re.compile(rf"[ \t]*+(?:\}}|{_NEXT_STATEMENT})", re.MULTILINE)
+_MOST_LINES = 50
 _BLANKS = re.compile(r"[ \t]*")
 
 
@@ -48,6 +50,15 @@ class Skimmer:
     def starts_line(self, offset: int) -> bool:
         return self._line_start(offset) + self.indentation(offset) == offset
 
+    def _margin(self, offset: int) -> int:
+        """The indentation of the statement at `offset`, which may have started some lines above."""
+        start = self._line_start(offset)
+        for _ in range(_MOST_LINES):
+            if start == 0 or _FIRST_LINE.match(self.text, start):
+                return self.indentation(start)
+            start = self._line_start(start - 1)
+        return self.indentation(offset)
+
     def _line_start(self, offset: int) -> int:
         starts = self.source.line_starts
         return starts[bisect_right(starts, offset) - 1]
@@ -61,7 +72,7 @@ class Skimmer:
         opened: list[tuple[int, int]] = []
         indentations = Counter[int]()
         for at in braces:
-            indentation = self.indentation(at) if missing > 0 else 0
+            indentation = self._margin(at) if missing > 0 else 0
             if self.text[at] == "{":
                 opened.append((at, indentation))
                 indentations[indentation] += 1

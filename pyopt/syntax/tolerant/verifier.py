@@ -57,13 +57,13 @@ class TolerantVerifier(Verifier):
             op = op.parent_op
 
     def _touches_broken_text(self, op: Operation) -> bool:
-        blocks = self.parser.broken_blocks
+        inner = [block for region in op.regions for block in region.blocks]
+        targets = [*op.successors, *(target for block in inner for target in block.successors)]
         return (
             isinstance(op, BrokenOp)
             or (op.is_terminator and isinstance(op.next, BrokenOp))
             or any(value.block is None for value in op.operands)
-            or any(block.parent is None or block in blocks for block in op.successors)
-            or any(block in blocks for region in op.regions for block in region.blocks)
+            or any(block.parent is None or block in self.parser.broken_blocks for block in (*targets, *inner))
         )
 
     def _report(self, op: Operation, fault: BaseException) -> None:
