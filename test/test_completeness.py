@@ -59,7 +59,7 @@ def lacks_lowering(kind):
 
 EXCUSED = {
     lacks_semantics: {
-        "only declares something": "builtin.module func.func memref.global ml_program.global transform.named_sequence",
+        "only declares something": "builtin.module func.func memref.global ml_program.global omp.declare_reduction transform.named_sequence",
         "run by the loop around it": "tensor.parallel_insert_slice",
     },
     lacks_bufferization: {},

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from pyopt.define import AnyRegion, Op, OpTable
+from pyopt.define import Op, OpTable
+from pyopt.define.interfaces.control_flow import holds_branches
 from pyopt.dialects import arith, cf, scf
 from pyopt.dialects.cf import Target
 from pyopt.ir import Block, Builder, Operation, Region, Value, i64
@@ -42,8 +43,7 @@ def may_branch(op: Operation, is_lowered: Choice = _is_scf) -> bool:
         return True
     if is_lowered(owner) and not isinstance(owner, scf.InParallelOp):
         return True
-    is_open = all(isinstance(field, AnyRegion) and not field.max_blocks for field in owner.declaration.regions.fields)
-    return is_open and not owner.implicit_terminator and not owner.has_graph_regions
+    return holds_branches(owner)
 
 
 def lower_to_cf(root: Operation, is_lowered: Choice = _is_scf) -> None:

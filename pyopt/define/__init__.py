@@ -101,6 +101,7 @@ from pyopt.define.op_table import OpTable
 from pyopt.define.registry import DialectAttr, DialectType
 from pyopt.define.traits import (
     Commutative,
+    Concurrent,
     ConstantLike,
     DependsOnParent,
     DistinctObjects,
@@ -163,6 +164,7 @@ __all__ = [
     "CallableLike",
     "Carried",
     "Commutative",
+    "Concurrent",
     "ConstantLike",
     "Constraint",
     "Counter",

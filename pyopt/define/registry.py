@@ -200,8 +200,10 @@ def unregistered_op(name: str) -> type[Operation]:
 
 
 def absence_of(dialect: str) -> str:
-    """A clause for a message about a dialect that is not registered, if MLIR has it."""
+    """A clause for a message about a dialect that is not registered in full, if MLIR has it."""
     from pyopt.support.upstream import MLIR_DIALECTS
 
+    if dialect in MLIR_DIALECTS and dialect in DIALECTS and DIALECTS[dialect].is_partial:
+        return f": pyopt has only part of MLIR 22's '{dialect}'"
     is_absent = dialect in MLIR_DIALECTS and dialect not in DIALECTS
     return f": '{dialect}' is a dialect of MLIR 22 that pyopt does not have" if is_absent else ""

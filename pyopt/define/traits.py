@@ -85,6 +85,10 @@ class IsolatedFromAbove(Op):
     is_isolated = True
 
 
+class Concurrent(Op):
+    """Several threads may run its region at once. What each puts on the stack is its own, and lasts for that run."""
+
+
 class Elementwise(Op):
     """On vectors and tensors, does to each element what it does to scalars. A scalar operand is used for all.
 

@@ -121,6 +121,9 @@ MODULES = {
         "convert-arith-to-llvm convert-cf-to-llvm convert-func-to-llvm convert-index-to-llvm convert-math-to-llvm "
         "convert-complex-to-llvm convert-ub-to-llvm finalize-memref-to-llvm llvm-request-c-wrappers"
     ),
+    "conversion.openmp.from_scf": "convert-scf-to-openmp",
+    "conversion.openmp.to_llvm": "convert-openmp-to-llvm",
+    "conversion.openmp.to_threads": "lower-openmp",
     "conversion.to_llvm.vector_pass": "convert-vector-to-llvm",
     "conversion.complex_to_standard": "convert-complex-to-standard",
     "conversion.complex_to_libm": "convert-complex-to-libm",

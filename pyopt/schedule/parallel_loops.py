@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import ExitStack
 
 from pyopt.conversion.to_llvm.types import llvm_type
+from pyopt.define import Concurrent
 from pyopt.dialects import arith, func, llvm, memref, scf
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
@@ -35,6 +36,8 @@ def _can_share_out(loop: Operation) -> bool:
     if loop.results or not scf.is_parallel_loop(loop):
         return False
     if not loop.enclosing(func.FuncOp) or not loop.regions[0].entry.args:
+        return False
+    if loop.enclosing(Concurrent):  # Its threads would all fill the same struct, and have the pool already.
         return False
     # Printing, calls and atomic sums would show the order of the iterations.
     if not all(map(_touches_only_buffers, loop.walk())):

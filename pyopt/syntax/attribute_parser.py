@@ -171,12 +171,14 @@ class AttributeParser(Machine):
         if not registry.load_dialect(dialect):
             return self._read_opaque(what, token, has_body)
         is_wrapped = name == dialect  # as in #vector<kind<add>>
+        if is_wrapped and (mnemonic := re.compile(r"<\s*([\w.$]*)").match(self.text, self.start)):
+            name = f"{dialect}.{mnemonic[1]}"
+        if name not in classes and registry.DIALECTS[dialect].is_partial:
+            return self._read_opaque(what, token, has_body)
         if is_wrapped:
             self.take()
             name = f"{dialect}.{self.take().text}"
         if name not in classes:
-            if registry.DIALECTS[dialect].is_partial and not is_wrapped:
-                return self._read_opaque(what, token, has_body)
             raise token.error(f"unknown {what} '{name}'{suggestion(name, classes)}")
         value = classes[name].parse(self.run_nested(Syntax(classes[name].rule, dialect)))
         if is_wrapped:

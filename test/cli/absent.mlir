@@ -12,7 +12,7 @@ gpu.barrier
 
 // -----
 
-// CHECK: error: operation 'omp.barrier' {{.*}} 'omp' is a dialect of MLIR 22 that pyopt does not have; -allow-unregistered
+// CHECK: error: operation 'omp.barrier' {{.*}} pyopt has only part of MLIR 22's 'omp'; -allow-unregistered
 "omp.barrier"() : () -> ()
 
 // -----

@@ -1,4 +1,4 @@
-"""Cuts a parallel region in two where its threads would wait for each other, since the end of a region does that too."""
+"""Cuts a parallel region in two where its threads would wait for each other, as they also do at its end."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ def split_at_barriers(parallel: omp.ParallelOp) -> None:
     if len(parallel.region.blocks) != 1 or parallel.region.entry.args:
         return
     for loop in reversed(parallel.region.entry.ops):
-        if isinstance(loop, omp.WsloopOp) and teams.is_barrier(loop) and not isinstance(loop.next, omp.TerminatorOp):
-            if not _split_after(loop, parallel):
-                return
+        waits = isinstance(loop, omp.WsloopOp) and teams.is_barrier(loop)
+        if waits and not isinstance(loop.next, omp.TerminatorOp) and not _split_after(loop, parallel):
+            return
 
 
 def _split_after(loop: Operation, parallel: omp.ParallelOp) -> bool:

@@ -48,8 +48,12 @@ def _convert(loop: scf.ParallelOp, names: list[str], threads: int) -> None:
     team, shared = Block(), Block([llvm.ptr] * len(names), loop.loc)
     builder.insert(omp.ParallelOp(num_threads=count, region=team))
     inside = Builder(team, loop.loc)
-    clause = {"reduction_vars": variables, "reduction_syms": names, "reduction_byref": [0] * len(names)}
-    inside.insert(omp.WsloopOp(body=shared, **(clause if names else {})))
+    by_reference = [False] * len(names)
+    inside.insert(
+        omp.WsloopOp(
+            reduction_vars=variables, reduction_syms=names or None, reduction_byref=by_reference or None, body=shared
+        )
+    )
     inside.insert(omp.TerminatorOp())
     _accumulate(loop.body.terminator, shared.args, types)
     Builder(shared, loop.loc).insert(_loop_nest(loop))

@@ -24,7 +24,7 @@ def call(builder: Builder, function: llvm.LLVMFuncOp, *arguments: Value) -> llvm
 
 
 def take_captures(region: Region) -> list[Value]:
-    """Makes a region take what it uses from outside as further arguments, and gives those values. It copies constants."""
+    """Makes a region take what it uses from outside as further arguments, and gives those. Constants are copied."""
     top, passed = Builder().move_to_start(region.entry), []
     inner: dict[Value, Value] = {}
     for value in region.captures():

@@ -8,7 +8,7 @@ from pyopt.conversion.openmp.barriers import split_at_barriers
 from pyopt.conversion.openmp.outlining import Outliner, building, call, take_captures
 from pyopt.conversion.openmp.worksharing import Member, run_share
 from pyopt.conversion.to_llvm.builder import LLVMBuilder
-from pyopt.conversion.to_llvm.casts import require_lowered
+from pyopt.conversion.to_llvm.casts import is_openmp, require_lowered
 from pyopt.dialects import llvm, omp
 from pyopt.dialects.omp import teams
 from pyopt.ir import Block, IntegerType, Operation, Region, Value, bit_width, i64
@@ -21,7 +21,7 @@ class LowerOpenMP(ModulePass, name="lower-openmp"):
     reads_target = True
 
     def run(self, op: Operation) -> None:
-        require_lowered(op, ignoring=lambda inner: inner.dialect == "omp" and inner.is_registered)
+        require_lowered(op, ignoring=is_openmp)
         outliner, has_orphans = Outliner(), teams.has_orphans(op)
         for inner in op.walk():
             self._check(inner, outliner)
@@ -95,7 +95,9 @@ def _start_team(parallel: omp.ParallelOp, outliner: Outliner, usual_size: int | 
         type = llvm.LLVMStructType(tuple(value.type for value in captures))
         context = b(llvm.AllocaOp(b.constant(1), elem_type=type, type=llvm.ptr))
         b.store(b.aggregate(type, {(at,): value for at, value in enumerate(captures)}), context)
-        b.call("pyopt_parallel_for", [b.address_of(_thread_function(work, type, outliner).sym_name), context, size, size])
+        b.call(
+            "pyopt_parallel_for", [b.address_of(_thread_function(work, type, outliner).sym_name), context, size, size]
+        )
         for copy, variable, declaration in reductions:
             call(b, outliner.reducers(declaration)[1], variable, partials[copy], size)
         b.insert(llvm.StackRestoreOp(mark))

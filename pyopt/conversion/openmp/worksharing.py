@@ -1,4 +1,4 @@
-"""Runs one member's share of an `omp.loop_nest`: a contiguous range of its trips, as OpenMP's static schedule has it."""
+"""Runs one member's share of an `omp.loop_nest`: a contiguous range of trips, as in OpenMP's static schedule."""
 
 from __future__ import annotations
 
@@ -70,5 +70,7 @@ def run_share(b: LLVMBuilder, nest: omp.LoopNestOp, member: Member, trip: Callab
                 row = b.binary(llvm.UDivOp, row, loop.trips)
         column = b.add(begin, stack.enter_context(b.loop(b.binary(llvm.SubOp, end, begin))))
         counters.append(last.counter(b, b.index(column)))
-        counters += [loop.counter(b, b.index(stack.enter_context(b.loop(loop.trips)))) for loop in loops[nest.collapsed :]]
+        counters += [
+            loop.counter(b, b.index(stack.enter_context(b.loop(loop.trips)))) for loop in loops[nest.collapsed :]
+        ]
         trip(counters)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pyopt.conversion.to_llvm.library import link_calls
 from pyopt.conversion.to_llvm.types import member_type
 from pyopt.define import Op
+from pyopt.define.interfaces.control_flow import holds_branches
 from pyopt.dialects import llvm
 from pyopt.dialects.common.functions import FunctionLike
 from pyopt.ir import (
@@ -299,7 +300,14 @@ class LLVMBuilder(Builder):
     @property
     def can_branch(self) -> bool:
         region = self.current.parent
-        return region is not None and (len(region.blocks) > 1 or isinstance(region.parent, FunctionLike))
+        if region is None:
+            return False
+        owner = region.parent
+        return (
+            len(region.blocks) > 1
+            or isinstance(owner, FunctionLike)
+            or (isinstance(owner, Op) and holds_branches(owner))
+        )
 
     def require_branches(self) -> None:
         """For a lowering to call first, if it is going to call `start`."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from pyopt.define.registry import DIALECTS
 from pyopt.dialects.builtin import ModuleOp, UnrealizedConversionCastOp
@@ -69,9 +69,18 @@ def _advice(op: Operation) -> str:
     return f"; -{name} is the pass for it" if name else ""
 
 
-def require_lowered(root: Operation, refusals: Mapping[Operation, str] | None = None) -> None:
+def is_openmp(op: Operation) -> bool:
+    """Whether it is one of the ops that stay beside LLVM's until `-lower-openmp`."""
+    return op.dialect == "omp" and op.is_registered
+
+
+def require_lowered(
+    root: Operation,
+    refusals: Mapping[Operation, str] | None = None,
+    ignoring: Callable[[Operation], bool] = _is_lowered,
+) -> None:
     """Raises an error at the first op that LLVM cannot take. `refusals` has the reasons that conversions gave."""
-    left = [op for op in root.walk() if not _is_lowered(op)]
+    left = [op for op in root.walk() if not _is_lowered(op) and (op in (refusals or ()) or not ignoring(op))]
     if not left:
         return
     op = next((op for op in left if not isinstance(op, UnrealizedConversionCastOp)), left[0])

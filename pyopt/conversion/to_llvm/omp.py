@@ -15,7 +15,9 @@ def convert_types(op: Operation, b: Converter) -> Operation:
     types = [type for entry in entries for type in entry.arg_types]
     if list(map(llvm_type, types)) != types and isinstance(op, omp.WsloopOp):
         raise Unconvertible("the types of its variables are not LLVM's, and it cannot hold casts")
-    attrs = {key: TypeAttr(llvm_type(attr.type)) if isinstance(attr, TypeAttr) else attr for key, attr in op.attrs.items()}
+    attrs = {
+        key: TypeAttr(llvm_type(attr.type)) if isinstance(attr, TypeAttr) else attr for key, attr in op.attrs.items()
+    }
     new = b.insert(type(op).create(b.values(op.operands), (), attrs, [region.take() for region in op.regions]))
     for entry in entries:
         b.convert_arguments(entry)

@@ -4,12 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from pyopt.define.fields import AnyRegion
 from pyopt.define.op import Op
 from pyopt.define.traits import Terminator
 from pyopt.ir import Block, Value
 
 KnownInteger = Callable[[Value], int | None]
 """Gives the number that a value is known to be, as `Value.constant_int` would."""
+
+
+def holds_branches(op: Op) -> bool:
+    """Whether its regions may have many blocks."""
+    is_open = all(isinstance(field, AnyRegion) and not field.max_blocks for field in op.declaration.regions.fields)
+    return is_open and not op.implicit_terminator and not op.has_graph_regions
 
 
 class Branch(Terminator):

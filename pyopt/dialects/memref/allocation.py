@@ -13,6 +13,7 @@ from pyopt.define import (
     INDEX,
     MEMREF,
     Body,
+    Concurrent,
     DestructurableAllocation,
     Flag,
     HasParent,
@@ -116,7 +117,7 @@ _ALLOCATION_SCOPES = {"memref.alloca_scope", "affine.for", "affine.parallel", "s
 
 def is_allocation_scope(op: Operation) -> bool:
     """Whether what `memref.alloca` gives inside the op lasts only until its region is left."""
-    return isinstance(op, FunctionLike) or op.name in _ALLOCATION_SCOPES
+    return isinstance(op, FunctionLike | Concurrent) or op.name in _ALLOCATION_SCOPES
 
 
 _MOST_PARTS = 16

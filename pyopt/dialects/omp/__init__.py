@@ -1,4 +1,4 @@
-"""The part of OpenMP that `-convert-scf-to-openmp` makes: teams of threads, the loops that they share, and reductions."""
+"""The part of OpenMP that `-convert-scf-to-openmp` makes: teams of threads, shared loops, and reductions."""
 
 from pyopt.dialects.omp.clauses import Construct
 from pyopt.dialects.omp.loops import LoopNestOp, WsloopOp

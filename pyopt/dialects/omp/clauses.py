@@ -20,9 +20,8 @@ from pyopt.define.kinds import DenseInts
 from pyopt.define.layout import SEGMENTS
 from pyopt.dialects.omp.attributes import ReductionModifierAttr
 from pyopt.dialects.omp.reductions import DeclareReductionOp
-from pyopt.ir import Effect, Symbols, Value, i1
+from pyopt.ir import READ, WRITE, Effect, Symbols, Value, i1
 from pyopt.ir.attributes import spell_name
-from pyopt.ir.effects import READ, WRITE
 from pyopt.syntax import Argument, Node, Parser, Printer
 
 INTEGER_LIKE = INTEGER | INDEX
@@ -136,7 +135,9 @@ class Construct(RecursiveEffects):
         region, count = self.regions[0], len(self.private_vars)
         inner = region.entry.args if region.blocks else []
         private = _spell_copies(printer, self.private_syms, self.private_vars, inner[:count])
-        reduction = _spell_copies(printer, self.reduction_syms, self.reduction_vars, inner[count:], self.reduction_byref)
+        reduction = _spell_copies(
+            printer, self.reduction_syms, self.reduction_vars, inner[count:], self.reduction_byref
+        )
         clauses = {
             "allocate": allocate or None,
             **clauses,

@@ -111,7 +111,7 @@ class WsloopOp(Construct, name="omp.wsloop"):
     schedule_chunk = OptionalOperand()
     linear_var_types = OptionalProperty(ArrayOf(ANY_ATTR))
     nowait = Flag()
-    order = OptionalProperty(Enum(OrderKindAttr))
+    order_kind = OptionalProperty(Enum(OrderKindAttr), key="order")
     order_mod = OptionalProperty(Enum(OrderModifierAttr))
     ordered = OptionalProperty(Int(i64, minimum=0))
     schedule_kind = OptionalProperty(Enum(ScheduleKindAttr))
@@ -130,7 +130,9 @@ class WsloopOp(Construct, name="omp.wsloop"):
             raise self.error("expects its region to hold just one 'omp.loop_nest' or 'omp.simd'")
         is_composite = inner.name in _WRAPPERS or (outer is not None and outer.name in _WRAPPERS)
         if is_composite != (_COMPOSITE in self.attrs):
-            raise self.error(f"expects the attribute '{_COMPOSITE}' if, and only if, it is one of several loop wrappers")
+            raise self.error(
+                f"expects the attribute '{_COMPOSITE}' if, and only if, it is one of several loop wrappers"
+            )
 
     @classmethod
     def parse(cls, node: Node, parser: Parser) -> WsloopOp:
@@ -141,7 +143,7 @@ class WsloopOp(Construct, name="omp.wsloop"):
             fields["linear_step_vars"] = parser.values(parts[1::3], i32, linear)
         if order := clause(node, "order"):
             *modifiers, kind = order.children
-            fields["order"] = keyword(kind, OrderKindAttr, order)
+            fields["order_kind"] = keyword(kind, OrderKindAttr, order)
             fields["order_mod"] = keyword(modifiers[0], OrderModifierAttr, order) if modifiers else None
         if schedule := clause(node, "schedule"):
             fields |= _read_schedule(schedule, parser)
@@ -161,7 +163,7 @@ class WsloopOp(Construct, name="omp.wsloop"):
         clauses = {
             "linear": ", ".join(linear) or None,
             "nowait": "" if self.nowait else None,
-            "order": ":".join(filter(None, (self.order_mod, self.order))) or None,
+            "order": ":".join(filter(None, (self.order_mod, self.order_kind))) or None,
             "ordered": None if self.ordered is None else str(self.ordered),
             "schedule": ", ".join(filter(None, schedule)) if self.schedule_kind else None,
         }

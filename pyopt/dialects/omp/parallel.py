@@ -17,7 +17,7 @@ class TerminatorOp(Terminator, Pure, name="omp.terminator"):
 
 
 class ParallelOp(Construct, Concurrent, name="omp.parallel"):
-    """Has each thread of a new team run its region, and waits for them all. If `if_expr` is false, the team is of one."""
+    """Has each thread of a new team run its region, and waits for them. With a false `if_expr` there is one."""
 
     allocate_vars = Operands()
     allocator_vars = Operands()

@@ -66,7 +66,9 @@ def refusal(op: Construct, symbols: Symbols) -> str | None:
         return "another loop wrapper"
     if op.reduction_mod not in (None, "defaultmod"):
         return f"a reduction with the modifier '{op.reduction_mod}'"
-    if any(op.reduction_byref or ()) or any(each.alloc.blocks or each.cleanup.blocks for each in op.reductions(symbols)):
+    if any(op.reduction_byref or ()) or any(
+        each.alloc.blocks or each.cleanup.blocks for each in op.reductions(symbols)
+    ):
         return "a reduction by reference, or with an 'alloc' or 'cleanup' region"
     if not all(isinstance(variable.type, LLVMPointerType) for variable in op.reduction_vars):
         return "a reduction into a memref"

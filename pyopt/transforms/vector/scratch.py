@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from pyopt.define import Concurrent
 from pyopt.dialects import arith, memref, scf, vector
 from pyopt.ir import Builder, MemRefType, Operation, Value
 
 
 def _has_own_stack(op: Operation) -> bool:
     """Whether each run of the op's region has a stack of its own, or may be on a thread of its own."""
-    return op.is_isolated or scf.is_parallel_loop(op) or op.name in ("memref.alloca_scope", "affine.parallel")
+    is_parallel = isinstance(op, Concurrent) or scf.is_parallel_loop(op) or op.name == "affine.parallel"
+    return op.is_isolated or is_parallel or op.name == "memref.alloca_scope"
 
 
 def scratch(builder: Builder, type: MemRefType, alignment: int | None = None) -> Value:

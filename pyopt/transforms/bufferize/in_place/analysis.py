@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import permutations, takewhile
 
+from pyopt.define import Concurrent
 from pyopt.dialects.common.structured import ParallelLoop
 from pyopt.ir import Operation, Value
 from pyopt.transforms.bufferize.in_place.alias_sets import AliasSet, AliasSets, Write
@@ -69,7 +70,7 @@ class OneShotAnalysis:
         starts: dict[Operation | None, int] = {}
         for op, start in self.graph.timeline.start.items() if self.options.check_parallel_regions else ():
             if op.regions:
-                is_parallel = isinstance(op, ParallelLoop) and self.graph.repeats(op)
+                is_parallel = isinstance(op, ParallelLoop | Concurrent) and self.graph.repeats(op)
                 starts[op] = start if is_parallel else starts.get(op.parent_op, -1)
         return starts
 
