@@ -1,5 +1,6 @@
 """The `pyopt-lsp` command."""
 
+import gc
 import logging
 import os
 import sys
@@ -49,6 +50,8 @@ def _serve(arguments: Arguments) -> int:
 
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # It would log a refused rename with a traceback.
     server = Server(arguments.allow_unregistered_dialect, _load_plugins(arguments.load_dialect_plugin))
+    gc.freeze()
+    gc.set_threshold(1_000_000)  # The server collects after it has read a file, which is cheaper than meanwhile.
     server.start_io(requests, answers)
     os._exit(0 if server.was_shut_down else 1)  # Without waiting for a large file to be read to its end.
 

@@ -82,18 +82,35 @@ class _OlderReader(_Reader, OlderParser):
             self.problems.add(Advice(f"older syntax, starting with {first.description}", first.loc, "warning"))
 
 
+class _NoBetter(BaseException):
+    pass
+
+
+def _read_as_older(todays: _Reader, context: Context) -> _Reader | None:
+    """The other reading of a text that has errors, if it has older syntax and is the better for it."""
+
+    def before_statement() -> None:
+        context.before_statement()
+        if older.problems.errors >= todays.problems.errors and not older.problems.cannot_upgrade:
+            raise _NoBetter
+
+    older = _OlderReader(todays.source, Context(context.allow_unregistered, before_statement, todays.constants))
+    try:
+        older.read_and_verify()
+        before_statement()
+    except _NoBetter:
+        return None
+    return older if older.first_upgrade or older.problems.cannot_upgrade else None
+
+
 class Piece:
     """All that is known of the text between two markers. Offsets count from its start."""
 
     def __init__(self, text: str, context: Context) -> None:
-        source = Source(text)
-        reader = _Reader(source, context)
+        reader = _Reader(Source(text), context)
         reader.read_and_verify()
         if reader.problems.errors:
-            older = _OlderReader(source, context._replace(constants=reader.constants))
-            older.read_and_verify()
-            is_better = older.first_upgrade and older.problems.errors < reader.problems.errors
-            reader = older if is_better or older.problems.cannot_upgrade else reader
+            reader = _read_as_older(reader, context) or reader
         self.text, self.constants = text, reader.constants
         self.spans: Scope = reader.spans
         self.problems, self.errors = reader.problems.in_order(), reader.problems.errors

@@ -1,6 +1,7 @@
 """Talks to the editor. All reading is done on one other thread, so that an edit can cut it short."""
 
 import asyncio
+import gc
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -116,6 +117,8 @@ class Server(LanguageServer):
             self._show(lsp.MessageType.Error, fault.message)
         else:
             self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, found, document.version))
+        finally:
+            self._worker.submit(gc.collect)  # IR is all cycles, and these hold the text and its weights.
 
     def _handler(self, answer: Callable[[Answers, Any], Any]) -> Callable[[Any], Any]:
         async def handle(params: Any) -> Any:
