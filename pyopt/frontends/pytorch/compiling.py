@@ -21,6 +21,8 @@ from pyopt.frontends.pytorch.refusal import Unsupported
 from pyopt.frontends.pytorch.splitting import Kernel, split
 from pyopt.ir import Error
 
+GiveUp = Callable[[Exception], None]
+
 
 class FallbackWarning(UserWarning):
     """A graph runs in PyTorch, because pyopt cannot compile it."""
@@ -33,28 +35,40 @@ def backend(
     if mode is not None:
         raise ValueError(f"the pyopt back end has no mode {mode!r}; it takes options={{...}}")
     chosen = Options.of(options or {})
+    give_up = partial(_give_up, _name(graph), chosen.fallback)
     try:
-        return _compiled(graph, inputs, chosen)
+        return _compiled(graph, inputs, chosen, give_up)
     except RestartAnalysis:  # PyTorch wants to capture the graph in another way.
         raise
     except Exception as failure:
-        if not chosen.fallback:
-            raise Error(f"pyopt cannot compile this graph: {_cause(failure)}") from failure
-        message = f"pyopt cannot compile {_name(graph)}, so it runs in PyTorch: {_cause(failure)}"
-    warnings.warn(message, FallbackWarning, stacklevel=1)
+        give_up(failure)
     forward: Callable[..., Any] = graph.forward
     return forward
 
 
-def _compiled(graph: GraphModule, inputs: Sequence[Any], options: Options) -> Callable[..., Any]:
+def _give_up(name: str, may_fall_back: bool, failure: Exception) -> None:
+    text = failure.message if isinstance(failure, Error) else f"{type(failure).__name__}: {failure}"
+    cause = text.partition("\n")[0][:400]
+    if not may_fall_back:
+        raise Error(f"pyopt cannot compile this graph: {cause}") from failure
+    warnings.warn(f"pyopt cannot compile {name}, so it runs in PyTorch: {cause}", FallbackWarning, stacklevel=1)
+
+
+def _compiled(graph: GraphModule, inputs: Sequence[Any], options: Options, give_up: GiveUp) -> Callable[..., Any]:
     results = tree_leaves([node.meta.get("example_value") for node in graph.graph.output_node().all_input_nodes])
     if any(isinstance(each, Tensor) and each.grad_fn is not None for each in results):
         _refuse_gradients()  # AOTAutograd would tell too, but only after it has traced the backward pass.
     if torch._C._are_functorch_transforms_active() or torch.autograd.forward_ad._current_level >= 0:
         raise Unsupported("it runs under a transform such as vmap or jvp")
 
+    def compile_kernel(kernel: Kernel) -> Compiled:
+        compile = partial(LoweredKernel(kernel).compile, options.jit)
+        weights = _weights(kernel, inputs) if options.freeze else {}
+        code = FreezingKernel(compile, kernel.inputs, weights) if weights else compile({})
+        return _falling_back(code, kernel, give_up)
+
     def compile_aten(module: GraphModule, _: Sequence[Any]) -> Any:
-        return make_boxed_func(split(module, partial(_compiled_kernel, inputs=inputs, options=options)).forward)
+        return make_boxed_func(split(module, compile_kernel).forward)
 
     # AOTAutograd gives a graph of ATen ops that change nothing in place, and untangles inputs that share memory.
     to_aten = aot_autograd(
@@ -64,10 +78,20 @@ def _compiled(graph: GraphModule, inputs: Sequence[Any], options: Options) -> Ca
     return compiled
 
 
-def _compiled_kernel(kernel: Kernel, inputs: Sequence[Any], options: Options) -> Compiled:
-    compile = partial(LoweredKernel(kernel).compile, options.jit)
-    weights = _weights(kernel, inputs) if options.freeze else {}
-    return FreezingKernel(compile, kernel.inputs, weights) if weights else compile({})
+def _falling_back(code: Compiled, kernel: Kernel, give_up: GiveUp) -> Compiled:
+    """Some of torch-mlir's limits show only in a call. The kernel has changed nothing by then."""
+
+    def call(*values: Any) -> Sequence[Tensor]:
+        nonlocal code
+        try:
+            return code(*values)
+        except Unsupported as failure:
+            results = kernel.run_in_pytorch(*values)  # If the inputs are at fault after all, this raises.
+            give_up(failure)
+            code = kernel.run_in_pytorch
+            return results
+
+    return call
 
 
 def _weights(kernel: Kernel, inputs: Sequence[Any]) -> dict[Node, Tensor]:
@@ -84,11 +108,6 @@ def _weights(kernel: Kernel, inputs: Sequence[Any]) -> dict[Node, Tensor]:
 
 def _refuse_gradients(*_: Any) -> NoReturn:
     raise Unsupported("it needs gradients; call it under torch.no_grad() if you do not")
-
-
-def _cause(failure: Exception) -> str:
-    text = failure.message if isinstance(failure, Error) else f"{type(failure).__name__}: {failure}"
-    return text.partition("\n")[0][:400]
 
 
 def _name(graph: GraphModule) -> str:

@@ -13,6 +13,7 @@ from pyopt.frontends.pytorch.checks import OUT_OF_RANGE
 from pyopt.frontends.pytorch.layouts import memory_order, permuted
 from pyopt.frontends.pytorch.lowering import bind_constants, lower, main_of
 from pyopt.frontends.pytorch.passing import Input, output
+from pyopt.frontends.pytorch.refusal import Unsupported
 from pyopt.frontends.pytorch.sizes import evaluator
 from pyopt.frontends.pytorch.splitting import Kernel
 from pyopt.frontends.pytorch.tracing import trace
@@ -32,6 +33,7 @@ class LoweredKernel:
         self._orders = {node: memory_order(node.meta["val"]) for node in tensors}
         traced = trace(kernel, kernel.inputs, self._orders)
         self._passed, self._numbers = traced.inputs, evaluator(traced.formulas, kernel.inputs)
+        self._messages = traced.messages
         with _disable_current_modes():  # The constants are real tensors.
             self._module = lower(traced)
 
@@ -50,20 +52,23 @@ class LoweredKernel:
             output(node.meta["val"], type, self._orders[node])
             for node, type in zip(self._kernel.results, signature.return_types, strict=True)
         ]
-        function, numbers = jit(module).main, self._numbers
+        function, numbers, messages = jit(module).main, self._numbers, self._messages
 
         def call(*values: Any) -> Sequence[Tensor]:
             alive: list[Tensor] = []
             try:
                 results = function(*[each.borrow(values[at], alive) for at, each in inputs], *numbers(values))
-            except Error as failure:
-                raise _as_pytorch_raises(failure) from None
+            except (Error, ValueError) as failure:
+                raise _explained(failure, messages) from None
             arrays = [results] if len(outputs) == 1 else results or ()
             return [as_tensor(array) for as_tensor, array in zip(outputs, arrays)]
 
         return call
 
 
-def _as_pytorch_raises(failure: Error) -> Exception:
-    message = failure.message.removeprefix("assertion failed: ")
+def _explained(failure: Exception, messages: Sequence[str]) -> Exception:
+    """As PyTorch raises it, for a check of the data. Sizes are right, so any other check shows torch-mlir's limits."""
+    message = failure.message.removeprefix("assertion failed: ") if isinstance(failure, Error) else str(failure)
+    if message not in messages:
+        return Unsupported(f"torch-mlir's code does not take these inputs: {message}")
     return (IndexError if message.startswith(OUT_OF_RANGE) else RuntimeError)(message)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import torch
-from torch.fx import Graph, GraphModule, Node
+from torch.fx import Graph, GraphModule, Interpreter, Node
 
 from pyopt.frontends.pytorch.layouts import base_of, is_dense, is_view
 
@@ -32,6 +32,13 @@ class Kernel(NamedTuple):
         arguments = module.graph.find_nodes(op="placeholder")
         inputs = [node for node in arguments if node in needed or isinstance(node.meta.get("val"), torch.SymInt)]
         return Kernel(module, inputs, [node for node in nodes if node in needed and node not in inputs], list(results))
+
+    def run_in_pytorch(self, *values: Any) -> list[Any]:
+        runner = Interpreter(self.module)
+        runner.env.update(zip(self.inputs, values))
+        for node in self.body:
+            runner.env[node] = runner.run_node(node)
+        return [runner.env[node] for node in self.results]
 
     @property
     def overwritten(self) -> set[Node]:
