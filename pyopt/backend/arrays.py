@@ -110,7 +110,8 @@ class ArrayPassing:
     def accepts(self, array: Array) -> bool:
         """Whether a checked array can be passed as it is."""
         flags = array.flags
-        if not (flags.aligned and (self.is_tensor or flags.writeable)):
+        is_aligned = flags.aligned or (self.is_tensor and bridge.READS_UNALIGNED)
+        if not (is_aligned and (self.is_tensor or flags.writeable)):
             return False
         return flags.c_contiguous if self.layout is None else self._strides(array) is not None
 

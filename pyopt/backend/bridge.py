@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import platform
 from collections.abc import Callable, Sequence
 from ctypes import c_int64, c_void_p, py_object
 from functools import cache
@@ -17,6 +18,9 @@ from pyopt.backend.unit import Unit
 from pyopt.passes.target import Target
 
 Array = NDArray[Any]
+
+READS_UNALIGNED = platform.machine() in ("x86_64", "aarch64", "arm64")
+"""Whether an array that is only read may start at any byte, as weights that are mapped from a file often do."""
 
 _C_CONTIGUOUS, _ALIGNED, _WRITEABLE = 0x1, 0x100, 0x400
 _METH_FASTCALL = 0x80
@@ -119,7 +123,8 @@ class QuickCall:
             if isinstance(slot, NumberSlot):
                 head, numbers = [id(slot.kind), 0, -1], [slot.least, slot.greatest]
             else:
-                flags = _C_CONTIGUOUS | _ALIGNED | _WRITEABLE * slot.is_written
+                is_strict = slot.is_written or not READS_UNALIGNED
+                flags = _C_CONTIGUOUS | _ALIGNED * is_strict | _WRITEABLE * slot.is_written
                 head, numbers = [id(slot.dtype), flags, len(slot.shape)], list(slot.shape)
             stored = (c_int64 * len(numbers))(*numbers)
             self._referenced += slot, stored

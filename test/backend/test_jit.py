@@ -2,11 +2,13 @@ import gc
 import resource
 import sys
 import threading
+import tracemalloc
 
 import numpy as np
 import pytest
 
 import pyopt
+from pyopt.backend.bridge import READS_UNALIGNED
 from pyopt.ir import Error
 
 TEXT = """
@@ -265,3 +267,23 @@ def test_many_calls_do_not_grow_the_process(module):
     grown = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
     assert grown * (1 if sys.platform == "darwin" else 1024) < 30 << 20  # Any one leak would be 160 MB.
     assert counts == (sys.getrefcount(a), sys.getrefcount(a.dtype))
+
+
+@pytest.mark.parametrize("bits", [32, 64])
+def test_a_tensor_may_start_at_any_byte(bits):
+    """As in a file of weights that is mapped. Where the CPU can read it there, it is not copied."""
+    type = f"tensor<70x70xf{bits}>"
+    function = pyopt.jit(f"""
+    func.func @f(%x: {type}) -> {type} {{
+      %y = linalg.matmul ins(%x, %x : {type}, {type}) outs(%x : {type}) -> {type}
+      return %y : {type}
+    }}""").f
+    x = np.ndarray((70, 70), f"float{bits}", bytearray(8 * 70 * 70 + 1), offset=1)
+    x[...] = np.arange(70 * 70).reshape(70, 70) % 7
+    tracemalloc.start()  # It sees NumPy's allocations, and not the function's.
+    try:
+        y, (_, peak) = function(x), tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert np.array_equal(y, x @ x + x)
+    assert (peak < x.nbytes) == READS_UNALIGNED

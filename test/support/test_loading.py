@@ -16,7 +16,8 @@ LAYERS = SETTINGS["tool"]["importlinter"]["contracts"][0]["layers"]
 @pytest.fixture(autouse=True)
 def everything_loaded():
     for layer in LAYERS:
-        LazyModule(f"pyopt.{layer}", "pyopt.cli").load_all()
+        if layer != "frontends":  # These need extras, and import nothing by name.
+            LazyModule(f"pyopt.{layer}", "pyopt.cli").load_all()
 
 
 def test_imports_by_name_keep_to_the_layers():
