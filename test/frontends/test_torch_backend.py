@@ -176,7 +176,7 @@ def test_a_swap_reads_the_old_values():
     assert_same(swap, lambda: (torch.randn(4), torch.randn(4)))
 
 
-def test_a_cache_is_updated():
+def test_a_cache_is_updated_where_it_is(calls):
     def step(cache, at, row):
         cache.index_copy_(1, at, row)
         return cache.sum(1)
@@ -187,6 +187,22 @@ def test_a_cache_is_updated():
     with pytest.raises(IndexError):
         compiled(cache, torch.tensor([5]), torch.ones(2, 1, 3))
     assert cache[1, :, 2].tolist() == [1, 2, 3, 4, 0]
+    assert all(result.shape == (2, 3) for _, result in calls) and cache._version > 0
+
+
+def test_an_update_leaves_the_old_value_to_those_who_need_it():
+    def function(x, y, z):
+        before, turned = x * 1, x.t().clone()
+        x.copy_(turned @ x)
+        y.zero_()
+        z.copy_(z.flip(0))
+        z[1:] += z[:-1].clone()
+        return before, x, x[0], y + 1, z.clone()
+
+    for dynamic in (False, True):
+        assert_same(
+            function, lambda: (torch.randn(9, 9), torch.randn(5, 3).t(), torch.randn(70)), compile(function, dynamic)
+        )
 
 
 SIZED = {
@@ -194,6 +210,7 @@ SIZED = {
     "sizes as results": lambda x: (x.shape[0] * 2, x.numel(), (x + 1)[: x.shape[0] // 2]),
     "formulas": lambda x: x[: x.shape[0] % 4 + 2] * x.shape[1] ** -0.5 + torch.sym_max(x.shape[0], 8),
     "joined": lambda x: torch.cat([x, x + 1, x[1:]]).softmax(0) @ x.t(),
+    "a formula of 1": lambda x: x[: x.shape[0] // 6] + x,
     "strided": lambda x: x.exp().as_strided((x.shape[0] - 1, 2), (x.shape[1], 1), 1) + 1,
 }
 
@@ -379,7 +396,7 @@ def assert_falls_back(function, x, cause):
     assert cause in warning and "test_torch_backend.py" in warning
     torch.manual_seed(0)
     torch.testing.assert_close(found, function(x))
-    with pytest.raises(RuntimeError, match=cause):
+    with pytest.raises((RuntimeError, pyopt.Error), match=cause):
         compile(function)(x)
     return found
 
@@ -399,6 +416,13 @@ def test_gradients_come_from_pytorch():
         assert_falls_back(lambda x: (x * x).sum(), x, "needs gradients").backward()
         assert x.grad.tolist() == [2, 4]
         assert compile(lambda x: x.detach() * 2)(x).tolist() == [2, 4]
+
+
+def test_a_limit_that_shows_in_a_call_falls_back(monkeypatch):
+    original = lowering._to_linalg
+    failing = '%never = arith.constant false\n cf.assert %never, "unimplemented"\n return'
+    monkeypatch.setattr(lowering, "_to_linalg", lambda text: original(text).replace("return", failing))
+    assert_falls_back(lambda x: (x + 1).t(), torch.ones(3, 2), "does not take these inputs: unimplemented")
 
 
 def test_a_crash_of_torch_mlir_is_survived(tmp_path, monkeypatch):

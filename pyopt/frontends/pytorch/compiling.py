@@ -65,7 +65,7 @@ def _compiled(graph: GraphModule, inputs: Sequence[Any], options: Options, give_
         compile = partial(LoweredKernel(kernel).compile, options.jit)
         weights = _weights(kernel, inputs) if options.freeze else {}
         code = FreezingKernel(compile, kernel.inputs, weights) if weights else compile({})
-        return _falling_back(code, kernel, give_up)
+        return code if kernel.updates else _falling_back(code, kernel, give_up)
 
     def compile_aten(module: GraphModule, _: Sequence[Any]) -> Any:
         return make_boxed_func(split(module, compile_kernel).forward)
@@ -79,7 +79,7 @@ def _compiled(graph: GraphModule, inputs: Sequence[Any], options: Options, give_
 
 
 def _falling_back(code: Compiled, kernel: Kernel, give_up: GiveUp) -> Compiled:
-    """Some of torch-mlir's limits show only in a call. The kernel has changed nothing by then."""
+    """Some of torch-mlir's limits show only in a call. A kernel that changes nothing can then be run again."""
 
     def call(*values: Any) -> Sequence[Tensor]:
         nonlocal code

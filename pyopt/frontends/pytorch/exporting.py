@@ -8,8 +8,9 @@ from torch.export.graph_signature import InputKind, OutputKind
 from torch.fx import Node
 
 from pyopt.dialects.builtin import ModuleOp
-from pyopt.frontends.pytorch.lowering import bind_constants, lower
+from pyopt.frontends.pytorch.lowering import lower
 from pyopt.frontends.pytorch.refusal import Unsupported
+from pyopt.frontends.pytorch.signature import bind_constants, main_of
 from pyopt.frontends.pytorch.splitting import Kernel
 from pyopt.frontends.pytorch.tracing import trace
 
@@ -33,7 +34,7 @@ def to_linalg(
     for spec in signature.output_specs:
         if spec.kind is not OutputKind.USER_OUTPUT:
             raise Unsupported(f"to_linalg() gives a function of values, but the model overwrites '{spec.target}'")
-    kernel = Kernel.computing(exported.graph_module, list(filter(_is_tensor, graph.output_node().args[0])))
+    kernel = Kernel.computing(exported.graph_module, list(filter(_is_tensor, graph.output_node().args[0])), {})
 
     state, inputs, weights = exported.state_dict | exported.constants, [], {}
     for node, spec in zip(graph.find_nodes(op="placeholder"), signature.input_specs):
@@ -45,7 +46,7 @@ def to_linalg(
     if traced.formulas:
         raise Unsupported(f"torch-mlir cannot compute {traced.formulas[0]} from the sizes; make them static")
     lowered = lower(traced)
-    bind_constants(lowered, {traced.inputs.index(node): weight for node, weight in weights.items()})
+    bind_constants(main_of(lowered), {traced.inputs.index(node): weight for node, weight in weights.items()})
     return lowered
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from torch import Tensor
+from torch.autograd.graph import increment_version
 from torch.fx import Node
 from torch.utils._python_dispatch import _disable_current_modes
 
@@ -11,9 +12,10 @@ from pyopt.backend.jit import CompiledModule
 from pyopt.dialects.builtin import ModuleOp
 from pyopt.frontends.pytorch.checks import OUT_OF_RANGE
 from pyopt.frontends.pytorch.layouts import memory_order, permuted
-from pyopt.frontends.pytorch.lowering import bind_constants, lower, main_of
+from pyopt.frontends.pytorch.lowering import lower
 from pyopt.frontends.pytorch.passing import Input, output
 from pyopt.frontends.pytorch.refusal import Unsupported
+from pyopt.frontends.pytorch.signature import bind_constants, main_of, update_in_place
 from pyopt.frontends.pytorch.sizes import evaluator
 from pyopt.frontends.pytorch.splitting import Kernel
 from pyopt.frontends.pytorch.tracing import trace
@@ -36,13 +38,14 @@ class LoweredKernel:
         self._messages = traced.messages
         with _disable_current_modes():  # The constants are real tensors.
             self._module = lower(traced)
+        update_in_place(main_of(self._module), list(map(self._passed.index, kernel.updates)))
 
     def compile(self, jit: Jit, frozen: Mapping[Node, Tensor]) -> Compiled:
         """The code holds the `frozen` inputs as constants, and ignores what it is given for them."""
         module = self._module.clone()
         with _disable_current_modes():
             constants = {self._passed.index(node): permuted(frozen[node], self._orders[node]) for node in frozen}
-            bind_constants(module, constants)
+            bind_constants(main_of(module), constants)
         signature, passed = main_of(module), [node for node in self._passed if node not in frozen]
         inputs = [
             (self._kernel.inputs.index(node), Input(node.meta["val"], type, self._orders.get(node, ())))
@@ -52,10 +55,13 @@ class LoweredKernel:
             output(node.meta["val"], type, self._orders[node])
             for node, type in zip(self._kernel.results, signature.return_types, strict=True)
         ]
+        updated = list(map(self._kernel.inputs.index, self._kernel.updates))
         function, numbers, messages = jit(module).main, self._numbers, self._messages
 
         def call(*values: Any) -> Sequence[Tensor]:
             alive: list[Tensor] = []
+            if updated:
+                increment_version([values[at] for at in updated])
             try:
                 results = function(*[each.borrow(values[at], alive) for at, each in inputs], *numbers(values))
             except (Error, ValueError) as failure:

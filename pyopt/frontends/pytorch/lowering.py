@@ -3,11 +3,9 @@
 import re
 import signal
 import subprocess
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import torch
 from torch import Tensor
 from torch.fx import GraphModule
 from torch_mlir import _mlir_libs, ir
@@ -15,13 +13,12 @@ from torch_mlir.dialects import torch as torch_dialect
 from torch_mlir.extras.fx_importer import FxImporter
 
 from pyopt import api
-from pyopt.dialects import arith, cf, func, tensor
 from pyopt.dialects.builtin import ModuleOp
 from pyopt.frontends.pytorch.refusal import Unsupported
 from pyopt.frontends.pytorch.reshapes import lower_reshapes
+from pyopt.frontends.pytorch.signature import assert_flags, bind_constants, main_of
 from pyopt.frontends.pytorch.sizes import add_argument
 from pyopt.frontends.pytorch.tracing import Traced
-from pyopt.ir import Builder, DenseElements, FunctionType
 
 _TOOL = Path(_mlir_libs.__file__).with_name("torch-mlir-opt")
 _PIPELINE = "torchdynamo-export-to-torch-backend-pipeline,torch-backend-to-linalg-on-tensors-backend-pipeline"
@@ -34,26 +31,9 @@ def lower(traced: Traced) -> ModuleOp:
     lower_reshapes(traced.module.graph, function)
     text = theirs.operation.get_asm(print_generic_op_form=True, assume_verified=True)
     module = api.parse(_to_linalg(text), filename="<torch-mlir>", older_syntax="quiet")
-    bind_constants(module, dict(enumerate(constants, len(traced.inputs) + len(traced.formulas))))
-    _assert_flags(main_of(module), traced.messages)
+    bind_constants(main_of(module), dict(enumerate(constants, len(traced.inputs) + len(traced.formulas))))
+    assert_flags(main_of(module), traced.messages)
     return module
-
-
-def main_of(module: ModuleOp) -> func.FuncOp:
-    return next(each for each in module.find(func.FuncOp) if each.sym_name == "main")
-
-
-def bind_constants(module: ModuleOp, constants: Mapping[int, Tensor]) -> None:
-    """Replaces the arguments of `@main` at these positions."""
-    function = main_of(module)
-    body = function.regions[0].entry
-    builder = Builder(body.ops[0])
-    for at, constant in constants.items():
-        elements = constant.detach().resolve_conj().resolve_neg().clone(memory_format=torch.contiguous_format)
-        data = elements.as_strided([elements.numel()], [1]).view(torch.uint8).numpy().tobytes()
-        body.args[at].replace_uses(builder(arith.ConstantOp(value=DenseElements(body.args[at].tensor_type, data))))
-    body.erase_arguments(constants)
-    _retype(function)
 
 
 def _lift_constants(module: GraphModule) -> list[Tensor]:
@@ -89,19 +69,3 @@ def _to_linalg(text: str) -> str:
         raise Unsupported(f"torch-mlir says: {error[1].partition(' that was explicitly')[0]}")
     ending = signal.strsignal(-done.returncode) if done.returncode < 0 else f"status {done.returncode}"
     raise Unsupported(f"torch-mlir crashed ({ending})")
-
-
-def _assert_flags(function: func.FuncOp, messages: list[str]) -> None:
-    old = function.regions[0].entry.ops[-1]
-    builder, count = Builder(old), len(old.operands) - len(messages)
-    for flag, message in zip(old.operands[count:], messages):
-        builder.insert(cf.AssertOp(builder(tensor.ExtractOp(flag, [])), msg=message))
-    builder.insert(func.ReturnOp(old.operands[:count]))
-    old.erase()
-    _retype(function)
-
-
-def _retype(function: func.FuncOp) -> None:
-    body = function.regions[0].entry
-    inputs, results = (tuple(value.type for value in values) for values in (body.args, body.ops[-1].operands))
-    function.function_type = FunctionType(inputs, results)

@@ -25,6 +25,14 @@ def formula_of(value: Any) -> Any:
     return value.node.expr if isinstance(value, torch.types.py_sym_types) else None
 
 
+def with_plain_ones(tensor: torch.Tensor) -> torch.Tensor:
+    """A size such as `n // 8` may be 1, and then it stretches, which its type must show. PyTorch guards that it is."""
+    for dim, size in enumerate(tensor.shape):
+        if isinstance(size, torch.SymInt) and size.node.hint == 1 and size == 1:
+            tensor = tensor.select(dim, 0).unsqueeze(dim)
+    return tensor
+
+
 def add_argument(graph: Graph, like: Node) -> Node:
     """A new last one, which takes the place of a node."""
     with graph.inserting_before(next(node for node in graph.nodes if node.op != "placeholder")):

@@ -1,7 +1,7 @@
 """Parts a graph into a kernel, which computes, and a wrapper, which Python runs.
 
-The wrapper keeps what linalg's values cannot say: that a result is a view of an input or of another result, and that
-an input is overwritten. It also keeps the arithmetic for results that are sizes.
+The wrapper keeps what linalg's values cannot say: that a result is a view of an input or of another result, or a size.
+It also overwrites the inputs that the kernel cannot, such as those with gaps.
 """
 
 import operator
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import torch
 from torch.fx import Graph, GraphModule, Interpreter, Node
+from torch.fx.experimental.symbolic_shapes import statically_known_true, sym_eq
 
 from pyopt.frontends.pytorch.layouts import base_of, is_dense, is_view
 
@@ -23,15 +24,19 @@ class Kernel(NamedTuple):
     inputs: list[Node]
     body: list[Node]
     results: list[Node]
+    updates: dict[Node, Node]
+    """The inputs that it overwrites itself, each with its new value."""
 
     @staticmethod
-    def computing(module: GraphModule, results: Sequence[Node]) -> "Kernel":
-        """All that these results and the graph's assertions need, and the sizes that formulas may name."""
+    def computing(module: GraphModule, results: Sequence[Node], updates: dict[Node, Node]) -> "Kernel":
+        """All that these and the graph's assertions need, and the sizes that formulas may name."""
         nodes = list(module.graph.nodes)
-        needed = _reached([*results, *filter(_is_assertion, nodes)], lambda node: True)
+        needed = _reached([*results, *updates, *updates.values(), *filter(_is_assertion, nodes)], lambda node: True)
         arguments = module.graph.find_nodes(op="placeholder")
         inputs = [node for node in arguments if node in needed or isinstance(node.meta.get("val"), torch.SymInt)]
-        return Kernel(module, inputs, [node for node in nodes if node in needed and node not in inputs], list(results))
+        return Kernel(
+            module, inputs, [node for node in nodes if node in needed and node not in inputs], list(results), updates
+        )
 
     def run_in_pytorch(self, *values: Any) -> list[Any]:
         runner = Interpreter(self.module)
@@ -42,19 +47,22 @@ class Kernel(NamedTuple):
 
     @property
     def overwritten(self) -> set[Node]:
-        """The inputs that get new values after the kernel."""
+        """The inputs that get new values, in the kernel or after it."""
         return {base_of(node.args[0]) for node in self.module.graph.nodes if _writes(node)}
 
 
 def split(module: GraphModule, compile: Callable[[Kernel], Callable[..., Sequence[Any]]]) -> GraphModule:
     """The wrapper, with a call of what `compile` makes of the kernel."""
     nodes = list(module.graph.nodes)
-    wrapped = _reached([node for node in nodes if node.op == "output" or _writes(node)], _stays_in_python)
-    kernel = Kernel.computing(module, [node for node in nodes if node in wrapped and not _stays_in_python(node)])
+    writes = list(filter(_writes, nodes))
+    updates = list(filter(_is_update, writes)) if all(node.target is aten.copy_.default for node in writes) else []
+    wrapped = _reached({module.graph.output_node(), *writes}.difference(updates), _stays_in_python)
+    results = [node for node in nodes if node in wrapped and not _stays_in_python(node)]
+    kernel = Kernel.computing(module, results, {node.args[0]: node.args[1] for node in updates})
 
     graph = Graph()
     copies = {node: graph.node_copy(node) for node in nodes if node.op == "placeholder"}
-    if kernel.body:
+    if kernel.body or kernel.updates:
         compiled = compile(kernel)
 
         def call_kernel(*inputs: Any) -> Sequence[Any]:  # The graph's code needs a function with a name.
@@ -91,6 +99,15 @@ def _stays_in_python(node: Node) -> bool:
 def _writes(node: Node) -> bool:
     """The graph is functional but for such ops at its end, which give the inputs their new values."""
     return isinstance(node.target, torch._ops.OpOverload) and node.target._schema.is_mutable
+
+
+def _is_update(node: Node) -> bool:
+    """Whether it copies a tensor over an input that compiled code can see as it is."""
+    if node.target is not aten.copy_.default or node.users or node.args[0].op != "placeholder":
+        return False
+    old, new = (each.meta["val"] for each in node.args[:2])
+    is_alike = old.dtype == new.dtype and statically_known_true(sym_eq(old.shape, new.shape))
+    return is_alike and is_dense(old) and not (old.is_conj() or old.is_neg())
 
 
 def _is_assertion(node: Node) -> bool:

@@ -16,16 +16,19 @@ from torch.fx import GraphModule, Interpreter, Node
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.fx.experimental.symbolic_shapes import free_unbacked_symbols
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves
+from torch.utils._pytree import tree_leaves, tree_map_only
 
 from pyopt.frontends.pytorch import checks
 from pyopt.frontends.pytorch.decompositions import decompositions
 from pyopt.frontends.pytorch.layouts import base_of, inverse, permuted, read_strided, write_strided
 from pyopt.frontends.pytorch.refusal import Unsupported
-from pyopt.frontends.pytorch.sizes import simplify_sizes
+from pyopt.frontends.pytorch.sizes import simplify_sizes, with_plain_ones
 from pyopt.frontends.pytorch.splitting import Kernel
 
 aten = torch.ops.aten
+
+_STRETCHING = {aten.expand, aten.copy, aten.index, aten.index_put}
+"""With the pointwise ops, those that broadcast."""
 
 Orders = dict[Node, list[int]]
 """For an input or a result, the order in which the function has its dimensions, if that is not their own."""
@@ -33,7 +36,7 @@ Orders = dict[Node, list[int]]
 
 class Traced(NamedTuple):
     module: GraphModule
-    """It gives the kernel's results, and then a flag for each message."""
+    """It gives the kernel's results, its updates, and then a flag for each message."""
     inputs: list[Node]
     """What its arguments stand for. A size is not among them if a tensor tells it."""
     formulas: list[Any]
@@ -59,13 +62,14 @@ def trace(kernel: Kernel, inputs: Sequence[Node], orders: Orders) -> Traced:
             for node in kernel.body:
                 runner.env[node] = runner.run_node(node)
             results = [permuted(runner.env[node], orders.get(node, ())) for node in kernel.results]
-        return [*results, *simplifier.flags.values()]
+            results += [permuted(runner.env[new], orders[old]) for old, new in kernel.updates.items()]
+        return [*results, *simplifier.flags]
 
     examples = [node.meta.get("val") for node in kernel.module.graph.nodes]
     mode = detect_fake_mode([each for each in examples if isinstance(each, Tensor)]) or FakeTensorMode()
     with mode, enable_python_dispatcher(), torch.no_grad(), torch.autocast("cpu", enabled=False):
         module = make_fx(run)(*(_row_major(node.meta["val"], orders.get(node)) for node in passed))
-    return Traced(module, passed, simplify_sizes(module.graph), list(simplifier.flags))
+    return Traced(module, passed, simplify_sizes(module.graph), simplifier.messages)
 
 
 def _is_size(node: Node) -> bool:
@@ -122,18 +126,21 @@ class _Simplifier(TorchDispatchMode):
 
     def __init__(self) -> None:
         super().__init__()
-        self.flags: dict[str, Tensor] = {}
+        self.flags: list[Tensor] = []
+        self.messages: list[str] = []
 
     def require(self, holds: Tensor, message: str) -> None:
         if holds.numel() != 0:
-            flag = torch.where(holds, 0, 1).sum() == 0
-            self.flags[message] = self.flags[message] & flag if message in self.flags else flag
+            self.flags.append(torch.where(holds, 0, 1).sum() == 0)
+            self.messages.append(message)
 
     def __torch_dispatch__(self, op: Any, types: Any, arguments: Sequence[Any] = (), named: Any = None) -> Any:
         named = named or {}
         if op.namespace == "prim":  # A question, such as for the device.
             return op(*arguments, **named)
         with self:
+            if torch.Tag.pointwise in op.tags or op.overloadpacket in _STRETCHING:
+                arguments = tree_map_only(Tensor, with_plain_ones, arguments)
             if checks.is_checked(op):
                 given = _by_name(op, arguments, named)
                 given |= checks.made_safe(op, given, self.require)
