@@ -6,6 +6,7 @@ zeros, and any other with its sign. It counts on the extension of what it receiv
 
 from collections.abc import Mapping
 
+from pyopt.backend.spelling import is_verbatim
 from pyopt.ir import UNIT, Attribute, IntegerType, Type
 from pyopt.passes.target import Target
 
@@ -14,7 +15,7 @@ SIGN_EXTENDED, ZERO_EXTENDED = "llvm.signext", "llvm.zeroext"
 
 def handed_over(type: Type, attrs: Mapping[str, Attribute], target: Target) -> Mapping[str, Attribute]:
     """The attributes of an argument of a call, or of the result of a definition."""
-    if not isinstance(type, IntegerType):
+    if not isinstance(type, IntegerType) or is_verbatim():
         return attrs
     if type.width == 32 and target.architecture == "riscv64":  # Even an unsigned one is extended with its top bit.
         return {**_unmarked(attrs), SIGN_EXTENDED: UNIT}
@@ -28,11 +29,12 @@ def received(type: Type, attrs: Mapping[str, Attribute], target: Target) -> Mapp
     is_narrow = isinstance(type, IntegerType) and type.width < 32
     # Callers leave the upper bits unspecified on Windows, and on AArch64 unless it is Apple's.
     is_promised = "windows" not in target.triple and (target.architecture != "aarch64" or "apple" in target.triple)
-    return attrs if is_narrow and is_promised else _unmarked(attrs)
+    return attrs if (is_narrow and is_promised) or is_verbatim() else _unmarked(attrs)
 
 
 def extension_marks(attrs: Mapping[str, Attribute]) -> dict[str, Attribute]:
-    return {key: attr for key, attr in attrs.items() if key in (SIGN_EXTENDED, ZERO_EXTENDED)}
+    """Those of a function's parameter, which a call repeats."""
+    return {} if is_verbatim() else {key: attr for key, attr in attrs.items() if key in (SIGN_EXTENDED, ZERO_EXTENDED)}
 
 
 def _unmarked(attrs: Mapping[str, Attribute]) -> dict[str, Attribute]:

@@ -9,7 +9,7 @@ from pyopt.backend.bfloat import is_bfloat
 from pyopt.backend.bfloat_loops import loop_for
 from pyopt.backend.expansions import expand
 from pyopt.backend.extension import extension_marks, handed_over, received
-from pyopt.backend.spelling import Untranslatable, element_alignment, scalar_text, type_text
+from pyopt.backend.spelling import Untranslatable, element_alignment, is_verbatim, scalar_text, type_text
 from pyopt.backend.unit import global_name, quote
 from pyopt.define import Op, OpTable
 from pyopt.dialects import llvm
@@ -102,7 +102,7 @@ def _fastmath(op: Operation) -> str:
     if not isinstance(op, llvm.HasFastmath) or not op.fastmath_flags or not op.results:
         return ""
     type = op.results[0].type
-    is_float = isinstance(op, llvm.FCmpOp) or (isinstance(element_type(type), FloatType) and not is_bfloat(type))
+    is_float = isinstance(op, llvm.FCmpOp) or (isinstance(element_type(type), FloatType) and (is_verbatim() or not is_bfloat(type)))
     return _words(op.fastmath_flags) if is_float else ""
 
 
@@ -115,9 +115,9 @@ INSTRUCTIONS: OpTable[Callable[[Any, Operands], str]] = OpTable()
 
 def instruction_text(op: Operation, operands: Operands) -> str:
     """If the op needs several instructions, this is the last, and the others have been written."""
-    if function := loop_for(op):
+    if not is_verbatim() and (function := loop_for(op)):
         return f"call {_result(op)} {operands.translator.symbol(function)}({operands.listed(op.operands)})"
-    if expansion := expand(op):
+    if not is_verbatim() and (expansion := expand(op)):
         block, result = expansion
         operands.names.update(zip(block.args, [operands.names[value] for value in op.operands]))
         *steps, last = block
@@ -295,6 +295,8 @@ def _intrinsic_call(op: Operation, arguments: Iterable[str], name: str | None = 
 @INSTRUCTIONS.register(llvm.CallIntrinsicOp)
 def _named_intrinsic(op: llvm.CallIntrinsicOp, operands: Operands) -> str:
     target = operands.translator.unit.target
+    if is_verbatim():
+        return _intrinsic_call(op, operands.arguments(op.arguments, op.arg_attrs), op.intrin)
     if _INTRINSIC_FAMILIES.get(op.intrin.split(".")[1], target.architecture) != target.architecture:
         raise Untranslatable(f"calls '{op.intrin}', which is not an intrinsic of '{target.triple}'")
     if not any(is_bfloat(value.type) for value in (*op.operands, *op.results)):
@@ -338,7 +340,8 @@ def _masked(op: llvm.MaskedAccess, operands: Operands) -> str:
 
 @INSTRUCTIONS.register(llvm.VPLoadOp, llvm.VPStoreOp)
 def _predicated_access(op: llvm.VPLoadOp | llvm.VPStoreOp, operands: Operands) -> str:
-    alignment = f" align {element_alignment((op.results or op.operands)[0].type)}"
+    least = element_alignment((op.results or op.operands)[0].type)
+    alignment = f" align {least}" if least else ""
     return _intrinsic_call(op, [operands.typed(value, alignment * (value is op.ptr)) for value in op.operands])
 
 

@@ -1,6 +1,8 @@
 """Compiles a module and runs one of its functions, in a child process so that a crash can be reported."""
 
 import ctypes
+import os
+import re
 import signal
 import sys
 import threading
@@ -16,7 +18,7 @@ from pyopt.backend.weights import Memory, Weights
 from pyopt.ir.diagnostics import Error, suggestion
 from pyopt.ir.interned import Type
 from pyopt.ir.operation import Operation
-from pyopt.passes.base import Settings
+from pyopt.passes.base import Settings, warn_unused
 from pyopt.passes.child import describe_end, in_child
 from pyopt.support.isolation import reply
 
@@ -24,6 +26,7 @@ _STACK_BYTES = 1 << 30  # Programs keep large buffers on the stack. Only the pag
 _CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGABRT, signal.SIGTRAP)
 _ON_CRASH = "pyopt.flush_and_raise"
 _LINE_BUFFERED = 1
+_BUILT_IN = ("runner_utils", "c_runner_utils", "float16_utils")
 
 
 class _Ending(NamedTuple):
@@ -39,7 +42,7 @@ def run(module: Operation, entry: str, shared_libs: Sequence[str], settings: Set
     After the output so far, a failed assertion, a crash or a failed write is raised as an `Error`, and a call of `exit`
     with another status as `SystemExit`.
     """
-    signature = _entry_signature(module, entry)
+    signature, shared_libs = entry_signature(module, entry), _worth_loading(shared_libs)
     signature.op.attrs.pop("sym_visibility", None)  # Or it might be dropped as unused.
     compiled = compile_entries(module, [entry], settings, open_libraries(shared_libs), [_ON_CRASH])
 
@@ -65,7 +68,19 @@ def run(module: Operation, entry: str, shared_libs: Sequence[str], settings: Set
     return 0
 
 
-def _entry_signature(module: Operation, entry: str) -> Signature:
+def _worth_loading(paths: Sequence[str]) -> list[str]:
+    """Without those of MLIR's own libraries that are not installed. pyopt has the functions of the usual ones."""
+    kept = []
+    for path in paths:
+        own = re.fullmatch(r"(?:lib)?mlir_(\w+)\.(?:so|dylib|dll)[.\d]*", os.path.basename(path))
+        if not own or os.path.exists(path):
+            kept.append(path)
+        elif own[1] not in _BUILT_IN:
+            warn_unused(f"the library '{path}' is left out, as there is no such file")
+    return kept
+
+
+def entry_signature(module: Operation, entry: str) -> Signature:
     functions = signatures(module)
     if entry not in functions:
         advice = suggestion(entry, functions) or "; name the function to run with -e" * bool(functions)

@@ -1,8 +1,9 @@
 """Types and constants in LLVM IR's syntax."""
 
 from collections.abc import Sequence
+from contextvars import ContextVar
 
-from pyopt.backend.unit import quote_bytes
+from pyopt.backend.unit import quote, quote_bytes
 from pyopt.dialects.llvm import LLVMArrayType, LLVMFunctionType, LLVMPointerType, LLVMStructType, LLVMVoidType
 from pyopt.dialects.llvm.types import scalar_count
 from pyopt.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr, StringAttr, to_signed
@@ -13,9 +14,17 @@ from pyopt.ir.resources import dense_form
 from pyopt.ir.types import FloatType, IntegerType, VectorType, bf16, bit_width, f16, f32, f64, i1, i16
 from pyopt.support.caching import remembered
 
-_FLOATS = {"f16": "half", "f32": "float", "f64": "double", "f80": "x86_fp80", "f128": "fp128"}
-_FLOAT_PREFIXES = {"f16": "H", "f80": "K"}
+_FLOATS = {"bf16": "bfloat", "f16": "half", "f32": "float", "f64": "double", "f80": "x86_fp80", "f128": "fp128"}
+_FLOAT_PREFIXES = {"bf16": "R", "f16": "H", "f80": "K"}
 _MOST_LANES = 65535  # The code generator counts a vector's lanes in 16 bits.
+
+verbatim_structs: ContextVar[dict[str, str] | None] = ContextVar("verbatim_structs", default=None)
+"""Set while a module is translated verbatim. It collects the bodies of the named structs."""
+
+
+def is_verbatim() -> bool:
+    """Whether LLVM IR is to say just what the ops say, for no target, and without going round LLVM's faults."""
+    return verbatim_structs.get() is not None
 
 
 class Untranslatable(Exception):
@@ -24,13 +33,24 @@ class Untranslatable(Exception):
 
 def carrier(type: Type) -> Type:
     """What LLVM holds the bits of a bf16 in: an `i16` in a vector, and otherwise a `half`, which C passes alike."""
+    if is_verbatim():
+        return type
     if isinstance(type, VectorType) and type.element is bf16:
         return type.with_element(i16)
     return f16 if type is bf16 else type
 
 
-@remembered
 def type_text(type: Type) -> str:
+    structs = verbatim_structs.get()
+    if structs is None:
+        return _remembered_text(type)
+    if not isinstance(type, LLVMStructType) or type.name is None:
+        return _text(type)
+    structs[quote(type.name)] = "opaque" if type.is_opaque else _text(type)
+    return f"%{quote(type.name)}"
+
+
+def _text(type: Type) -> str:
     type = carrier(type)
     if isinstance(type, IntegerType) and not type.signedness and 0 < type.width <= 1 << 23:
         return f"i{type.width}"
@@ -51,6 +71,9 @@ def type_text(type: Type) -> str:
     if isinstance(type, LLVMVoidType):
         return "void"
     raise Untranslatable(f"uses the type '{type}', which LLVM does not have")
+
+
+_remembered_text = remembered(_text)
 
 
 def _braces(members: Sequence[str], type: LLVMStructType) -> str:
@@ -134,7 +157,7 @@ def element_alignment(type: Type) -> int | None:
     """For vectors, which LLVM would otherwise take to be aligned to their whole size, as `malloc` does not promise."""
     while isinstance(type, LLVMArrayType):
         type = type.element
-    if not isinstance(type, VectorType):
+    if not isinstance(type, VectorType) or is_verbatim():
         return None
     bits = 64 if isinstance(type.element, LLVMPointerType) else bit_width(type)
     return bits // 8 if bits in (16, 32, 64) else 1

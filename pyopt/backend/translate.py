@@ -19,7 +19,7 @@ from pyopt.passes.target import Target
 def translate(module: Operation, target: Target, spells_weights: bool) -> Unit:
     """LLVM IR that defines every symbol that the module does not keep to itself."""
     translator = Translator(module, target, spells_weights=spells_weights)
-    for op in _top_level(module):
+    for op in top_level(module):
         if isinstance(op, llvm.Linked):
             if not op.is_local and not op.is_declaration:
                 translator.symbol(op)
@@ -28,10 +28,10 @@ def translate(module: Operation, target: Target, spells_weights: bool) -> Unit:
     return translator.finish()
 
 
-def _top_level(module: Operation) -> Iterator[Operation]:
+def top_level(module: Operation) -> Iterator[Operation]:
     """The ops of a module and of those inside it, which all go into one unit."""
     for op in module.regions[0].entry:
-        yield from _top_level(op) if op.name == "builtin.module" else (op,)
+        yield from top_level(op) if op.name == "builtin.module" else (op,)
 
 
 class Hosting(NamedTuple):
@@ -59,7 +59,7 @@ class Translator:
         self._symbols = Symbols()
         self._names: dict[Operation, str] = {}
         self._pending: list[llvm.Linked] = []
-        ops = list(_top_level(module))
+        ops = list(top_level(module))
         linked = [op for op in ops if isinstance(op, llvm.Linked)]
         self._reserved = {op.sym_name for op in linked if op.is_declaration or not self.is_internal(op)}
         for op in ops:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from pyopt.backend.extension import handed_over, received
 from pyopt.backend.instructions import Operands, instruction_text, parameter_attributes
-from pyopt.backend.spelling import Untranslatable, scalar_text, type_text
+from pyopt.backend.spelling import Untranslatable, is_verbatim, scalar_text, type_text
 from pyopt.backend.translate_globals import literal_text
 from pyopt.backend.unit import NO_UNROLLING, TUNED, quote
 from pyopt.define import Branch
@@ -32,7 +33,7 @@ _PLAIN_ATTRIBUTES = (
 
 def function_text(op: llvm.LLVMFuncOp, name: str, translator: Translator) -> str:
     _require_fixed_vectors(type_text(op.function_type), translator)
-    body = None if op.is_declaration else _Body(op, translator)
+    body = None if op.is_declaration else (_VerbatimBody if is_verbatim() else _Body)(op, translator)
     target, parameters = translator.unit.target, []
     for_parameter, for_result = (received, handed_over) if body else (handed_over, received)
     for at, type in enumerate(op.argument_types):
@@ -49,12 +50,12 @@ def function_text(op: llvm.LLVMFuncOp, name: str, translator: Translator) -> str
     placement = (f" section {quote(op.section)}" if op.section else "") + (
         f" align {op.alignment}" if op.alignment else ""
     )
-    return f"define {signature}{attributes} #0{placement} {{\n{body.text()}\n}}"
+    return f"define {signature}{attributes}{' #0' * (not is_verbatim())}{placement} {{\n{body.text()}\n}}"
 
 
 def _attributes(op: llvm.LLVMFuncOp) -> str:
     words = [word for key, word in _FLAGS.items() if key in op.attrs]
-    words += [TUNED] * (functions.TUNED in op.attrs and op.no_inline and not op.passthrough)
+    words += [TUNED] * (functions.TUNED in op.attrs and op.no_inline and not op.passthrough and not is_verbatim())
     for attr in op.passthrough or ():
         parts = attr.items if isinstance(attr, ArrayAttr) else (attr,)
         texts = [part.text for part in parts if isinstance(part, StringAttr)]
@@ -66,7 +67,7 @@ def _attributes(op: llvm.LLVMFuncOp) -> str:
 
 def _require_fixed_vectors(text: str, translator: Translator) -> None:
     target = translator.unit.target
-    if ("<vscale x " in text or "@llvm.vscale(" in text) and not target.has_scalable_vectors:
+    if ("<vscale x " in text or "@llvm.vscale(" in text) and not (target.has_scalable_vectors or is_verbatim()):
         raise Untranslatable(f"uses scalable vectors, which CPU '{target.cpu}' of '{target.triple}' does not have")
 
 
@@ -79,6 +80,8 @@ class _Body(Operands):
         self.labels = {block: f"b{at}" for at, block in enumerate(self.blocks)}
         self.incoming: dict[Block, list[tuple[str, list[Value]]]] = {block: [] for block in self.blocks}
         self.lines: list[str] = []
+        self.starts: dict[Block, int] = {}
+        """The first line of each."""
         self.count = 0
         for argument in function.entry.args:
             self.define(argument)
@@ -88,9 +91,13 @@ class _Body(Operands):
         self.count += 1
         return name
 
+    def sources(self, block: Block) -> list[tuple[str, list[Value]]]:
+        return self.incoming[block]
+
     def text(self) -> str:
         phis = []
         for block in self.blocks:
+            self.starts[block] = len(self.lines)
             self.lines.append(f"{self.labels[block]}:")
             for argument in () if block.is_entry else block.args:
                 phis.append((len(self.lines), block, argument))
@@ -101,7 +108,7 @@ class _Body(Operands):
                 except Untranslatable as reason:
                     raise op.error(str(reason)) from None
         for line, block, argument in phis:
-            sources = self.incoming[block]
+            sources = self.sources(block)
             self.lines[line] += ", ".join(
                 [f"[ {self.names[values[argument.index]]}, %{label} ]" for label, values in sources]
             )
@@ -146,5 +153,25 @@ class _Body(Operands):
             profile = weights and f', !prof !{{!"branch_weights"{weights}}}'
             self.lines.append(f"  br {self.typed(op.condition)}, {', '.join(labels)}{profile}")
         else:
-            self.lines.append(f"  br {labels[0]}{NO_UNROLLING * (cf.ROLLED in op.attrs)}")
+            self.lines.append(f"  br {labels[0]}{NO_UNROLLING * (cf.ROLLED in op.attrs and not is_verbatim())}")
         self.lines += detours
+
+
+class _VerbatimBody(_Body):
+    """Keeps the order of the blocks, so values have names: LLVM wants numbers to rise through the text."""
+
+    def define(self, value: Value) -> str:
+        name = self.names[value] = super().define(value).replace("%", "%v")
+        return name
+
+    def sources(self, block: Block) -> list[tuple[str, list[Value]]]:
+        """The branch that was written last comes first, as from mlir-translate."""
+        order = {self.labels.get(branch.block): at for at, branch in enumerate(block.uses)}
+        return sorted(self.incoming[block], key=lambda source: -order[source[0].partition(".")[0]])
+
+    def text(self) -> str:
+        super().text()
+        spans = dict(zip(self.blocks, pairwise([*self.starts.values(), len(self.lines)])))
+        region = self.blocks[0].parent
+        assert region is not None
+        return "\n".join(line for block in region.blocks if block in spans for line in self.lines[slice(*spans[block])])

@@ -7,7 +7,7 @@ from copy import copy
 from typing import TYPE_CHECKING
 
 from pyopt.backend.object_files import reserve
-from pyopt.backend.spelling import Untranslatable, aggregate_text, constant_text, dense, scalar_text, type_text
+from pyopt.backend.spelling import Untranslatable, aggregate_text, constant_text, dense, is_verbatim, scalar_text, type_text
 from pyopt.backend.unit import global_name, quote, quote_bytes
 from pyopt.backend.weights import LEAST_BYTES, Slot
 from pyopt.dialects import llvm
@@ -62,7 +62,7 @@ def global_text(op: llvm.GlobalOp, name: str, translator: Translator) -> str:
         value = _evaluate(op.initializer.entry, translator)
     elif (numbers := _numbers(op)) is None:
         value = constant_text(op.value, op.global_type) if op.value else "undef"
-    elif not _is_laid_out_as_stored(numbers, op.global_type):
+    elif is_verbatim() or not _is_laid_out_as_stored(numbers, op.global_type):
         value = constant_text(numbers, op.global_type)
     else:
         size = numbers.type.count * storage_bytes(numbers.type.element)

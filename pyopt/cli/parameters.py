@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from types import SimpleNamespace
+from typing import Self
 
 from pyopt.passes.base import UsageError, warn_unused
 
@@ -35,6 +36,14 @@ class Parameter:
         self.spellings = [name for name in self.names if name[0] == "-"]
         named = [name for name in self.names if name[0] != "-"] or [max(self.spellings, key=len)]
         self.attribute = named[0].lstrip("-").replace("-", "_")
+
+    def as_hidden(self) -> Self:
+        """A copy that `--help` and completion leave out."""
+        from copy import copy  # `pyopt` itself starts without it.
+
+        hidden = copy(self)
+        hidden.hidden = True
+        return hidden
 
     def read(self, name: str, text: str | None, rest: Iterator[str]) -> object:
         """`text` is what stood after `=`. An option that needs a value and has none there takes the next word."""
