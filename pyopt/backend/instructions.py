@@ -102,7 +102,9 @@ def _fastmath(op: Operation) -> str:
     if not isinstance(op, llvm.HasFastmath) or not op.fastmath_flags or not op.results:
         return ""
     type = op.results[0].type
-    is_float = isinstance(op, llvm.FCmpOp) or (isinstance(element_type(type), FloatType) and (is_verbatim() or not is_bfloat(type)))
+    is_float = isinstance(op, llvm.FCmpOp) or (
+        isinstance(element_type(type), FloatType) and (is_verbatim() or not is_bfloat(type))
+    )
     return _words(op.fastmath_flags) if is_float else ""
 
 

@@ -7,7 +7,15 @@ from copy import copy
 from typing import TYPE_CHECKING
 
 from pyopt.backend.object_files import reserve
-from pyopt.backend.spelling import Untranslatable, aggregate_text, constant_text, dense, is_verbatim, scalar_text, type_text
+from pyopt.backend.spelling import (
+    Untranslatable,
+    aggregate_text,
+    constant_text,
+    dense,
+    is_verbatim,
+    scalar_text,
+    type_text,
+)
 from pyopt.backend.unit import global_name, quote, quote_bytes
 from pyopt.backend.weights import LEAST_BYTES, Slot
 from pyopt.dialects import llvm

@@ -66,7 +66,10 @@ class Unit:
         if for_jit:  # The JIT runs no initializers of an object file.
             parts += [_caller(START, sorted(self.constructors)), _caller(STOP, sorted(destructors, reverse=True))]
         else:
-            parts += [_table("llvm.global_ctors", self.constructors), _table("llvm.global_dtors", destructors)]
+            parts += [
+                structor_table("llvm.global_ctors", self.constructors),
+                structor_table("llvm.global_dtors", destructors),
+            ]
         features = f' "target-features"="{self.target.features}"' if self.target.features else ""
         parts.append(f'attributes #0 = {{ "target-cpu"="{self.target.cpu}"{features}{self._tuning()} }}')
         if NO_UNROLLING in own:
@@ -82,6 +85,6 @@ def _caller(name: str, functions: list[tuple[int, str]]) -> str:
     return f"define void @{name}() {{\n{calls}  ret void\n}}"
 
 
-def _table(name: str, functions: list[tuple[int, str]]) -> str:
+def structor_table(name: str, functions: list[tuple[int, str]]) -> str:
     rows = [f"{{ i32, ptr, ptr }} {{ i32 {priority}, ptr {function}, ptr null }}" for priority, function in functions]
     return f"@{name} = appending global [{len(rows)} x {{ i32, ptr, ptr }}] [{', '.join(rows)}]" if rows else ""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import pyopt
 from pyopt.cli import files
 from pyopt.cli.command import exit_status
-from pyopt.cli.options import print_options
+from pyopt.cli.options import comma_separated, print_options
 from pyopt.cli.parameters import Arguments
 from pyopt.cli.pieces import PieceRunner
 from pyopt.cli.unused import warn_of_unused_flags
@@ -172,7 +172,7 @@ class Driver(PieceRunner):
                 return 0
             from pyopt.backend.run import run  # The back end loads LLVM.
 
-            libraries = [path for paths in arguments.shared_libs for path in paths.split(",") if path]
+            libraries = comma_separated(arguments.shared_libs)
             with self.profile.stage("Compile and run"):
                 return run(module, arguments.entry, libraries, self.manager.settings)
         except SystemExit as stop:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from pyopt.cli.parameters import Arguments, Parameter, choice, flag
 from pyopt.ir.dense import HEX_ABOVE, NEVER_HEX
 from pyopt.syntax.printer import PrintOptions
@@ -153,6 +155,10 @@ def shared_parameters(attributes: str) -> list[Parameter]:
     """Those that another command has too."""
     by_attribute = {each.attribute: each for each in PARAMETERS}
     return [by_attribute[name] for name in attributes.split()]
+
+
+def comma_separated(lists: Iterable[str]) -> list[str]:
+    return [item for text in lists for item in text.split(",") if item]
 
 
 def print_options(arguments: Arguments) -> PrintOptions:

@@ -40,7 +40,9 @@ COMMAND = Command(
 
 
 def run_command(words: Sequence[str]) -> int:
-    return COMMAND.run(words, lambda arguments: _tell_support() if arguments.host_supports_jit else _Run(arguments).run())
+    return COMMAND.run(
+        words, lambda arguments: _tell_support() if arguments.host_supports_jit else _Run(arguments).run()
+    )
 
 
 def _tell_support() -> int:

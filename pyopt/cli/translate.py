@@ -24,7 +24,9 @@ test-spirv-roundtrip test-spirv-roundtrip-debug test-to-llvmir
 class TranslateCommand(Command):
     def take_other(self, word: str, arguments: Arguments) -> None:
         if word.lstrip("-") in _ABSENT.split():
-            raise UsageError(f"'{word}' is a translation of MLIR 22 that pyopt does not have; it has '--mlir-to-llvmir'")
+            raise UsageError(
+                f"'{word}' is a translation of MLIR 22 that pyopt does not have; it has '--mlir-to-llvmir'"
+            )
         super().take_other(word, arguments)
 
 
