@@ -12,6 +12,14 @@ def main() -> None:
     start("pyopt.cli.main")
 
 
+def translate() -> None:
+    start("pyopt.cli.translate")
+
+
+def runner() -> None:
+    start("pyopt.cli.runner")
+
+
 def start(module: str, *, collects_garbage: bool = False) -> None:
     """Calls `run_command(words)` of that module, and exits with what it gives."""
     if not collects_garbage:

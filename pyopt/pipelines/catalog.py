@@ -15,6 +15,8 @@ MODULES = {
     "transforms.general.sroa": "sroa",
     "transforms.general.sink": "control-flow-sink",
     "transforms.general.topological_sort": "topological-sort",
+    "transforms.general.printing": "print-ir print-op-stats snapshot-op-locations",
+    "transforms.general.op_graph": "view-op-graph",
     "transforms.general.sccp": "sccp",
     "transforms.general.strip_debuginfo": "strip-debuginfo",
     "transforms.general.symbol_dce": "symbol-dce",
