@@ -6,7 +6,7 @@ import shlex
 import signal
 import tempfile
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import llvmlite.binding as llvm
 
@@ -18,6 +18,7 @@ from pyopt.ir.locations import Origin
 from pyopt.passes.child import describe_end, in_child
 from pyopt.passes.progress import showing
 from pyopt.passes.target import Target
+from pyopt.support.isolation import Outcome
 
 Product = Literal["llvm", "asm", "obj"]
 
@@ -42,10 +43,14 @@ def generate(text: str, product: Product, target: Target, level: int, loc: Origi
             outcome = in_child(partial(_generate, text, product, target, level, is_second_try=True))
     if isinstance(outcome.value, bytes):
         return outcome.value
+    raise Error(f"LLVM cannot compile this module for '{target.triple}' ({target.cpu}): {reason_for(outcome)}", loc)
+
+
+def reason_for(outcome: Outcome[Any]) -> str:
+    """Why LLVM has given no bytes."""
     lines = (outcome.value or outcome.errors).strip().splitlines()
     reason = "; ".join(line.strip()[:300] for line in lines[:3]) or f"it {describe_end(outcome.status)}"
-    reason = re.sub(r"^(?:LLVM ERROR|error): |^\S+: /\S+/", "", reason)
-    raise Error(f"LLVM cannot compile this module for '{target.triple}' ({target.cpu}): {reason}", loc)
+    return re.sub(r"^(?:LLVM ERROR|error): |^\S+: /\S+/", "", reason)
 
 
 def _generate(text: str, product: Product, target: Target, level: int, is_second_try: bool = False) -> bytes | str:

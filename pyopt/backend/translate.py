@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pyopt.backend import runtime
 from pyopt.backend.loader import defines, process
@@ -15,11 +15,14 @@ from pyopt.dialects import llvm
 from pyopt.ir import Operation, Symbols
 from pyopt.passes.target import Target
 
+if TYPE_CHECKING:
+    from pyopt.backend.constant_folding import ConstantInstructions
+
 
 def translate(module: Operation, target: Target, spells_weights: bool) -> Unit:
     """LLVM IR that defines every symbol that the module does not keep to itself."""
     translator = Translator(module, target, spells_weights=spells_weights)
-    for op in top_level(module):
+    for op in _top_level(module):
         if isinstance(op, llvm.Linked):
             if not op.is_local and not op.is_declaration:
                 translator.symbol(op)
@@ -28,10 +31,10 @@ def translate(module: Operation, target: Target, spells_weights: bool) -> Unit:
     return translator.finish()
 
 
-def top_level(module: Operation) -> Iterator[Operation]:
+def _top_level(module: Operation) -> Iterator[Operation]:
     """The ops of a module and of those inside it, which all go into one unit."""
     for op in module.regions[0].entry:
-        yield from top_level(op) if op.name == "builtin.module" else (op,)
+        yield from _top_level(op) if op.name == "builtin.module" else (op,)
 
 
 class Hosting(NamedTuple):
@@ -53,13 +56,15 @@ class Translator:
         self.spells_weights = spells_weights
         """Whether the text holds the data of every global, however large."""
         self.is_hosted = hosting is not None
+        self.constants: ConstantInstructions | None = None
+        """Where the instructions on constants go, if not into the functions."""
         self.reached_sites: set[int] = set()
         self._overrides, aborts, self._stand_ins = hosting or Hosting(lambda name: False, (), {})
         self._sites = {call: site for site, call in enumerate(aborts, 1)}
         self._symbols = Symbols()
         self._names: dict[Operation, str] = {}
         self._pending: list[llvm.Linked] = []
-        ops = list(top_level(module))
+        ops = list(_top_level(module))
         linked = [op for op in ops if isinstance(op, llvm.Linked)]
         self._reserved = {op.sym_name for op in linked if op.is_declaration or not self.is_internal(op)}
         for op in ops:

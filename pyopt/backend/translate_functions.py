@@ -164,6 +164,16 @@ class _VerbatimBody(_Body):
         name = self.names[value] = super().define(value).replace("%", "%v")
         return name
 
+    def operation(self, op: Operation) -> None:
+        constants = self.translator.constants
+        if constants and constants.can_take(op):
+            self.names[op.result] = constants.take(op, type_text(op.result.type), instruction_text(op, self))
+            return
+        lines = len(self.lines)
+        super().operation(op)
+        if constants and len(self.lines) == lines:
+            constants.note_literal(op)
+
     def sources(self, block: Block) -> list[tuple[str, list[Value]]]:
         """The branch that was written last comes first, as from mlir-translate."""
         order = {self.labels.get(branch.block): at for at, branch in enumerate(block.uses)}

@@ -6,12 +6,14 @@ from functools import partial
 
 from llvmlite.binding import parse_assembly
 
+from pyopt.backend.codegen import reason_for
+from pyopt.backend.constant_folding import ConstantInstructions
 from pyopt.backend.spelling import verbatim_structs
 from pyopt.backend.translate import Translator
 from pyopt.backend.unit import quote, structor_table
 from pyopt.dialects import llvm
 from pyopt.ir import Error, Operation, StringAttr
-from pyopt.passes.child import describe_end, in_child
+from pyopt.passes.child import in_child
 from pyopt.passes.target import Target
 
 _NAME = "LLVMDialectModule"
@@ -22,6 +24,9 @@ _FLAGS = '!llvm.module.flags = !{!0}\n!0 = !{i32 2, !"Debug Info Version", i32 3
 class _VerbatimTranslator(Translator):
     """Every symbol keeps its name, and no declaration is filled in from the run-time library."""
 
+    def is_internal(self, op: llvm.Linked) -> bool:
+        return op.linkage in ("private", "internal")
+
     def _enter(self, op: llvm.Linked, user: Operation) -> str:
         self._pending.append(op)
         self.unit.entities[op.sym_name] = "declare" if op.is_declaration else ""
@@ -31,9 +36,22 @@ class _VerbatimTranslator(Translator):
 def translate_verbatim(module: Operation) -> bytes:
     if module.name != "builtin.module":
         raise module.error("is not a module, so it cannot be translated to LLVM IR")
+    return _printed(module, ConstantInstructions()) or _printed(module, None)
+
+
+def _printed(module: Operation, constants: ConstantInstructions | None) -> bytes:
+    """Nothing if LLVM cannot fold all of the `constants`."""
+    outcome = in_child(partial(_reprinted, _text(module, constants), constants))
+    if isinstance(outcome.value, bytes):
+        return outcome.value
+    raise Error(f"LLVM does not accept this module: {reason_for(outcome)}", module.loc)
+
+
+def _text(module: Operation, constants: ConstantInstructions | None) -> str:
     token = verbatim_structs.set(structs := dict[str, str]())
     try:
         translator = _VerbatimTranslator(module, Target.resolve(), spells_weights=True)
+        translator.constants = constants
         symbols = [op for op in module.regions[0].entry if isinstance(op, llvm.Linked)]
         for op in module.regions[0].entry:
             if isinstance(op, llvm.Linked):
@@ -52,18 +70,16 @@ def translate_verbatim(module: Operation) -> bytes:
         structor_table("llvm.global_dtors", unit.destructors),
         _FLAGS,
     ]
-    outcome = in_child(partial(_reprinted, "\n".join(parts)))
-    if isinstance(outcome.value, bytes):
-        return outcome.value
-    lines = (outcome.value or outcome.errors).strip().splitlines()
-    reason = "; ".join(line.strip()[:300] for line in lines[:3]) or f"it {describe_end(outcome.status)}"
-    raise Error(f"LLVM does not accept this module: {reason}", module.loc)
+    return "\n".join(parts)
 
 
-def _reprinted(text: str) -> bytes | str:
+def _reprinted(text: str, constants: ConstantInstructions | None) -> bytes | str:
     """As LLVM prints it, with numbers for values and blocks. Or else why it is not valid."""
     try:
-        module = parse_assembly(f'source_filename = "{_NAME}"\n{text}')
+        whole = constants.filled_in(text) if constants else text
+        if whole is None:
+            return b""
+        module = parse_assembly(f'source_filename = "{_NAME}"\n{whole}')
         module.verify()
     except RuntimeError as error:
         return str(error).removeprefix("LLVM IR parsing error")

@@ -17,8 +17,11 @@ from pyopt.passes.base import UsageError, warn_unused
 from pyopt.pipelines.catalog import register_builtin_passes
 from pyopt.support.version import __version__
 
+_SHELLS = ("bash", "zsh", "fish")
 _COMMON = [
     flag("traceback", "Show Python's traceback for an internal error."),
+    Parameter("--completion", "|".join(_SHELLS), "Print a script that completes this command.", choices=_SHELLS),
+    Parameter("--complete", "LINE", "What that script asks.", hidden=True),
     flag("version", "Print the version, and stop."),
     Parameter("-h --help", None, "Show this message, and stop.", default=False),
 ]
@@ -26,6 +29,8 @@ _COMMON = [
 
 class Command:
     """With `wraps_command`, the words after `--` are another program's, and are kept as `arguments.command`."""
+
+    takes_passes = False
 
     def __init__(
         self, name: str, usage: str, summary: str, parameters: Iterable[Parameter], *, wraps_command: bool = False
@@ -83,6 +88,11 @@ class Command:
             print(self.help_text(), end="")
         elif arguments.version:
             print(f"{self.name} {__version__}, which follows MLIR 22.1")
+        elif arguments.completion or arguments.complete is not None:
+            from pyopt.cli.completion import complete, script
+
+            shell, line = arguments.completion or "bash", arguments.complete
+            print(script(self, shell) if line is None else complete(self, shell, line), end="")
         else:
             return False
         return True

@@ -12,6 +12,22 @@ from pyopt.ir.locations import FileLocation, Source
 from pyopt.plugins.faults import comes_from_plugin
 
 _COMMENT = r"expected-(error|warning|remark|note)(-re)? *(?:@([+-]\d{1,9}|above|below|unknown))? *\{\{(.*)\}\}\s*$"
+_BRACKETS = r"\\.|\[(\^?\]?(?:\[:[^\]:]*:\]|\\.|[^\]\\])*+)\]"
+"""An escape, or a bracket expression with what is inside it."""
+_CLASSES = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "blank": r" \t",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r" \t-\r",
+    "upper": "A-Z",
+    "xdigit": "0-9A-Fa-f",
+}
 
 
 class Expectation(NamedTuple):
@@ -45,9 +61,27 @@ def _pattern(text: str, is_regex: bool, loc: FileLocation) -> re.Pattern[str]:
     """With `-re`, what stands between `{{` and `}}` in the text is a regular expression."""
     pieces = re.split(r"\{\{(.*?)\}\}", text) if is_regex else [text]
     try:
-        return re.compile("".join(f"(?:{piece})" if at % 2 else re.escape(piece) for at, piece in enumerate(pieces)))
+        return re.compile(
+            "".join(f"(?:{_from_posix(piece)})" if at % 2 else re.escape(piece) for at, piece in enumerate(pieces))
+        )
     except re.error as fault:
         raise Error(f"invalid regex: {fault}", loc) from None
+
+
+def _from_posix(regex: str) -> str:
+    """Python's patterns lack the classes such as `[:digit:]`, and warn of a plain `[` inside brackets."""
+
+    def member(found: re.Match[str]) -> str:
+        if found[1] is None:
+            return r"\[" if found[0] == "[" else found[0]
+        if found[1] not in _CLASSES:
+            raise re.error(f"there is no character class '{found[0]}'")
+        return _CLASSES[found[1]]
+
+    def brackets(found: re.Match[str]) -> str:
+        return found[0] if found[1] is None else "[" + re.sub(r"\\.|\[:([^\]:]*):\]|\[", member, found[1]) + "]"
+
+    return re.sub(_BRACKETS, brackets, regex)
 
 
 class Verifier:

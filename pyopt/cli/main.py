@@ -19,6 +19,8 @@ from pyopt.plugins import load_installed, load_plugin
 class OptCommand(Command):
     """`arguments.passes` has the names and options of the passes, in order."""
 
+    takes_passes = True
+
     def parse(self, words: Sequence[str]) -> Arguments:
         _load_plugins(words)
         for name in PASSES.keys() & self.by_name.keys():

@@ -13,7 +13,7 @@ class Parameter:
     """An option. `names` are its spellings, and perhaps that of its attribute. One without a `metavar` is a flag.
 
     `implied` is its value if no `=` follows. Whoever repeats one that is `single` most likely wants both values, and is
-    warned. Shells complete a file's name where the `metavar` starts with FILE, PATH or DIR.
+    warned.
     """
 
     def __init__(

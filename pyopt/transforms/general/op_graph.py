@@ -40,10 +40,10 @@ class _Node(NamedTuple):
     cluster: str | None = None
 
 
-def _escaped(text: str) -> str:
-    """For a quoted label of a record, where nothing in it may be taken for structure."""
+def _escaped(text: str, structure: str = "{}<>|") -> str:
+    """For a quoted label. In that of a record, some characters would be taken for its structure."""
     shown = "".join(character if character.isprintable() else "?" for character in text)
-    return re.sub(r'[{}<>|"\\]', r"\\\g<0>", shown).replace("&", "&amp;")
+    return re.sub(rf'[{structure}"\\]', r"\\\g<0>", shown).replace("&", "&amp;")
 
 
 class _Graph:
@@ -62,13 +62,13 @@ class _Graph:
 
     def text(self) -> str:
         self._op(self.root)
+        if self.options.print_control_flow_edges:
+            for first, second in self.control_edges:
+                self._edge(first, second, "dashed")
         if self.options.print_data_flow_edges:
             for value, user in self.uses:
                 if value in self.sources:
                     self._edge(self.sources[value], user, "solid", self._port(value))
-        if self.options.print_control_flow_edges:
-            for first, second in self.control_edges:
-                self._edge(first, second, "dashed")
         return "\n".join(["digraph G {", "  compound = true;", *self.lines, "}", ""])
 
     def _edge(self, source: _Node, target: _Node, style: str, port: str = "") -> None:
@@ -97,7 +97,7 @@ class _Graph:
     def _op(self, op: Operation) -> _Node:
         if op.regions:
             types = self._cut(", ".join(self.spellings[type] for type in op.result_types))
-            head = _escaped(op.name + f" : ({types})" * self.options.print_result_types)
+            head = _escaped(op.name + f" : ({types})" * self.options.print_result_types, structure="")
             with self._cluster(head + _BREAK * self.options.print_attrs + self._attributes(op)) as node:
                 for region in op.regions:
                     for block in region.blocks:
