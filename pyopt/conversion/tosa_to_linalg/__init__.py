@@ -1,0 +1,1 @@
+"""Lowers the ops of tosa that compute to linalg on tensors."""
