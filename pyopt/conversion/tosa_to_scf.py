@@ -31,23 +31,20 @@ def _truth(rewriter: Rewriter, condition: Value) -> Value:
     return rewriter(tensor.ExtractOp(condition, index_math.values(rewriter, [0] * condition.tensor_type.rank)))
 
 
-def _as_types(op: Operation, rewriter: Rewriter, values: Sequence[Value], types: Sequence[Type]) -> list[Value]:
+def _as_types(rewriter: Rewriter, values: Sequence[Value], types: Sequence[Type]) -> list[Value]:
     """Tosa lets the types on the two sides of a region's edge differ in what they tell."""
-    for value, type in zip(values, types):
-        if element_type(value.type) is not element_type(type) or not may_have_same_shape(value.type, type):
-            raise refuse(op, f"it hands on a '{value.type}' as a '{type}'")
     return [cast_to(rewriter, value, type) for value, type in zip(values, types, strict=True)]
 
 
 def _inlined(op: Operation, rewriter: Rewriter, region: int, arguments: Sequence[Value]) -> list[Value]:
     block = op.regions[region].entry
-    return rewriter.move_body(block, _as_types(op, rewriter, arguments, block.arg_types) if block.args else ())
+    return rewriter.move_body(block, _as_types(rewriter, arguments, block.arg_types) if block.args else ())
 
 
 @pattern(tosa.IfOp)
 def lower_if(op: tosa.IfOp, rewriter: Rewriter) -> bool:
     def branch(region: int) -> list[Value]:
-        return _as_types(op, rewriter, _inlined(op, rewriter, region, op.operands[1:]), op.result_types)
+        return _as_types(rewriter, _inlined(op, rewriter, region, op.operands[1:]), op.result_types)
 
     condition = _truth(rewriter, op.operands[0])
     return rewriter.replace(op, building.choose(rewriter, condition, lambda: branch(0), lambda: branch(1)))
@@ -56,13 +53,13 @@ def lower_if(op: tosa.IfOp, rewriter: Rewriter) -> bool:
 @pattern(tosa.WhileOp)
 def lower_while(op: tosa.WhileOp, rewriter: Rewriter) -> bool:
     types = op.regions[1].entry.arg_types
-    loop = rewriter.insert(scf.WhileOp.build(_as_types(op, rewriter, op.operands, types), types))
+    loop = rewriter.insert(scf.WhileOp.build(_as_types(rewriter, op.operands, types), types))
     with rewriter.at(loop.before):
         (condition,) = _inlined(op, rewriter, 0, loop.before.args)
         rewriter.insert(scf.ConditionOp(_truth(rewriter, condition), loop.before.args))
     with rewriter.at(loop.after):
-        rewriter.insert(scf.YieldOp(_as_types(op, rewriter, _inlined(op, rewriter, 1, loop.after.args), types)))
-    return rewriter.replace(op, _as_types(op, rewriter, loop.results, op.result_types))
+        rewriter.insert(scf.YieldOp(_as_types(rewriter, _inlined(op, rewriter, 1, loop.after.args), types)))
+    return rewriter.replace(op, _as_types(rewriter, loop.results, op.result_types))
 
 
 @pattern(tosa.ScatterOp)
@@ -80,7 +77,7 @@ def lower_scatter(op: tosa.ScatterOp, rewriter: Rewriter) -> bool:
         part = rewriter(tensor.ExtractSliceOp.build(input, [batch, row, zero], *box))
         updated = rewriter(tensor.InsertSliceOp.build(part, inner.iter_args[0], [batch, target, zero], *box))
         rewriter.insert(scf.YieldOp([updated]))
-    return rewriter.replace(op, _as_types(op, rewriter, outer.results, op.result_types))
+    return rewriter.replace(op, _as_types(rewriter, outer.results, op.result_types))
 
 
 PATTERNS = [lower_if, lower_while, lower_scatter]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import reduce
 from itertools import accumulate
 
-from pyopt.conversion.tosa_common.lowering import Lowerings, TosaBuilder, TosaConversion, refuse, require_shape
+from pyopt.conversion.tosa_common.lowering import Lowerings, TosaBuilder, TosaConversion, refuse
 from pyopt.conversion.tosa_common.shapes import Shape
 from pyopt.dialects import arith, tensor, tosa
 from pyopt.dialects.arith import index_math
@@ -122,8 +122,6 @@ def slice(op: tosa.SliceOp, b: TosaBuilder, input: Value, starts: Shape, sizes: 
 def pad(op: tosa.PadOp, b: TosaBuilder, input: Value, padding: Shape, constant: Value) -> Value:
     if any(isinstance(size, int) and size < 0 for size in padding):
         raise refuse(op, "its padding is negative")
-    borders = static_part(padding)
-    require_shape(op, op.result, tensor.PadOp.padded_shape(input.tensor_type.shape, borders[::2], borders[1::2]))
     value = b.only_element(constant)
     if b.is_tuned:
         return b(tensor.PadOp.build(input, padding[::2], padding[1::2], value))

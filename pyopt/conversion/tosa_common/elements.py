@@ -26,10 +26,7 @@ def is_float(value: Value) -> bool:
 
 def is_unsigned(value: Value) -> bool:
     """Of a tosa op's own operand or result, since what stands for it is signless. True counts as 1."""
-    element = element_type(value.type)
-    if isinstance(element, QuantizedType):
-        return not element.storage.is_signed
-    return element is i1 or (isinstance(element, IntegerType) and element.signedness == "u")
+    return element_type(value.type) is i1 or tosa.is_unsigned(value.type)
 
 
 def integer_limits(type: Type, unsigned: bool) -> tuple[int, int]:

@@ -142,6 +142,8 @@ def _lower(op: Operation, builder: TosaBuilder) -> Sequence[Value]:
     if any(isinstance(type, UnrankedTensorType) for type in (*op.operand_types, *op.result_types)):
         if not isinstance(op, tosa.IdentityOp):
             raise refuse(op, "the rank of a tensor is unknown, and -tosa-infer-shapes can find it only from ranked ones")
+    if isinstance(op, tosa.TosaOp) and not isinstance(op, tosa.ResizeOp | tosa.TileOp):  # Their types may say more.
+        op.require_inferred_shapes()
     lowering = builder.lowering_of(op)
     assert lowering is not None
     operands: list[Any] = [builder.shapes.of(each) if is_shape(each) else builder.signless(each) for each in op.operands]
@@ -157,13 +159,6 @@ def _fitted(op: Operation, builder: TosaBuilder, value: Value, wanted: Type) -> 
     if element_type(value.type) is not element_type(signless) or not may_have_same_shape(value.type, signless):
         raise refuse(op, f"its operands give a '{value.type}', not a '{wanted}'")
     return cast_to(builder, value, signless)
-
-
-def require_shape(op: Operation, value: Value, shape: Sequence[int]) -> None:
-    """For what MLIR's verifier lets pass."""
-    if not may_have_same_shape(value.type, TensorType(tuple(shape), element_type(value.type))):
-        sizes = "x".join("?" if size == DYNAMIC else str(size) for size in shape)
-        raise refuse(op, f"'{value.type}' does not fit the shape that is needed, {sizes or 'that of a scalar'}")
 
 
 class TosaConversion(Pass):

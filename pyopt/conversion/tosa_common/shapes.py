@@ -7,20 +7,22 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from pyopt.dialects import arith, math, tensor, tosa
+from pyopt.dialects.tosa.constants import rank_of_shape
 from pyopt.ir import Builder, Mixed, Operation, TensorType, Value
+from pyopt.ir.affine import fits_index
 
 Shape = Sequence[Mixed]
 
 _INDEX_BITS = 64
-_BINARY: dict[type, tuple[Callable[[int, int], int], Callable[..., Operation]]] = {
-    tosa.AddShapeOp: (operator.add, arith.AddIOp),
-    tosa.SubShapeOp: (operator.sub, arith.SubIOp),
-    tosa.MulShapeOp: (operator.mul, arith.MulIOp),
-    tosa.DivFloorShapeOp: (operator.floordiv, arith.FloorDivSIOp),
-    tosa.DivCeilShapeOp: (lambda a, b: -(-a // b), arith.CeilDivSIOp),
-    tosa.ModShapeOp: (operator.mod, arith.RemSIOp),
-    tosa.MaxShapeOp: (max, arith.MaxSIOp),
-    tosa.MinShapeOp: (min, arith.MinSIOp),
+_BINARY: dict[type, Callable[..., Operation]] = {
+    tosa.AddShapeOp: arith.AddIOp,
+    tosa.SubShapeOp: arith.SubIOp,
+    tosa.MulShapeOp: arith.MulIOp,
+    tosa.DivFloorShapeOp: arith.DivSIOp,
+    tosa.DivCeilShapeOp: arith.CeilDivSIOp,
+    tosa.ModShapeOp: arith.RemSIOp,
+    tosa.MaxShapeOp: arith.MaxSIOp,
+    tosa.MinShapeOp: arith.MinSIOp,
 }
 
 
@@ -43,8 +45,6 @@ class Shapes:
             elif (value := pending.pop()) not in self._known:
                 with self.builder.at(op):
                     self._known[value] = self._compute(op, [self._known[each] for each in op.operands if is_shape(each)])
-                if len(self._known[value]) != tosa.rank_of_shape(value):
-                    raise op.error(f"gives {len(self._known[value])} sizes, which is not what '{value.type}' holds")
         return self._known[shape]
 
     def _compute(self, op: Any, shapes: Sequence[Shape]) -> Shape:
@@ -57,33 +57,21 @@ class Shapes:
         if isinstance(op, tosa.ConcatShapeOp):
             return [size for shape in shapes for size in shape]
         if isinstance(op, tosa.SliceShapeOp):
-            if (start := tosa.constant_scalar(op.start)) is None or start < 0:
-                raise op.error("cannot be lowered: its start must be a constant that is not negative")
-            return shapes[0][int(start) :][: tosa.rank_of_shape(op.result)]
+            if (start := tosa.constant_scalar(op.start)) is None:
+                raise op.error("cannot be lowered: its start must be a constant")
+            return shapes[0][int(start) :][: rank_of_shape(op.result)]
+        return [self._size(op, sizes) for sizes in zip(*shapes)]
+
+    def _size(self, op: tosa.ElementwiseShapeOp, sizes: Sequence[Mixed]) -> Mixed:
+        if all(isinstance(size, int) for size in sizes):
+            if (number := op.compute(*sizes)) is None or not fits_index(number):
+                raise op.error(f"is not defined for {' and '.join(map(str, sizes))}")
+            return number
         if type(op) in _BINARY:
-            return [self._binary(op, a, b) for a, b in zip(*shapes)]
-        return [self._unary(op, size) for size in shapes[0]]
-
-    def _binary(self, op: Operation, a: Mixed, b: Mixed) -> Mixed:
-        fold, kind = _BINARY[type(op)]
-        if b == 0 and isinstance(op, tosa.DivFloorShapeOp | tosa.DivCeilShapeOp | tosa.ModShapeOp):
-            raise op.error("divides by zero")
-        if not (isinstance(a, int) and isinstance(b, int)):
-            return self._build(kind, a, b)
-        if (size := fold(a, b)).bit_length() >= _INDEX_BITS:
-            raise op.error(f"gives {size}, which is too large for a size")
-        return size
-
-    def _unary(self, op: Operation, size: Mixed) -> Mixed:
+            return self._build(_BINARY[type(op)], *sizes)
         if isinstance(op, tosa.Exp2ShapeOp):
-            if isinstance(size, int) and not 0 <= size < _INDEX_BITS - 1:
-                raise op.error(f"cannot make a size of 2 to the power of {size}")
-            return 1 << size if isinstance(size, int) else self._build(arith.ShLIOp, 1, size)
-        rounds_up = isinstance(op, tosa.Log2CeilShapeOp)
-        if isinstance(size, int):
-            if size < 1:
-                raise op.error(f"takes the logarithm of {size}")
-            return (size - 1).bit_length() if rounds_up else size.bit_length() - 1
+            return self._build(arith.ShLIOp, 1, *sizes)
+        (size,), rounds_up = sizes, isinstance(op, tosa.Log2CeilShapeOp)
         zeros = self._build(math.CountLeadingZerosOp, self._build(arith.SubIOp, size, 1) if rounds_up else size)
         return self._build(arith.SubIOp, _INDEX_BITS if rounds_up else _INDEX_BITS - 1, zeros)
 

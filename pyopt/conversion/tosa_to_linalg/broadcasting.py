@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
 
-from pyopt.conversion.tosa_common.lowering import Body, TosaBuilder, require_shape
+from pyopt.conversion.tosa_common.lowering import Body, TosaBuilder
 from pyopt.dialects import arith, tensor
 from pyopt.dialects.common.mixed import static_part
 from pyopt.dialects.common.shaped.casting import cast_to
@@ -24,14 +24,10 @@ def broadcast_map(shape: Sequence[int], result: Sequence[int], first_loop: int =
 def pointwise(op: Operation, b: TosaBuilder, operands: Sequence[Value], body: Body, scalars: Sequence[Value] = ()) -> Value:
     """`scalars` are tensors of one element, which the body gets after those of the operands."""
     type, index = b.type_of(op.result), cache(b.index)
-    for operand in operands:
-        require_shape(op, operand, [DYNAMIC] * type.rank)
     targets = [_target_size(b, operands, dim, index) for dim in range(type.rank)]
     sizes = [size for size, _ in targets]
-    require_shape(op, op.result, shape := static_part(sizes))
     stretched = []
     for operand in operands:
-        require_shape(op, operand, [1 if own == 1 else size for own, size in zip(operand.tensor_type.shape, shape)])
         for dim, (size, sources) in enumerate(targets):
             if operand.tensor_type.shape[dim] == DYNAMIC and operand not in sources:
                 operand = stretch(b, operand, dim, size, index)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyopt.conversion.tosa_common.elements import Scalars, is_float, is_unsigned
-from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse, require_shape
+from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse
 from pyopt.conversion.tosa_to_linalg.broadcasting import broadcast_map, stretch
 from pyopt.conversion.tosa_to_linalg.lookups import reverse
 from pyopt.conversion.tosa_to_linalg.tables import lowers_to_named
@@ -25,6 +25,9 @@ def _factors(op: Any, b: TosaBuilder) -> tuple[Signed, Signed]:
     """The first two operands, whose zero points are the last two."""
     if len(set(map(is_float, (*op.operands[:2], op.result)))) > 1:
         raise refuse(op, "its operands and result must all be floats, or all integers")
+    if isinstance(op, tosa.ConvolutionOp):
+        taps = "DHW"[5 - op.rank :]
+        op.named_sizes(input=f"N{taps.lower()}C", weight="HWCM" if isinstance(op, tosa.DepthwiseConv2DOp) else f"F{taps}C")
     return Signed.of(b, op.operands[0], op.operands[-2]), Signed.of(b, op.operands[1], op.operands[-1])
 
 
@@ -45,6 +48,7 @@ def _convolve(b: TosaBuilder, name: str, image: Signed, filter: Signed, init: Va
 
 @lowers_to_named(tosa.MatMulOp)
 def matmul(op: tosa.MatMulOp, b: TosaBuilder, *operands: Value) -> Value:
+    op.named_sizes(a="NHC", b="NCW", output="NHW")
     (lhs, rhs), type = _factors(op, b), b.type_of(op.result)
     sizes = b.open_sizes(type, lambda dim: b.dim(rhs.values if dim == 2 else lhs.values, dim))
     init = b.fill(b.constant(0, type.element), b.empty(type, sizes))
@@ -101,7 +105,6 @@ def depthwise(op: tosa.DepthwiseConv2DOp, b: TosaBuilder, *operands: Value) -> V
     sizes: list[Mixed] = [known.get(dim, size) for dim, size in enumerate(type.shape[:3])]
     channels, multiplier = (tensor.size_of(b, filter.values, dim) for dim in (2, 3))
     merged = [*sizes, index_math.multiply(b, channels, multiplier)]
-    require_shape(op, op.result, static_part(merged))
     image = image._replace(values=pad_image(b, image.values, op.pad, image.zero))
     init = b.fill(0, b(tensor.EmptyOp.build([*sizes, channels, multiplier], op.acc_type)))
     output = b(tensor.EmptyOp.build(merged, type.element))
@@ -129,7 +132,6 @@ def transposed_convolution(op: tosa.TransposeConv2DOp, b: TosaBuilder, *operands
         starts.append(index_math.add(b, count, before - 1))
         sizes.append(index_math.add(b, index_math.add(b, reach, count), before + after))
         spread.append(index_math.add(b, sizes[-1], index_math.subtract(b, count, 1)))
-    require_shape(op, op.result, static_part([batch, *sizes, filters]))
     zeros = b.fill(image.zero, b(tensor.EmptyOp.build([batch, *spread, channels], image.values.tensor_type.element)))
     box = [0, *starts, 0], [batch, *extents, channels], [1, *op.stride, 1]
     image = image._replace(values=b(tensor.InsertSliceOp.build(image.values, zeros, *box)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from pyopt.conversion.tosa_common.elements import Scalars, integer_limits, is_float, is_unsigned
@@ -48,21 +49,11 @@ def computes(*kinds: type, floats: bool | None = None) -> Callable[[Body], Body]
         def lower(op: Operation, b: TosaBuilder, *operands: Value) -> Value:
             if floats not in (None, is_float(operands[0])):
                 raise refuse(op, f"TOSA defines it only for {'floats' if floats else 'integers'}")
-            return pointwise(op, b, operands, lambda *args: _checked(op, b, function, *args))
+            return pointwise(op, b, operands, partial(function, op))
 
         return function
 
     return register
-
-
-def _checked(op: Operation, b: TosaBuilder, function: Body, f: Scalars, *elements: Value) -> Value:
-    if len({each.type for each in elements[-2:]}) > 1:
-        raise refuse(op, "its operands' elements are not held in one type")
-    result = function(op, f, *elements)
-    assert isinstance(result, Value)
-    if result.type is not b.type_of(op.result).element:
-        raise refuse(op, f"its operands give elements of '{result.type}', not '{element_type(op.result.type)}'")
-    return result
 
 
 @computes(*_OF_FLOATS, floats=True)
@@ -145,16 +136,8 @@ def extremum(op: Any, f: Scalars, x: Value, y: Value) -> Value:
 
 @computes(tosa.ClampOp)
 def clamp(op: tosa.ClampOp, f: Scalars, x: Value) -> Value:
-    unsigned = is_unsigned(op.input)
-
-    def bound(attr: Any) -> Value:
-        if isinstance(attr, FloatAttr):
-            return f.constant(attr.number, x.type) if attr.type is not x.type else arith.constant(f.builder, attr, x.type)
-        assert isinstance(attr, IntegerAttr)
-        return f.constant(attr.unsigned if unsigned else to_signed(attr.unsigned, attr.width), x.type)
-
-    low, high = bound(op.min_val), bound(op.max_val)
-    result = f.clamp(x, low, high, unsigned)
+    low, high = (f.constant(limit, x.type) for limit in op.limits)
+    result = f.clamp(x, low, high, is_unsigned(op.input))
     return f.select(f.is_nan(x), low, result) if ignores_nans(op) else result
 
 

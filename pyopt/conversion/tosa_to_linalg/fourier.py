@@ -7,7 +7,7 @@ from math import tau
 from typing import Any
 
 from pyopt.conversion.tosa_common.elements import Scalars, is_float
-from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse, require_shape
+from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse
 from pyopt.conversion.tosa_to_linalg.tables import lowers
 from pyopt.dialects import arith, index, math, tensor, tosa
 from pyopt.dialects.common.mixed import static_part
@@ -25,8 +25,6 @@ def fourier(op: Any, b: TosaBuilder, *parts: Value) -> Parts:
     sizes = tensor.sizes_of(b, parts[0])
     if isinstance(op, tosa.RFFT2dOp):  # The other half is the mirror image.
         sizes[2] = _half(b, sizes[2])
-    for result in op.results:
-        require_shape(op, result, static_part(sizes))
     transform = _axis_by_axis if b.is_tuned else _at_once
     return transform(b, parts, sizes, getattr(op, "inverse", False))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.conversion.tosa_common.elements import Scalars, integer_limits, is_float, is_unsigned
-from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse, require_shape
+from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse
 from pyopt.conversion.tosa_common.shapes import Shape
 from pyopt.conversion.tosa_to_linalg.tables import lowers, lowers_to_named
 from pyopt.dialects import arith, tensor, tosa
@@ -47,7 +47,6 @@ def tile(op: tosa.TileOp, b: TosaBuilder, input: Value, multiples: Shape) -> Val
             raise refuse(op, "a multiple is -1, and the types do not say what it stands for")
         split += [whole // size if multiple == -1 and isinstance(size, int) else multiple, size]
     groups = groups_of_lengths([2] * type.rank)
-    require_shape(op, op.result, collapsed_shape(static_part(split), groups))
     map = AffineMap.of_dims(len(split), range(1, len(split), 2))
     repeated = b.copy(input, b(tensor.EmptyOp.build(split, type.element)), map)
     if b.is_tuned or len(type.dynamic_dims) > 1:
@@ -75,7 +74,6 @@ def table(op: tosa.TableOp, b: TosaBuilder, input: Value, entries: Value) -> Val
         raise refuse(op, "TOSA defines it only for integers of 8 and 16 bits")
     if 0 <= entries.tensor_type.shape[0] < _ENTRIES[width]:
         raise refuse(op, f"its table needs {_ENTRIES[width]} entries")
-    require_shape(op, op.result, input.tensor_type.shape)
     offset = -integer_limits(input.type, unsigned)[0]
 
     def look_up(f: Scalars, x: Value) -> Value:

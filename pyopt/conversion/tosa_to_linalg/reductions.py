@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from pyopt.conversion.tosa_common.elements import Scalars, is_float, is_unsigned, limits
-from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse, require_shape
+from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse
 from pyopt.conversion.tosa_to_linalg.elementwise import ignores_nans
 from pyopt.conversion.tosa_to_linalg.tables import lowers
 from pyopt.dialects import arith, linalg, tensor, tosa
@@ -85,7 +85,6 @@ def _with_axis(b: TosaBuilder, reduced: Value, axis: int) -> Value:
 def argmax(op: tosa.ArgMaxOp, b: TosaBuilder, input: Value) -> Value:
     """The first of equal elements wins. A NaN is greater than any number, unless NaNs are ignored."""
     (type, sizes), position = _without_axis(b, input, op.axis), b.type_of(op.result).element
-    require_shape(op, op.result, type.shape)
     unsigned, element = is_unsigned(op.input), type.element
     skips_nans = ignores_nans(op) and isinstance(element, FloatType) and element.format.has_nan
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.conversion.tosa_common.elements import Scalars, is_float, is_unsigned
-from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse, require_shape
+from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse
 from pyopt.conversion.tosa_to_linalg.tables import lowers
 from pyopt.dialects import arith, tensor, tosa
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
@@ -58,7 +58,6 @@ def rescale(op: tosa.RescaleOp, b: TosaBuilder, input: Value, multiplier: Value,
     type, source = b.type_of(op.result), input.tensor_type.element
     if is_float(op.input) or is_float(op.result):
         raise refuse(op, "TOSA defines it only for integers")
-    require_shape(op, op.result, input.tensor_type.shape)
     target, signs = type.element, (op.input_unsigned or is_unsigned(op.input), op.output_unsigned or is_unsigned(op.result))
     if not b.is_tuned:  # MLIR keeps unsigned tensors here, and casts their elements.
         input = op.input if isinstance(element_type(op.input.type), IntegerType) else input
