@@ -7,6 +7,7 @@ from pyopt.dialects.llvm import LLVMFuncOp
 from pyopt.ir.interned import Type
 from pyopt.ir.operation import Operation
 from pyopt.ir.types import FunctionType
+from pyopt.rewrite.type_converter import lowered_types
 
 BARE_POINTERS = "llvm.bareptr"
 
@@ -30,12 +31,12 @@ class Signature(NamedTuple):
 
 
 def signatures(module: Operation) -> dict[str, Signature]:
-    """Those of the functions that have a body, by name."""
-    found = {}
+    """Those of the functions that have a body, by name. A quantized type counts as the integers that hold it."""
+    found, types = {}, lowered_types()
     for op in module.regions[0].entry:
         if isinstance(op, FunctionLike) and not op.is_declaration:
             is_public = op.is_public and not getattr(op, "is_local", False)
             wrapped = "llvm.emit_c_interface" in op.attrs and not isinstance(op, LLVMFuncOp)
-            inputs, results = tuple(op.argument_types), tuple(op.return_types)
+            inputs, results = types.convert_all(op.argument_types), types.convert_all(op.return_types)
             found[op.sym_name] = Signature(op.sym_name, inputs, results, is_public, wrapped, op)
     return found

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from typing import Any
 
 from pyopt.conversion.plugin_ops import LOWERINGS
-from pyopt.define import Branch, Bufferizable, CallableLike, CallLike, DialectType, ReturnLike
+from pyopt.define import Branch, Bufferizable, CallableLike, CallLike, ReturnLike
 from pyopt.define.registry import DIALECTS, dialect_of, is_built_in, load_dialect
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.ir import Builder, Operation, Type, Value, is_tensor
@@ -20,7 +20,7 @@ from pyopt.rewrite.conversion import (
     apply_partial_conversion,
 )
 from pyopt.rewrite.retyping import has_legal_types, retype, retype_root, types_in
-from pyopt.rewrite.type_converter import TypeConverter
+from pyopt.rewrite.type_converter import lowered_types
 
 
 class LowerPluginOps(Pass, name="lower-plugin-ops"):
@@ -46,16 +46,12 @@ class PluginLowering:
 
     def __init__(self, dialects: Collection[str] = (), spares: Callable[[Operation], bool] = lambda op: False) -> None:
         self.dialects, self.spares = dialects, spares
-        self.types = TypeConverter(self._lowered_type)
+        self.types = lowered_types(
+            lambda each: not is_built_in(type(each)) and self._is_chosen(dialect_of(each.type_name))
+        )
 
     def _is_chosen(self, dialect: str) -> bool:
         return not self.dialects or dialect in self.dialects
-
-    def _lowered_type(self, type: Type) -> Sequence[Type] | None:
-        if not isinstance(type, DialectType) or not self._is_chosen(dialect_of(type.type_name)):
-            return None
-        lowered = type.lowered()
-        return (type,) if lowered is type else self.types.convert_all(_as_tuple(lowered))
 
     def _lowering_of(self, op: Operation) -> Callable[..., Any] | None:
         return LOWERINGS.find(type(op)) if self._is_chosen(op.dialect) and not self.spares(op) else None

@@ -1,4 +1,4 @@
-"""`-lower-quant`: quantized values become the integers that hold them."""
+"""The last step of `-lower-tosa`: quantized values become the integers that hold them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from pyopt.dialects import arith, math, quant
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.dialects.quant.ops import QuantizedCast
 from pyopt.ir import DenseElements, FloatAttr, Operation, TensorType, Type, Value, element_type, f64, i64, index
-from pyopt.passes.base import Pass
 from pyopt.rewrite import apply_once
 from pyopt.rewrite.conversion import ConversionRewriter
 from pyopt.rewrite.retyping import convert_types
@@ -21,17 +20,8 @@ from pyopt.transforms.bufferize.preparation import sign_cast_to_bitcast
 LOWERINGS = Lowerings()
 
 
-class LowerQuant(Pass, name="lower-quant"):
-    """Lower quant's casts to linalg and arith, and replace quantized types by integers, in signatures too."""
-
-    def run(self, op: Operation) -> None:
-        if tosa_op := next((each for each in op.walk() if each.dialect == "tosa"), None):
-            raise tosa_op.error("must be lowered before its types are; run -lower-tosa")
-        lower_quant(op)
-
-
 def lower_quant(root: Operation) -> None:
-    """The types of tosa go too."""
+    """In signatures too. The types of tosa go with them."""
     TosaBuilder([LOWERINGS], is_tuned=True).convert(root)
     types = lowered_types(lambda type: type.type_name.startswith(("quant.", "tosa.")))
     convert_types(root, ConversionRewriter(types, UnrealizedConversionCastOp))

@@ -66,7 +66,9 @@ def apply_scale(op: tosa.ApplyScaleOp, b: TosaBuilder, value: Value, multiplier:
 
 
 @NARROW_SCALING.register(tosa.ApplyScaleOp)
-def apply_scale_in_halves(op: tosa.ApplyScaleOp, b: TosaBuilder, value: Value, multiplier: Value, shift: Value) -> Value:
+def apply_scale_in_halves(
+    op: tosa.ApplyScaleOp, b: TosaBuilder, value: Value, multiplier: Value, shift: Value
+) -> Value:
     """The same, with the product held as a low and a high word."""
     if max(map(bit_width, (value.type, multiplier.type, op.result.type))) > 32:
         return apply_scale(op, b, value, multiplier, shift)
@@ -89,6 +91,6 @@ def apply_scale_in_halves(op: tosa.ApplyScaleOp, b: TosaBuilder, value: Value, m
     high = f(arith.ShRSIOp, f(arith.ShLIOp, high, left), right)
     result = f.add(f.select(drops_low, zero, f(arith.ShRUIOp, rounded, shift)), high)
     # TOSA's own shifts start at 2, but the lowerings of `tosa.mul` and `tosa.rescale` may give 0.
-    if (known := arith.uniform_int(op.shift)) and not known.value or (not known and op.enclosing(linalg.GenericOp)):
+    if ((known := arith.uniform_int(op.shift)) and not known.value) or (not known and op.enclosing(linalg.GenericOp)):
         result = f.select(f.compare(shift, "eq", zero), unshifted, result)
     return f.convert(result, op.result.type)

@@ -44,4 +44,6 @@ def _lower_access(access: Operation, variable: tosa.VariableOp, rewriter: Rewrit
         value = rewriter(ml_program.GlobalLoadOp(global_name=name, type=type))
         rewriter.replace(access, cast_to(rewriter, value, access.result.type))
     else:
-        rewriter.replace(access, ml_program.GlobalStoreOp(cast_to(rewriter, access.operands[0], type), global_name=name))
+        rewriter.replace(
+            access, ml_program.GlobalStoreOp(cast_to(rewriter, access.operands[0], type), global_name=name)
+        )

@@ -8,9 +8,8 @@ from pyopt.conversion.tosa_common.lowering import refuse
 from pyopt.dialects import arith, scf, tensor, tosa
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.common.shaped.casting import cast_to
-from pyopt.dialects.common.shaped.sizes import may_have_same_shape
 from pyopt.dialects.scf import building
-from pyopt.ir import Operation, TensorType, Type, Value, element_type, i1
+from pyopt.ir import Operation, TensorType, Type, Value, i1
 from pyopt.passes.base import Pass
 from pyopt.rewrite import Rewriter, apply_once, pattern
 

@@ -13,7 +13,6 @@ from pyopt.dialects import arith, tensor, tosa
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.common.mixed import known, simplified, static_part
 from pyopt.dialects.common.shaped.casting import cast_to
-from pyopt.dialects.common.shaped.layouts import refined
 from pyopt.dialects.common.shaped.reshapes import groups_of_lengths
 from pyopt.ir import DYNAMIC, Mixed, Operation, Value
 

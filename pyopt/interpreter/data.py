@@ -8,13 +8,15 @@ of vectors are further dimensions of the array.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pyopt.define import DialectType
+from pyopt.define.registry import is_built_in
 from pyopt.dialects.arith.scalar import UndefinedBehaviorError
-from pyopt.ir import ComplexType, FloatType, IntegerLikeType, Operation, Type, bit_width, element_type
+from pyopt.ir import ComplexType, FloatType, IntegerLikeType, Operation, Type, bit_width, element_type, with_element
 from pyopt.ir.attributes import to_signed, to_unsigned
 
 Array: TypeAlias = NDArray[Any]
@@ -93,12 +95,16 @@ def index_bits(number: int) -> int:
 
 def scalar_type(type: Type) -> Type:
     """The element of the element, for a tensor or memref of vectors."""
-    return element_type(element_type(type))
+    return representation(element_type(element_type(type)))
 
 
 def representation(type: Type) -> Type:
-    """A linalg view or buffer is a memref at run time."""
-    return type.as_memref() if hasattr(type, "as_memref") else type
+    """A linalg view or buffer is a memref at run time, and a quantized number is an integer."""
+    if hasattr(type, "as_memref"):
+        return cast(Type, type.as_memref())
+    element = element_type(type)
+    lowered = element.lowered() if isinstance(element, DialectType) and is_built_in(element.__class__) else element
+    return with_element(type, lowered) if lowered is not element and isinstance(lowered, Type) else type
 
 
 def is_number(type: Type) -> bool:

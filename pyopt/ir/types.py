@@ -261,6 +261,12 @@ def with_element(type: Type, element: Type) -> Type:
     return type.with_element(element) if isinstance(type, ShapedType | UnrankedType) else element
 
 
+def signless(type: Type) -> Type:
+    """An integer type, or a shaped type of one, without its signedness."""
+    element = element_type(type)
+    return with_element(type, IntegerType(element.width)) if isinstance(element, IntegerType) else type
+
+
 def bit_width(type: Type) -> int:
     """The width of an integer, index or float, or of such elements."""
     element = element_type(type)

@@ -9,8 +9,9 @@ from pyopt.conversion.plugin_ops import needs_plugin_lowering
 from pyopt.conversion.to_llvm.casts import reconcile_casts, require_lowered
 from pyopt.conversion.to_llvm.conversion import LLVM_READY, Options, convert
 from pyopt.define import DialectType
+from pyopt.define.registry import dialect_of
 from pyopt.dialects.common.functions import FunctionLike
-from pyopt.ir import AffineMap, MemRefType, Operation, UnrankedMemRefType, VectorType, is_tensor
+from pyopt.ir import AffineMap, MemRefType, Operation, UnrankedMemRefType, VectorType, element_type, is_tensor
 from pyopt.passes.base import InertOption, Option, Settings, TuningPass, UsageError
 from pyopt.script.erase import drop_transform_scripts
 from pyopt.transforms.vector.limits import is_too_large
@@ -20,6 +21,7 @@ TENSORS, ARITHMETIC_ON_TENSORS, UNRANKED = "tensor values", "arithmetic on tenso
 VECTOR_WORK, HIGH_LEVEL = "vector ops other than printing scalars", "ops that are not LLVM's"
 LAYOUT_MAPS = "memrefs whose layout is an affine map"
 PLUGIN_OPS = "ops or types that a plugin lowers"
+TOSA_TYPES = "types of tosa or quant"
 VIEWS = "linalg's buffers, ranges and views"
 
 
@@ -35,6 +37,7 @@ def _from_level(level: int) -> Callable[[Settings], bool]:
 
 
 STEPS = (
+    Step("lower-tosa", ("tosa", "quant", TOSA_TYPES)),
     Step("lower-ml-program", ("ml_program",)),
     Step("linalg-lower-views", (VIEWS, "linalg.slice", "linalg.for")),
     # Before anything that takes sizes to agree.
@@ -114,8 +117,11 @@ def _contents(root: Operation) -> Iterator[str]:
                 types.update(op.argument_types, op.return_types)
     if any(map(is_tensor, types)):
         yield TENSORS
-    if any(isinstance(type, DialectType) and type.type_name.startswith("linalg.") for type in types):
+    owners = {dialect_of(each.type_name) for each in map(element_type, types) if isinstance(each, DialectType)}
+    if "linalg" in owners:
         yield VIEWS
+    if owners & {"tosa", "quant"}:
+        yield TOSA_TYPES
     if any(isinstance(type, MemRefType) and isinstance(type.layout, AffineMap) for type in types):
         yield LAYOUT_MAPS
     if any(isinstance(type, UnrankedMemRefType) for type in types):

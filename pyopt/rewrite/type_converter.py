@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
+from pyopt.define import DialectType
 from pyopt.ir import FunctionType, ShapedType, TupleType, Type, UnrankedType, Value, with_element
 
 Types = tuple[Type, ...]
@@ -48,3 +49,18 @@ class TypeConverter:
         if isinstance(type, ShapedType | UnrankedType) and not self.is_legal(type.element):
             return tuple(with_element(type, part) for part in self.convert(type.element))
         return (type,)
+
+
+def lowered_types(is_chosen: Callable[[DialectType], bool] = lambda type: True) -> TypeConverter:
+    """Takes the types of dialects to those that hold their values in compiled code."""
+
+    def rule(type: Type) -> Types | None:
+        if not (isinstance(type, DialectType) and is_chosen(type)):
+            return None
+        lowered = type.lowered()
+        return (
+            (type,) if lowered is type else types.convert_all([lowered] if isinstance(lowered, Type) else lowered or ())
+        )
+
+    types = TypeConverter(rule)
+    return types

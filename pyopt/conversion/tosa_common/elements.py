@@ -6,18 +6,16 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 
 from pyopt.dialects import arith, linalg, tensor, tosa
-from pyopt.dialects.quant import QuantizedType
-from pyopt.ir import FloatType, IntegerType, Operation, Type, Value, bit_width, element_type, i1, i8, i32
+from pyopt.ir import FloatType, Operation, Type, Value, bit_width, element_type, i32
+from pyopt.ir.types import signless
+from pyopt.rewrite.type_converter import lowered_types
 from pyopt.transforms.arith.formulas import Formula, Term
 
 
 def held_as(element: Type) -> Type:
     """The float or signless integer that arith computes with."""
-    if isinstance(element, QuantizedType):
-        return element.storage_type
-    if isinstance(element, tosa.MxInt8Type):
-        return i8
-    return IntegerType(element.width) if isinstance(element, IntegerType) else element
+    (lowered,) = lowered_types().convert(element)
+    return signless(lowered)
 
 
 def is_float(value: Value) -> bool:
@@ -26,7 +24,7 @@ def is_float(value: Value) -> bool:
 
 def is_unsigned(value: Value) -> bool:
     """Of a tosa op's own operand or result, since what stands for it is signless. True counts as 1."""
-    return element_type(value.type) is i1 or tosa.is_unsigned(value.type)
+    return tosa.is_unsigned(value.type)
 
 
 def integer_limits(type: Type, unsigned: bool) -> tuple[int, int]:

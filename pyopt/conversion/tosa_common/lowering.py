@@ -13,12 +13,12 @@ from typing import Any, ClassVar
 from pyopt.conversion.tosa_common.elements import Scalars, held_as
 from pyopt.conversion.tosa_common.shapes import Shapes, is_shape
 from pyopt.define import OpTable
-from pyopt.dialects import arith, linalg, tensor, tosa
+from pyopt.dialects import arith, linalg, quant, tensor, tosa
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.dialects.common.shaped.sizes import insert_folded, may_have_same_shape
-from pyopt.ir import DYNAMIC, AffineMap, Mixed, Operation, TensorType, Type, UnrankedTensorType, Value, element_type
+from pyopt.ir import AffineMap, IntegerType, Mixed, Operation, TensorType, Type, UnrankedTensorType, Value, element_type
 from pyopt.passes.base import Pass
 from pyopt.rewrite import Rewriter
 from pyopt.rewrite.conversion import ConversionRewriter, ConversionTarget, apply_partial_conversion, definitions_first
@@ -131,7 +131,7 @@ class TosaBuilder(ConversionRewriter):
 
 
 def _signless(type: Type) -> Type | None:
-    return None if (held := held_as(type)) is type else held
+    return held_as(type) if isinstance(type, IntegerType | quant.QuantizedType | tosa.MxInt8Type) else None
 
 
 def refuse(op: Operation, reason: str) -> Exception:
@@ -139,14 +139,16 @@ def refuse(op: Operation, reason: str) -> Exception:
 
 
 def _lower(op: Operation, builder: TosaBuilder) -> Sequence[Value]:
-    if any(isinstance(type, UnrankedTensorType) for type in (*op.operand_types, *op.result_types)):
-        if not isinstance(op, tosa.IdentityOp):
-            raise refuse(op, "the rank of a tensor is unknown, and -tosa-infer-shapes can find it only from ranked ones")
+    is_unranked = any(isinstance(type, UnrankedTensorType) for type in (*op.operand_types, *op.result_types))
+    if is_unranked and not isinstance(op, tosa.IdentityOp | quant.StorageCastOp):
+        raise refuse(op, "the rank of a tensor is unknown, and -tosa-infer-shapes finds it only from known ones")
     if isinstance(op, tosa.TosaOp) and not isinstance(op, tosa.ResizeOp | tosa.TileOp):  # Their types may say more.
         op.require_inferred_shapes()
     lowering = builder.lowering_of(op)
     assert lowering is not None
-    operands: list[Any] = [builder.shapes.of(each) if is_shape(each) else builder.signless(each) for each in op.operands]
+    operands: list[Any] = [
+        builder.shapes.of(each) if is_shape(each) else builder.signless(each) for each in op.operands
+    ]
     given = lowering(op, builder, *operands)
     results = [given] if isinstance(given, Value) else given
     return [_fitted(op, builder, value, result.type) for value, result in zip(results, op.results, strict=True)]

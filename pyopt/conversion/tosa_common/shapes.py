@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -44,7 +43,9 @@ class Shapes:
                 pending += missing
             elif (value := pending.pop()) not in self._known:
                 with self.builder.at(op):
-                    self._known[value] = self._compute(op, [self._known[each] for each in op.operands if is_shape(each)])
+                    self._known[value] = self._compute(
+                        op, [self._known[each] for each in op.operands if is_shape(each)]
+                    )
         return self._known[shape]
 
     def _compute(self, op: Any, shapes: Sequence[Shape]) -> Shape:

@@ -25,7 +25,9 @@ def _groups(rank: int) -> list[list[int]]:
 def _in_blocks(b: TosaBuilder, data: Value) -> tuple[Value, list[AffineMap]]:
     """With one more dimension, for the place in a block. Also gives the maps of that, and of the scales."""
     *outer, length = tensor.sizes_of(b, data)
-    blocks = b(tensor.ExpandShapeOp.build(data, _groups(len(outer) + 1), [*outer, index_math.divide(b, length, BLOCK), BLOCK]))
+    blocks = b(
+        tensor.ExpandShapeOp.build(data, _groups(len(outer) + 1), [*outer, index_math.divide(b, length, BLOCK), BLOCK])
+    )
     rank = blocks.tensor_type.rank
     return blocks, [AffineMap.identity(rank), AffineMap.of_dims(rank, range(rank - 1))]
 
@@ -93,5 +95,7 @@ def matmul(op: tosa.MatmulTBlockScaledOp, b: TosaBuilder, *operands: Value) -> V
     rows, output = AffineMap.of_dims(4, (0, 1, 3)), AffineMap.of_dims(4, (0, 1, 2))
     columns = rows.with_results([batch, output.results[2], rows.results[2]])
     zeros = b.fill(0, b(tensor.EmptyOp.build(sizes, f32)))
-    (product,) = b.structured([lhs, rhs], [zeros], [rows, columns, output], lambda f, x, y, z: f.add(z, f.multiply(x, y)))
+    (product,) = b.structured(
+        [lhs, rhs], [zeros], [rows, columns, output], lambda f, x, y, z: f.add(z, f.multiply(x, y))
+    )
     return b.cast_elements(product, b.type_of(op.result).element)

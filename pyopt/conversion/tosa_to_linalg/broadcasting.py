@@ -7,7 +7,6 @@ from functools import cache, reduce
 
 from pyopt.conversion.tosa_common.lowering import Body, TosaBuilder
 from pyopt.dialects import arith, tensor
-from pyopt.dialects.common.mixed import static_part
 from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.dialects.scf import building
 from pyopt.ir import DYNAMIC, AffineMap, Mixed, Operation, TensorType, Value
@@ -21,7 +20,9 @@ def broadcast_map(shape: Sequence[int], result: Sequence[int], first_loop: int =
     return AffineMap(len(result), 0, tuple(subscripts))
 
 
-def pointwise(op: Operation, b: TosaBuilder, operands: Sequence[Value], body: Body, scalars: Sequence[Value] = ()) -> Value:
+def pointwise(
+    op: Operation, b: TosaBuilder, operands: Sequence[Value], body: Body, scalars: Sequence[Value] = ()
+) -> Value:
     """`scalars` are tensors of one element, which the body gets after those of the operands."""
     type, index = b.type_of(op.result), cache(b.index)
     targets = [_target_size(b, operands, dim, index) for dim in range(type.rank)]
@@ -58,7 +59,9 @@ def stretch(b: TosaBuilder, operand: Value, dim: int, size: Mixed, index: Callab
     type: TensorType = operand.tensor_type
 
     def repeated() -> list[Value]:
-        sizes = [size if at == dim else b.dim(operand, at) if own == DYNAMIC else own for at, own in enumerate(type.shape)]
+        sizes = [
+            size if at == dim else b.dim(operand, at) if own == DYNAMIC else own for at, own in enumerate(type.shape)
+        ]
         map = AffineMap(type.rank, 0, tuple(Const(0) if at == dim else Dim(at) for at in range(type.rank)))
         return [cast_to(b, b.copy(operand, b(tensor.EmptyOp.build(sizes, type.element)), map), type)]
 

@@ -13,10 +13,8 @@ from pyopt.conversion.tosa_to_linalg.tables import lowers_to_named
 from pyopt.conversion.tosa_to_linalg.windows import Signed, as_scalar, pad_image, window_count
 from pyopt.dialects import arith, linalg, tensor, tosa
 from pyopt.dialects.arith import index_math
-from pyopt.dialects.common.mixed import static_part
-from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.dialects.linalg.table import declare_op
-from pyopt.ir import DYNAMIC, AffineMap, DenseElements, Mixed, TensorType, Type, Value, bit_width, i32
+from pyopt.ir import DYNAMIC, AffineMap, DenseElements, Mixed, Value, bit_width, i32
 from pyopt.ir.dense import storage_bytes
 from pyopt.ir.resources import dense_form
 
@@ -27,7 +25,9 @@ def _factors(op: Any, b: TosaBuilder) -> tuple[Signed, Signed]:
         raise refuse(op, "its operands and result must all be floats, or all integers")
     if isinstance(op, tosa.ConvolutionOp):
         taps = "DHW"[5 - op.rank :]
-        op.named_sizes(input=f"N{taps.lower()}C", weight="HWCM" if isinstance(op, tosa.DepthwiseConv2DOp) else f"F{taps}C")
+        op.named_sizes(
+            input=f"N{taps.lower()}C", weight="HWCM" if isinstance(op, tosa.DepthwiseConv2DOp) else f"F{taps}C"
+        )
     return Signed.of(b, op.operands[0], op.operands[-2]), Signed.of(b, op.operands[1], op.operands[-1])
 
 
@@ -58,7 +58,7 @@ def matmul(op: tosa.MatMulOp, b: TosaBuilder, *operands: Value) -> Value:
 
 
 def _image_sizes(op: Any, b: TosaBuilder, image: Value, filter: Value, first_tap: int) -> dict[int, Value]:
-    """The result's open sizes but that of the channels. `first_tap` is where the window starts in the filter's shape."""
+    """The result's open sizes but the channels. The window starts at dimension `first_tap` of the filter."""
     open_dims, sizes = op.result.tensor_type.dynamic_dims, {}
     for at, steps in enumerate(zip(op.stride, op.dilation)):
         if at + 1 in open_dims:

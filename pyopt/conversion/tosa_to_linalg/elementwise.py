@@ -11,8 +11,7 @@ from pyopt.conversion.tosa_common.lowering import Body, TosaBuilder, refuse
 from pyopt.conversion.tosa_to_linalg.broadcasting import pointwise
 from pyopt.conversion.tosa_to_linalg.tables import lowers
 from pyopt.dialects import arith, math, tosa
-from pyopt.ir import FloatAttr, IntegerAttr, IntegerType, Operation, Value, bit_width, element_type, i1, i8, i64
-from pyopt.ir.attributes import to_signed
+from pyopt.ir import IntegerType, Operation, Value, bit_width, i1, i8, i64
 
 _OF_FLOATS: dict[type, Callable[..., Operation]] = {
     tosa.CeilOp: math.CeilOp,

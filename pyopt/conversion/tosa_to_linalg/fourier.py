@@ -10,7 +10,6 @@ from pyopt.conversion.tosa_common.elements import Scalars, is_float
 from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse
 from pyopt.conversion.tosa_to_linalg.tables import lowers
 from pyopt.dialects import arith, index, math, tensor, tosa
-from pyopt.dialects.common.mixed import static_part
 from pyopt.ir import AffineMap, Mixed, Type, Value, bit_width, f32, f64, i32, i64
 
 Parts = Sequence[Value]
@@ -90,7 +89,9 @@ def _along(b: TosaBuilder, parts: Parts, axis: int, sizes: Sequence[Mixed], turn
 
     tables = [b(tensor.EmptyOp.build([length, sizes[axis]], element)) for _ in range(3)]
     cos, sin, minus_sin = b.structured([], tables, [AffineMap.identity(2)] * 3, waves)
-    maps = [AffineMap.of_dims(4, loops) for loops in ([3 if dim == axis else dim for dim in range(3)], (3, axis), range(3))]
+    maps = [
+        AffineMap.of_dims(4, loops) for loops in ([3 if dim == axis else dim for dim in range(3)], (3, axis), range(3))
+    ]
     results = []
     for factors in (cos, sin), (minus_sin, cos):
         total = _zeros(b, sizes, element)

@@ -7,8 +7,7 @@ from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse
 from pyopt.conversion.tosa_common.shapes import Shape
 from pyopt.conversion.tosa_to_linalg.tables import lowers, lowers_to_named
 from pyopt.dialects import arith, tensor, tosa
-from pyopt.dialects.common.mixed import static_part
-from pyopt.dialects.common.shaped.reshapes import collapsed_shape, groups_of_lengths
+from pyopt.dialects.common.shaped.reshapes import groups_of_lengths
 from pyopt.ir import DYNAMIC, AffineMap, Mixed, Value, bit_width, i32, index
 
 _FRACTION_BITS = 7
@@ -86,7 +85,9 @@ def table(op: tosa.TableOp, b: TosaBuilder, input: Value, entries: Value) -> Val
         x = f.add(x, start)
         place, fraction = f(arith.ShRUIOp, x, bits), f(arith.AndIOp, x, mask)
         places = [f.convert(each, index) for each in (place, f.add(place, one))]
-        low, high = [f.convert(each, i32, is_unsigned(op.table)) for each in [f.extract(entries, [at]) for at in places]]
+        low, high = [
+            f.convert(each, i32, is_unsigned(op.table)) for each in [f.extract(entries, [at]) for at in places]
+        ]
         return f.convert(f.add(f(arith.ShLIOp, low, bits), f.multiply(f.subtract(high, low), fraction)), type.element)
 
     return b.map([input], b.empty(type, b.sizes_like(type, input)), look_up if width == 8 else interpolate)

@@ -41,7 +41,10 @@ def max_pool(op: tosa.MaxPool2dOp, b: TosaBuilder, image: Value) -> Value:
     nothing = nan if skips_nans else limits(type.element, unsigned)[0]
     padded = pad_image(b, image, op.pad, nothing)
     init = b.fill(b.constant(nothing, type.element), b.empty(type, sizes))
-    kind, inputs = linalg.PoolingNhwcMaxUnsignedOp if unsigned else linalg.PoolingNhwcMaxOp, [padded, _window(op, b, init)]
+    kind, inputs = (
+        linalg.PoolingNhwcMaxUnsignedOp if unsigned else linalg.PoolingNhwcMaxOp,
+        [padded, _window(op, b, init)],
+    )
     if not skips_nans:
         return b(kind(inputs, init, attrs=_steps(op)))
 

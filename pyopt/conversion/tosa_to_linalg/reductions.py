@@ -59,7 +59,9 @@ def reduce(op: Any, b: TosaBuilder, input: Value) -> Value:
     return _with_axis(b, result, op.axis)
 
 
-def _reduce_numbers(b: TosaBuilder, input: Value, init: Value, axis: int, combine: Combine, sizes: list[Value]) -> Value:
+def _reduce_numbers(
+    b: TosaBuilder, input: Value, init: Value, axis: int, combine: Combine, sizes: list[Value]
+) -> Value:
     """Skips NaNs, but gives one if there is nothing else."""
 
     def body(builder: Builder, args: Sequence[Value]) -> list[Value]:

@@ -34,7 +34,9 @@ class _Inputs:
     def add_known(self, numbers: Sequence[int], element: Type) -> Value | int:
         if len(numbers) == 1:
             return self.b.constant(numbers[0], element)
-        return self.add(arith.constant(self.b, DenseElements.of_raw(TensorType((len(numbers),), element), numbers)), True)
+        return self.add(
+            arith.constant(self.b, DenseElements.of_raw(TensorType((len(numbers),), element), numbers)), True
+        )
 
 
 def _scales(op: tosa.RescaleOp, inputs: _Inputs, multiplier: Value, shift: Value) -> tuple[list[Value | int], str]:
@@ -58,7 +60,10 @@ def rescale(op: tosa.RescaleOp, b: TosaBuilder, input: Value, multiplier: Value,
     type, source = b.type_of(op.result), input.tensor_type.element
     if is_float(op.input) or is_float(op.result):
         raise refuse(op, "TOSA defines it only for integers")
-    target, signs = type.element, (op.input_unsigned or is_unsigned(op.input), op.output_unsigned or is_unsigned(op.result))
+    target, signs = (
+        type.element,
+        (op.input_unsigned or is_unsigned(op.input), op.output_unsigned or is_unsigned(op.result)),
+    )
     if not b.is_tuned:  # MLIR keeps unsigned tensors here, and casts their elements.
         input = op.input if isinstance(element_type(op.input.type), IntegerType) else input
         type = op.result.tensor_type if isinstance(element_type(op.result.type), IntegerType) else type

@@ -62,7 +62,9 @@ def resize(op: tosa.ResizeOp, b: TosaBuilder, input: Value, scale: Shape, offset
     squeezed = b.folded(tensor.CollapseShapeOp.build(result, groups))
     if result.op and not result.uses and result is not input:
         result.op.erase()
-    return b.copy(squeezed, b(tensor.EmptyOp.build([batch, *resized, channels], type.element)), AffineMap.of_dims(4, loops))
+    return b.copy(
+        squeezed, b(tensor.EmptyOp.build([batch, *resized, channels], type.element)), AffineMap.of_dims(4, loops)
+    )
 
 
 def _scaled(op: tosa.ResizeOp, b: TosaBuilder, input: Value, axes: Sequence[_Axis], element: Type) -> Value:

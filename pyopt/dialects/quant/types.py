@@ -66,6 +66,13 @@ class Scaling(NamedTuple):
         return f"{scale}:{self.zero_point}" if self.zero_point else scale
 
 
+class ScalingGrid(NamedTuple):
+    scalings: Sequence[Scaling]
+    """In row-major order."""
+    blocks: Sequence[tuple[int, int, int]]
+    """For each dimension along which they change: the dimension, the size of a block, and the number of blocks."""
+
+
 class QuantizedType(DialectType):
     """What all of them have: the integers in memory, and the float type that they approximate."""
 
@@ -75,6 +82,13 @@ class QuantizedType(DialectType):
     @property
     def storage_type(self) -> IntegerType:
         return IntegerType(self.storage.width)
+
+    def lowered(self) -> Type:
+        return IntegerType(self.storage.width, "" if self.storage.is_signed else "u")
+
+    def scaling_grid(self) -> ScalingGrid | None:
+        """None if the type does not say what its integers stand for."""
+        return None
 
     def spell_types(self) -> str:
         return f"{self.storage}:{self.expressed}" if self.expressed else str(self.storage)
@@ -107,6 +121,9 @@ class CalibratedQuantizedType(QuantizedType, name="quant.calibrated"):
             raise node.error("the calibrated range must rise")
         return cls(Storage(0, False, 0, 0), _float_type(expressed, node), _real(least), _real(greatest))
 
+    def lowered(self) -> Type:
+        return self.expressed or self
+
     def spell(self, nested: Speller) -> str:
         return f"!quant.calibrated<{self.expressed}<{spell_float(self.least)}:{spell_float(self.greatest)}>>"
 
@@ -129,6 +146,9 @@ class UniformQuantizedType(QuantizedType, name="quant.uniform"):
             return UniformQuantizedPerAxisType(storage, expressed, axis, scalings)
         return cls(storage, expressed, Scaling.parse(node.children[-1], expressed))
 
+    def scaling_grid(self) -> ScalingGrid:
+        return ScalingGrid([self.scaling], ())
+
     def spell(self, nested: Speller) -> str:
         return f"!quant.uniform<{self.spell_types()}, {self.scaling.spell()}>"
 
@@ -139,6 +159,9 @@ class UniformQuantizedPerAxisType(QuantizedType):
     axis: int
     scalings: tuple[Scaling, ...]
     type_name = UniformQuantizedType.type_name
+
+    def scaling_grid(self) -> ScalingGrid:
+        return ScalingGrid(self.scalings, [(self.axis, 1, len(self.scalings))])
 
     def spell(self, nested: Speller) -> str:
         scalings = ",".join(each.spell() for each in self.scalings)
@@ -164,6 +187,9 @@ class UniformQuantizedSubChannelType(QuantizedType):
         scalings = (Scaling.parse(leaf, expressed) for leaf in leaves)
         stored = (Scaling(FloatAttr.of(scale, expressed).number, zero_point) for scale, zero_point in scalings)
         return cls(storage, expressed, blocks, grid, tuple(stored))
+
+    def scaling_grid(self) -> ScalingGrid:
+        return ScalingGrid(self.scalings, [(dim, size, self.grid[dim]) for dim, size in sorted(self.blocks)])
 
     def spell(self, nested: Speller) -> str:
         texts = [each.spell(self.expressed or f64) for each in self.scalings]

@@ -6,7 +6,7 @@ from typing import Self
 
 from pyopt.define import FLOAT, I1, I32, I64, RANKED_TENSOR, TENSOR, VECTOR, Constraint, DialectType, exactly
 from pyopt.dialects.quant import QuantizedType
-from pyopt.ir import FloatType, IntegerType, ShapedType, Speller, TensorType, Type, element_type, i8, i16
+from pyopt.ir import FloatType, IntegerType, ShapedType, Speller, TensorType, Type, element_type, i8, i16, index
 from pyopt.syntax import Node
 
 
@@ -22,12 +22,18 @@ class ShapeType(DialectType, name="tosa.shape"):
             raise node.error(f"{node.children[0]} cannot be the rank of a shape")
         return cls(node.children[0])
 
+    def lowered(self) -> tuple[Type, ...]:
+        return (index,) * self.rank
+
     def spell(self, nested: Speller) -> str:
         return f"!tosa.shape<{self.rank}>"
 
 
 class MxInt8Type(DialectType, name="tosa.mxint8"):
     """Eight bits of fixed point, with six after the point. An element of block-scaled data."""
+
+    def lowered(self) -> Type:
+        return i8
 
     def spell(self, nested: Speller) -> str:
         return "!tosa.mxint8"
@@ -36,9 +42,7 @@ class MxInt8Type(DialectType, name="tosa.mxint8"):
 def stored_element(type: Type) -> Type:
     """The element of a tensor, or the integer that holds it if it is quantized: `i8` for `i8`, but `ui8` for `u8`."""
     element = element_type(type)
-    if isinstance(element, QuantizedType):
-        return IntegerType(element.storage.width, "" if element.storage.is_signed else "u")
-    return element
+    return element.lowered() if isinstance(element, QuantizedType) else element
 
 
 def is_unsigned(type: Type) -> bool:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from pyopt.conversion.plugin_lowering import PluginLowering
 from pyopt.define import DialectType
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.interpreter.data import Datum, representation
 from pyopt.interpreter.machine import Machine, interprets
 from pyopt.interpreter.ops.declared import parts_of
 from pyopt.ir import Type
+from pyopt.ir.types import signless
 from pyopt.rewrite.retyping import types_in
+from pyopt.rewrite.type_converter import lowered_types
 
 
 @interprets(UnrealizedConversionCastOp)
@@ -25,7 +26,8 @@ def conversion_cast(op: UnrealizedConversionCastOp, machine: Machine) -> list[Da
 
 
 def _held_as(types: Sequence[Type]) -> list[Type]:
-    return list(map(representation, PluginLowering().types.convert_all(types)))
+    """The sign of an integer changes nothing about its bits."""
+    return [signless(representation(type)) for type in lowered_types().convert_all(types)]
 
 
 def _spread(datum: Datum, type: Type) -> list[Datum]:

@@ -13,7 +13,6 @@ from pyopt.ir import (
     AffineMap,
     Block,
     Builder,
-    IntegerType,
     Operation,
     Region,
     TensorType,
@@ -25,6 +24,7 @@ from pyopt.ir import (
     is_tensor,
 )
 from pyopt.ir.dominance import reverse_postorder
+from pyopt.ir.types import signless
 from pyopt.rewrite import Rewriter, apply_once, pattern
 from pyopt.rewrite.regions import erase_unreachable_blocks
 from pyopt.transforms.bufferize.flow import positions, split_edges, touches_tensors
@@ -63,8 +63,15 @@ def flatten_unranked(op: Operation, rewriter: Rewriter) -> bool:
     return rewriter.replace(op, [cast_to(rewriter, new, old.type) for new, old in zip(wholes, op.results)])
 
 
-def _signless(type: Type) -> Type:
-    return IntegerType(type.width) if isinstance(type, IntegerType) else type
+@pattern(builtin.UnrealizedConversionCastOp)
+def sign_cast_to_bitcast(op: builtin.UnrealizedConversionCastOp, rewriter: Rewriter) -> bool:
+    """cast(tensor<ui8> to tensor<i8>) -> bitcast. The lowerings of tosa leave these."""
+    types = (*op.operand_types, *op.result_types)
+    if (len(op.operands), len(op.results)) != (1, 1) or not all(map(is_tensor, types)):
+        return False
+    if types[0] is types[1] or signless(types[0]) is not signless(types[1]):
+        return False
+    return rewriter.replace(op, tensor.BitcastOp(op.operands[0], type=types[1]))
 
 
 @pattern(tensor.BitcastOp)
@@ -76,8 +83,8 @@ def bitcast_elements(op: tensor.BitcastOp, rewriter: Rewriter) -> bool:
         return value if value.type is type else builder(builtin.UnrealizedConversionCastOp([value], types=[type]))
 
     def compute(builder: Builder, args: Sequence[Value]) -> Value:
-        bits = retyped(builder, args[0], _signless(args[0].type))
-        return retyped(builder, builder(arith.BitcastOp(bits, type=_signless(element))), element)
+        bits = retyped(builder, args[0], signless(args[0].type))
+        return retyped(builder, builder(arith.BitcastOp(bits, type=signless(element))), element)
 
     rank = source.tensor_type.rank
     empty = rewriter(tensor.EmptyOp.build(tensor.sizes_of(rewriter, source), element))
@@ -96,7 +103,7 @@ def reduce_tensors_in_order(op: scf.ParallelOp, rewriter: Rewriter) -> bool:
     return True
 
 
-PREPARATIONS = [*DECOMPOSITIONS, flatten_unranked, bitcast_elements, reduce_tensors_in_order]
+PREPARATIONS = [*DECOMPOSITIONS, sign_cast_to_bitcast, flatten_unranked, bitcast_elements, reduce_tensors_in_order]
 
 
 @pattern(Elementwise)

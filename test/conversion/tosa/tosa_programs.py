@@ -214,17 +214,17 @@ class Generator:
 
     def arithmetic(self):
         choice, make = self.random.choice, self.elementwise
-        for op in "abs ceil cos erf exp floor sigmoid sin tanh".split():
+        for op in ["abs", "ceil", "cos", "erf", "exp", "floor", "sigmoid", "sin", "tanh"]:
             yield from (make(op, [(element, -4, 4, EDGES)]) for element in ("f32", choice(("f16", "f64"))))
-        for op in "log reciprocal rsqrt".split():
+        for op in ["log", "reciprocal", "rsqrt"]:
             yield from (make(op, [(element, 0, 9)]) for element in ("f32", "f16"))
         yield from (make("pow", [(element, 0.5, 4), (element, -2, 2)]) for element in ("f32", "f16"))
-        for op in "add sub equal greater greater_equal maximum minimum".split():
+        for op in ["add", "sub", "equal", "greater", "greater_equal", "maximum", "minimum"]:
             for element in (choice(FLOATS), choice(("i32", "i64")), choice(("ui8", QI8, QU8))):
                 inputs = [(element, -1, 1, EDGES) if is_float(element) else (element,)] * 2
                 yield make(op, inputs, "i1" if op[0] in "eg" else None)
         yield from (make(op, [("f32", -1, 1, EDGES)] * 2, nan_mode="IGNORE") for op in ("maximum", "minimum"))
-        for op in "abs bitwise_not clz identity".split():
+        for op in ["abs", "bitwise_not", "clz", "identity"]:
             yield from (make(op, [(element,)]) for element in ("i32", choice(("i8", "i16", "ui8"))))
         for op in "and", "or", "xor":
             yield from (make(f"bitwise_{op}", [(element,)] * 2) for element in ("i8", "i32"))
@@ -234,16 +234,28 @@ class Generator:
             inputs = [(element,), (element, 0, last, (0, last))]
             yield from (make(f"logical_{side}_shift", inputs) for side in ("left", "right"))
             yield from (make("arithmetic_right_shift", inputs, round=round) for round in (False, True))
-        yield from (make("intdiv", [(element,), (element, *bounds)]) for element, bounds in [("i32", (-9, -2)), ("i64", (1, 9))])
+        yield from (
+            make("intdiv", [(element,), (element, *bounds)]) for element, bounds in [("i32", (-9, -2)), ("i64", (1, 9))]
+        )
         yield from (make("select", [("i1",), (element,), (element,)]) for element in ("f32", "i8", "i1", QU8))
-        for element, result, shift in [("f32", "f32", 0), ("bf16", "bf16", 0), ("i8", "i32", 0), ("i32", "i32", 0), ("i32", "i32", 31)]:
+        for element, result, shift in [
+            ("f32", "f32", 0),
+            ("bf16", "bf16", 0),
+            ("i8", "i32", 0),
+            ("i32", "i32", 0),
+            ("i32", "i32", 31),
+        ]:
             for is_constant in True, False:
                 case = make("mul", [(element,)] * 2, result, [Tensor((1,), "i8", [shift], is_constant)])
                 yield case if is_constant or case.results[0].shape else replace(case, mlir_fault=REFUSED)
         for element in "f32", "i8", "i16", "i32", QU8:
             zeros = [self.zero_point(element) for _ in range(2)]
             yield make("negate", [(element,)], extra=zeros)
-        yield Case("negate", [self.tensor((2, 3), "i8"), *(self.zero_point("i8", False) for _ in range(2))], [Tensor((2, 3), "i8")])
+        yield Case(
+            "negate",
+            [self.tensor((2, 3), "i8"), *(self.zero_point("i8", False) for _ in range(2))],
+            [Tensor((2, 3), "i8")],
+        )
         for element, low, high in [("f32", -1.5, 2.0), ("f16", 0.0, 6.0), ("i8", -100, 20), ("ui8", 3, 200)]:
             for mode in ("PROPAGATE", "IGNORE")[: 1 + is_float(element)]:
                 input = (element, -4, 8, EDGES[:3]) if is_float(element) else (element,)
@@ -251,25 +263,49 @@ class Generator:
                 yield make("clamp", [input], fault=READS_SIGNED if element == "ui8" else None, nan_mode=mode, **bounds)
 
     def conversions(self):
-        integers, large = ("i8", "i16", "i32", "i64"), (math.inf, -math.inf, 2.0**31, -(2.0**31), 32768.0, 127.5, 2.0**63)
+        integers, large = (
+            ("i8", "i16", "i32", "i64"),
+            (math.inf, -math.inf, 2.0**31, -(2.0**31), 32768.0, 127.5, 2.0**63),
+        )
         pairs = [(a, b) for a in ("f32", "f16") for b in (*integers, "i1")]
         pairs += [("bf16", "i32"), ("f32", "f16"), ("f16", "f32"), ("f32", "bf16"), ("f64", "f32"), ("i1", "f32")]
-        pairs += [("i1", "i8"), ("i32", "i1"), ("i8", "i32"), ("i32", "i8"), ("i32", "f32"), ("i16", "f16"), ("i64", "f32")]
+        pairs += [
+            ("i1", "i8"),
+            ("i32", "i1"),
+            ("i8", "i32"),
+            ("i32", "i8"),
+            ("i32", "f32"),
+            ("i16", "f16"),
+            ("i64", "f32"),
+        ]
         pairs += [("f16", "bf16"), ("f32", "f8E4M3FN"), ("f8E5M2", "f16"), ("f8E4M3FN", "i8"), ("ui8", "f32")]
         pairs += [("ui8", "i32"), ("f32", "ui8"), ("f16", "ui16"), ("f32", "ui32")]
         for source, target in pairs:
             input = (source, -300, 300, () if "f8" in source else large) if is_float(source) else (source,)
             fault = READS_SIGNED if "ui" in source + target else REFUSED if "f8" in source + target else None
-            yield self.elementwise("cast", [input], target, fault=REFUSED if (source, target) == ("f16", "bf16") else fault)
+            yield self.elementwise(
+                "cast", [input], target, fault=REFUSED if (source, target) == ("f16", "bf16") else fault
+            )
         for source, entries, target in ("i8", 256, "i8"), ("i16", 513, "i32"), (QI8, 256, QI8):
             table = self.tensor((entries,), signless(source), is_constant=source != "i16")
             yield self.elementwise("table", [(source,)], target, [table])
-        for source, target in [("i8", "i8"), ("i32", "i8"), ("i8", "i32"), ("i16", "i16"), ("i48", "i16"), ("ui8", "i8"), ("i8", "ui8"), (QU8, QI8)]:
+        for source, target in [
+            ("i8", "i8"),
+            ("i32", "i8"),
+            ("i8", "i32"),
+            ("i16", "i16"),
+            ("i48", "i16"),
+            ("ui8", "i8"),
+            ("i8", "ui8"),
+            (QU8, QI8),
+        ]:
             for per_channel in False, True:
                 yield self.rescale(source, target, per_channel, is_constant=self.random.random() < 0.7)
         for data in "f8E4M3FN", "f4E2M1FN", "!tosa.mxint8":
             size = {"block_size": "BLOCK_SIZE_32"}
-            a, b = ([self.tensor((n, 2, 64), data, -1, 1), self.scales((n, 2, 2))] for n in (2, self.random.choice((1, 2))))
+            a, b = (
+                [self.tensor((n, 2, 64), data, -1, 1), self.scales((n, 2, 2))] for n in (2, self.random.choice((1, 2)))
+            )
             yield Case("cast_from_block_scaled", a, [Tensor((2, 2, 64), "f32")], size, REFUSED)
             yield Case("matmul_t_block_scaled", a + b, [Tensor((2, 2, 2), "f32")], size, REFUSED)
             results = [Tensor((1, 64), data), Tensor((1, 2), "f8E8M0FNU")]
@@ -295,13 +331,20 @@ class Generator:
         return Case("rescale", operands, [Tensor(shape, target).hiding(0)], attrs, fault)
 
     def reductions(self):
-        kinds = [(op, element, ()) for op in ("sum", "product", "max", "min", "argmax") for element in (self.random.choice(FLOATS), "i32")]
+        kinds = [
+            (op, element, ())
+            for op in ("sum", "product", "max", "min", "argmax")
+            for element in (self.random.choice(FLOATS), "i32")
+        ]
         kinds += [(op, "ui8", ()) for op in ("max", "argmax")] + [("all", "i1", ()), ("any", "i1", ())]
         kinds += [(op, "f32", edges) for op in ("max", "min", "argmax") for edges in (EDGES[:1], EDGES[:3])]
         for op, element, edges in kinds:
             for mode in [{}, {"nan_mode": "IGNORE"}][: 1 + bool(edges)]:
                 shape = self.shape(self.random.randint(1, 3))
-                axis, input = self.random.randrange(len(shape)), self.some_hidden(self.tensor(shape, element, edges=edges))
+                axis, input = (
+                    self.random.randrange(len(shape)),
+                    self.some_hidden(self.tensor(shape, element, edges=edges)),
+                )
                 fault = STARTS_FINITE if len(edges) > 1 else REFUSED if element == "ui8" else None
                 if op == "argmax":
                     hidden = [dim - (dim > axis) for dim in input.hidden if dim != axis]
@@ -321,7 +364,13 @@ class Generator:
             x, axis = self.tensor(shape, element).hiding(*first), random.randrange(3)
 
             def case(op, operands, shape, hidden=first, element=element, **attrs):
-                return Case(op, operands, [Tensor(tuple(shape), element, hidden=hidden)], attrs, REFUSED if element == QU8 else None)
+                return Case(
+                    op,
+                    operands,
+                    [Tensor(tuple(shape), element, hidden=hidden)],
+                    attrs,
+                    REFUSED if element == QU8 else None,
+                )
 
             yield case("reverse", [x], shape, axis=axis)
             order = random.sample(range(3), 3)
@@ -367,7 +416,10 @@ class Generator:
             for op in "conv2d", "conv3d", "depthwise_conv2d", "transpose_conv2d", "matmul":
                 n, c, f = self.shape(3)
                 is_known = source != "i8" or self.random.random() < 0.7
-                zeros = [self.zero_point(source, is_known), self.zero_point(source if op == "matmul" else weights, is_known)]
+                zeros = [
+                    self.zero_point(source, is_known),
+                    self.zero_point(source if op == "matmul" else weights, is_known),
+                ]
                 fault = None if is_known and source != QU8 and op != "transpose_conv2d" else REFUSED
                 hidden = self.random.choice(((), (0,), (0, 1)))
                 if op == "matmul":
@@ -384,7 +436,13 @@ class Generator:
                 weight = self.tensor(shape, weights, is_constant=self.random.random() < 0.5)
                 bias = self.tensor((self.random.choice((1, channels)),), target, -99, 99)
                 operands = [self.tensor((n, *sizes, c), source).hiding(*hidden), weight, bias, *zeros]
-                yield Case(op, operands, [Tensor((n, *result, channels), target).hiding(*hidden)], attrs | {"acc_type": acc}, fault)
+                yield Case(
+                    op,
+                    operands,
+                    [Tensor((n, *result, channels), target).hiding(*hidden)],
+                    attrs | {"acc_type": acc},
+                    fault,
+                )
         for hidden in (), (0, 1, 2):
             n, h, w = shape = self.random.randint(1, 2), self.random.choice((1, 4)), self.random.choice((2, 8))
             parts = [self.tensor(shape, "f32").hiding(*hidden) for _ in range(2)]
@@ -394,7 +452,10 @@ class Generator:
     def pooling(self):
         kinds = [("max", element, (), {}) for element in ("f32", "bf16", "i8", "i16", "ui8")]
         kinds += [("max", "f32", EDGES[:3], {"nan_mode": mode}) for mode in ("PROPAGATE", "IGNORE")]
-        kinds += [("avg", element, (), {"acc_type": "f32" if is_float(element) else "i32"}) for element in ("f32", "f16", "i8", "i16", QU8)]
+        kinds += [
+            ("avg", element, (), {"acc_type": "f32" if is_float(element) else "i32"})
+            for element in ("f32", "f16", "i8", "i16", QU8)
+        ]
         for op, element, edges, more in kinds:
             (n, c), (sizes, window, result, attrs) = self.shape(2), self.window(2, is_dilated=False)
             hidden = self.random.choice(((), (0,), (0, 1, 2, 3)))
@@ -418,22 +479,30 @@ class Generator:
                 hidden = random.choice(((), (), (0,), (1, 2)))
                 is_extrapolated = mode == "BILINEAR" and source[0] == "i" and min(offset) < 0
                 fault = REFUSED if 1 in hidden else EXTRAPOLATES if is_extrapolated else None
-                output = Tensor((shape[0], *result, shape[3]), weighted if mode == "BILINEAR" else source, hidden=hidden)
+                output = Tensor(
+                    (shape[0], *result, shape[3]), weighted if mode == "BILINEAR" else source, hidden=hidden
+                )
                 operands = [self.tensor(shape, source).hiding(*hidden), scale, offset, border]
                 yield Case("resize", operands, [output], {"mode": mode}, fault)
 
     def whole_bodies(self):
         for shape, truth in ((), 0), ((), 1), ((1,), 1):
             condition, x, t = Tensor(shape, "i1", [truth]), self.tensor((3,), "f32"), "tensor<3xf32>"
-            blocks = [f"{{ ^bb0(%x: {t}): %y = tosa.{op} %x : ({t}) -> {t} tosa.yield %y : {t} }}" for op in ("abs", "floor")]
+            blocks = [
+                f"{{ ^bb0(%x: {t}): %y = tosa.{op} %x : ({t}) -> {t} tosa.yield %y : {t} }}" for op in ("abs", "floor")
+            ]
             body = f"%r0 = tosa.cond_if %v0 (%x = %v1) : {condition.type()} ({t}) -> {t} {' else '.join(blocks)}"
-            yield Case("cond_if", [condition, x], [Tensor((3,), "f32")], body=body, mlir_fault=REFUSED if shape else None)
+            yield Case(
+                "cond_if", [condition, x], [Tensor((3,), "f32")], body=body, mlir_fault=REFUSED if shape else None
+            )
         t = "tensor<i32>"
         body = f"""%r0 = tosa.while_loop (%x = %v0) : ({t}) -> {t} {{
             %go = tosa.greater %v1, %x : ({t}, {t}) -> tensor<i1> tosa.yield %go : tensor<i1>
           }} do {{ ^bb0(%x: {t}): %y = tosa.add %x, %x : ({t}, {t}) -> {t} tosa.yield %y : {t} }}"""
         for limit in 0, 1000:
-            yield Case("while_loop", [self.tensor((), "i32", 1, 9), Tensor((), "i32", [limit])], [Tensor((), "i32")], body=body)
+            yield Case(
+                "while_loop", [self.tensor((), "i32", 1, 9), Tensor((), "i32", [limit])], [Tensor((), "i32")], body=body
+            )
         for element in "f32", "ui8":
             first, x = self.tensor((2,), element), self.tensor((2,), element)
             body = f"""%r0 = tosa.variable_read @v{element} : {x.type()}
@@ -442,7 +511,11 @@ class Generator:
             declared = f"tosa.variable @v{element} = {first.literal(element)}\n"
             yield Case("variable", [x], [Tensor((2,), element)] * 2, {}, REFUSED, body, declared)
         for rounding in "SINGLE_ROUND", "DOUBLE_ROUND":
-            operands = [self.tensor((9,), "i32"), self.tensor((9,), "i32", 0, 2**31 - 1), self.tensor((9,), "i8", 31, 62)]
+            operands = [
+                self.tensor((9,), "i32"),
+                self.tensor((9,), "i32", 0, 2**31 - 1),
+                self.tensor((9,), "i8", 31, 62),
+            ]
             yield Case("apply_scale", operands, [Tensor((9,), "i32")], {"rounding_mode": rounding}, REFUSED)
         yield from self.shape_arithmetic()
 
@@ -464,7 +537,7 @@ class Generator:
             yield Case(f"{op}_shape", operands, [result], {}, REFUSED, body)
 
 
-FAMILIES = "arithmetic conversions reductions layouts products pooling resizing whole_bodies".split()
+FAMILIES = ["arithmetic", "conversions", "reductions", "layouts", "products", "pooling", "resizing", "whole_bodies"]
 
 
 def cases(family, seed=0):

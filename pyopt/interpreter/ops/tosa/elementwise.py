@@ -138,7 +138,9 @@ def scaled(values: Any, multipliers: Any, shifts: Any, rounding: str = "SINGLE_R
             half += 1 << 30 if value >= 0 else -1 << 30
         return value * multiplier + half >> shift
 
-    return Partial(each(one, values, multipliers, clipped(shifts, 0, 63)), np.asarray((shifts >= 0) & (shifts < 64), bool))
+    return Partial(
+        each(one, values, multipliers, clipped(shifts, 0, 63)), np.asarray((shifts >= 0) & (shifts < 64), bool)
+    )
 
 
 @defines(tosa.ApplyScaleOp)
@@ -158,11 +160,17 @@ def negate(op: tosa.NegateOp, machine: Machine, x: Array, input_zero: Array, out
         return -x
     element = element_of(op.result)
     zeros = sum(wrapped(zero, element).item() for zero in (input_zero, output_zero))
-    return as_array(zeros - x) if bit_width(element) >= 64 and not is_unsigned(element) else clipped(zeros - x, *range_of(element))
+    return (
+        as_array(zeros - x)
+        if bit_width(element) >= 64 and not is_unsigned(element)
+        else clipped(zeros - x, *range_of(element))
+    )
 
 
 @defines(tosa.RescaleOp, floats=False)
-def rescale(op: tosa.RescaleOp, machine: Machine, x: Array, multipliers: Array, shifts: Array, *zeros: Array) -> Partial:
+def rescale(
+    op: tosa.RescaleOp, machine: Machine, x: Array, multipliers: Array, shifts: Array, *zeros: Array
+) -> Partial:
     source, target = (element_of(op.input), op.input_unsigned), (element_of(op.result), op.output_unsigned)
     for scales in multipliers, shifts:
         require_shape(scales, x.shape[-1:] if op.per_channel else [1])

@@ -70,7 +70,9 @@ def reshape(op: tosa.ReshapeOp, machine: Machine) -> Any:
     input, shape = operands_of(op, machine)
     stated = max(math.prod(size for size in shape if size != -1), 1)
     sizes = [input.size // stated if size == -1 else size for size in shape]
-    require(min(sizes, default=1) > 0 and math.prod(sizes) == input.size, f"{input.size} elements do not fill the shape")
+    require(
+        min(sizes, default=1) > 0 and math.prod(sizes) == input.size, f"{input.size} elements do not fill the shape"
+    )
     return input.reshape(sizes)
 
 

@@ -23,7 +23,11 @@ from pyopt.ir import FloatType, IntegerType, Operation, Type, Value, bit_width, 
 
 Definition = Callable[..., Any]
 
-_NATIVE: dict[Type, tuple[Any, Any]] = {f16: (np.uint16, np.float16), f32: (np.uint32, np.float32), f64: (np.uint64, np.float64)}
+_NATIVE: dict[Type, tuple[Any, Any]] = {
+    f16: (np.uint16, np.float16),
+    f32: (np.uint32, np.float32),
+    f64: (np.uint64, np.float64),
+}
 
 
 class Partial(NamedTuple):
@@ -154,5 +158,7 @@ def _bits(op: Operation, result: Any, element: Type) -> Array:
 def _spoiled(result: Array, operands: Sequence[Any], elementwise: int) -> Array:
     for at, operand in enumerate(operands):
         if isinstance(operand, np.ndarray) and (cause := first_undefined(operand)):
-            result = np.where(_is_undefined(operand), operand, result) if at < elementwise else spread(cause, result.shape)
+            result = (
+                np.where(_is_undefined(operand), operand, result) if at < elementwise else spread(cause, result.shape)
+            )
     return result

@@ -55,13 +55,17 @@ def depthwise(op: tosa.ConvolutionOp, machine: Machine, x: Array, weight: Array,
 
 
 @defines(tosa.TransposeConv2DOp, is_exact=False)
-def transposed(op: tosa.TransposeConv2DOp, machine: Machine, x: Array, weight: Array, bias: Array, *zeros: Array) -> Any:
+def transposed(
+    op: tosa.TransposeConv2DOp, machine: Machine, x: Array, weight: Array, bias: Array, *zeros: Array
+) -> Any:
     require(x.ndim == weight.ndim == 4, "an operand has the wrong rank")
     x, weight = centered(x, zeros[0], op.input), np.moveaxis(centered(weight, zeros[1], op.weight), 0, -1)
     sizes = [op.output_size(dim, x.shape[dim + 1], weight.shape[dim]) for dim in range(2)]
     sums = np.zeros(machine.reserve([len(x), *sizes, weight.shape[-1]]), x.dtype)
     for tap in np.ndindex(*weight.shape[:2]):
-        rows, columns = (np.arange(x.shape[dim + 1]) * op.stride[dim] + op.out_pad[2 * dim] + tap[dim] for dim in range(2))
+        rows, columns = (
+            np.arange(x.shape[dim + 1]) * op.stride[dim] + op.out_pad[2 * dim] + tap[dim] for dim in range(2)
+        )
         has_row, has_column = (rows >= 0) & (rows < sizes[0]), (columns >= 0) & (columns < sizes[1])
         terms = product(machine, x, weight[tap])[:, has_row][:, :, has_column]
         sums[:, rows[has_row, None], columns[has_column]] += terms
