@@ -24,8 +24,8 @@ every_seed = pytest.mark.parametrize("seed", range(int(os.environ.get("TOSA_SEED
 
 SINGLE_PASSES = "tosa-to-scf,tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith{include-apply-rescale},tosa-to-tensor"
 MLIR_PIPELINE = f"""builtin.module(func.func({SINGLE_PASSES}),reconcile-unrealized-casts,symbol-dce,
-    one-shot-bufferize{{bufferize-function-boundaries}},convert-linalg-to-loops,convert-vector-to-scf,convert-scf-to-cf,
-    expand-strided-metadata,lower-affine,convert-math-to-libm,arith-expand{{include-bf16}},convert-vector-to-llvm,
+    one-shot-bufferize{{bufferize-function-boundaries allow-return-allocs-from-loops}},convert-linalg-to-loops,convert-vector-to-scf,convert-scf-to-cf,
+    expand-strided-metadata,lower-affine,convert-math-to-llvm,convert-math-to-libm,arith-expand{{include-bf16}},convert-vector-to-llvm,
     convert-to-llvm,reconcile-unrealized-casts)"""
 TOLERANCES = {"f64": 1e-6, "f32": 1e-5, "f16": 1e-2, "bf16": 5e-2}
 EXACT = ("cast", "clamp", "maximum", "minimum", "reduce_max", "reduce_min", "max_pool2d", "add", "sub", "mul")

@@ -209,6 +209,8 @@ class Generator:
         shapes = [[size if self.random.random() < 0.7 or len(inputs) == 1 else 1 for size in shape] for _ in inputs]
         operands = [self.some_hidden(self.tensor(own, *input)) for own, input in zip(shapes, inputs)]
         output = self.some_hidden(Tensor(tuple(map(max, zip(*shapes))), result or inputs[-1][0]))
+        if op in ("table", "identity"):  # MLIR wants these types to tell the same.
+            output.hidden = operands[0].hidden
         is_foreign = any(each.element[0] in "u!" for each in (*operands, output))
         return Case(op, [*operands, *extra], [output], attrs, fault or (REFUSED if is_foreign else None))
 
@@ -247,7 +249,7 @@ class Generator:
         ]:
             for is_constant in True, False:
                 case = make("mul", [(element,)] * 2, result, [Tensor((1,), "i8", [shift], is_constant)])
-                yield case if is_constant or case.results[0].shape else replace(case, mlir_fault=REFUSED)
+                yield case if is_constant or len(case.results[0].shape) == 1 else replace(case, mlir_fault=REFUSED)
         for element in "f32", "i8", "i16", "i32", QU8:
             zeros = [self.zero_point(element) for _ in range(2)]
             yield make("negate", [(element,)], extra=zeros)

@@ -116,7 +116,7 @@ def tile(op: tosa.TileOp, machine: Machine) -> Array:
 
 
 @interprets(tosa.ReverseOp)
-def reverse(op: tosa.ReverseOp, machine: Machine) -> Array:
+def reverse(op: tosa.ReverseOp, machine: Machine) -> Any:
     (input,) = operands_of(op, machine)
     return np.flip(input, _axis(op, input))
 

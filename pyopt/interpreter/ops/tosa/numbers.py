@@ -68,7 +68,7 @@ def decoded(bits: Array, element: Type) -> Array:
     if not isinstance(element, FloatType):
         return wrapped(bits, element)
     if element in _NATIVE:
-        return bits.astype(_NATIVE[element][0]).view(_NATIVE[element][1]).astype(np.float64)
+        return np.asarray(bits.astype(_NATIVE[element][0]).view(_NATIVE[element][1]), np.float64)
     return each(element.format.decode, bits).astype(np.float64)
 
 
@@ -80,7 +80,7 @@ def encoded(numbers: Any, element: Type) -> Array:
     if numbers.dtype == object:  # Integers, which may have more bits than a float.
         return each(element.format.from_int, numbers)
     if element in _NATIVE:
-        return numbers.astype(_NATIVE[element][1]).view(_NATIVE[element][0]).astype(object)
+        return as_array(numbers.astype(_NATIVE[element][1]).view(_NATIVE[element][0]))
     return each(element.format.encode, numbers)
 
 
