@@ -20,6 +20,8 @@ class TosaToArith(TosaConversion, name="tosa-to-arith"):
     include_apply_rescale = Option(False, "Lower `tosa.apply_scale` too")
     use_32_bit = Option(False, "Use no wider integers for that, if its operands have none")
 
+    folds_all_but = ("arith",)
+
     def builder(self) -> TosaBuilder:
         scaling = NARROW_SCALING if self.use_32_bit else SCALING
         return TosaBuilder([CONSTANTS, scaling] if self.include_apply_rescale else [CONSTANTS])

@@ -26,7 +26,7 @@ _THE_REST = -1
 class TosaToTensor(TosaConversion, name="tosa-to-tensor"):
     """Lower tosa's reshape, slice, pad and concat to the tensor dialect."""
 
-    lowerings = LOWERINGS
+    lowerings, folds_all_but = LOWERINGS, ("arith", "tensor")
 
     def run(self, op: Operation) -> None:
         bounds = {each.op for slice in op.find(tosa.SliceOp) for each in slice.operands[1:]}
@@ -62,22 +62,30 @@ def reshape(op: tosa.ReshapeOp, b: TosaBuilder, input: Value, shape: Shape) -> V
 
 
 def _common_groups(first: Sequence[int], second: Sequence[int]) -> tuple[list[int], list[int]]:
-    """How many dimensions of either shape go into each of the common one. Ones at the end join the last."""
-    counts: tuple[list[int], list[int]] = [], []
-    i = j = 0
+    """How many dimensions of either shape go into each of the common one."""
+    common, i, j = [], 0, 0
     while i < len(first) and j < len(second):
-        start, left, right = (i, j), first[i], second[j]
+        left, right = first[i], second[j]
         while left != right:
             if left < right:
                 left *= first[i := i + 1]
             else:
                 right *= second[j := j + 1]
+        common.append(left)
         i, j = i + 1, j + 1
-        counts[0].append(i - start[0])
-        counts[1].append(j - start[1])
-    counts[0][-1] += len(first) - i
-    counts[1][-1] += len(second) - j
-    return counts
+    return _group_lengths(first, common), _group_lengths(second, common)
+
+
+def _group_lengths(shape: Sequence[int], merged: Sequence[int]) -> list[int]:
+    """A size of 1 joins the group before it, unless the next group is one of ones."""
+    lengths, start = [], 0
+    for size, following in zip(merged, [*merged[1:], None]):
+        end = next(end for end in range(start + 1, len(shape) + 1) if math.prod(shape[start:end]) == size)
+        while following != 1 and end < len(shape) and shape[end] == 1:
+            end += 1
+        lengths.append(end - start)
+        start = end
+    return lengths
 
 
 def _regrouped(b: TosaBuilder, input: Value, merged: Sequence[int], split: Sequence[int], sizes: Shape) -> Value:

@@ -59,10 +59,12 @@ class TosaBuilder(ConversionRewriter):
 
     def step(self, op: Operation) -> Value:
         """Inserts a tosa op that does a part of the work. It is lowered at once, if that is this pass's job."""
-        self.insert(op)
-        if self.lowering_of(op):
+        if not self.lowering_of(op):
+            return self(op)
+        result = self(op) if self.is_tuned else self.folded(op)
+        if op.parent is not None:
             self.apply(op, _lower)
-        return self.signless(op.result)
+        return self.signless(result)
 
     # Tensors
 
@@ -116,11 +118,6 @@ class TosaBuilder(ConversionRewriter):
     def copy(self, input: Value, output: Value, map: AffineMap) -> Value:
         return self.map([input], output, lambda scalars, element: element, [map])
 
-    def transpose(self, input: Value, order: Sequence[int]) -> Value:
-        sizes = tensor.sizes_of(self, input)
-        empty = self(tensor.EmptyOp.build([sizes[dim] for dim in order], input.tensor_type.element))
-        return self(linalg.TransposeOp.build(input, empty, order))
-
     def cast_elements(self, value: Value, element: Type) -> Value:
         type = value.tensor_type
         return value if type.element is element else self.step(tosa.CastOp(value, type=type.with_element(element)))
@@ -167,12 +164,15 @@ class TosaConversion(Pass):
     """Lowers the ops in one table. As in MLIR, an op that folds is folded instead."""
 
     lowerings: ClassVar[Lowerings]
+    folds_all_but: ClassVar[tuple[str, ...] | None] = None
+    """The dialects that it leaves alone, if like MLIR's pass it folds the ops of all others on its way."""
 
     def builder(self) -> TosaBuilder:
         return TosaBuilder([self.lowerings])
 
     def run(self, op: Operation) -> None:
         builder = self.builder()
-        for each in filter(builder.lowering_of, definitions_first(op)):
-            Rewriter(each).fold(each)
+        for each in definitions_first(op):
+            if builder.lowering_of(each) or (self.folds_all_but and each.dialect not in self.folds_all_but):
+                Rewriter(each).fold(each)
         builder.convert(op)

@@ -72,7 +72,7 @@ def _bias_for(b: TosaBuilder, bias: Value, output: Value) -> tuple[Value, Affine
     shape = output.tensor_type.shape
     if bias.tensor_type.shape == (DYNAMIC,):
         bias = stretch(b, bias, 0, tensor.size_of(b, output, len(shape) - 1), b.index)
-    return bias, broadcast_map(bias.tensor_type.shape, shape, len(shape) - 1)
+    return bias, broadcast_map(bias.tensor_type.shape, [DYNAMIC] * len(shape), len(shape) - 1)
 
 
 def _start_from_bias(op: Any, b: TosaBuilder, output: Value) -> Value:
@@ -92,9 +92,15 @@ def convolution(op: Any, b: TosaBuilder, *operands: Value) -> Value:
     image = image._replace(values=pad_image(b, image.values, op.pad, image.zero))
     name = "conv_3d_ndhwc_dhwcf" if type.rank == 5 else "conv_2d_nhwc_hwcf" if b.prefers_hwcf else "conv_2d_nhwc_fhwc"
     if name.endswith("f"):
-        filter = filter._replace(values=b.transpose(filter.values, [*range(1, type.rank), 0]))
+        filter = filter._replace(values=_filters_last(b, filter.values))
     init = _start_from_bias(op, b, b.empty(type, sizes_open))
     return _finished(op, b, _convolve(b, name, image, filter, init, strides=op.stride, dilations=op.dilation))
+
+
+def _filters_last(b: TosaBuilder, filter: Value) -> Value:
+    type = filter.tensor_type
+    turned = type.with_shape([*type.shape[1:], type.shape[0]])
+    return b.step(tosa.TransposeOp(filter, perms=[*range(1, type.rank), 0], type=turned))
 
 
 @lowers_to_named(tosa.DepthwiseConv2DOp)

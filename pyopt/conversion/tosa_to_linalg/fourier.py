@@ -10,6 +10,7 @@ from pyopt.conversion.tosa_common.elements import Scalars, is_float
 from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse
 from pyopt.conversion.tosa_to_linalg.tables import lowers
 from pyopt.dialects import arith, index, math, tensor, tosa
+from pyopt.dialects.common.mixed import simplified
 from pyopt.ir import AffineMap, Mixed, Type, Value, bit_width, f32, f64, i32, i64
 
 Parts = Sequence[Value]
@@ -29,10 +30,8 @@ def fourier(op: Any, b: TosaBuilder, *parts: Value) -> Parts:
 
 
 def _half(b: TosaBuilder, width: Mixed) -> Mixed:
-    if isinstance(width, int):
-        return width // 2 + 1
     one, two = b.index(1), b.index(2)
-    return b(arith.AddIOp(b(arith.DivUIOp(width, two)), one))
+    return simplified(b.folded(arith.AddIOp(b.folded(arith.DivUIOp(b.index(width), two)), one)))
 
 
 def _zeros(b: TosaBuilder, sizes: Sequence[Mixed], element: Type) -> Value:

@@ -6,7 +6,7 @@ from pyopt.conversion.tosa_common.elements import Scalars, integer_limits, is_fl
 from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse
 from pyopt.conversion.tosa_common.shapes import Shape
 from pyopt.conversion.tosa_to_linalg.tables import lowers, lowers_to_named
-from pyopt.dialects import arith, tensor, tosa
+from pyopt.dialects import arith, linalg, tensor, tosa
 from pyopt.dialects.common.shaped.reshapes import groups_of_lengths
 from pyopt.ir import DYNAMIC, AffineMap, Mixed, Value, bit_width, i32, index
 
@@ -17,7 +17,9 @@ _ENTRIES = {8: 256, 16: 513}
 
 @lowers_to_named(tosa.TransposeOp)
 def transpose(op: tosa.TransposeOp, b: TosaBuilder, input: Value) -> Value:
-    return b.transpose(input, op.perms)
+    sizes = tensor.sizes_of(b, input)
+    output = b(tensor.EmptyOp.build([sizes[dim] for dim in op.perms], input.tensor_type.element))
+    return b(linalg.TransposeOp.build(input, output, op.perms))
 
 
 @lowers(tosa.ReverseOp)

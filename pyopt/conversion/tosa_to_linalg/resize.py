@@ -46,25 +46,24 @@ def resize(op: tosa.ResizeOp, b: TosaBuilder, input: Value, scale: Shape, offset
         raise refuse(op, "its scale must be positive")
     if is_float(input) != is_float(op.result):
         raise refuse(op, "its input and result must both be floats, or both integers")
-    batch, *image, channels = tensor.sizes_of(b, input)
+    image = [tensor.size_of(b, input, dim) for dim in (1, 2)]
+
+    def empty(sizes: Sequence[Mixed]) -> Value:
+        return b(tensor.EmptyOp.build([tensor.size_of(b, input, 0), *sizes, tensor.size_of(b, input, 3)], type.element))
+
     axes = [_Axis(size, scale[2 * at], scale[2 * at + 1], offset[at], border[at]) for at, size in enumerate(image)]
     resized = [axis.resized(b) if size == DYNAMIC else size for axis, size in zip(axes, type.shape[1:3])]
     sampled = [1 if axis.size == 1 else size for axis, size in zip(axes, resized)]
     if image == [1, 1]:
         result = _scaled(op, b, input, axes, type.element)
     else:
-        output = b(tensor.EmptyOp.build([batch, *sampled, channels], type.element))
-        result = b.map([], output, lambda f: _Sampler(op, f, input, axes, type.element).element())
+        result = b.map([], empty(sampled), lambda f: _Sampler(op, f, input, axes, type.element).element())
     if sampled == resized:
         return result
     loops = [0, *(at for at, size in enumerate(image, 1) if size != 1), 3]
     groups = groups_of_lengths(last - first for first, last in zip([-1, *loops], loops))
     squeezed = b.folded(tensor.CollapseShapeOp.build(result, groups))
-    if result.op and not result.uses and result is not input:
-        result.op.erase()
-    return b.copy(
-        squeezed, b(tensor.EmptyOp.build([batch, *resized, channels], type.element)), AffineMap.of_dims(4, loops)
-    )
+    return b.copy(squeezed, empty(resized), AffineMap.of_dims(4, loops))
 
 
 def _scaled(op: tosa.ResizeOp, b: TosaBuilder, input: Value, axes: Sequence[_Axis], element: Type) -> Value:
@@ -113,15 +112,12 @@ class _Sampler:
         if axis.size == 1:
             return _Place(self.zero, self.no_rest, unit, last)
         distance = f.add(f.multiply(position, step), offset)
-        # A negative rest picks the right neighbour too, but would give wrong weights.
+        if self.has_fractions:  # Before the first element, both neighbours are that, so the sign of the rest is moot.
+            before, rest = f(arith.FloorDivSIOp, distance, unit), f.convert(f(arith.RemSIOp, distance, unit), self.type)
+            return _Place(before, f(arith.DivFOp, rest, f.convert(unit, self.type, unsigned=True)), unit, last)
         must_floor = self.is_bilinear and not (isinstance(axis.offset, int) and axis.offset >= 0)
-        before = f(arith.FloorDivSIOp if self.has_fractions or must_floor else arith.DivSIOp, distance, unit)
-        if self.has_fractions and not must_floor:
-            rest = f(arith.RemSIOp, distance, unit)
-        else:
-            rest = f.subtract(distance, f.multiply(before, unit))
-        if self.has_fractions:
-            rest = f(arith.DivFOp, f.convert(rest, self.type), f.convert(unit, self.type, unsigned=True))
+        before = f(arith.FloorDivSIOp if must_floor else arith.DivSIOp, distance, unit)
+        rest = f.subtract(distance, f.multiply(before, unit))
         return _Place(before, rest, unit, last)
 
     def element(self) -> Value:

@@ -6,7 +6,19 @@ from typing import Self
 
 from pyopt.define import FLOAT, I1, I32, I64, RANKED_TENSOR, TENSOR, VECTOR, Constraint, DialectType, exactly
 from pyopt.dialects.quant import QuantizedType
-from pyopt.ir import FloatType, IntegerType, ShapedType, Speller, TensorType, Type, bit_width, element_type, i8, i16, index
+from pyopt.ir import (
+    FloatType,
+    IntegerType,
+    ShapedType,
+    Speller,
+    TensorType,
+    Type,
+    bit_width,
+    element_type,
+    i8,
+    i16,
+    index,
+)
 from pyopt.syntax import Node
 
 
