@@ -4,12 +4,21 @@ import pytest
 
 import pyopt
 from pyopt.backend.instructions import INSTRUCTIONS
-from pyopt.conversion import affine_to_standard, linalg_to_loops, linalg_views_to_memref, scf_to_cf
+from pyopt.conversion import (
+    affine_to_standard,
+    linalg_to_loops,
+    linalg_views_to_memref,
+    quant_to_linalg,
+    scf_to_cf,
+    tosa_to_scf,
+)
 from pyopt.conversion.tm_tensor import loops as tm_tensor_to_loops
 from pyopt.conversion.to_llvm import conversion as to_llvm
 from pyopt.define import ANY, Branch, CallLike, Elementwise, RegionBranch, registry
+from pyopt.dialects.tosa import ShapeOp
 from pyopt.dialects.transform.base import Descriptor
 from pyopt.interpreter.machine import SEMANTICS
+from pyopt.pipelines import tosa
 from pyopt.rewrite.rules import RuleSet
 from pyopt.script import interpreter, state  # noqa: F401 (the first fills the table of meanings)
 from pyopt.script.pattern_sets import PATTERN_SETS
@@ -23,6 +32,7 @@ LOWERING_PATTERNS = RuleSet(
     [
         *affine_to_standard.PATTERNS,
         linalg_to_loops.structured_to_loops,
+        *tosa_to_scf.PATTERNS,
         *tm_tensor_to_loops.lowerings(True),
         *preparation.PREPARATIONS,
         *contract_kernels.lower_contraction_for_kernels(True),
@@ -30,7 +40,8 @@ LOWERING_PATTERNS = RuleSet(
         *lower.TO_ROWS,
     ]
 )
-LOWERING_TABLES = [to_llvm.LOWERINGS, scf_to_cf.LOWERINGS, linalg_views_to_memref.LOWERINGS, INSTRUCTIONS]
+LOWERING_TABLES = [*tosa.TABLES, quant_to_linalg.LOWERINGS]
+LOWERING_TABLES += [to_llvm.LOWERINGS, scf_to_cf.LOWERINGS, linalg_views_to_memref.LOWERINGS, INSTRUCTIONS]
 
 
 def is_left_to_its_parent(kind):
@@ -44,6 +55,8 @@ def lacks_semantics(kind):
 
 
 def lacks_bufferization(kind):
+    if kind.dialect in ("tosa", "quant"):  # They are lowered while they are on tensors.
+        return False
     constraints = [field.constraint for field in kind.declaration.typed if field.constraint is not ANY]
     takes_tensors = any(each.test(type) for each in constraints for type in TENSORS)
     hands_values_on = issubclass(kind, RegionBranch | CallLike) and kind.dialect not in ("llvm", "transform")
@@ -54,17 +67,21 @@ def lacks_bufferization(kind):
 def lacks_lowering(kind):
     has_entry = any(table.find(kind) for table in LOWERING_TABLES) or LOWERING_PATTERNS.for_class(kind)
     is_bufferized_away = kind.dialect in ("tensor", "bufferization") and MODELS.find(kind)
-    return kind.dialect != "transform" and not (has_entry or is_bufferized_away)
+    return kind.dialect != "transform" and not (has_entry or is_bufferized_away or issubclass(kind, ShapeOp))
 
 
 EXCUSED = {
     lacks_semantics: {
         "only declares something": "builtin.module func.func memref.global ml_program.global omp.declare_reduction transform.named_sequence",
+        "only declares a variable": "tosa.variable",
+        "has no meaning but to its back end": "tosa.custom",
         "run by the loop around it": "tensor.parallel_insert_slice",
     },
     lacks_bufferization: {},
     lacks_lowering: {
         "stays": "builtin.module",
+        "has no meaning but to its back end": "tosa.custom",
+        "-tosa-to-mlprogram": "tosa.variable tosa.variable_read tosa.variable_write",
         "-reconcile-unrealized-casts": "builtin.unrealized_conversion_cast",
         "-convert-bufferization-to-memref": "bufferization.clone bufferization.dealloc",
         "-lower-ml-program": "ml_program.global ml_program.global_load ml_program.global_load_const ml_program.global_store",
@@ -80,6 +97,5 @@ EXCUSED = {
 @pytest.mark.parametrize("lacks", EXCUSED)
 def test_no_op_lacks_it_without_an_excuse(lacks):
     kinds = [kind for kind in registry.all_ops().values() if registry.is_built_in(kind)]
-    kinds = [kind for kind in kinds if kind.dialect not in ("tosa", "quant")]  # They become other dialects first.
     lacking = {kind.name for kind in kinds if lacks(kind) and not is_left_to_its_parent(kind)}
     assert sorted(lacking) == sorted(name for names in EXCUSED[lacks].values() for name in names.split())

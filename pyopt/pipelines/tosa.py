@@ -38,7 +38,7 @@ class LowerTosa(ModulePass, name="lower-tosa"):
             raise refuse(custom, f"only the back end '{custom.domain_name}' knows what '{custom.operator_name}' does")
         types = {type for each in op.find(tosa.TosaOp) for type in each.result_types if is_tensor(type)}
         if not all(isinstance(type, TensorType) and type.is_static for type in types):
-            self.run_pipeline(op, "tosa-infer-shapes")
+            self.run_pipeline(op, "tosa-infer-shapes{mixed-sizes}")
         apply_once(op, tosa_to_scf.PATTERNS)
         lower_variables(op)
         TosaBuilder(TABLES, is_tuned=True).convert(op)
