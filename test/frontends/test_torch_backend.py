@@ -361,7 +361,7 @@ def twice(x: torch.Tensor) -> torch.Tensor:
 twice.register_fake(torch.empty_like)
 
 REFUSED = {
-    "does not know pyopt_test.twice": lambda x: twice(x) + 1,
+    "pyopt_test.twice has no lowering": lambda x: twice(x) + 1,
     "random numbers": lambda x: x + torch.rand(3),
     "depends on data": lambda x: x[x > 0] + 1,
     "higher-order op 'cond'": lambda x: torch.cond(x.sum() > 0, torch.sin, torch.cos, [x]),

@@ -25,9 +25,8 @@ _ALONG_DIM = {
     *(aten.gather, aten.index_select, aten.index_add, aten.index_copy, aten.index_reduce),
     *(aten.scatter, aten.scatter_add, aten.scatter_reduce),
 }
-_BY_LIST = {aten.index, aten._unsafe_index, aten.index_put, aten._unsafe_index_put}
+_BY_LIST = {aten.index, aten.index_put, aten._unsafe_index_put}
 _DIVISIONS = {aten.div, aten.floor_divide, aten.remainder, aten.fmod}
-_NAMES_OF_INDICES = {"index", "indices", "target", "offsets", "repeats", "sorter"}
 
 
 def is_checked(op: Any) -> bool:
@@ -57,7 +56,7 @@ def made_safe(op: Any, arguments: Arguments, require: Require) -> Arguments:
     if packet in _BY_LIST:
         indices = arguments["indices"]
         if any(index is not None and index.dtype in (torch.bool, torch.uint8) for index in indices):
-            return {}  # A mask. It is decomposed, or refused by `require_no_unchecked_index`.
+            return {}  # A mask. Its decomposition needs no check, or refuses it.
         pairs = zip(indices, source.shape)
         return {"indices": [None if index is None else within(index, size, True) for index, size in pairs]}
     return _safe_divisor(op, arguments, require)
@@ -88,16 +87,3 @@ def _is_integer(value: Any) -> bool:
     if isinstance(value, Tensor):
         return not (value.is_floating_point() or value.is_complex())
     return isinstance(value, int | torch.SymInt)
-
-
-def require_no_unchecked_index(op: Any, arguments: Arguments) -> None:
-    """For an op that goes to torch-mlir as it is."""
-    for name in _NAMES_OF_INDICES.intersection(arguments):
-        value = arguments[name]
-        for each in value if isinstance(value, list | tuple) else [value]:
-            if not isinstance(each, Tensor) or not _is_integer(each):
-                continue
-            if each.dtype in (torch.bool, torch.uint8):
-                raise Unsupported(f"{op.overloadpacket} takes a mask, so its sizes depend on data")
-            if not is_checked(op):
-                raise Unsupported(f"the '{name}' of {op.overloadpacket} cannot be checked")

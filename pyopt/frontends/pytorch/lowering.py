@@ -19,6 +19,7 @@ from pyopt.dialects import arith, cf, func, tensor
 from pyopt.dialects.builtin import ModuleOp
 from pyopt.frontends.pytorch.refusal import Unsupported
 from pyopt.frontends.pytorch.reshapes import lower_reshapes
+from pyopt.frontends.pytorch.scalar_ops import lower_scalar_ops
 from pyopt.frontends.pytorch.sizes import add_argument
 from pyopt.frontends.pytorch.tracing import Traced
 from pyopt.ir import Builder, DenseElements, FunctionType
@@ -32,6 +33,7 @@ def lower(traced: Traced) -> ModuleOp:
     constants = _lift_constants(traced.module)
     theirs, function = _imported(traced.module)
     lower_reshapes(traced.module.graph, function)
+    lower_scalar_ops(traced.module.graph, function)
     text = theirs.operation.get_asm(print_generic_op_form=True, assume_verified=True)
     module = api.parse(_to_linalg(text), filename="<torch-mlir>", older_syntax="quiet")
     bind_constants(module, dict(enumerate(constants, len(traced.inputs) + len(traced.formulas))))
@@ -73,9 +75,6 @@ def _imported(module: GraphModule) -> tuple[Any, Any]:
     function = importer.import_stateless_graph(module.graph)
     # PyTorch has decided each broadcast, so a size that is unknown here is not one that stretches.
     function.attributes["torch.assume_strict_symbolic_shapes"] = ir.UnitAttr.get(context)
-    for op in function.regions[0].blocks[0]:
-        if op.operation.name == "torch.operator":
-            raise Unsupported(f"torch-mlir does not know {op.attributes['name'].value.removeprefix('torch.')}")
     return importer.module, function
 
 

@@ -43,10 +43,16 @@ def matching_groups(old: Sequence[int], new: Sequence[int]) -> tuple[Groups, Gro
     return [list(range(a[0], b[0])) for a, b in steps], [list(range(a[1], b[1])) for a, b in steps]
 
 
-def _reshaped(view: Any, old: torch.Tensor, new: torch.Tensor) -> Any:
-    element = TORCH_DTYPE_TO_MLIR_TYPE[old.dtype]()
+def builtin_type(tensor: torch.Tensor) -> Any:
+    """The type that it has in linalg."""
+    element = TORCH_DTYPE_TO_MLIR_TYPE[tensor.dtype]()
     if isinstance(element, ir.IntegerType):
         element = ir.IntegerType.get_signless(element.width)
+    return ir.RankedTensorType.get([_static_product([size]) for size in tensor.shape], element)
+
+
+def _reshaped(view: Any, old: torch.Tensor, new: torch.Tensor) -> Any:
+    element = builtin_type(old).element_type
 
     def type_of(shape: Sequence[int], groups: Groups | None = None) -> Any:
         runs = [[shape[dim] for dim in group] for group in groups] if groups else [[size] for size in shape]

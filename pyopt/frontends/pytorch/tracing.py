@@ -19,7 +19,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from pyopt.frontends.pytorch import checks
-from pyopt.frontends.pytorch.decompositions import decompositions
+from pyopt.frontends.pytorch.decompositions import decomposed, require_primitive
 from pyopt.frontends.pytorch.layouts import base_of, inverse, permuted, read_strided, write_strided
 from pyopt.frontends.pytorch.refusal import Unsupported
 from pyopt.frontends.pytorch.sizes import simplify_sizes
@@ -142,7 +142,7 @@ class _Simplifier(TorchDispatchMode):
                 return result
         if torch.Tag.nondeterministic_seeded in op.tags:
             raise Unsupported(f"{op.overloadpacket} draws from PyTorch's random numbers")
-        checks.require_no_unchecked_index(op, _by_name(op, arguments, named))
+        require_primitive(op, arguments)
         return op(*arguments, **named)
 
     def _simpler(self, op: Any, arguments: Sequence[Any], named: checks.Arguments) -> Any:
@@ -156,6 +156,4 @@ class _Simplifier(TorchDispatchMode):
         if op is aten.as_strided.default:
             given = _by_name(op, arguments, named)
             return read_strided(given["self"], given["self"], *_window(given, given["self"]))
-        if op in decompositions() and (result := decompositions()[op](*arguments, **named)) is not NotImplemented:
-            return result
-        return op.decompose(*arguments, **named)
+        return decomposed(op, arguments, named)
