@@ -82,7 +82,6 @@ EXCUSED = {
         "stays": "builtin.module",
         "has no meaning but to its back end": "tosa.custom",
         "-tosa-to-mlprogram": "tosa.variable tosa.variable_read tosa.variable_write",
-        "-reconcile-unrealized-casts": "builtin.unrealized_conversion_cast",
         "-convert-bufferization-to-memref": "bufferization.clone bufferization.dealloc",
         "-lower-ml-program": "ml_program.global ml_program.global_load ml_program.global_load_const ml_program.global_store",
         "-convert-scf-to-cf makes other loops of it first": "scf.forall",
