@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pyopt.backend import runtime
 from pyopt.backend.loader import defines, process
@@ -14,6 +14,9 @@ from pyopt.backend.unit import Unit, global_name
 from pyopt.dialects import llvm
 from pyopt.ir import Operation, Symbols
 from pyopt.passes.target import Target
+
+if TYPE_CHECKING:
+    from pyopt.backend.constant_folding import ConstantInstructions
 
 
 def translate(module: Operation, target: Target, spells_weights: bool) -> Unit:
@@ -53,6 +56,8 @@ class Translator:
         self.spells_weights = spells_weights
         """Whether the text holds the data of every global, however large."""
         self.is_hosted = hosting is not None
+        self.constants: ConstantInstructions | None = None
+        """Where the instructions on constants go, if not into the functions."""
         self.reached_sites: set[int] = set()
         self._overrides, aborts, self._stand_ins = hosting or Hosting(lambda name: False, (), {})
         self._sites = {call: site for site, call in enumerate(aborts, 1)}
