@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from pyopt.dialects import arith, bufferization, cf, func, tensor
+from pyopt.dialects.bufferization import MaterializeInDestinationOp as Materialize
 from pyopt.dialects.builtin import ModuleOp
 from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.ir import Builder, DenseElements, FunctionType, MemRefType, Value
@@ -43,14 +44,22 @@ def update_in_place(function: func.FuncOp, positions: Sequence[int]) -> None:
     for at in positions:
         old = body.args[at]
         buffer = body.add_argument(MemRefType(old.tensor_type.shape, old.tensor_type.element), at=at)
-        olds[buffer] = bufferization.ToTensorOp(buffer, restrict=True, writable=True, type=old.type)
-        old.replace_uses(Builder(body.ops[0])(olds[buffer]))
+        olds[buffer] = Builder(body.ops[0])(
+            bufferization.ToTensorOp(buffer, restrict=True, writable=True, type=old.type)
+        )
+        old.replace_uses(olds[buffer])
         body.erase_arguments([at + 1])
     news = _take_results(function, len(positions))
-    builder = Builder(body.ops[-1])
-    for (buffer, read), new in zip(olds.items(), news):
-        source = cast_to(builder, new, read.result.type)
-        builder.insert(bufferization.MaterializeInDestinationOp(source, buffer, writable=True, types=()))
+    end, written = body.ops[-1], {}
+    builder = Builder(end)
+    for (buffer, old), new in zip(olds.items(), news):
+        written[buffer] = builder(Materialize(cast_to(builder, new, old.type), old, type=old.type))
+    # One whose old value is still needed has gone elsewhere, and is copied now. Bufferization does not see this write,
+    # so first the results, which may be that old value, get memory of their own.
+    for at, result in enumerate(end.operands if written else ()):
+        end.set_operand(at, builder(bufferization.AllocTensorOp([], result, type=result.type)))
+    for buffer, new in written.items():
+        builder.insert(Materialize(new, buffer, writable=True))
 
 
 def _take_results(function: func.FuncOp, count: int) -> Sequence[Value]:
