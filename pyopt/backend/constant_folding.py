@@ -9,7 +9,8 @@ import llvmlite.binding as binding
 from pyopt.dialects import llvm
 from pyopt.ir import Operation
 
-_ADDRESSING = (llvm.GEPOp, llvm.PtrToIntOp, llvm.AddrSpaceCastOp)
+_ADDRESSING = (llvm.GEPOp, llvm.PtrToIntOp, llvm.AddrSpaceCastOp, llvm.InsertValueOp, llvm.ExtractValueOp)
+"""Those that give a constant even of a symbol's address."""
 _FOLDABLE = (
     *(llvm.BinaryOp, llvm.CompareOp, llvm.CastOp, llvm.FNegOp, llvm.SelectOp, llvm.GEPOp, llvm.ShuffleVectorOp),
     *(llvm.ExtractValueOp, llvm.InsertValueOp, llvm.ExtractElementOp, llvm.InsertElementOp),

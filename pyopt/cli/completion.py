@@ -29,15 +29,15 @@ complete -o default -F _FUNCTION COMMAND
     "zsh": r"""_FUNCTION() {
     local -a lines whole open
     lines=("${(@f)$(COMMAND --completion=zsh --complete="$LBUFFER" 2>/dev/null)}")
-    if (( $#lines < 2 )); then
+    if [[ -z $lines ]]; then
         compset -P '-*='
         _files
         return
     fi
-    compset -p $(( $#PREFIX - $#lines[1] ))
-    open=(${(M)lines[2,-1]:#[^:]##=:*})
-    whole=(${lines[2,-1]:#[^:]##=:*})
-    _describe value whole -- open -S ''
+    compset -P '*[=,\(\{ ]'
+    open=(${(M)lines:#[^:]##=:*})
+    whole=(${lines:#[^:]##=:*})
+    _describe value whole -U -i "$IPREFIX" -- open -U -i "$IPREFIX" -S ''
 }
 compdef _FUNCTION COMMAND
 """,
@@ -68,7 +68,7 @@ def complete(command: Command, shell: str, line: str) -> str:
     elif shell == "fish":
         lines = [f"{word}{name.removeprefix(typed)}\t{help}" for name, help in found.items()]
     else:
-        lines = [typed, *(f"{name}:{help}" for name, help in found.items())]
+        lines = [f"{name}:{help}" for name, help in found.items()]
     return "".join(f"{line}\n" for line in lines)
 
 

@@ -78,7 +78,7 @@ class IRDumper(PassInstrumentation):
 
 def _fingerprint(op: Operation) -> str:
     """Not under the user's flags, which may leave out just what has changed."""
-    return "".join(print_chunks(op, PrintOptions(generic=True)))
+    return "".join(print_chunks(op, PrintOptions(generic=True, locations=True)))
 
 
 class FileTree:
