@@ -36,7 +36,7 @@ def _replace_with_biased(op: tosa.ConvolutionOp, sums: Value, rewriter: Rewriter
 @pattern(tosa.DepthwiseConv2DOp)
 def depthwise_of_one_pixel(op: tosa.DepthwiseConv2DOp, rewriter: Rewriter) -> bool:
     """With a window of 1x1 and no stride, each element is multiplied by its channel's weights."""
-    if not (is_static(op.input) and is_static(op.output) and _has_sound_shapes(op, 2) and _widens(op)):
+    if not (is_static(op.input) and _has_sound_shapes(op, 2) and _widens(op)):
         return False
     input_zp, weight_zp = tosa.constant_scalar(op.input_zp), tosa.constant_scalar(op.weight_zp)
     if {*op.window, *op.stride} != {1} or input_zp is None or weight_zp is None:
