@@ -10,13 +10,13 @@ from pyopt.ir import TensorType, Type, bit_width, is_tensor
 _MOST_RANK, _MOST_BYTES, _MOST_WINDOW, _MOST_SCALE, _MOST_NESTING, _MOST_TENSORS = 6, 2**31 - 1, 8192, 256, 5, 64
 
 
-def level_faults(op: tosa.TosaOp) -> Iterator[str]:
+def level_faults(op: tosa.TosaOp, version: str) -> Iterator[str]:
     for what, amounts, limit in _amounts(op):
         if max(amounts, default=0) > limit:
             yield f"has {what} of {max(amounts)}, but level 8k allows only {limit}"
     for type in _tensor_types(op):
-        if not isinstance(type, TensorType) or not type.is_static:
-            yield f"has a '{type}', but level 8k needs static shapes"
+        if not isinstance(type, TensorType) or (version == "1.0" and not type.is_static):
+            yield f"has a '{type}', but level 8k needs known ranks, and in version 1.0 known sizes too"
 
 
 def _tensor_types(op: tosa.TosaOp) -> list[Type]:

@@ -58,13 +58,14 @@ class Validate(ModulePass, name="tosa-validate"):
             yield from check(op) if (check := FAULTS.find(type(op))) else ()
         if "dynamic" not in target.extensions and not isinstance(op, tosa.ApplyScaleOp):
             for name in op.declaration.operands.names:
-                if (name.endswith("_zp") or name in _SETTINGS) and getattr(op, name).constant is None:
+                is_setting = name.endswith("_zp") or name in _SETTINGS or isinstance(op, tosa.SliceShapeOp)
+                if is_setting and name != "input" and getattr(op, name).constant is None:
                     yield f"needs the extension 'dynamic', as its '{name}' is no constant"
         needed = _ROUNDING_EXTENSIONS.get(op.rounding_mode) if isinstance(op, tosa.RescaleOp) else None
         if needed and needed not in target.extensions:
             yield f"needs the extension '{needed}' for its rounding"
         if target.level == "8k":
-            yield from level_faults(op)
+            yield from level_faults(op, target.specification_version)
 
     def type_faults(self, op: tosa.TosaOp) -> Iterator[str]:
         may_be_unsigned = isinstance(op, tosa.RescaleOp) and not self.strict_op_spec_alignment

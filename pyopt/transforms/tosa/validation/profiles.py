@@ -55,7 +55,7 @@ _ALLOWED = {
 
 _NOT_DATA = ("shift", "multiplier")
 _EXTENSION_OF_TYPE = {
-    **{"bf16": "bf16", "f8E4M3FN": "fp8e4m3", "f8E5M2": "fp8e5m2", "i4": "int4", "i48": "int16", "i64": "int64"},
+    "bf16": "bf16", "f8E4M3FN": "fp8e4m3", "f8E5M2": "fp8e5m2", "i4": "int4", "i48": "int16", "i64": "int64",
     **dict.fromkeys(["f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "!tosa.mxint8", _SCALE], "mxfp"),
 }
 _EXTENSION_OF_OP = {
@@ -65,7 +65,7 @@ _EXTENSION_OF_OP = {
     **dict.fromkeys([tosa.VariableOp, tosa.VariableReadOp, tosa.VariableWriteOp], "variable"),
 }
 _NEED_INT16 = tosa.ArgMaxOp, tosa.PoolOp, tosa.ClampOp, tosa.TableOp, tosa.ConcatOp, tosa.ResizeOp
-_INTEGERS_OF_BOTH_PROFILES = ("add", "sub", "intdiv", "logical_left_shift", "logical_right_shift", "const", "identity")
+_INTEGERS_OF_BOTH_PROFILES = ("add", "sub", "intdiv", "logical_left_shift", "logical_right_shift", "const", "identity", "dim")
 DRAFT_EXTENSIONS = {"int64", "mxfp", "shape"}
 
 BOTH_PROFILES = frozenset({"pro_int", "pro_fp"})
@@ -95,7 +95,9 @@ def signature_of(op: tosa.TosaOp) -> Signature:
     if isinstance(op, tosa.ConvolutionOp | tosa.AvgPool2dOp):
         types.append(op.acc_type)
     types += [op.element] if isinstance(op, tosa.VariableOp) else op.result_types
-    return _shortened([str(element_type(each)).removeprefix("u") for each in types if not isinstance(each, tosa.ShapeType)])
+    return _shortened(
+        [str(element_type(each)).removeprefix("u") for each in types if not isinstance(each, tosa.ShapeType)]
+    )
 
 
 class Needs(NamedTuple):
@@ -121,7 +123,7 @@ def needs_of(op: tosa.TosaOp) -> Needs:
 
 
 def _profiles(op: tosa.TosaOp, signature: Signature) -> frozenset[str]:
-    if signature in ((), ("i1",)) or "i64" in signature or isinstance(op, tosa.DimOp):
+    if signature in ((), ("i1",)) or "i64" in signature:
         return BOTH_PROFILES
     if any(each[0] != "i" for each in signature):
         return frozenset({"pro_fp"})
