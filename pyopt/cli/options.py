@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from pyopt.cli.parameters import Arguments, Parameter, choice, flag
 from pyopt.ir.dense import HEX_ABOVE, NEVER_HEX
 from pyopt.syntax.printer import PrintOptions
@@ -72,6 +74,10 @@ PARAMETERS = [
     # Plugins
     Parameter("--load-dialect-plugin", "FILE.py", "Load ops, types and attributes from a Python file.", multiple=True),
     Parameter("--load-pass-plugin", "FILE.py", "Load passes from a Python file.", multiple=True),
+    # Bytecode
+    flag("emit-bytecode", "Write MLIR's binary format instead of text."),
+    Parameter("--emit-bytecode-version", "N", "Write this version of it, from 0 to 6.", bounds=(0, 6), default=6),
+    flag("elide-resource-data-from-bytecode", "Write the names of resources without their data."),
     # Compiling
     Parameter(
         "--emit",
@@ -149,6 +155,10 @@ def shared_parameters(attributes: str) -> list[Parameter]:
     """Those that another command has too."""
     by_attribute = {each.attribute: each for each in PARAMETERS}
     return [by_attribute[name] for name in attributes.split()]
+
+
+def comma_separated(lists: Iterable[str]) -> list[str]:
+    return [item for text in lists for item in text.split(",") if item]
 
 
 def print_options(arguments: Arguments) -> PrintOptions:
