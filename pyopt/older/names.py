@@ -48,6 +48,7 @@ RENAMED: dict[str, str] = {
     **_moved("func", "func", "builtin."),
     **_moved("arith", "maxf=maximumf minf=minimumf addui_carry=addui_extended", "arith."),
     **_moved("math", "abs=absf", "math."),
+    **_moved("tosa", "variable.read=variable_read variable.write=variable_write", "tosa."),
     **_moved("affine", "terminator=yield", "affine."),
     **_moved("scf", "for if parallel reduce reduce.return yield terminator=yield", "loop."),
     **_moved("scf", "foreach_thread=forall foreach_thread.perform_concurrently=forall.in_parallel", "scf."),

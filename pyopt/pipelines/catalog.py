@@ -30,6 +30,7 @@ MODULES = {
     "transforms.tosa.constant_folding": "tosa-layerwise-constant-fold",
     "transforms.tosa.decompositions": "tosa-optional-decompositions",
     "transforms.tosa.infer_shapes": "tosa-infer-shapes",
+    "transforms.tosa.validation.passes": "tosa-attach-target tosa-validate",
     "transforms.arith.expand": "arith-expand",
     "transforms.arith.range_optimizations": "int-range-optimizations",
     "transforms.arith.narrowing": "arith-int-range-narrowing",

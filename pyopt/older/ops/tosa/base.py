@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from pyopt.define import ANY_ATTR, Operands, OptionalProperty, Results
 from pyopt.dialects import tosa
-from pyopt.dialects.tosa.types import ANY_TENSOR, SHAPE
 from pyopt.ir import Attribute, Builder, DenseArray, FloatType, IntegerAttr, IntegerType, Operation, Type, Value
 from pyopt.older.catalog import OLDER_OPS, OlderOp, todays_op
 from pyopt.older.properties import integers_in, modernize_properties
@@ -66,8 +65,8 @@ _STEPS: dict[str, list[Callable[[Draft], None]]] = defaultdict(list)
 class OlderTosaOp(OlderOp):
     """Has every property that it has today or had before, of any kind."""
 
-    inputs = Operands(ANY_TENSOR | SHAPE)
-    outputs = Results(ANY_TENSOR | SHAPE)
+    inputs = Operands()
+    outputs = Results()
 
     format = tosa.TosaOp.format
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pyopt.define import DENSE_I32
 from pyopt.dialects import tosa
-from pyopt.ir import DenseElements, FloatAttr, FloatType, IntegerAttr, IntegerType, StringAttr, i8, i32
+from pyopt.ir import DenseElements, FloatAttr, FloatType, IntegerAttr, IntegerType, StringAttr, element_type, i8, i32
 from pyopt.ir.resources import dense_form
 from pyopt.older.ops.tosa.base import Draft, declare_older, upgrades
 from pyopt.older.properties import integers_in
@@ -18,9 +18,10 @@ def values(draft: Draft) -> None:
     """The key was `value`, and unsigned quantized numbers were stored as signless ones."""
     if "value" in draft.attrs:
         draft.attrs["values"] = draft.take("value")
-    stored, elements = tosa.stored_element(draft.result_type), draft.attrs.get("values")
-    if isinstance(stored, IntegerType) and stored.signedness and (dense := dense_form(elements)):
-        if dense.type.element is IntegerType(stored.width):
+    stored = tosa.stored_element(draft.result_type)
+    if isinstance(stored, IntegerType) and stored is not element_type(draft.result_type) and stored.signedness:
+        dense = dense_form(draft.attrs.get("values"))
+        if dense and dense.type.element is IntegerType(stored.width):
             draft.attrs["values"] = DenseElements(dense.type.with_element(stored), dense.data)
 
 

@@ -31,7 +31,11 @@ def _add_zero_points(draft: Draft, *elements: Type) -> None:
     if info and not (isinstance(info, ZeroPointsAttr) and len(info.values) == len(elements)):
         raise draft.old.error(f"expects 'quantization_info' to hold {len(elements)} zero points")
     for number, element in zip(info.values if isinstance(info, ZeroPointsAttr) else (0, 0), elements):
-        if number and isinstance(tosa.stored_element(element), IntegerType) and number not in tosa.integer_range(element):
+        if (
+            number
+            and isinstance(tosa.stored_element(element), IntegerType)
+            and number not in tosa.integer_range(element)
+        ):
             raise draft.old.cannot_upgrade(f"its zero point {number} does not fit in '{element}'")
         draft.operands.append(draft.splat(number, element))
 
@@ -74,10 +78,15 @@ def as_convolution(draft: Draft) -> None:
     """It is a convolution of images of one pixel, whose result is reshaped."""
     shapes = [tosa.shape_of(value) for value in draft.operands[:2]]
     if len(draft.operands) != 5 or not all(shape and len(shape) == 2 and shape != (DYNAMIC,) * 2 for shape in shapes):
-        raise draft.old.cannot_upgrade("write a 'tosa.matmul' instead, as its operands are no matrices with a known size")
+        raise draft.old.cannot_upgrade(
+            "write a 'tosa.matmul' instead, as its operands are no matrices with a known size"
+        )
     (rows, depth), (columns, weight_depth) = (shape or () for shape in shapes)
     builder, (input, weight, *others) = draft.builder, draft.operands
-    input, weight = tosa.reshaped(builder, input, [rows, 1, 1, depth]), tosa.reshaped(builder, weight, [columns, 1, 1, weight_depth])
+    input, weight = (
+        tosa.reshaped(builder, input, [rows, 1, 1, depth]),
+        tosa.reshaped(builder, weight, [columns, 1, 1, weight_depth]),
+    )
     type = TensorType((rows, 1, 1, columns), element_type(draft.result_type))
     attrs = {"acc_type": draft.take("acc_type")}
     sums = tosa.Conv2DOp(input, weight, *others, pad=[0] * 4, stride=[1, 1], dilation=[1, 1], attrs=attrs, type=type)
@@ -87,16 +96,18 @@ def as_convolution(draft: Draft) -> None:
 @upgrades("rescale apply_scale")
 def rounding_mode(draft: Draft) -> None:
     if "double_round" in draft.attrs:
-        draft.attrs["rounding_mode"] = RoundingMode("DOUBLE_ROUND" if draft.take("double_round") is TRUE else "SINGLE_ROUND")
+        draft.attrs["rounding_mode"] = RoundingMode(
+            "DOUBLE_ROUND" if draft.take("double_round") is TRUE else "SINGLE_ROUND"
+        )
 
 
 @upgrades("rescale")
 def scale_operands(draft: Draft) -> None:
     """Only its types could make a side unsigned, and any number of multipliers but one went by channel."""
     if len(draft.operands) == 1:
-        for key, element in ("multiplier", i32 if draft.attrs.get("scale32") is TRUE else i16), ("shift", i8):
+        for key, item in ("multiplier", i32 if draft.attrs.get("scale32") is TRUE else i16), ("shift", i8):
             numbers = draft.take_integers(key)
-            values = DenseElements.of_raw(TensorType((len(numbers),), element), numbers)
+            values = DenseElements.of_raw(TensorType((len(numbers),), item), numbers)
             draft.operands.append(draft.builder(tosa.ConstOp.of(values)))
         draft.attrs["per_channel"] = BOOL_ATTR.wrap(len(numbers) != 1)
     if len(draft.operands) == 3:

@@ -53,7 +53,9 @@ def equal_ranks(op: tosa.ElementwiseOp, rewriter: Rewriter) -> bool:
         return False
     shapes = [tosa.shape_of(value) for value in op.inputs]
     rank = max(len(shape or ()) for shape in shapes)
-    lower = [at for at, shape in enumerate(shapes) if shape is not None and len(shape) < rank and shape.count(DYNAMIC) < 2]
+    lower = [
+        at for at, shape in enumerate(shapes) if shape is not None and len(shape) < rank and shape.count(DYNAMIC) < 2
+    ]
     for at in lower:
         op.set_operand(at, tosa.with_rank(rewriter, op.operands[at], rank))
     return bool(lower)

@@ -55,7 +55,12 @@ _ALLOWED = {
 
 _NOT_DATA = ("shift", "multiplier")
 _EXTENSION_OF_TYPE = {
-    "bf16": "bf16", "f8E4M3FN": "fp8e4m3", "f8E5M2": "fp8e5m2", "i4": "int4", "i48": "int16", "i64": "int64",
+    "bf16": "bf16",
+    "f8E4M3FN": "fp8e4m3",
+    "f8E5M2": "fp8e5m2",
+    "i4": "int4",
+    "i48": "int16",
+    "i64": "int64",
     **dict.fromkeys(["f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "!tosa.mxint8", _SCALE], "mxfp"),
 }
 _EXTENSION_OF_OP = {
@@ -65,7 +70,16 @@ _EXTENSION_OF_OP = {
     **dict.fromkeys([tosa.VariableOp, tosa.VariableReadOp, tosa.VariableWriteOp], "variable"),
 }
 _NEED_INT16 = tosa.ArgMaxOp, tosa.PoolOp, tosa.ClampOp, tosa.TableOp, tosa.ConcatOp, tosa.ResizeOp
-_INTEGERS_OF_BOTH_PROFILES = ("add", "sub", "intdiv", "logical_left_shift", "logical_right_shift", "const", "identity", "dim")
+_INTEGERS_OF_BOTH_PROFILES = (
+    "add",
+    "sub",
+    "intdiv",
+    "logical_left_shift",
+    "logical_right_shift",
+    "const",
+    "identity",
+    "dim",
+)
 DRAFT_EXTENSIONS = {"int64", "mxfp", "shape"}
 
 BOTH_PROFILES = frozenset({"pro_int", "pro_fp"})
