@@ -54,7 +54,8 @@ class ConstantInstructions:
         lines += [f'call void @pyopt.keep() [ "keep"({type} poison, {type} %c{at}) ]' for at, type in types.items()]
         body = _PLACEHOLDER.sub(r"%c\1", "\n".join(lines))
         probe = f"declare void @pyopt.keep()\ndefine void @pyopt.probe() {{\n{body}\nret void\n}}"
-        module = binding.parse_assembly(f"{_PLACEHOLDER.sub('poison', text)}\n{probe}")
+        context = binding.create_context()  # Its own, as a context gives a struct's name only once.
+        module = binding.parse_assembly(f"{_PLACEHOLDER.sub('poison', text)}\n{probe}", context)
         *calls, _ = _combined(module.get_function("pyopt.probe"))
         if len(calls) != len(used):
             return None

@@ -28,7 +28,7 @@ complete -o default -F _FUNCTION COMMAND
 """,
     "zsh": r"""_FUNCTION() {
     local -a lines whole open
-    lines=("${(@f)$(COMMAND --completion=zsh --complete="$LBUFFER" 2>/dev/null)}")
+    lines=("${(@f)$(COMMAND --completion=zsh --complete="$words[CURRENT-1] ${(q)${(Q)PREFIX}}" 2>/dev/null)}")
     if [[ -z $lines ]]; then
         compset -P '-*='
         _files
@@ -37,7 +37,7 @@ complete -o default -F _FUNCTION COMMAND
     compset -P '*[=,\(\{ ]'
     open=(${(M)lines:#[^:]##=:*})
     whole=(${lines:#[^:]##=:*})
-    _describe value whole -U -i "$IPREFIX" -- open -U -i "$IPREFIX" -S ''
+    _describe value whole -- open -S ''
 }
 compdef _FUNCTION COMMAND
 """,
