@@ -9,8 +9,9 @@ import re
 import signal
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import AnyStr
 
 import pyopt
 from pyopt.ir.diagnostics import handling_reports
@@ -97,10 +98,13 @@ def fuzz(count: int, seed: int, paths: list[Path]) -> tuple[int, dict[str, str]]
     pools: dict[str, list[str]] = {}
     for token in sorted({token for tokens in corpus for token in tokens}):
         pools.setdefault(kind_of(token), []).append(token)
+    return find_faults((damage(rng.choice(corpus), pools, rng) for _ in range(count)), exercise)
+
+
+def find_faults(inputs: Iterable[AnyStr], exercise: Callable[[AnyStr], bool]) -> tuple[int, dict[str, AnyStr]]:
     valid, faults = 0, {}
     signal.signal(signal.SIGVTALRM, on_alarm)
-    for _ in range(count):
-        text = damage(rng.choice(corpus), pools, rng)
+    for text in inputs:
         signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS)
         try:
             with handling_reports(lambda _: None):
@@ -116,8 +120,8 @@ def fuzz(count: int, seed: int, paths: list[Path]) -> tuple[int, dict[str, str]]
     return valid, faults
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(fuzz: Callable[[int, int, list[Path]], tuple[int, dict]], description: str | None) -> int:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--count", type=int, default=100_000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
@@ -129,4 +133,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(fuzz, __doc__))
