@@ -21,6 +21,8 @@ T = TypeVar("T")
 
 _MOST_DEPTH = MAX_NESTING + 4
 """An op's dictionary, and the strings in names, are levels here and none in text."""
+_SPELLING = 12
+"""About how much longer the text of an entry is than its bytes."""
 
 
 class Entry(Cursor):
@@ -34,7 +36,7 @@ class Entry(Cursor):
     def __init__(self, decoder: Decoder, at: int, end: int, part: str) -> None:
         Cursor.__init__(self, decoder.file.source, at, end, part)
         self.decoder = decoder
-        self.size, self.depth = end - at, 0
+        self.size, self.depth = end - at + _SPELLING, 0
         """Those of the entry with all that it has referred to so far."""
 
     def attribute(self, kind: Any = Attribute) -> Any:

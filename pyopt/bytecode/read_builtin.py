@@ -198,7 +198,9 @@ def _dense_strings(entry: Entry, type: ShapedType) -> Attribute:
     if _is_numeric(type):
         raise entry.error("a constant of strings has numbers as its type of element")
     is_splat = entry.number()
-    return DenseStrings(type, tuple(entry.string() for _ in range(1 if is_splat else entry.possible(type.count))))
+    return DenseStrings(
+        type, tuple(entry.string() for _ in range(1 if is_splat else entry.possible(min(type.count, 2**64))))
+    )
 
 
 def _sparse(entry: Entry, type: ShapedType) -> Attribute:

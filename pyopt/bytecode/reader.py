@@ -156,7 +156,7 @@ class Reader:
             try:
                 self._forms[key] = self._form(cursor, *key)
             except Error as error:
-                error.loc = error.loc or (loc if loc.file_location() else self.file.source.start)
+                error.loc = error.loc or loc
                 raise
         kind, attrs, size = self._forms[key]
         self._use(size)

@@ -92,8 +92,10 @@ class DenseElements(ElementsAttr):
             return cls(type, unpack_bits(data, type.count)) if len(data) == (type.count + 7) // 8 else None
         if len(data) not in (size, size * type.count):
             return None
+        if width < 8:
+            return cls(type, data.translate(bytes(byte % (1 << width) for byte in range(256))))
         dense = cls(type, data)
-        return cls.of_raw(type, dense.stored()) if width % 8 or not width else dense  # That clears the spare bits.
+        return cls.of_raw(type, dense.stored()) if width % 8 else dense  # That clears the spare bits.
 
     def to_bytes(self) -> bytes:
         """As `of_bytes` takes it: elements of one bit are packed, and those of none take no room."""

@@ -67,6 +67,8 @@ def _read_bytecode(source: Bytecode, options: ReadOptions) -> File:
             text, resources = as_generic_text(Container(source))
             module, _, was_upgraded = _read_older(text, options, error, resources)
     except Error as error:
+        if error.position is None:
+            error.loc = source.start
         if not file.is_own_release:
             error.note(
                 f"the bytecode is from {file.producer[:80]!a}, and pyopt follows MLIR {OWN_RELEASE}", source.start

@@ -54,7 +54,7 @@ def library_for(op: Operation, manager: PassManager) -> Library:
 class PreloadLibrary(Pass, name="transform-preload-library"):
     """Load named sequences from files, for `-transform-interpreter` to use."""
 
-    transform_library_paths = Option[tuple[str, ...]]((), "The files, or folders of .mlir files")
+    transform_library_paths = Option[tuple[str, ...]]((), "The files, or folders of .mlir and .mlirbc files")
 
     def run(self, op: Operation) -> None:
         library = library_for(op, self.manager)
@@ -66,7 +66,7 @@ class PreloadLibrary(Pass, name="transform-preload-library"):
 def _files_at(path: Path, user: Operation) -> list[Path]:
     try:
         if path.is_dir():
-            return sorted(each for each in path.iterdir() if each.suffix == ".mlir" and each.is_file())
+            return sorted(each for each in path.iterdir() if each.suffix in (".mlir", ".mlirbc") and each.is_file())
         if path.exists():
             return [path]
     except OSError as fault:

@@ -154,7 +154,7 @@ class Node(Located):
 def balanced_end(text: str, start: int) -> int | None:
     """The end of the brackets that open at `start`, as the body of an unknown type or attribute has them."""
     closers: list[str] = []
-    for piece in re.compile(r'->|[<(\[{>)\]}]|"(?:[^"\\\n]++|\\.)*+"').finditer(text, start):
+    for piece in re.compile(r'->|[<(\[{>)\]}]|"(?:[^"\\\n]++|\\.)*+"|"').finditer(text, start):
         mark = piece[0]
         if mark in _CLOSERS:
             closers.append(_CLOSERS[mark])
