@@ -1,4 +1,4 @@
-"""The numbers that the format gives a meaning. MLIR: Bytecode/Encoding.h and BuiltinDialectBytecode.td."""
+"""The numbers that the format gives a meaning."""
 
 from enum import IntEnum
 

@@ -25,7 +25,8 @@ class ReleaseReader(Reader):
         """A snapshot, or a release that is not listed, may still have the properties of the one before."""
         today = registry.find_op(name)
         slots = slots_of(today.declaration) if today else ()
-        layouts = [slots_in(self.file.release - age, name, slots) for age in (0, 1)]
+        releases = self.file.release, min(self.file.release - 1, OWN_RELEASE)
+        layouts = [slots_in(release, name, slots) for release in releases]
         return [each for each in dict.fromkeys(layouts) if each or today]
 
     def adapt(self, kind: type[Operation], attrs: dict[str, Attribute]) -> None:

@@ -32,7 +32,6 @@ _CHANGES = {
         llvm.intr.masked.store +nontemporal
         llvm.mlir.global +tls_mode -thread_local_
         memref.load +invariant
-        tosa.variable -sym_visibility
         transform.structured.fuse +inner_tile_alignments +operandSegmentSizes:4
         transform.structured.fuse_into_containing_op transform.structured.tile_using_for +inner_tile_alignments
         transform.structured.specialize +emit_category
@@ -51,7 +50,7 @@ _CHANGES = {
             vector.maskedstore vector.scatter vector.store -alignment
         scf.execute_region -no_inline
         scf.for -unsignedCmp
-        tosa.variable +name! -sym_name -sym_visibility
+        tosa.variable +name! -sym_name
         transform.structured.fuse +tile_interchange +tile_sizes -operandSegmentSizes -static_tile_interchange
             -static_tile_sizes -use_forall
         transform.structured.vectorize -assume_dynamic_dims_match_vec_sizes -create_named_contraction
@@ -90,6 +89,7 @@ _CHANGES = {
         tosa.transpose -perms
         tosa.transpose_conv2d +out_shape! +quantization_info
         tosa.variable -var_shape
+        tosa.variable.read tosa.variable.write +name!
         transform.apply_conversion_patterns.vector.vector_to_llvm -use_vector_alignment
         transform.structured.pad -use_prescribed_tensor_shapes
         transform.structured.promote -use_original_subview_size

@@ -61,15 +61,24 @@ class _MappedBytecode(Bytecode):
             is_changed |= os.path.samestat(now, self._status) and now.st_mtime_ns != self._status.st_mtime_ns
         if is_changed:
             raise self.error("the file was overwritten while its resources were still in use")
+        self._pass_over(end - start)
         return self.data[start:end]
 
     def copy(self, start: int, end: int) -> bytes:
+        data = super().copy(start, end)
+        self._pass_over(end - start)
+        return data
+
+    def lend(self, start: int, end: int) -> Callable[[], memoryview]:
+        self._pass_over(end - start)
+        return super().lend(start, end)
+
+    def _pass_over(self, size: int) -> None:
+        """Hands back the pages that were touched. The system may map megabytes for one byte."""
         import mmap
 
-        data = super().copy(start, end)
-        if len(data) > mmap.PAGESIZE:  # The process need not hold the pages too.
-            self._mapping.madvise(mmap.MADV_DONTNEED, start - start % mmap.PAGESIZE, len(data))
-        return data
+        if size >= _LEAST_MAPPED:
+            self._mapping.madvise(mmap.MADV_DONTNEED)
 
 
 def read_input(file: BufferedReader, name: str) -> Source:

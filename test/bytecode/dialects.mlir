@@ -34,5 +34,5 @@ func.func @native(%a: i32, %p: !llvm.ptr, %i: index, %m: memref<4x4xf32>) {
 "some.quantized"() {types = [
   !quant.any<i4<-7:7>>, !quant.any<u8:f16>, !quant.calibrated<f32<-1.0:2.5>>,
   !quant.uniform<u32:f32, 0.1234567890123456:-3>, !quant.uniform<i8:f32:1, {2.0:1, 0.5}>,
-  !quant.uniform<i8:f32:{0:1, 1:2}, {{1.0:-100, 2.0}, {3.0:7, 4.0}}>, !quant.uniform<u8:f32:{0:1}, {1.0:200, 1.0:200}>
+  !quant.uniform<i8:f32:{0:1, 1:2}, {{1.0:-100, 2.0}, {3.0:7, 4.0}}>
 ]} : () -> ()

@@ -105,6 +105,12 @@ def test_the_order_of_uses_is_kept(before):
     assert users(parse(mlir_opt(pyopt.to_bytecode(parse(text)), "--emit-bytecode"))) == expected
 
 
+def test_an_unsigned_zero_point_stays_positive():
+    """MLIR stores it in a signless integer, and prints -56."""
+    text = '"some.op"() : () -> !quant.uniform<u8:f32:{0:1}, {1.0:200, 1.0:200}>'
+    assert str(parse(mlir_opt(text, "--emit-bytecode"))) == str(parse(text))
+
+
 def test_an_op_of_an_absent_dialect():
     text = '"gpu.thread_id"() <{dimension = #gpu<dim x>}> : () -> index'
     assert b"gpu.thread_id  x" in mlir_opt(pyopt.to_bytecode(parse(text)))

@@ -165,7 +165,7 @@ def test_properties_of_later_releases():
         data = file(numbers(2, adding), types=[F32], name="arith.addf", properties=[numbers(*properties)], release=24)
         parse(data)
 
-    with pytest.raises(pyopt.Error, match="(?s)'roundingmode', which is newer than MLIR 22.*from 'MLIR24"):
+    with pytest.raises(pyopt.Error, match=r"(?s)'roundingmode', which is newer than MLIR 22.*from 'MLIR24"):
         add(0, 2 * 1 + 1)
     for known in ((0, 0), (0,)):  # These get as far as the operands.
         with pytest.raises(pyopt.Error, match="refers to value #0"):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyopt.define import (
+    STRING_ATTR,
     TYPE_ATTR,
     AnyRegion,
     Constraint,
@@ -38,6 +39,7 @@ class DeclareReductionOp(Symbol, IsolatedFromAbove, name="omp.declare_reduction"
     The `atomic` region, if any, does the same as the combiner, on two addresses and in one step.
     """
 
+    sym_visibility = OptionalProperty(STRING_ATTR).encoded_as("discardable")
     value_type = Property(TYPE_ATTR, key="type")
     byref_element_type = OptionalProperty(TYPE_ATTR)
     alloc = AnyRegion(max_blocks=1)

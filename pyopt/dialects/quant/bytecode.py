@@ -1,4 +1,4 @@
-"""Decodes the quantized types, which have an encoding of their own. MLIR: QuantDialectBytecode.td."""
+"""Decodes the quantized types, which have an encoding of their own."""
 
 from __future__ import annotations
 
