@@ -158,7 +158,7 @@ def _lower(op: Operation, converter: Converter) -> Operation | Sequence[Converte
 
 def convert(root: Operation, dialects: Collection[str], options: Options | None = None) -> dict[Operation, str]:
     """Lowers the ops of some dialects inside `root`. Gives the reason for each that a lowering refused."""
-    if spec := root.attrs.get("dlti.dl_spec"):
+    if root.is_symbol_table and (spec := root.attrs.get("dlti.dl_spec")):
         from pyopt.conversion.to_llvm.data_layout import warn_of_other_layout  # Few modules state a layout.
 
         warn_of_other_layout(root, spec)
