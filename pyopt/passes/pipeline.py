@@ -11,7 +11,7 @@ ANY = "any"
 """The anchor of every op that is isolated from above."""
 
 _BRACED = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"
-_STEP = rf"\s*([\w.-]+)\s*({_BRACED})?\s*"
+STEP = rf"\s*([\w.-]+)\s*({_BRACED})?\s*"
 _OPTION = rf"""\s*([^\s=]+)(?:=({_BRACED}|"[^"]*"|'[^']*'|\S*))?"""
 
 
@@ -86,7 +86,7 @@ def parse_pipeline(text: str) -> list[Step]:
         if rest[0] == ")" and len(levels) > 1:
             levels.pop()
             rest = rest[1:].lstrip()
-        elif step := re.match(_STEP, rest):
+        elif step := re.match(STEP, rest):
             rest = rest[step.end() :]
             if rest.startswith("(") and not step[2]:
                 levels[-1].append(nest := Nest(step[1], []))
