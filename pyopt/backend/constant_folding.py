@@ -9,7 +9,8 @@ import llvmlite.binding as binding
 from pyopt.dialects import llvm
 from pyopt.ir import Operation
 
-_ADDRESSING = (llvm.GEPOp, llvm.PtrToIntOp, llvm.AddrSpaceCastOp)
+_ADDRESSING = (llvm.GEPOp, llvm.PtrToIntOp, llvm.AddrSpaceCastOp, llvm.InsertValueOp, llvm.ExtractValueOp)
+"""Those that give a constant even of a symbol's address."""
 _FOLDABLE = (
     *(llvm.BinaryOp, llvm.CompareOp, llvm.CastOp, llvm.FNegOp, llvm.SelectOp, llvm.GEPOp, llvm.ShuffleVectorOp),
     *(llvm.ExtractValueOp, llvm.InsertValueOp, llvm.ExtractElementOp, llvm.InsertElementOp),
@@ -53,7 +54,8 @@ class ConstantInstructions:
         lines += [f'call void @pyopt.keep() [ "keep"({type} poison, {type} %c{at}) ]' for at, type in types.items()]
         body = _PLACEHOLDER.sub(r"%c\1", "\n".join(lines))
         probe = f"declare void @pyopt.keep()\ndefine void @pyopt.probe() {{\n{body}\nret void\n}}"
-        module = binding.parse_assembly(f"{_PLACEHOLDER.sub('poison', text)}\n{probe}")
+        context = binding.create_context()  # Its own, as a context gives a struct's name only once.
+        module = binding.parse_assembly(f"{_PLACEHOLDER.sub('poison', text)}\n{probe}", context)
         *calls, _ = _combined(module.get_function("pyopt.probe"))
         if len(calls) != len(used):
             return None
