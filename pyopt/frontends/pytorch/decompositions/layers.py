@@ -91,3 +91,15 @@ def embedding_bag(
     bags = torch.where((indices == padding_idx) | (bags < 0), count, bags)  # One more bag takes what is left out.
     totals = reduce_into(rows.new_zeros(count + 1, weight.shape[1]), [bags], rows, ("sum", "mean", "amax")[mode], False)
     return totals[:count].to(weight.dtype), None, None, None
+
+
+@decomposes(aten.multi_margin_loss)
+def multi_margin_loss(x: Tensor, *_: Any) -> Any:
+    if x.ndim < 2:
+        raise Unsupported("PyTorch's decomposition of aten.multi_margin_loss is wrong without a batch")
+    return NotImplemented
+
+
+@decomposes(aten.multilabel_margin_loss_forward)
+def multilabel_margin_loss(*_: Any) -> Tensor:
+    raise Unsupported("PyTorch's decomposition of aten.multilabel_margin_loss is wrong for some targets")
