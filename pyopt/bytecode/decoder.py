@@ -153,8 +153,8 @@ class Decoder:
     def parse(self, entry: Entry) -> Any:
         """An entry that is stored as its text."""
         text = decode(entry.take(entry.left))
-        if not text.endswith("\0"):
-            raise entry.error(f"the text of this {entry.part} has no end")
+        if text.find("\0") != len(text) - 1 or not text:
+            raise entry.error(f"the text of this {entry.part} does not end where it should")
         return self.parse_text(text[:-1], entry.part == "type")
 
     def parse_text(self, text: str, is_type: bool) -> Spelled:

@@ -97,5 +97,7 @@ def input_of(data: bytes, name: str) -> Source:
         text = data.decode("utf-16", "replace")
     else:
         text = data.decode("utf-8", "surrogateescape").removeprefix("\ufeff")
+    if text.startswith("ML") and not text[2:3].isascii() and text[3:4] == "R":  # As PowerShell's `>` leaves it.
+        raise Error("this is bytecode that was saved as text, which has damaged it", FileLocation(name, 0, 0))
     del data  # It may be a network's weights.
     return Source(text.replace("\r\n", "\n") if "\r" in text else text, name)  # One character is found far sooner.

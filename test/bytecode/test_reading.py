@@ -95,6 +95,7 @@ BAD = {
     "cannot stand here": [file(attributes=[[AttrCode.FLOAT, 0, 0]], types=[I8])],
     "positive constant sizes": [file(attributes=[[AttrCode.TYPE, 1]], types=[F32, [TypeCode.VECTOR, 1, 0, 0]])],
     "kind #99, which pyopt does not have.*MLIR30": [file(attributes=[[99]], release=30)],
+    "saved as text": [file().decode("cp437").encode("utf-16"), file().decode("latin-1").encode()],
     "version 7, from 'new'": [b"ML\xefR\x0fnew\0"],
 }  # fmt: skip
 
