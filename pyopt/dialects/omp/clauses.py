@@ -74,8 +74,11 @@ class Construct(RecursiveEffects):
     reduction_byref = OptionalProperty(DenseInts(i1))
     reduction_syms = OptionalProperty(ArrayOf(FLAT_SYMBOL))
 
+    def updated_variables(self) -> Sequence[Value]:
+        return self.reduction_vars
+
     def effects(self) -> Sequence[Effect]:
-        return [Effect(kind, variable) for variable in self.reduction_vars for kind in (READ, WRITE)]
+        return [Effect(kind, variable) for variable in self.updated_variables() for kind in (READ, WRITE)]
 
     def reductions(self, symbols: Symbols) -> list[DeclareReductionOp]:
         """The declaration for each of `reduction_vars`."""

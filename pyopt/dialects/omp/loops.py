@@ -23,7 +23,7 @@ from pyopt.define.kinds import Int
 from pyopt.dialects.omp.attributes import OrderKindAttr, OrderModifierAttr, ScheduleKindAttr, ScheduleModifierAttr
 from pyopt.dialects.omp.clauses import INTEGER_LIKE, Construct, clause, keyword, spell_typed
 from pyopt.dialects.omp.reductions import POINTER_LIKE
-from pyopt.ir import Block, i32, i64
+from pyopt.ir import Block, Value, i32, i64
 from pyopt.ir.affine import fits_index
 from pyopt.syntax import Argument, Node, Parser, Printer
 
@@ -121,6 +121,9 @@ class WsloopOp(Construct, name="omp.wsloop"):
 
     rule = "_omp_wsloop"
     needs_terminators = False
+
+    def updated_variables(self) -> Sequence[Value]:
+        return [*self.reduction_vars, *self.linear_vars]
 
     def verify(self) -> None:
         if not len(self.linear_vars) == len(self.linear_step_vars) == len(self.linear_var_types or ()):

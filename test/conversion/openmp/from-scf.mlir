@@ -60,10 +60,10 @@ func.func @repeated(%n: index) {
 
 // -----
 
-// CHECK-NOT: omp.
-// CHECK:     func.func @left
-// CHECK-NOT: omp.
-// CHECK:     return
+// CHECK-LABEL: func.func @left
+// CHECK-NEXT:    scf.parallel
+// CHECK-NOT:     omp.
+// CHECK:         scf.parallel
 func.func @left(%n: index, %x: f32, %v: vector<2x2xf32>) {
   // expected-warning @below {{the identity of one of its reductions is not known}}
   %doubled = scf.parallel (%i) = (%n) to (%n) step (%n) init (%x) -> f32 {

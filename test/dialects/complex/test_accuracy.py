@@ -237,3 +237,30 @@ def test_division_keeps_a_part_that_is_far_smaller_than_the_other():
     wanted = [1e300 + 1e-300j, 1, 1e102 - 1e-308j, 1j]
     for found, quotient in zip(run("div", "f64", *zip(*cases)), wanted):
         assert agree(found, complex(quotient), 1e-14), found
+
+
+def test_numpy_arrays_and_scalars():
+    """In a product and a body, as PyTorch exports them, and at -O3."""
+    compiled = pyopt.jit("""
+    !matrix = tensor<40x40xcomplex<f32>>
+    #all = affine_map<(i, j) -> (i, j)>
+    func.func @spectrum(%a: !matrix, %shift: complex<f32>) -> (tensor<40x40xf32>, complex<f32>) {
+      %zero = complex.constant [0.0 : f32, 0.0 : f32] : complex<f32>
+      %empty = tensor.empty() : !matrix
+      %zeros = linalg.fill ins(%zero : complex<f32>) outs(%empty : !matrix) -> !matrix
+      %square = linalg.matmul ins(%a, %a : !matrix, !matrix) outs(%zeros : !matrix) -> !matrix
+      %room = tensor.empty() : tensor<40x40xf32>
+      %sizes = linalg.generic {indexing_maps = [#all, #all], iterator_types = ["parallel", "parallel"]}
+          ins(%square : !matrix) outs(%room : tensor<40x40xf32>) {
+      ^bb0(%z: complex<f32>, %old: f32):
+        %shifted = complex.sub %z, %shift : complex<f32>
+        %size = complex.abs %shifted : complex<f32>
+        linalg.yield %size : f32
+      } -> tensor<40x40xf32>
+      %root = complex.sqrt %shift : complex<f32>
+      return %sizes, %root : tensor<40x40xf32>, complex<f32>
+    }""")
+    a = np.random.default_rng(0).integers(-9, 9, (40, 80)).astype("f4").view("c8")
+    sizes, root = compiled.spectrum(a, np.complex64(-3 + 4j))
+    np.testing.assert_allclose(sizes, abs(a @ a + 3 - 4j), rtol=1e-6)
+    assert root == 1 + 2j

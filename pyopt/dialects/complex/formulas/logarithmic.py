@@ -131,7 +131,10 @@ def atan2(y: Number, x: Number) -> Number:
     re = 0.5 * where(is_at_pole, of_p - of_m, angle_of(multiply(p, conjugate(m)), a * c + b * d))
     # The definition, p / sqrt(p * m), is less accurate, but tells which of two opposite directions it is.
     of_both = where(abs(of_p + of_m) > math.pi, of_p + of_m - copysign(2 * math.pi, of_p), of_p + of_m)
-    rough = of_p - 0.5 * where(is_at_pole, of_both, angle_of(multiply(p, m), a * b + c * d))
+    # Beside the cut only a sign counts, which the scaling may have lost.
+    scaled, whole = a * b + c * d, x.re * x.im + y.re * y.im
+    side = where(scaled.is_zero & (abs(whole) > 0), copysign(0, whole), scaled)
+    rough = of_p - 0.5 * where(is_at_pole, of_both, angle_of(multiply(p, m), side))
     re = where(reals.cos(rough - re) < 0, re - copysign(math.pi, re), re)
     gap = 4 * (a * d - b * c)  # |m| ** 2 - |p| ** 2
     im = copysign(0.25 * reals.log1p(abs(gap) / least), gap)
