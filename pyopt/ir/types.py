@@ -268,8 +268,10 @@ def signless(type: Type) -> Type:
 
 
 def bit_width(type: Type) -> int:
-    """The width of an integer, index or float, or of such elements."""
+    """The width of an integer, index, float or complex number, or of such elements."""
     element = element_type(type)
+    if isinstance(element, ComplexType):
+        return 2 * bit_width(element.element)
     if isinstance(element, FloatType):
         return element.width
     assert isinstance(element, IntegerLikeType), f"{type} has no bit width"

@@ -83,7 +83,7 @@ class BitcastOp(Pure, name="complex.bitcast"):
         whole, pair = (target, source) if isinstance(source, ComplexType) else (source, target)
         if not (isinstance(pair, ComplexType) and isinstance(whole, IntegerType | FloatType)):
             raise self.error("expects a complex type on one side, and an integer or float type on the other")
-        if bit_width(whole) != 2 * bit_width(pair.element):
+        if bit_width(whole) != bit_width(pair):
             raise self.error(f"expects types of the same width, but got '{source}' and '{target}'")
 
 
