@@ -37,7 +37,7 @@ _MUCH_DATA = 1 << 30
 
 def generate(text: str, product: Product, target: Target, level: int, loc: Origin | None = None) -> bytes:
     """Verifies, optimizes and compiles. If LLVM gives up, that is an error at `loc`, and this process lives on."""
-    with showing("generating machine code"):
+    with showing("generating machine code in LLVM"):
         outcome = in_child(partial(_generate, text, product, target, level))
         if outcome.value is None and outcome.status != -signal.SIGKILL:  # That would be for want of memory.
             outcome = in_child(partial(_generate, text, product, target, level, is_second_try=True))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 
 from pyopt.ir import Error, Operation, verify
@@ -41,6 +41,10 @@ class PassInstrumentation:
 
     def counted(self, statistic: Statistic, amount: int) -> None:
         """By the pass that is running."""
+
+    def around_stage(self, title: str, op: Operation | None) -> AbstractContextManager[None]:
+        """Goes around work that is no pass, and that may change `op`."""
+        return nullcontext()
 
 
 class PassManager:
@@ -123,6 +127,11 @@ class PassManager:
 
 
 _default: ContextVar[PassManager | None] = ContextVar("default_manager", default=None)
+
+
+def default_observers() -> Sequence[PassInstrumentation]:
+    manager = _default.get()
+    return manager.observers if manager else ()
 
 
 def _verify_after(step: Pass, op: Operation) -> None:

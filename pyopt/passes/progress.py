@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import ClassVar, TextIO
 
 from pyopt.ir import Operation
 from pyopt.passes.base import Pass
-from pyopt.passes.manager import PassInstrumentation
+from pyopt.passes.manager import PassInstrumentation, default_observers
 
 QUIET_SECONDS = 1.0
 
@@ -48,13 +48,16 @@ class Progress(PassInstrumentation):
 
 
 @contextmanager
-def showing(stage: str) -> Iterator[None]:
-    """For work that is no pass."""
+def showing(stage: str, op: Operation | None = None) -> Iterator[None]:
+    """For work that is no pass. `op` is what it changes."""
     progress = Progress.shown
     if progress:
         progress.enter(stage)
     try:
-        yield
+        with ExitStack() as watching:
+            for observer in default_observers():
+                watching.enter_context(observer.around_stage(stage, op))
+            yield
     finally:
         if progress:
             progress.leave()

@@ -13,6 +13,7 @@ from pyopt.define.registry import dialect_of
 from pyopt.dialects.common.functions import FunctionLike
 from pyopt.ir import AffineMap, MemRefType, Operation, UnrankedMemRefType, VectorType, element_type, is_tensor
 from pyopt.passes.base import InertOption, Option, Settings, TuningPass, UsageError
+from pyopt.passes.progress import showing
 from pyopt.script.erase import drop_transform_scripts
 from pyopt.transforms.vector.limits import is_too_large
 
@@ -91,9 +92,10 @@ class ConvertToLLVM(TuningPass, name="convert-to-llvm"):
             if step.applies(self.settings) and not contents.isdisjoint(step.needed_for):
                 self.run_pipeline(op, step.pipeline)
                 contents = set(_contents(op))
-        refusals = convert(op, dialects, options)
-        reconcile_casts(op)
-        require_lowered(op, refusals)
+        with showing("converting to the llvm dialect", op):
+            refusals = convert(op, dialects, options)
+            reconcile_casts(op)
+            require_lowered(op, refusals)
 
 
 def _contents(root: Operation) -> Iterator[str]:

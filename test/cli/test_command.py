@@ -182,6 +182,6 @@ def test_a_long_compile_shows_progress_on_a_terminal(tmp_path):
     os.close(reader)
     os.close(writer)
     assert b"pyopt: convert-to-llvm (" in shown
-    assert b"pyopt: generating machine code (" in shown
+    assert b"pyopt: generating machine code in LLVM (" in shown
     assert shown.endswith(b"\x1b[K\r")
     assert subprocess.run(command, input=PROGRAM.encode(), capture_output=True).stderr == b""

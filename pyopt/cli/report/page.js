@@ -3,7 +3,7 @@
 
 const CONTEXT = 3; // Unchanged lines shown around a change.
 const CHUNK = 200; // Lines in one element; the browser lays out only the chunks in view.
-const LINE_HEIGHT = 18;
+const LONG = 30; // A shorter line does not wrap.
 
 const byId = (id) => document.getElementById(id);
 const steps = JSON.parse(byId("steps").textContent);
@@ -16,53 +16,62 @@ function element(tag, className = "", text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
-async function linesOf(number) {
-  const template = byId(`text${number}`);
+async function embedded(id) {
+  const template = byId(id);
   let text = template.content.textContent;
   if (template.hasAttribute("data-packed")) {
     const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
     text = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
   }
-  return text.split("\n");
+  return text;
 }
 
-function listing(...texts) {
-  const widest = texts.flat().reduce((most, line) => Math.max(most, line.length), 0);
-  const code = element("div", "code");
-  code.style.width = `${widest + 14}ch`;
-  return code;
+const linesOf = async (number) => (await embedded(`text${number}`)).split("\n");
+
+// `columns` are where each marked stretch starts and ends, in code points.
+function line(text, number, columns) {
+  const made = element("div", "", columns ? "" : text);
+  made.dataset.number = number;
+  if (text.length > LONG) made.style.setProperty("--indent", `${text.search(/[^ ]|$/)}ch`);
+  if (columns) {
+    const characters = [...text];
+    [0, ...columns].forEach((start, at) => {
+      const part = characters.slice(start, columns[at]).join("");
+      made.append(at % 2 ? element("mark", "", part) : part);
+    });
+  }
+  return made;
 }
 
-function chunks(lines, start, end, kind = "") {
-  const mark = { added: "+", removed: "-" }[kind] ?? " ";
+function chunks(lines, start, end, kind = "", marks = {}) {
   const fragment = new DocumentFragment();
-  for (let at = start; at < end; at += CHUNK) {
-    const part = lines.slice(at, Math.min(at + CHUNK, end));
-    const numbers = part.map((_, offset) => `${String(at + offset + 1).padStart(6)} ${mark}`);
+  for (let first = start; first < end; first += CHUNK) {
+    const last = Math.min(first + CHUNK, end);
     const chunk = element("div", `lines ${kind}`);
-    chunk.style.height = `${part.length * LINE_HEIGHT}px`;
-    chunk.append(element("pre", "numbers", numbers.join("\n")), element("pre", "", part.join("\n")));
+    chunk.style.setProperty("--lines", last - first);
+    for (let at = first; at < last; at++) chunk.append(line(lines[at], at + 1, marks[at]));
     fragment.append(chunk);
   }
   return fragment;
 }
 
 async function irView(step) {
-  if (step.after === null) return element("p", "", "There is no IR to show.");
+  if (step.after === null) return element("p", "", step.error ? "There is no IR to show." : "This step works outside MLIR, so only its time is known.");
   const lines = await linesOf(step.after);
-  const code = listing(lines);
+  const code = element("div", "code");
   code.append(chunks(lines, 0, lines.length));
   return code;
 }
 
 async function diffView(step) {
   if (step.before === null) return irView(step);
-  if (step.same === null) return element("p", "", "This pass changed nothing.");
+  if (step.diff === null) return element("p", "", "This step changed nothing.");
   const [before, after] = await Promise.all([linesOf(step.before), linesOf(step.after)]);
-  const code = listing(before, after);
+  const code = element("div", "code");
+  const { same, removed, added } = JSON.parse(await embedded(`diff${step.diff}`));
   let [i, j] = [0, 0];
-  for (const [oldStart, start, length] of [...step.same, [before.length, after.length, 0]]) {
-    code.append(chunks(before, i, oldStart, "removed"), chunks(after, j, start, "added"));
+  for (const [oldStart, start, length] of [...same, [before.length, after.length, 0]]) {
+    code.append(chunks(before, i, oldStart, "removed", removed), chunks(after, j, start, "added", added));
     [i, j] = [oldStart + length, start + length];
     const from = oldStart + start === 0 ? start : start + CONTEXT;
     const to = i === before.length && j === after.length ? j : j - CONTEXT;
@@ -101,8 +110,7 @@ const VIEWS = new Map([["diff", diffView], ["ir", irView], ["ops", opsView], ["r
 async function show() {
   const address = location.hash;
   const [number, named] = address.slice(1).split("/");
-  const failed = steps.findLastIndex((step) => step.error);
-  current = number && steps[+number] ? +number : failed >= 0 ? failed : Math.min(1, steps.length - 1);
+  current = number && steps[+number] ? +number : +document.body.dataset.start;
   view = VIEWS.has(named) ? named : view;
   const step = steps[current];
   document.querySelector("nav [aria-current]")?.removeAttribute("aria-current");

@@ -37,7 +37,7 @@ class Snapshot(NamedTuple):
 
 
 class Step:
-    """A run of a pass, or the reading of the input, which has nothing `before` it."""
+    """A run of a pass, or a stage. The reading of the input has no IR `before` it, and LLVM's work none at all."""
 
     def __init__(self, title: str, detail: str, depth: int, before: Snapshot | None) -> None:
         self.title, self.detail, self.depth, self.before = title, detail, depth, before
@@ -53,7 +53,7 @@ class Recorder(PassInstrumentation):
             options = options.replace_fields(elide_above=_LARGEST_CONSTANT)
         self.options, self.is_verified = options, is_verified
         self.steps: list[Step] = []
-        self._running: list[tuple[Step, Operation]] = []
+        self._running: list[tuple[Step, Operation | None]] = []
         self._latest: tuple[Operation, Snapshot] | None = None
         self._own_seconds = 0.0
 
@@ -83,8 +83,6 @@ class Recorder(PassInstrumentation):
         step.after = self._snapshot(module, True)
 
     def before(self, step: Pass, op: Operation) -> None:
-        # Only a running pass can have changed the IR since the last snapshot.
-        latest = self._latest[1] if self._latest and self._latest[0] is op and not self._running else None
         options = [
             f"{key}={spell_option(step.values[option.name])}"
             for key, option in step.options.items()
@@ -92,8 +90,24 @@ class Recorder(PassInstrumentation):
         ]
         name = symbol_name(op)
         anchor = [] if op.parent is None else [f"on @{name}" if name else f"on {op.name}"]
-        before = latest or self._snapshot(op, self.is_verified and not self._running)
-        self.steps.append(Step(step.name, " ".join(options + anchor), len(self._running), before))
+        self._start(step.name, " ".join(options + anchor), op)
+
+    @contextmanager
+    def around_stage(self, title: str, op: Operation | None) -> Iterator[None]:
+        self._start(title, "", op)
+        try:
+            yield
+        except Exception as fault:
+            self._finish(fault)
+            raise
+        self._finish(None)
+
+    def _start(self, title: str, detail: str, op: Operation | None) -> None:
+        # Only a running pass can have changed the IR since the last snapshot.
+        before = self._latest[1] if self._latest and self._latest[0] is op and not self._running else None
+        if op and not before:
+            before = self._snapshot(op, self.is_verified and not self._running)
+        self.steps.append(Step(title, detail, len(self._running), before))
         self._running.append((self.steps[-1], op))
         self.steps[-1].seconds = -self._clock()
 
@@ -107,7 +121,7 @@ class Recorder(PassInstrumentation):
         step, op = self._running.pop()
         step.seconds += self._clock()
         step.error = None if fault is None else _message(fault)
-        step.after = self._snapshot(op, self.is_verified and fault is None)
+        step.after = self._snapshot(op, self.is_verified and fault is None) if op else None
 
     def _fired(self, kind: RuleKind, rule: Rule[Any], op: Operation) -> None:
         for step, _ in self._running:
