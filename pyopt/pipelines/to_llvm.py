@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from pyopt.conversion.plugin_ops import needs_plugin_lowering
-from pyopt.conversion.to_llvm.casts import reconcile_casts, require_lowered
+from pyopt.conversion.to_llvm.casts import is_openmp, reconcile_casts, require_lowered
 from pyopt.conversion.to_llvm.conversion import LLVM_READY, Options, convert
 from pyopt.define import DialectType
 from pyopt.define.registry import dialect_of
@@ -95,7 +95,9 @@ class ConvertToLLVM(TuningPass, name="convert-to-llvm"):
         with showing("converting to the llvm dialect", op):
             refusals = convert(op, dialects, options)
             reconcile_casts(op)
-            require_lowered(op, refusals)
+            require_lowered(op, refusals, ignoring=is_openmp)
+        if "omp" in contents:  # Last, since it takes the llvm dialect.
+            self.run_pipeline(op, "lower-openmp")
 
 
 def _contents(root: Operation) -> Iterator[str]:

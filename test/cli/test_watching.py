@@ -148,9 +148,17 @@ def counts(report):
 def test_statistics_count_what_happened(command):
     passes = "-cse -control-flow-sink -sroa -mem2reg -symbol-dce -one-shot-bufferize -mlir-pass-statistics"
     assert dict(counts(command(*passes.split(), text=COUNTED)[2])) == {
-        "num-cse'd": 1, "num-dce'd": 1, "num-sunk": 1, "promoted slots": 1, "new block args": 1,
-        "destructured slots": 1, "slots with memory benefit": 1, "max subelement number": 3,
-        "num-buffer-alloc": 1, "num-tensor-in-place": 1, "num-tensor-out-of-place": 2,
+        "num-cse'd": 1,
+        "num-dce'd": 1,
+        "num-sunk": 1,
+        "promoted slots": 1,
+        "new block args": 1,
+        "destructured slots": 1,
+        "slots with memory benefit": 1,
+        "max subelement number": 3,
+        "num-buffer-alloc": 1,
+        "num-tensor-in-place": 1,
+        "num-tensor-out-of-place": 2,
     }
 
 

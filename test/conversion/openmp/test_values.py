@@ -162,7 +162,9 @@ def test_an_object_file_needs_no_libomp(tmp_path):
 @pytest.mark.skipif(not shutil.which("mlir-translate-22"), reason="needs MLIR's tools")
 def test_mlir_translates_every_reduction():
     text = str(converted("\n".join(map(reduction, CASES)), TO_LLVM))
-    done = subprocess.run(["mlir-translate-22", "--mlir-to-llvmir"], input=text, text=True, capture_output=True, check=True)
+    done = subprocess.run(
+        ["mlir-translate-22", "--mlir-to-llvmir"], input=text, text=True, capture_output=True, check=True
+    )
     assert done.stdout.count("call i32 @__kmpc_reduce(") == len(CASES)
 
 
