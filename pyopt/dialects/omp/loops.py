@@ -23,7 +23,7 @@ from pyopt.define.kinds import Int
 from pyopt.dialects.omp.attributes import OrderKindAttr, OrderModifierAttr, ScheduleKindAttr, ScheduleModifierAttr
 from pyopt.dialects.omp.clauses import INTEGER_LIKE, Construct, clause, keyword, spell_typed
 from pyopt.dialects.omp.reductions import POINTER_LIKE
-from pyopt.ir import Block, Value, i32, i64
+from pyopt.ir import Block, Effect, Value, i32, i64
 from pyopt.ir.affine import fits_index
 from pyopt.syntax import Argument, Node, Parser, Printer
 
@@ -55,6 +55,10 @@ class LoopNestOp(RecursiveEffects, name="omp.loop_nest"):
     @property
     def collapsed(self) -> int:
         return self.collapse_num_loops or 1
+
+    def effects(self) -> Sequence[Effect]:
+        """It touches no memory of its own, but must not be erased, since the op around it cannot be empty."""
+        return [Effect("iterate", step) for step in self.steps]
 
     def verify(self) -> None:
         types = [step.type for step in self.steps]

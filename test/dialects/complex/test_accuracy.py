@@ -145,7 +145,10 @@ def test_over_the_whole_range(type, name):
             allowed = 8 if type == "f64" else 2 if name == "angle" else 0.51
             if name == "pow" and type == "f64":
                 allowed *= 1 + abs(w) * max(abs(mpmath.log(z)), 1)
-            assert error(name, found, mpmath.mpc(EXACT[name](*numbers)), floats) <= allowed, (z, w, found)
+            exact = mpmath.mpc(EXACT[name](*numbers))
+            if name == "atan2" and abs(numbers[0] / numbers[1]) < mpmath.ldexp(1, -1000):  # It may be -pi for pi.
+                found = complex(math.copysign(found.real, exact.real), found.imag)
+            assert error(name, found, exact, floats) <= allowed, (z, w, found)
 
 
 EDGES = [sign * size for size in (0.0, 1.0, 2.0, math.inf) for sign in (1, -1)] + [math.nan]
