@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from pyopt.conversion.lanes import has_countable_lanes, replace_each_lane
 from pyopt.dialects import arith, func
-from pyopt.ir import UNIT, Builder, FunctionType, Operation, Symbols, Value, element_type, f32, f64
+from pyopt.ir import UNIT, Attribute, Builder, FunctionType, Operation, Symbols, Value, element_type, f32, f64
 from pyopt.ir.symbols import nearest_table
 from pyopt.passes.base import Pass
 
@@ -30,7 +32,7 @@ def _call_libm(op: Operation, symbols: Symbols) -> None:
         return
     wide = f64 if element is f64 else f32
     name = _FUNCTIONS[op.name] + ("" if wide is f64 else "f")
-    if not declare(op, name, FunctionType((wide,) * len(op.operands), (wide,)), symbols):
+    if not declare(op, name, FunctionType((wide,) * len(op.operands), (wide,)), symbols, {"llvm.readnone": UNIT}):
         return
     builder = Builder(op)
 
@@ -41,12 +43,14 @@ def _call_libm(op: Operation, symbols: Symbols) -> None:
     replace_each_lane(op, builder, call)
 
 
-def declare(user: Operation, name: str, type: FunctionType, symbols: Symbols) -> bool:
+def declare(
+    user: Operation, name: str, type: FunctionType, symbols: Symbols, attrs: Mapping[str, Attribute] | None = None
+) -> bool:
     """False if the name stands for something else."""
     found = symbols.lookup(user, name)
     if found is None and nearest_table(user):
         declaration = func.FuncOp(
-            sym_name=name, sym_visibility="private", function_type=type, attrs={"llvm.readnone": UNIT}, loc=user.loc
+            sym_name=name, sym_visibility="private", function_type=type, attrs=attrs, loc=user.loc
         )
         symbols.insert(user, declaration)
         return True

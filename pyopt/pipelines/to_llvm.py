@@ -96,8 +96,6 @@ class ConvertToLLVM(TuningPass, name="convert-to-llvm"):
             refusals = convert(op, dialects, options)
             reconcile_casts(op)
             require_lowered(op, refusals, ignoring=is_openmp)
-        if "omp" in contents:  # Last, since it takes the llvm dialect.
-            self.run_pipeline(op, "lower-openmp")
 
 
 def _contents(root: Operation) -> Iterator[str]:

@@ -172,7 +172,8 @@ LIBOMP = glob.glob("/usr/lib/llvm-22/lib/libomp.so")
 
 
 @pytest.mark.skipif(not (LIBOMP and shutil.which("mlir-runner-22")), reason="needs mlir-runner and libomp")
-def test_mlir_runs_it_on_libomp():
+@pytest.mark.parametrize("pipeline", [TO_LLVM, "convert-scf-to-openmp,convert-to-llvm"])
+def test_mlir_runs_it_on_libomp(pipeline):
     command = ["mlir-runner-22", "-e", "total", "-entry-point-result=i64", f"-shared-libs={LIBOMP[0]}"]
-    done = subprocess.run(command, input=str(converted(PROGRAM, TO_LLVM)), text=True, capture_output=True, check=True)
+    done = subprocess.run(command, input=str(converted(PROGRAM, pipeline)), text=True, capture_output=True, check=True)
     assert int(done.stdout) == TOTAL

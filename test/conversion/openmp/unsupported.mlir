@@ -1,4 +1,4 @@
-// RUN: pyopt %s -split-input-file -allow-unregistered-dialect -verify-diagnostics -convert-to-llvm
+// RUN: pyopt %s -split-input-file -allow-unregistered-dialect -verify-diagnostics -convert-to-llvm -lower-openmp
 
 func.func @hints(%n: i32, %p: !llvm.ptr) {
   %many = arith.constant 5000 : i32
