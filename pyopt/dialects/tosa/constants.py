@@ -91,7 +91,7 @@ def rank_of_shape(value: Value) -> int:
 def constant_shape(value: Value) -> Shape | None:
     """The numbers in a `!tosa.shape`, if it is a constant."""
     values = constant_elements(value)
-    if values is None or values.type.element is not index or values.type.count > max(rank_of_shape(value), 1):
+    if values is None or values.type.element is not index or max(values.type.count, 1) != max(rank_of_shape(value), 1):
         return None
     return tuple(values.integers())[: rank_of_shape(value)]
 
@@ -105,7 +105,8 @@ def constant_elements(value: Value) -> DenseElements | None:
 def constant_scalar(value: Value, unsigned: bool = False) -> float | None:
     """The number in a constant splat, such as a zero point or a shift. An integer gives an `int`."""
     elements = constant_elements(value)
-    return None if elements is None or (splat := elements.splat) is None else number_of(splat, unsigned)
+    splat = elements and elements.splat
+    return number_of(splat, unsigned) if isinstance(splat, IntegerAttr | FloatAttr) else None
 
 
 def number_of(attr: Attribute, unsigned: bool = False) -> float:

@@ -18,7 +18,7 @@ from pyopt.define import (
 from pyopt.dialects.tosa.attributes import INDICES_ATTR
 from pyopt.dialects.tosa.base import TosaOp, may_be_equal, shape_of
 from pyopt.dialects.tosa.layout import open_sizes
-from pyopt.dialects.tosa.types import ANY_TENSOR
+from pyopt.dialects.tosa.types import ANY_TENSOR, MAX_RANK
 from pyopt.ir import DYNAMIC, DenseElements, ShapedType, Symbols, TensorType, Type, TypedAttr, element_type, index
 from pyopt.ir.attributes import spell_name
 from pyopt.syntax import Node, Parser, Printer
@@ -39,7 +39,7 @@ class VariableOp(TosaOp, Symbol, name="tosa.variable"):
         return TensorType(open_sizes(tuple(self.var_shape.integers())), self.element)
 
     def verify_signature(self) -> None:
-        if self.var_shape.type.count > 1 << 16 or any(size < -1 for size in self.var_shape.integers()):
+        if self.var_shape.type.count > MAX_RANK or any(size < -1 for size in self.var_shape.integers()):
             raise self.error("expects 'var_shape' to be the sizes of a tensor, with -1 for one that is unknown")
 
     @classmethod

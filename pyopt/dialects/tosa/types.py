@@ -21,6 +21,9 @@ from pyopt.ir import (
 )
 from pyopt.syntax import Node
 
+MAX_RANK = 1 << 16
+"""Of a shape. Else a short splat could stand for a list that fills the memory."""
+
 
 class ShapeType(DialectType, name="tosa.shape"):
     """A list of `rank` sizes or offsets, known when the program is compiled."""
@@ -30,8 +33,8 @@ class ShapeType(DialectType, name="tosa.shape"):
 
     @classmethod
     def parse(cls, node: Node) -> Self:
-        if not 0 <= node.children[0] < 2**31:
-            raise node.error(f"{node.children[0]} cannot be the rank of a shape")
+        if not 0 <= node.children[0] <= MAX_RANK:
+            raise node.error(f"the rank of a shape must be from 0 to {MAX_RANK}")
         return cls(node.children[0])
 
     def lowered(self) -> tuple[Type, ...]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.define import CallableLike
 from pyopt.dialects import tensor, tosa
+from pyopt.dialects.tosa.base import may_be_equal
 from pyopt.ir import DYNAMIC, Block, Builder, Error, Operation, Type, Value
 from pyopt.passes import Option, Pass
 
@@ -19,6 +20,7 @@ class _Inference:
         self.mixed_sizes, self.is_trial = mixed_sizes, outer is not None
         self.settled: dict[tuple[object, ...], list[tosa.Shape | None]] = outer.settled if outer else {}
         self.old_types: dict[Value, Type] = {}
+        self.casts: set[Operation] = set()
 
     def refine(self, values: Sequence[Value], shapes: Sequence[tosa.Shape | None]) -> None:
         for value, shape in zip(values, shapes):
@@ -42,6 +44,8 @@ class _Inference:
             for region in op.regions:
                 self.refine(region.entry.args, shapes)
                 self.visit_block(region.entry)
+            if isinstance(op, tosa.WhileOp) and not self.is_trial:
+                self.widen_inputs(op)
             op.check_regions()
         elif not self.old_types.keys().isdisjoint(op.operands):
             op.check()
@@ -66,9 +70,17 @@ class _Inference:
             shapes = wider
         return self.settled[key]
 
+    def widen_inputs(self, loop: tosa.WhileOp) -> None:
+        """The verifier wants what the body yields to fit the inputs, so one whose shape changes gets a cast."""
+        for at, (first, later) in enumerate(zip(loop.operands, loop.body_graph.terminator.operands)):
+            if not may_be_equal(tosa.shape_of(first), tosa.shape_of(later)):
+                cast = Builder(loop).insert(tensor.CastOp(first, type=loop.body_graph.args[at].type))
+                self.casts.add(cast)
+                loop.set_operand(at, cast.result)
+
     def cast_for_other_dialects(self) -> None:
         for value, type in self.old_types.items():
-            if others := {user for user in value.uses if not isinstance(user, _TAKE_ANY_SHAPE)}:
+            if others := {user for user in value.uses if not isinstance(user, _TAKE_ANY_SHAPE)} - self.casts:
                 builder = Builder(loc=value.loc)
                 builder.move_after_definition(value)
                 value.replace_uses(builder(tensor.CastOp(value, type=type)), others.__contains__)

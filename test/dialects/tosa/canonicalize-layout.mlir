@@ -135,3 +135,14 @@ func.func @same_image(%x: !small, %pixel: tensor<1x1x1x2xi8>) -> (!small, !small
       : (tensor<1x1x1x2xi8>) -> tensor<1x1x1x2xi8>
   return %0, %1, %2 : !small, !small, tensor<1x1x1x2xi8>
 }
+
+// CHECK-LABEL: @sizes_that_only_a_type_hides
+// CHECK: tosa.reshape
+// CHECK: tosa.reshape
+func.func @sizes_that_only_a_type_hides(%x: !m) -> tensor<5x1xi32> {
+  %open = tosa.const_shape {values = dense<-1> : tensor<1xindex>} : () -> !s1
+  %five = tosa.const_shape {values = dense<[5, 1]> : tensor<2xindex>} : () -> !s2
+  %0 = tosa.reshape %x, %open : (!m, !s1) -> tensor<?xi32>
+  %1 = tosa.reshape %0, %five : (tensor<?xi32>, !s2) -> tensor<5x1xi32>
+  return %1 : tensor<5x1xi32>
+}

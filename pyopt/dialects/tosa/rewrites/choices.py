@@ -6,7 +6,7 @@ import math
 
 from pyopt.dialects import tosa
 from pyopt.dialects.common.shaped.casting import replace_with_cast
-from pyopt.dialects.tosa.rewrites.matching import filled, is_static, splat_of, unchanged
+from pyopt.dialects.tosa.rewrites.matching import filled, is_static, replace_if_sound, rewire, splat_of, unchanged
 from pyopt.ir import TRUE, FloatType, IntegerAttr, IntegerType, element_type
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 
@@ -26,9 +26,7 @@ def known_choice(op: tosa.SelectOp) -> Folded:
 def select_of_not(op: tosa.SelectOp, rewriter: Rewriter) -> bool:
     """select(!c, x, y) -> select(c, y, x)"""
     negation = op.input1.producer(tosa.LogicalNotOp)
-    if negation is not None:
-        op.set_operands([negation.input1, op.input3, op.input2])
-    return negation is not None
+    return negation is not None and rewire(op, [negation.input1, op.input3, op.input2])
 
 
 @canonicalizes(tosa.ClampOp)
@@ -55,7 +53,7 @@ def clamp_of_clamp(op: tosa.ClampOp, rewriter: Rewriter) -> bool:
         return False
     least, greatest = (inner if a > c else op).min_val, (inner if b < d else op).max_val
     merged = tosa.ClampOp(inner.input, min_val=least, max_val=greatest, nan_mode=inner.nan_mode, type=op.output.type)
-    return rewriter.replace(op, merged)
+    return replace_if_sound(rewriter, op, merged)
 
 
 @folds(tosa.ReduceOp)

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from pyopt.dialects import tosa
 from pyopt.dialects.common.shaped.casting import replace_with_cast
-from pyopt.dialects.tosa.rewrites.matching import filled, is_plain, is_static, splat_of, unchanged
+from pyopt.dialects.tosa.rewrites.matching import (
+    filled,
+    is_plain,
+    is_static,
+    replace_if_sound,
+    rewire,
+    splat_of,
+    unchanged,
+)
 from pyopt.ir import DYNAMIC, FloatType, element_type
 from pyopt.rewrite import Folded, Rewriter, canonicalizes, folds
 
@@ -25,8 +33,7 @@ def reshape_of_reshape(op: tosa.ReshapeOp) -> Folded:
     inner = op.input1.producer(tosa.ReshapeOp)
     if inner is None or None in (tosa.shape_of(op.input1), tosa.shape_of(op.output)):
         return None
-    op.set_operand(0, inner.input1)
-    return True
+    return rewire(op, [inner.input1, op.shape])
 
 
 @folds(tosa.ReshapeOp)
@@ -84,7 +91,7 @@ def transpose_of_transpose(op: tosa.TransposeOp, rewriter: Rewriter) -> bool:
     if inner is None or len(inner.perms) != len(op.perms):
         return False
     perms = [inner.perms[dim] for dim in op.perms]
-    return rewriter.replace(op, tosa.TransposeOp(inner.input1, perms=perms, type=op.output.type))
+    return replace_if_sound(rewriter, op, tosa.TransposeOp(inner.input1, perms=perms, type=op.output.type))
 
 
 @canonicalizes(tosa.TransposeOp)
@@ -107,8 +114,7 @@ def concat_of_concat(op: tosa.ConcatOp) -> Folded:
     parts = [each.operands if each and each.axis == op.axis else [value] for each, value in zip(inner, op.operands)]
     if sum(map(len, parts)) > _MOST_JOINED or (flat := [value for part in parts for value in part]) == op.operands:
         return None
-    op.set_operands(flat)
-    return True
+    return rewire(op, flat)
 
 
 @canonicalizes(tosa.ConcatOp)

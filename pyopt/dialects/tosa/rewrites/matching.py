@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pyopt.dialects import tosa
-from pyopt.ir import Attribute, DenseElements, FloatType, IntegerType, Operation, TensorType, Value, element_type
+from pyopt.ir import Attribute, DenseElements, Error, FloatType, IntegerType, Operation, TensorType, Value, element_type
+from pyopt.rewrite import Rewriter
 
 
 def is_plain(value: Value) -> bool:
@@ -41,3 +44,31 @@ def unbroadcast(op: tosa.ElementwiseOp, value: Value) -> Value | None:
     ):
         return None
     return unchanged(op, value)
+
+
+def verifies(op: Operation) -> bool:
+    """Looking through an op may show sizes that its type hid, and that a faulty program then contradicts."""
+    try:
+        op.check()
+    except Error:
+        return False
+    return True
+
+
+def rewire(op: Operation, operands: Sequence[Value], **properties: Sequence[int]) -> bool:
+    """Changes an op in place, unless it would then not verify."""
+    old_operands, old_attrs = op.operands.copy(), op.attrs.copy()
+    op.set_operands(operands)
+    for name, value in properties.items():
+        setattr(op, name, value)
+    if not (is_sound := verifies(op)):
+        op.set_operands(old_operands)
+        op.attrs = old_attrs
+    return is_sound
+
+
+def replace_if_sound(rewriter: Rewriter, op: Operation, new: Operation) -> bool:
+    if verifies(new):
+        return rewriter.replace(op, new)
+    new.erase()
+    return False

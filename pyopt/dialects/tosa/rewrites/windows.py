@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pyopt.dialects import tosa
-from pyopt.dialects.tosa.rewrites.matching import is_static, unchanged
+from pyopt.dialects.tosa.rewrites.matching import is_static, rewire, unchanged
 from pyopt.ir import FloatType, IntegerType
 from pyopt.rewrite import Rewriter, canonicalizes
 
@@ -37,11 +37,8 @@ def window_over_pad(op: tosa.Conv2DOp | tosa.DepthwiseConv2DOp | tosa.MaxPool2dO
     if (border := _own_border(op)) is None or tosa.constant_scalar(pad.pad_const) != border:
         return False
     total = [own + added for own, added in zip(op.pad, amounts[2:6])]
-    fills_window = isinstance(op, tosa.PoolOp) and any(each >= op.kernel[at // 2] for at, each in enumerate(total))
-    if fills_window or max(total) > _MOST_PADDING:
+    if max(total) > _MOST_PADDING or not rewire(op, [pad.input1, *op.operands[1:]], pad=total):
         return False
-    op.set_operand(0, pad.input1)
-    op.pad = total
     if isinstance(op, tosa.ConvolutionOp):
         op.local_bound = op.local_bound  # MLIR builds the op anew, and so states the default.
     return True
