@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from pyopt.conversion.plugin_ops import needs_plugin_lowering
-from pyopt.conversion.to_llvm.casts import reconcile_casts, require_lowered
+from pyopt.conversion.to_llvm.casts import is_openmp, reconcile_casts, require_lowered
 from pyopt.conversion.to_llvm.conversion import LLVM_READY, Options, convert
 from pyopt.define import DialectType
 from pyopt.define.registry import dialect_of
 from pyopt.dialects.common.functions import FunctionLike
 from pyopt.ir import AffineMap, MemRefType, Operation, UnrankedMemRefType, VectorType, element_type, is_tensor
 from pyopt.passes.base import InertOption, Option, Settings, TuningPass, UsageError
+from pyopt.passes.progress import showing
 from pyopt.script.erase import drop_transform_scripts
 from pyopt.transforms.vector.limits import is_too_large
 
@@ -91,9 +92,12 @@ class ConvertToLLVM(TuningPass, name="convert-to-llvm"):
             if step.applies(self.settings) and not contents.isdisjoint(step.needed_for):
                 self.run_pipeline(op, step.pipeline)
                 contents = set(_contents(op))
-        refusals = convert(op, dialects, options)
-        reconcile_casts(op)
-        require_lowered(op, refusals)
+        with showing("converting to the llvm dialect", op):
+            refusals = convert(op, dialects, options)
+            reconcile_casts(op)
+            require_lowered(op, refusals, ignoring=is_openmp)
+        if "omp" in contents:  # Last, since it takes the llvm dialect.
+            self.run_pipeline(op, "lower-openmp")
 
 
 def _contents(root: Operation) -> Iterator[str]:
