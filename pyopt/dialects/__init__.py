@@ -31,6 +31,6 @@ _register("complex", lowered_by="convert-complex-to-llvm")
 _register("omp", lowered_by="convert-openmp-to-llvm", is_partial=True)
 _register("ml_program", lowered_by="lower-ml-program", is_partial=True)
 _register("tm_tensor", lowered_by="tm-tensor-to-loops")
-_register("quant", lowered_by="lower-tosa")
+_register("quant", lowered_by="lower-tosa", is_partial=True)  # Stored IR has ops that MLIR has since dropped.
 _register("tosa", lowered_by="lower-tosa", makes_constants=True)
 _register("runtime", lowered_by="convert-cf-to-llvm", is_partial=True)

@@ -94,6 +94,15 @@ func.func @layers_of_release_19(%x: tensor<?x3xf32>, %w: tensor<5x3xf32>, %bias:
 
 // -----
 
+// CHECK-LABEL: @relu_of_release_15
+func.func @relu_of_release_15(%x: tensor<2xf32>) {
+  // CHECK: tosa.clamp %arg0 {max_val = 6.000000e+00 : f32, min_val = 0.000000e+00 : f32}
+  %0 = "tosa.reluN"(%x) {max_int = 0, max_fp = 6.0 : f32} : (tensor<2xf32>) -> tensor<2xf32>
+  return
+}
+
+// -----
+
 // CHECK-LABEL: @quoted_mode_of_release_21
 func.func @quoted_mode_of_release_21(%x: tensor<2xf32>) {
   // CHECK: tosa.maximum %arg0, %arg0 {nan_mode = IGNORE}

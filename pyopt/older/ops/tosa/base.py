@@ -15,6 +15,7 @@ from pyopt.older.properties import integers_in, modernize_properties
 RENAMED = {
     "tosa.div": "tosa.intdiv",
     "tosa.int_div": "tosa.intdiv",
+    "tosa.reluN": "tosa.clamp",
     "tosa.reduce_prod": "tosa.reduce_product",
     "tosa.fully_connected": "tosa.reshape",
 }

@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from pyopt.define import DENSE_I32
 from pyopt.dialects import tosa
-from pyopt.ir import DenseElements, FloatAttr, FloatType, IntegerAttr, IntegerType, StringAttr, element_type, i8, i32
+from pyopt.ir import (
+    DenseElements,
+    FloatAttr,
+    FloatType,
+    IntegerAttr,
+    IntegerType,
+    StringAttr,
+    element_type,
+    f32,
+    i8,
+    i32,
+)
 from pyopt.ir.resources import dense_form
 from pyopt.older.ops.tosa.base import Draft, declare_older, upgrades
 from pyopt.older.properties import integers_in
@@ -66,7 +77,12 @@ def shift_operand(draft: Draft) -> None:
         draft.operands.append(draft.splat(draft.take_integer("shift") if "shift" in draft.attrs else 0, i8))
 
 
-@upgrades("clamp")
+@upgrades("reluN")
+def from_zero(draft: Draft) -> None:
+    draft.attrs.update(min_int=IntegerAttr(0), min_fp=FloatAttr.of(0, f32))
+
+
+@upgrades("clamp reluN")
 def limits(draft: Draft) -> None:
     """It had both integer and float limits, of fixed types."""
     if "min_val" in draft.attrs:
