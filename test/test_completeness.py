@@ -32,7 +32,7 @@ LOWERING_PATTERNS = RuleSet(
     [
         *affine_to_standard.PATTERNS,
         linalg_to_loops.structured_to_loops,
-        *tosa_to_scf.PATTERNS,
+        *tosa_to_scf.CONTROL_FLOW,
         *tm_tensor_to_loops.lowerings(True),
         *preparation.PREPARATIONS,
         *contract_kernels.lower_contraction_for_kernels(True),

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from math import inf
 
 from pyopt.conversion.tosa_common.elements import Scalars
-from pyopt.conversion.tosa_common.lowering import Lowerings, TosaBuilder, refuse
+from pyopt.conversion.tosa_common.lowering import Checks, Lowerings, TosaBuilder, refuse
 from pyopt.dialects import arith, math, quant
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.dialects.quant.ops import QuantizedCast
@@ -20,9 +20,9 @@ from pyopt.transforms.bufferize.preparation import sign_cast_to_bitcast
 LOWERINGS = Lowerings()
 
 
-def lower_quant(root: Operation) -> None:
+def lower_quant(root: Operation, checks: Checks | None) -> None:
     """In signatures too. The types of tosa go with them."""
-    TosaBuilder([LOWERINGS], is_tuned=True).convert(root)
+    TosaBuilder([LOWERINGS], is_tuned=True, checks=checks).convert(root)
     types = lowered_types(lambda type: type.type_name.startswith(("quant.", "tosa.")))
     convert_types(root, ConversionRewriter(types, UnrealizedConversionCastOp))
     apply_once(root, [sign_cast_to_bitcast])

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyopt.conversion.tosa_common.lowering import refuse
+from pyopt.conversion.tosa_common.lowering import Lowerings, refuse
 from pyopt.dialects import arith, scf, tensor, tosa
 from pyopt.dialects.arith import index_math
-from pyopt.dialects.common.shaped.casting import cast_to
+from pyopt.dialects.common.shaped.casting import cast_to, replace_with_cast
+from pyopt.dialects.common.shaped.sizes import insert_folded
 from pyopt.dialects.scf import building
-from pyopt.ir import Operation, TensorType, Type, Value, i1
+from pyopt.ir import Builder, Operation, TensorType, Type, Value, i1
 from pyopt.passes.base import Pass
 from pyopt.rewrite import Rewriter, apply_once, pattern
+
+LOWERINGS = Lowerings()
 
 
 class TosaToSCF(Pass, name="tosa-to-scf"):
     """Lower tosa's cond_if, while_loop and scatter to scf."""
 
     def run(self, op: Operation) -> None:
-        apply_once(op, PATTERNS)
+        apply_once(op, [*CONTROL_FLOW, lower_scatter])
 
 
 def _truth(rewriter: Rewriter, condition: Value) -> Value:
@@ -63,20 +66,23 @@ def lower_while(op: tosa.WhileOp, rewriter: Rewriter) -> bool:
 
 @pattern(tosa.ScatterOp)
 def lower_scatter(op: tosa.ScatterOp, rewriter: Rewriter) -> bool:
-    """values[n, indices[n, w], :] = input[n, w, :]"""
-    values, indices, input = op.operands
     if not all(isinstance(type, TensorType) for type in op.operand_types):
         raise refuse(op, "the rank of a tensor is unknown")
-    batches, rows, channels = (rewriter.folded(tensor.DimOp.build(rewriter, input, dim)) for dim in range(3))
-    zero, one = index_math.values(rewriter, (0, 1))
-    with rewriter.at():
-        outer, inner = building.loop_nest(rewriter, [zero] * 2, [batches, rows], [one] * 2, [values])
+    return replace_with_cast(rewriter, op, scatter(op, rewriter, *op.operands))
+
+
+@LOWERINGS.register(tosa.ScatterOp)
+def scatter(op: tosa.ScatterOp, b: Builder, values: Value, indices: Value, input: Value) -> Value:
+    """values[n, indices[n, w], :] = input[n, w, :]"""
+    batches, rows, channels = (insert_folded(b, tensor.DimOp.build(b, input, dim)) for dim in range(3))
+    zero, one = index_math.values(b, (0, 1))
+    with b.at():
+        outer, inner = building.loop_nest(b, [zero] * 2, [batches, rows], [one] * 2, [values])
         batch, row, box = outer.induction_variable, inner.induction_variable, ([one, one, channels], [one] * 3)
-        target = index_math.as_index(rewriter, rewriter(tensor.ExtractOp(indices, [batch, row])))
-        part = rewriter(tensor.ExtractSliceOp.build(input, [batch, row, zero], *box))
-        updated = rewriter(tensor.InsertSliceOp.build(part, inner.iter_args[0], [batch, target, zero], *box))
-        rewriter.insert(scf.YieldOp([updated]))
-    return rewriter.replace(op, _as_types(rewriter, outer.results, op.result_types))
+        target = index_math.as_index(b, b(tensor.ExtractOp(indices, [batch, row])))
+        part = b(tensor.ExtractSliceOp.build(input, [batch, row, zero], *box))
+        b.insert(scf.YieldOp([b(tensor.InsertSliceOp.build(part, inner.iter_args[0], [batch, target, zero], *box))]))
+    return outer.results[0]
 
 
-PATTERNS = [lower_if, lower_while, lower_scatter]
+CONTROL_FLOW = [lower_if, lower_while]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pyopt.conversion import tosa_to_arith, tosa_to_scf, tosa_to_tensor
 from pyopt.conversion.quant_to_linalg import lower_quant
+from pyopt.conversion.tosa_common.checks import CHECKS
 from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse
 from pyopt.conversion.tosa_common.shapes import Shapes
 from pyopt.conversion.tosa_to_linalg import passes as tosa_to_linalg
@@ -15,7 +16,13 @@ from pyopt.ir import Operation, TensorType, is_tensor
 from pyopt.passes.base import ModulePass
 from pyopt.rewrite import Rewriter, apply_once
 
-TABLES = (*tosa_to_linalg.TABLES, tosa_to_tensor.LOWERINGS, tosa_to_arith.CONSTANTS, tosa_to_arith.SCALING)
+TABLES = (
+    *tosa_to_linalg.TABLES,
+    tosa_to_scf.LOWERINGS,
+    tosa_to_tensor.LOWERINGS,
+    tosa_to_arith.CONSTANTS,
+    tosa_to_arith.SCALING,
+)
 
 _BEFORE_VALIDATION = """tosa-optional-decompositions, canonicalize, tosa-infer-shapes, tosa-make-broadcastable,
     tosa-to-linalg-named, canonicalize, tosa-layerwise-constant-fold, tosa-make-broadcastable"""
@@ -39,11 +46,12 @@ class LowerTosa(ModulePass, name="lower-tosa"):
         types = {type for each in op.find(tosa.TosaOp) for type in each.result_types if is_tensor(type)}
         if not all(isinstance(type, TensorType) and type.is_static for type in types):
             self.run_pipeline(op, "tosa-infer-shapes{mixed-sizes}")
-        apply_once(op, tosa_to_scf.PATTERNS)
+        apply_once(op, tosa_to_scf.CONTROL_FLOW)
         lower_variables(op)
-        TosaBuilder(TABLES, is_tuned=True).convert(op)
+        checks = CHECKS if self.settings.runtime_checks else None
+        TosaBuilder(TABLES, is_tuned=True, checks=checks).convert(op)
         _lower_shapes(op)
-        lower_quant(op)
+        lower_quant(op, checks)
 
 
 def _lower_shapes(root: Operation) -> None:

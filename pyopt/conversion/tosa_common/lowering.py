@@ -27,17 +27,25 @@ from pyopt.transforms.checks.quantities import Quantities
 
 Lowering = Callable[..., Value | Sequence[Value]]
 Lowerings = OpTable[Lowering]
+Checks = OpTable[Callable[..., None]]
+"""Functions like lowerings, which only build what tests the operands at run time."""
 Body = Callable[..., Value | Sequence[Value]]
 """Takes `Scalars` and an element of each operand, and gives what to yield."""
 
 
 class TosaBuilder(ConversionRewriter):
-    def __init__(self, tables: Iterable[Lowerings], is_tuned: bool = False, prefers_hwcf: bool = False) -> None:
+    def __init__(
+        self,
+        tables: Iterable[Lowerings],
+        is_tuned: bool = False,
+        prefers_hwcf: bool = False,
+        checks: Checks | None = None,
+    ) -> None:
         super().__init__(TypeConverter(_signless), UnrealizedConversionCastOp)
         self.tables = list(tables)
         self.is_tuned = is_tuned
         """Whether to build what runs best, where that is not what MLIR builds."""
-        self.prefers_hwcf = prefers_hwcf
+        self.prefers_hwcf, self.checks = prefers_hwcf, checks
         self.shapes = Shapes(self, self.signless)
         self.quantities = Quantities()
 
@@ -146,6 +154,8 @@ def _lower(op: Operation, builder: TosaBuilder) -> Sequence[Value]:
     operands: list[Any] = [
         builder.shapes.of(each) if is_shape(each) else builder.signless(each) for each in op.operands
     ]
+    if builder.checks and (check := builder.checks.find(type(op))):
+        check(op, builder, *operands)
     given = lowering(op, builder, *operands)
     results = [given] if isinstance(given, Value) else given
     return [_fitted(op, builder, value, result.type) for value, result in zip(results, op.results, strict=True)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pyopt.conversion.tosa_common.checks import TABLE_ENTRIES
 from pyopt.conversion.tosa_common.elements import Scalars, integer_limits, is_float, is_unsigned
 from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse
 from pyopt.conversion.tosa_common.shapes import Shape
@@ -12,7 +13,6 @@ from pyopt.ir import DYNAMIC, AffineMap, Mixed, Value, bit_width, i32, index
 
 _FRACTION_BITS = 7
 """Of a 16-bit input, which interpolate between two entries of a table."""
-_ENTRIES = {8: 256, 16: 513}
 
 
 @lowers_to_named(tosa.TransposeOp)
@@ -71,10 +71,10 @@ def gather(op: tosa.GatherOp, b: TosaBuilder, values: Value, indices: Value) -> 
 def table(op: tosa.TableOp, b: TosaBuilder, input: Value, entries: Value) -> Value:
     """The first entry is for the least input."""
     type, width, unsigned = b.type_of(op.result), bit_width(input.type), is_unsigned(op.input1)
-    if width not in _ENTRIES or any(map(is_float, (input, entries, op.result))):
+    if width not in TABLE_ENTRIES or any(map(is_float, (input, entries, op.result))):
         raise refuse(op, "TOSA defines it only for integers of 8 and 16 bits")
-    if 0 <= entries.tensor_type.shape[0] < _ENTRIES[width]:
-        raise refuse(op, f"its table needs {_ENTRIES[width]} entries")
+    if 0 <= entries.tensor_type.shape[0] < TABLE_ENTRIES[width]:
+        raise refuse(op, f"its table needs {TABLE_ENTRIES[width]} entries")
     offset = -integer_limits(input.type, unsigned)[0]
 
     def look_up(f: Scalars, x: Value) -> Value:

@@ -52,7 +52,8 @@ def resize(op: tosa.ResizeOp, b: TosaBuilder, input: Value, scale: Shape, offset
         return b(tensor.EmptyOp.build([tensor.size_of(b, input, 0), *sizes, tensor.size_of(b, input, 3)], type.element))
 
     axes = [_Axis(size, scale[2 * at], scale[2 * at + 1], offset[at], border[at]) for at, size in enumerate(image)]
-    resized = [axis.resized(b) if size == DYNAMIC else size for axis, size in zip(axes, type.shape[1:3])]
+    stated = zip(axes, type.shape[1:3])
+    resized = [size if size != DYNAMIC and isinstance(axis.size, int) else axis.resized(b) for axis, size in stated]
     sampled = [1 if axis.size == 1 else size for axis, size in zip(axes, resized)]
     if image == [1, 1]:
         result = _scaled(op, b, input, axes, type.element)

@@ -25,8 +25,9 @@ def _taps(op: Any, machine: Machine, image: Array, window: Sequence[int], border
     padded = np.full(machine.reserve([len(image), *sizes, image.shape[-1]]), border, image.dtype)
     padded[(slice(None), *inner)] = image
     travels = [size - 1 - (taps - 1) * dilation for size, taps, dilation in zip(sizes, window, dilations)]
-    fits = all(travel >= 0 and travel % stride == 0 for travel, stride in zip(travels, op.stride))
-    require(fits, "the window does not cross the image in whole strides")
+    require(min(travels) >= 0, "the window is larger than the padded image")
+    if any(travel % stride for travel, stride in zip(travels, op.stride)):
+        machine.tolerate("a window that does not cross the image in whole strides")
     for tap in np.ndindex(*window):
         starts = [at * dilation for at, dilation in zip(tap, dilations)]
         met = padded[(slice(None), *(slice(at, at + far + 1, by) for at, far, by in zip(starts, travels, op.stride)))]
