@@ -2,14 +2,31 @@
 
 from __future__ import annotations
 
-from pyopt.conversion.tosa_common.elements import Scalars, held_as
+from collections.abc import Callable
+from functools import partial
+
+from pyopt.conversion.tosa_common.elements import Scalars, held_as, is_unsigned
 from pyopt.conversion.tosa_common.lowering import Lowerings, TosaBuilder, TosaConversion, refuse
 from pyopt.dialects import arith, linalg, tosa
-from pyopt.ir import DenseElements, ElementsAttr, IntegerType, ShapedType, Value, bit_width, i32, i64, with_element
+from pyopt.ir import (
+    DenseElements,
+    ElementsAttr,
+    IntegerType,
+    ShapedType,
+    TensorType,
+    Value,
+    bit_width,
+    element_type,
+    i32,
+    i64,
+    with_element,
+)
 from pyopt.ir.resources import DenseResource, dense_form
 from pyopt.passes.base import Option
 
 CONSTANTS, SCALING, NARROW_SCALING = Lowerings(), Lowerings(), Lowerings()
+
+Scaling = Callable[[tosa.ApplyScaleOp, Scalars, Value, Value, Value], Value]
 
 _SECOND_ROUNDING_BIT = 30
 
@@ -50,10 +67,27 @@ def _has_two_roundings(op: tosa.ApplyScaleOp) -> bool:
     return op.rounding_mode == "DOUBLE_ROUND"
 
 
-@SCALING.register(tosa.ApplyScaleOp)
-def apply_scale(op: tosa.ApplyScaleOp, b: TosaBuilder, value: Value, multiplier: Value, shift: Value) -> Value:
+def _lowers_scaling(table: Lowerings) -> Callable[[Scaling], Scaling]:
+    """A formula has constants, and there are none of an open shape. There it becomes the body of a generic."""
+
+    def register(formula: Scaling) -> Scaling:
+        @table.register(tosa.ApplyScaleOp)
+        def lower(op: tosa.ApplyScaleOp, b: TosaBuilder, *operands: Value) -> Value:
+            if any(is_unsigned(each) for each in op.operands[:2]):
+                raise refuse(op, "TOSA defines it only for signed integers")
+            if not any(isinstance(type, TensorType) and not type.is_static for type in op.operand_types):
+                return formula(op, Scalars(b), *operands)
+            return b.map(operands, b.empty_like(operands[0], b.type_of(op.result).element), partial(formula, op))
+
+        return formula
+
+    return register
+
+
+@_lowers_scaling(SCALING)
+def apply_scale(op: tosa.ApplyScaleOp, f: Scalars, value: Value, multiplier: Value, shift: Value) -> Value:
     """(value * multiplier + 2^shift / 2) >> shift"""
-    f, bits = Scalars(b), max(bit_width(value.type), bit_width(multiplier.type))
+    bits = max(bit_width(value.type), bit_width(multiplier.type))
     wide = with_element(value.type, i64 if bits <= 48 else IntegerType(2 * bits))
     zero, one, longest_single = f.constant(0, value.type), f.constant(1, wide), f.constant(31, with_element(wide, i32))
     shift = f.convert(shift, i32, unsigned=True)
@@ -64,20 +98,17 @@ def apply_scale(op: tosa.ApplyScaleOp, b: TosaBuilder, value: Value, multiplier:
         up, down = f.constants((1 << _SECOND_ROUNDING_BIT, -1 << _SECOND_ROUNDING_BIT), wide)
         twice = f.add(f.select(f.compare(value, "sge", zero), up, down), rounded)
         rounded = f.select(f.compare(shift, "sgt", longest_single), twice, rounded)
-    return f.convert(f(arith.ShRSIOp, rounded, amount), op.result.type)
+    return f.convert(f(arith.ShRSIOp, rounded, amount), held_as(element_type(op.result.type)))
 
 
-@NARROW_SCALING.register(tosa.ApplyScaleOp)
-def apply_scale_in_halves(
-    op: tosa.ApplyScaleOp, b: TosaBuilder, value: Value, multiplier: Value, shift: Value
-) -> Value:
+@_lowers_scaling(NARROW_SCALING)
+def apply_scale_in_halves(op: tosa.ApplyScaleOp, f: Scalars, value: Value, multiplier: Value, shift: Value) -> Value:
     """The same, with the product held as a low and a high word."""
     if max(map(bit_width, (value.type, multiplier.type, op.result.type))) > 32:
-        return apply_scale(op, b, value, multiplier, shift)
-    f = Scalars(b)
+        return apply_scale(op, f, value, multiplier, shift)
     value, multiplier, shift = f.at_least_i32(value), f.at_least_i32(multiplier), f.convert(shift, i32, unsigned=True)
     zero, one, two, thirty, word = f.constants((0, 1, 2, _SECOND_ROUNDING_BIT, 32), shift.type)
-    low, high = b.insert(arith.MulSIExtendedOp(value, multiplier)).results
+    low, high = f.builder.insert(arith.MulSIExtendedOp(value, multiplier)).results
     unshifted = low
     drops_low, rounds_high = f.compare(shift, "sge", word), f.compare(shift, "sgt", word)
     left, right = f.subtract(word, shift), f.subtract(shift, word)
@@ -95,4 +126,4 @@ def apply_scale_in_halves(
     # TOSA's own shifts start at 2, but the lowerings of `tosa.mul` and `tosa.rescale` may give 0.
     if ((known := arith.uniform_int(op.shift)) and not known.value) or (not known and op.enclosing(linalg.GenericOp)):
         result = f.select(f.compare(shift, "eq", zero), unshifted, result)
-    return f.convert(result, op.result.type)
+    return f.convert(result, held_as(element_type(op.result.type)))

@@ -18,7 +18,18 @@ from pyopt.dialects.arith import index_math
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.dialects.common.shaped.sizes import insert_folded, may_have_same_shape
-from pyopt.ir import AffineMap, IntegerType, Mixed, Operation, TensorType, Type, UnrankedTensorType, Value, element_type
+from pyopt.ir import (
+    AffineMap,
+    IntegerType,
+    Mixed,
+    Operation,
+    TensorType,
+    Type,
+    UnrankedTensorType,
+    Value,
+    element_type,
+    is_tensor,
+)
 from pyopt.passes.base import Pass
 from pyopt.rewrite import Rewriter
 from pyopt.rewrite.conversion import ConversionRewriter, ConversionTarget, apply_partial_conversion, definitions_first
@@ -165,7 +176,11 @@ def _fitted(op: Operation, builder: TosaBuilder, value: Value, wanted: Type) -> 
     (signless,) = builder.types.convert(wanted)
     if value.type in (wanted, signless):
         return value
-    if element_type(value.type) is not element_type(signless) or not may_have_same_shape(value.type, signless):
+    if (
+        not is_tensor(wanted)
+        or element_type(value.type) is not element_type(signless)
+        or not may_have_same_shape(value.type, signless)
+    ):
         raise refuse(op, f"its operands give a '{value.type}', not a '{wanted}'")
     return cast_to(builder, value, signless)
 

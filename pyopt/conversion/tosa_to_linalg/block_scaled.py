@@ -87,6 +87,8 @@ def _scale_for(f: Scalars, largest: Value, element: Type) -> Value:
 @lowers(tosa.MatmulTBlockScaledOp)
 def matmul(op: tosa.MatmulTBlockScaledOp, b: TosaBuilder, *operands: Value) -> Value:
     """The second factor is transposed, and one of it may serve the whole batch."""
+    if not is_float(op.result):
+        raise refuse(op, "TOSA defines it only for results that are floats")
     lhs, rhs = _scaled(b, operands[0], operands[1], f32), _scaled(b, operands[2], operands[3], f32)
     sizes = [*tensor.sizes_of(b, lhs)[:2], tensor.size_of(b, rhs, 1)]
     if rhs.tensor_type.shape[0] == DYNAMIC:

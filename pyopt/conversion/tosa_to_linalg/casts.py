@@ -5,16 +5,18 @@ from __future__ import annotations
 from math import inf
 
 from pyopt.conversion.tosa_common.elements import Scalars, integer_limits, is_float, is_unsigned
-from pyopt.conversion.tosa_common.lowering import TosaBuilder
+from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse
 from pyopt.conversion.tosa_to_linalg.broadcasting import pointwise
 from pyopt.conversion.tosa_to_linalg.tables import lowers
-from pyopt.dialects import math, tosa
+from pyopt.dialects import arith, math, tosa
 from pyopt.ir import FloatType, Type, Value, bit_width, f32, i1
 
 
 @lowers(tosa.CastOp)
 def cast(op: tosa.CastOp, b: TosaBuilder, input: Value) -> Value:
     target = b.type_of(op.result).element
+    if target is arith.E8M0:
+        raise refuse(op, f"only tosa.cast_to_block_scaled makes a '{target}'")
 
     def body(f: Scalars, x: Value) -> Value:
         if target is i1 and x.type is not i1:

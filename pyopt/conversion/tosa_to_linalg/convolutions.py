@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from pyopt.conversion.tosa_common.elements import Scalars, is_float, is_unsigned
-from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse
+from pyopt.conversion.tosa_common.elements import Scalars, is_unsigned
+from pyopt.conversion.tosa_common.lowering import TosaBuilder
 from pyopt.conversion.tosa_to_linalg.broadcasting import broadcast_map, stretch
 from pyopt.conversion.tosa_to_linalg.lookups import reverse
 from pyopt.conversion.tosa_to_linalg.tables import lowers_to_named
-from pyopt.conversion.tosa_to_linalg.windows import Signed, as_scalar, pad_image, window_count
+from pyopt.conversion.tosa_to_linalg.windows import Signed, as_scalar, pad_image, require_summable, window_count
 from pyopt.dialects import arith, linalg, tensor, tosa
 from pyopt.dialects.arith import index_math
 from pyopt.dialects.linalg.table import declare_op
@@ -21,8 +21,7 @@ from pyopt.ir.resources import dense_form
 
 def _factors(op: Any, b: TosaBuilder) -> tuple[Signed, Signed]:
     """The first two operands, whose zero points are the last two."""
-    if len(set(map(is_float, (*op.operands[:2], op.result)))) > 1:
-        raise refuse(op, "its operands and result must all be floats, or all integers")
+    require_summable(op, *op.operands[:-2])
     if isinstance(op, tosa.ConvolutionOp):
         taps = "DHW"[5 - op.rank :]
         op.named_sizes(

@@ -48,6 +48,8 @@ def computes(*kinds: type, floats: bool | None = None) -> Callable[[Body], Body]
         def lower(op: Operation, b: TosaBuilder, *operands: Value) -> Value:
             if floats not in (None, is_float(operands[0])):
                 raise refuse(op, f"TOSA defines it only for {'floats' if floats else 'integers'}")
+            if floats and operands[0].tensor_type.element is arith.E8M0:
+                raise refuse(op, f"a '{arith.E8M0}' is only a scale")
             return pointwise(op, b, operands, partial(function, op))
 
         return function
@@ -154,7 +156,8 @@ def multiply(op: tosa.MulOp, b: TosaBuilder, lhs: Value, rhs: Value, shift: Valu
         if is_float(x) or amount == 0:
             return f.multiply(*(f.convert(value, element, unsigned) for value, unsigned in factors))
         by = given[0] if amount is None else f.constant(amount, i8)
-        x, y = (f.at_least_i32(*factor) for factor in factors)
+        wide = IntegerType(max(32, *(bit_width(value.type) + unsigned for value, unsigned in factors)))
+        x, y = (f.convert(value, wide, unsigned) for value, unsigned in factors)
         return f.convert(f.scale(x, y, by, "SINGLE_ROUND", max(x.type, element, key=bit_width)), element)
 
     return pointwise(op, b, [lhs, rhs], body, [shift] if amount is None else [])
@@ -171,11 +174,11 @@ def negate(op: tosa.NegateOp, b: TosaBuilder, input: Value, *zero_points: Value)
         if is_float(x):
             return f(arith.NegFOp, x)
         if offset is None:
-            wide = i64 if bit_width(element) < 62 else IntegerType(bit_width(element) + unsigned)
+            wide = i64 if bit_width(element) < 62 else IntegerType(bit_width(element) + 2 * unsigned)
             start = f.add(*(f.convert(each, wide, unsigned) for each in given))
         else:
             reach = integer_limits(element, unsigned)[1] + 1 + abs(offset)
-            width = next((width for width in (16, 32, 64) if reach < 1 << width - 1), bit_width(element) + unsigned)
+            width = next((width for width in (16, 32, 64) if reach < 1 << width - 1), bit_width(element) + 2 * unsigned)
             start = f.constant(offset, wide := IntegerType(width))
         return f.saturate(f.subtract(start, f.convert(x, wide, unsigned)), element, unsigned)
 

@@ -9,9 +9,17 @@ from pyopt.conversion.tosa_common.elements import Scalars, is_float, is_unsigned
 from pyopt.conversion.tosa_common.lowering import TosaBuilder
 from pyopt.conversion.tosa_to_linalg.elementwise import ignores_nans
 from pyopt.conversion.tosa_to_linalg.tables import lowers_to_named
-from pyopt.conversion.tosa_to_linalg.windows import Signed, as_scalar, flip_sign, pad_image, window_count, zero_of
+from pyopt.conversion.tosa_to_linalg.windows import (
+    Signed,
+    as_scalar,
+    flip_sign,
+    pad_image,
+    require_summable,
+    window_count,
+    zero_of,
+)
 from pyopt.dialects import arith, linalg, math, tosa
-from pyopt.ir import Attribute, DenseElements, FloatType, TensorType, Value, VectorType, i8, i32, i64, index
+from pyopt.ir import Attribute, DenseElements, FloatType, TensorType, Value, VectorType, i1, i8, i32, i64, index
 
 
 def _open_sizes(op: Any, b: TosaBuilder, image: Value) -> list[Value]:
@@ -45,11 +53,13 @@ def max_pool(op: tosa.MaxPool2dOp, b: TosaBuilder, image: Value) -> Value:
         linalg.PoolingNhwcMaxUnsignedOp if unsigned else linalg.PoolingNhwcMaxOp,
         [padded, _window(op, b, init)],
     )
-    if not skips_nans:
+    if not skips_nans and type.element is not i1:
         return b(kind(inputs, init, attrs=_steps(op)))
 
     def body(f: Scalars, x: Value, tap: Value, best: Value) -> Value:
-        larger = f.maximum(best, x)
+        larger = f.maximum(best, x, unsigned)
+        if not skips_nans:  # Linalg has no maximum of booleans.
+            return larger
         larger = f.select(f.is_nan(best), x, larger)
         return f.select(f.is_nan(x), best, larger)
 
@@ -59,6 +69,7 @@ def max_pool(op: tosa.MaxPool2dOp, b: TosaBuilder, image: Value) -> Value:
 
 @lowers_to_named(tosa.AvgPool2dOp)
 def average_pool(op: tosa.AvgPool2dOp, b: TosaBuilder, *operands: Value) -> Value:
+    require_summable(op, op.input)
     type, unsigned = b.type_of(op.result), is_unsigned(op.result)
     (image, input_zero), output_zero = Signed.of(b, op.input, op.input_zp), zero_of(b, op.output_zp, unsigned)
     sizes, padded = _open_sizes(op, b, image), pad_image(b, image, op.pad, 0)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pyopt.conversion.tosa_common.elements import Scalars, is_float, is_unsigned
-from pyopt.conversion.tosa_common.lowering import TosaBuilder
+from pyopt.conversion.tosa_common.lowering import TosaBuilder, refuse
 from pyopt.dialects import arith, tensor, tosa
-from pyopt.ir import Mixed, Type, Value, bit_width
+from pyopt.ir import FloatType, Mixed, Operation, Type, Value, bit_width, element_type, i1
 
 
 def window_count(b: TosaBuilder, size: Value, pad: Sequence[int], taps: Value, stride: int, dilation: int) -> Value:
@@ -60,3 +60,10 @@ def flip_sign(f: Scalars, x: Value) -> Value:
 
 def as_scalar(f: Scalars, zero: Value | int, type: Type) -> Value:
     return f.constant(zero, type) if isinstance(zero, int) else f.convert(zero, type)
+
+
+def require_summable(op: Operation, *terms: Value) -> None:
+    """The verifiers leave the types open where TOSA lists none."""
+    elements = [element_type(value.type) for value in (*terms, op.result)] + [getattr(op, "acc_type", None)]
+    if len({isinstance(element, FloatType) for element in elements if element}) > 1 or i1 in elements:
+        raise refuse(op, "its operands, accumulator and result must all be floats, or all integers of several bits")

@@ -146,6 +146,8 @@ def scaled(values: Any, multipliers: Any, shifts: Any, rounding: str = "SINGLE_R
 @defines(tosa.ApplyScaleOp)
 def apply_scale(op: tosa.ApplyScaleOp, machine: Machine, *operands: Array) -> Partial:
     values, multipliers, shifts = broadcast(operands)
+    if np.any(shifts == 0):
+        machine.unspecified = "a scaling without a shift"
     return scaled(values, multipliers, shifts, op.rounding_mode)
 
 
@@ -175,6 +177,8 @@ def rescale(
     for scales in multipliers, shifts:
         require_shape(scales, x.shape[-1:] if op.per_channel else [1])
     values = as_array(wrapped(x, *source) - wrapped(zeros[0], *source).item())
+    if bit_width(source[0]) >= 32 and np.any(zeros[0] != 0):
+        machine.unspecified = "a zero point that is not 0 for wide integers"
     shape = multipliers.shape if op.per_channel else ()
     results, is_defined = scaled(values, multipliers.reshape(shape), shifts.reshape(shape), op.rounding_mode)
     results = wrapped(results + wrapped(zeros[1], *target).item(), i32)

@@ -76,6 +76,7 @@ def encoded(numbers: Any, element: Type) -> Array:
     """Floats are rounded to the nearest, and integers keep their low bits."""
     numbers = np.asarray(numbers)
     if not isinstance(element, FloatType):
+        require(numbers.dtype.kind != "f" or np.isfinite(numbers).all(), "it gives an integer that is not finite")
         return wrapped(numbers, element, unsigned=True)
     if numbers.dtype == object:  # Integers, which may have more bits than a float.
         return each(element.format.from_int, numbers)

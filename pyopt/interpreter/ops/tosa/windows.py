@@ -37,7 +37,12 @@ def _taps(op: Any, machine: Machine, image: Array, window: Sequence[int], border
 
 def _with_bias(op: tosa.ConvolutionOp, sums: Any, bias: Array) -> Any:
     require(bias.shape in ((1,), sums.shape[-1:]), f"there are {bias.size} biases for {sums.shape[-1]} channels")
-    return wrapped(sums + bias, op.acc_type) if sums.dtype == object else sums + bias
+    return _accumulated(op, sums + bias)
+
+
+def _accumulated(op: Any, sums: Array) -> Array:
+    require((sums.dtype == object) != isinstance(op.acc_type, FloatType), f"it cannot sum in '{op.acc_type}'")
+    return wrapped(sums, op.acc_type) if sums.dtype == object else sums
 
 
 @defines(tosa.Conv2DOp, tosa.Conv3DOp, is_exact=False)
@@ -95,7 +100,7 @@ def average_pool(op: tosa.AvgPool2dOp, machine: Machine, x: Array, input_zero: A
         return sums / counts
     element, bits = element_of(op.result), each(lambda count: (count - 1).bit_length(), counts)
     multipliers = each(lambda count, k: ((1 << 30) + 1 << k) // count, counts, bits)
-    means = scaled(wrapped(sums, op.acc_type), multipliers, bits + 30).numbers
+    means = scaled(_accumulated(op, sums), multipliers, bits + 30).numbers
     return clipped(means + wrapped(output_zero, element).item(), *range_of(element))
 
 
@@ -107,7 +112,9 @@ def resize(op: tosa.ResizeOp, machine: Machine, x: Array, scale: Any, offset: An
     for axis in (2, 1):
         size, (unit, step), start = x.shape[axis], scale[2 * axis - 2 : 2 * axis], offset[axis - 1]
         count, excess = divmod((size - 1) * unit - start + border[axis - 1] + step, step)
-        if size == 1 and (stated := tosa.sizes_of(op.result, 4)[axis]) != DYNAMIC:  # As in MLIR, it is broadcast.
+        if (
+            tosa.sizes_of(op.input, 4)[axis] == 1 and (stated := tosa.sizes_of(op.result, 4)[axis]) != DYNAMIC
+        ):  # As in MLIR, it is broadcast.
             count, excess = stated, 0
         require(count > 0 and not excess, "the samples do not cross the image in whole steps")
         machine.reserve([x.size // size, count])
