@@ -80,7 +80,7 @@ def _with_axis(b: TosaBuilder, reduced: Value, axis: int) -> Value:
     shape = reduced.tensor_type.shape
     sizes = [b.dim(reduced, dim) if size == DYNAMIC else size for dim, size in enumerate(shape)]
     for _ in reduced.tensor_type.dynamic_dims:
-        b.index(1)  # Unused, but tests of MLIR's output look for it.
+        b.index(1)  # MLIR's output has this dead constant, and users' CHECK lines match it.
     groups = groups_of_lengths(2 if dim == min(axis, len(shape) - 1) else 1 for dim in range(len(shape)))
     return b(tensor.ExpandShapeOp.build(reduced, groups, [*sizes[:axis], 1, *sizes[axis:]]))
 

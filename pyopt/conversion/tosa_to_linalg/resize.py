@@ -105,7 +105,8 @@ class _Sampler:
         positions = [f.convert(position, i32) for position in positions]
         scales = [(_number(f, axis.numerator), _number(f, axis.denominator)) for axis in axes]
         offsets = [_number(f, axis.offset) for axis in axes]
-        self.borders = [_number(f, axis.border) for axis in axes]  # Unused, but tests of MLIR's output look for them.
+        for axis in axes:
+            _number(f, axis.border)  # MLIR's output has this dead constant, and users' CHECK lines match it.
         self.places = [self._place(*each) for each in zip(axes, positions, scales, offsets, lasts)]
 
     def _place(self, axis: _Axis, position: Value, scale: tuple[Value, Value], offset: Value, last: Value) -> _Place:

@@ -40,7 +40,7 @@ def _with_bias(op: tosa.ConvolutionOp, sums: Any, bias: Array) -> Any:
     return _accumulated(op, sums + bias)
 
 
-def _accumulated(op: Any, sums: Array) -> Array:
+def _accumulated(op: Any, sums: Any) -> Array:
     require((sums.dtype == object) != isinstance(op.acc_type, FloatType), f"it cannot sum in '{op.acc_type}'")
     return wrapped(sums, op.acc_type) if sums.dtype == object else sums
 
