@@ -1,4 +1,4 @@
-"""The ops of tosa, as its specification defines them. Nothing here is shared with their folds or lowerings."""
+"""The ops of tosa, as its specification defines them. Their folds and lowerings are checked against this."""
 
 from pyopt.interpreter.ops.tosa import control, elementwise, layout, products, windows
 
