@@ -63,7 +63,7 @@ def resize(op: tosa.ResizeOp, b: TosaBuilder, input: Value, scale: Shape, offset
         return result
     loops = [0, *(at for at, size in enumerate(image, 1) if size != 1), 3]
     groups = groups_of_lengths(last - first for first, last in zip([-1, *loops], loops))
-    squeezed = b.folded(tensor.CollapseShapeOp.build(result, groups))
+    squeezed = b(tensor.CollapseShapeOp.build(result, groups))
     return b.copy(squeezed, empty(resized), AffineMap.of_dims(4, loops))
 
 
