@@ -76,6 +76,8 @@ def parameter_attributes(attrs: Mapping[str, Attribute]) -> str:
             continue
         if name in _PARAMETER_FLAGS and attr is not FALSE:
             text += f" {name}"
+        elif name == "nocapture" and is_verbatim():
+            text += " captures(none)"
         elif name in ("align", "dereferenceable", "dereferenceable_or_null") and isinstance(attr, IntegerAttr):
             text += f" {name}({attr.value})"
         elif name in ("byval", "byref", "sret", "elementtype") and isinstance(attr, TypeAttr):
@@ -219,7 +221,9 @@ def _access(op: llvm.LoadOp | llvm.StoreOp, operands: Operands) -> str:
         opcode, type, text = "store", op.value.type, operands.listed(op.operands)
     if op.ordering != "not_atomic":
         opcode, text = f"{opcode} atomic", text + _ordering(op.syncscope, op.ordering)
-    hint = ", !nontemporal !{i32 1}" * op.nontemporal
+    hint = ", !nontemporal !{i32 1}" * op.nontemporal + ", !invariant.load !{}" * (
+        is_verbatim() and "invariant" in op.attrs
+    )
     return f"{opcode}{' volatile' * op.volatile} {text}{_align(op.alignment or element_alignment(type))}{hint}"
 
 

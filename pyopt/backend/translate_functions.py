@@ -24,10 +24,12 @@ _FLAGS = {
     "always_inline": "alwaysinline",
     "no_unwind": "nounwind",
     "will_return": "willreturn",
+    "convergent": "convergent",
 }
 _PLAIN_ATTRIBUTES = (
     *("alwaysinline", "cold", "hot", "inlinehint", "minsize", "mustprogress", "nobuiltin", "nofree", "noinline"),
     *("norecurse", "noreturn", "nosync", "nounwind", "optnone", "optsize", "returns_twice", "uwtable", "willreturn"),
+    *("convergent", "nocallback", "noduplicate", "nomerge", "noredzone"),
 )
 
 
@@ -56,6 +58,9 @@ def function_text(op: llvm.LLVMFuncOp, name: str, translator: Translator) -> str
 def _attributes(op: llvm.LLVMFuncOp) -> str:
     words = [word for key, word in _FLAGS.items() if key in op.attrs]
     words += [TUNED] * (functions.TUNED in op.attrs and op.no_inline and not op.passthrough and not is_verbatim())
+    if is_verbatim():  # Otherwise the command line says how well to compile, and for what.
+        words += ["optnone"] * ("optimize_none" in op.attrs)
+        words += [f'"target-cpu"={quote(op.target_cpu)}'] if op.target_cpu else []
     for attr in op.passthrough or ():
         parts = attr.items if isinstance(attr, ArrayAttr) else (attr,)
         texts = [part.text for part in parts if isinstance(part, StringAttr)]

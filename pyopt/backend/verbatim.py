@@ -11,8 +11,11 @@ from pyopt.backend.constant_folding import ConstantInstructions
 from pyopt.backend.spelling import verbatim_structs
 from pyopt.backend.translate import Translator
 from pyopt.backend.unit import quote, structor_table
+from pyopt.define import Op
+from pyopt.define.layout import SEGMENTS
 from pyopt.dialects import llvm
 from pyopt.ir import Error, Operation, StringAttr
+from pyopt.ir.diagnostics import advise
 from pyopt.passes.child import in_child
 from pyopt.passes.target import Target
 
@@ -36,7 +39,21 @@ class _VerbatimTranslator(Translator):
 def translate_verbatim(module: Operation) -> bytes:
     if module.name != "builtin.module":
         raise module.error("is not a module, so it cannot be translated to LLVM IR")
+    _warn_of_omissions(module)
     return _printed(module, ConstantInstructions()) or _printed(module, None)
+
+
+def _warn_of_omissions(module: Operation) -> None:
+    """Once for each attribute that pyopt only carries along, unless another dialect owns it."""
+    seen = {"optimize_none", SEGMENTS}
+    for op in module.walk():
+        if op.name == module.name and op is not module:
+            advise("a nested module is left out of the LLVM IR", op.loc)
+        elif isinstance(op, Op) and op.dialect == "llvm":
+            for key in sorted(op.attrs.keys() - {field.key for field in op.declaration.properties} - seen):
+                seen.add(key)
+                if "." not in key:
+                    advise(f"the attribute '{key}' is left out of the LLVM IR", op.loc)
 
 
 def _printed(module: Operation, constants: ConstantInstructions | None) -> bytes:
@@ -56,7 +73,7 @@ def _text(module: Operation, constants: ConstantInstructions | None) -> str:
         for op in module.regions[0].entry:
             if isinstance(op, llvm.Linked):
                 translator.symbol(op)
-            elif not isinstance(op, llvm.Structors):
+            elif not isinstance(op, llvm.Structors) and op.name != module.name:
                 raise op.error("is not in the llvm dialect; `pyopt -convert-to-llvm` lowers it")
         unit = translator.finish()
     finally:

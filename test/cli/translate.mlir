@@ -63,5 +63,19 @@ module attributes {llvm.target_triple = "aarch64-linux-gnu"} {
 
 // -----
 
+// CHECK: define i8 @hints(ptr captures(none) %0) #0
+// CHECK: load i8, ptr %0, align 1, !invariant.load
+// CHECK: attributes #0 = { convergent noinline optnone "target-cpu"="znver3" }
+// expected-warning @below {{the attribute 'inline_hint' is left out}}
+llvm.func @hints(%p: !llvm.ptr {llvm.nocapture}) -> i8 attributes {convergent, inline_hint, no_inline, optimize_none, target_cpu = "znver3"} {
+  %0 = llvm.load %p invariant : !llvm.ptr -> i8
+  llvm.return %0 : i8
+}
+
+// expected-warning @below {{a nested module is left out}}
+module {}
+
+// -----
+
 // expected-error @below {{is not in the llvm dialect}}
 func.func private @f()
