@@ -71,6 +71,7 @@ class ConvertToLLVM(TuningPass, name="convert-to-llvm"):
 
     filter_dialects = Option[tuple[str, ...]]((), "Convert only these dialects, with no other step")
     use_bare_ptr_memref_call_conv = Option(False, "Pass each memref, which must be static, as one pointer")
+    allow_pattern_rollback = InertOption(True, "no pattern is ever undone", harmless=(False, True))
     dynamic = InertOption(False, "no op configures its own conversion", harmless=(False, True))
 
     def run(self, op: Operation) -> None:
