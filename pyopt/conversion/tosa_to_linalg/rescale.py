@@ -60,10 +60,8 @@ def rescale(op: tosa.RescaleOp, b: TosaBuilder, input: Value, multiplier: Value,
     type, source = b.type_of(op.result), input.tensor_type.element
     if is_float(op.input) or is_float(op.result):
         raise refuse(op, "TOSA defines it only for integers")
-    target, signs = (
-        type.element,
-        (op.input_unsigned or is_unsigned(op.input), op.output_unsigned or is_unsigned(op.result)),
-    )
+    target = type.element
+    signs = op.input_unsigned or is_unsigned(op.input), op.output_unsigned or is_unsigned(op.result)
     if not b.is_tuned:  # MLIR keeps unsigned tensors here, and casts their elements.
         input = op.input if isinstance(element_type(op.input.type), IntegerType) else input
         type = op.result.tensor_type if isinstance(element_type(op.result.type), IntegerType) else type

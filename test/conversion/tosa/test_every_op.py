@@ -11,7 +11,8 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from conversion.tosa.tosa_programs import FAMILIES, all_cases, cases, is_float, program, read_results
+from conversion.tosa.tosa_programs import FAMILIES, all_cases, cases
+from conversion.tosa.tosa_text import is_float, program, read_results
 
 import pyopt
 from pyopt.define import registry

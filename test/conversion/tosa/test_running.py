@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from conversion.tosa.tosa_programs import QI8, QU8, Case, Tensor
+from conversion.tosa.tosa_programs import QI8, QU8
+from conversion.tosa.tosa_text import Case, Tensor
 
 import pyopt
 from pyopt.dialects import func
