@@ -58,6 +58,8 @@ class QuantizedCast(Pure):
         if not isinstance(container, TensorType) or container.rank != len(quantized.grid) or 0 in container.shape:
             raise self.error(f"can cut only a tensor of rank {len(quantized.grid)} that is not empty into these blocks")
         blocks = dict(quantized.blocks)
+        if max(blocks, default=0) >= container.rank:
+            raise self.error(f"is quantized along dimension {max(blocks)} of a tensor of rank {container.rank}")
         for dim, (size, count) in enumerate(zip(container.shape, quantized.grid)):
             if dim not in blocks and count != 1:
                 raise self.error(f"has {count} scales along dimension {dim}, which is not cut into blocks")

@@ -182,8 +182,8 @@ class UniformQuantizedSubChannelType(QuantizedType):
     def from_parts(cls, storage: Storage, expressed: FloatType, node: Node) -> Self:
         numbers, leaves = node["quant_blocks"], list[Node]()
         blocks, grid = tuple(zip(numbers[::2], numbers[1::2])), _grid_shape(node.children[-1], leaves)
-        if not all(0 <= dim < len(grid) and 0 < size < 2**63 for dim, size in blocks):
-            raise node.error(f"each block needs a positive size, and one of the {len(grid)} dimensions of the scales")
+        if not all(0 <= dim < 2**31 and 0 < size < 2**63 for dim, size in blocks):
+            raise node.error("each block needs a dimension that is not negative, and a positive size")
         scalings = (Scaling.parse(leaf, expressed) for leaf in leaves)
         stored = (Scaling(FloatAttr.of(scale, expressed).number, zero_point) for scale, zero_point in scalings)
         return cls(storage, expressed, blocks, grid, tuple(stored))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 
-from pyopt.define import DENSE_I32, I32_ATTR, Operand, Operands, Property, Pure, Result
+from pyopt.define import DENSE_I32, I32_ATTR, KnowsResultSizes, Operand, Operands, Property, Pure, Result
+from pyopt.dialects import arith, tensor
 from pyopt.dialects.tosa.base import (
     Inferred,
     Shape,
@@ -18,7 +19,7 @@ from pyopt.dialects.tosa.base import (
 )
 from pyopt.dialects.tosa.constants import constant_shape, rank_of_shape
 from pyopt.dialects.tosa.types import ANY_TENSOR, AT_LEAST_1D, NUMBER, SHAPE, scalar_of
-from pyopt.ir import DYNAMIC, Value
+from pyopt.ir import DYNAMIC, Builder, Mixed, Value
 
 
 def open_sizes(sizes: Shape) -> Shape:
@@ -92,10 +93,16 @@ class ReverseOp(LayoutOp, name="tosa.reverse"):
         self.require_axis(self.axis, self.require_same_rank(self.input1, self.output))
 
 
-class TransposeOp(LayoutOp, name="tosa.transpose"):
+class TransposeOp(LayoutOp, KnowsResultSizes, name="tosa.transpose"):
     """Dimension `i` of the result is dimension `perms[i]` of the input."""
 
     perms = Property(DENSE_I32)
+
+    def result_size(self, builder: Builder, result: int, dim: int) -> Mixed:
+        size = sizes_of(self.input1, len(self.perms))[self.perms[dim]]
+        if size != DYNAMIC:
+            return size
+        return builder(tensor.DimOp(self.input1, arith.as_value(builder, self.perms[dim])))
 
     def infer_shapes(self) -> Inferred:
         shape = shape_of(self.input1)
