@@ -1,4 +1,4 @@
-"""What the loops and conditionals of scf and affine share."""
+"""What the loops and conditionals of scf, affine and tosa share."""
 
 from __future__ import annotations
 
@@ -95,6 +95,28 @@ class CountedLoop(LoopLike, RepeatsBody, RecursiveEffects):
 
     def spell_body(self, printer: Printer) -> str:
         return printer.region(self.loop_body, arguments=False, terminator=bool(self.results))
+
+
+class WhileLoop(LoopLike, RecursiveEffects):
+    """Runs a region that tests and one that works in turn. Its operands are the first arguments of the former."""
+
+    rule = "_while_loop"
+
+    @classmethod
+    def region_arguments(cls, node: Node, number: int) -> Sequence[Argument]:
+        return () if number else assigned_arguments(node, node.children["assignments" in node].inputs)
+
+    @classmethod
+    def parse(cls, node: Node, parser: Parser) -> Self:
+        signature = node.children["assignments" in node]
+        return cls.create(assigned_values(node, parser, signature.inputs), signature.results, node.attrs, node.regions)
+
+    def print(self, printer: Printer) -> str:
+        test, body = (region.entry for region in self.regions)
+        inits = f" {spell_assignments(printer, test.args, self.operands)}" if self.operands else ""
+        signature = printer.function_type(self.operands, self.results)
+        regions = f"{printer.region(test, arguments=False)} do {printer.region(body)}"
+        return f"{inits} : {signature} {regions}{printer.dictionary(self, keyword=True)}"
 
 
 class ParallelLoop(LoopLike, RepeatsBody, RecursiveEffects):

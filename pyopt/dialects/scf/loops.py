@@ -15,11 +15,9 @@ from pyopt.define import (
     HasParent,
     InliningHost,
     KnownInteger,
-    LoopLike,
     Operand,
     Operands,
     Pure,
-    RecursiveEffects,
     RegionBranch,
     RegionSuccessor,
     Results,
@@ -27,11 +25,11 @@ from pyopt.define import (
 )
 from pyopt.dialects.common.structured import (
     CountedLoop,
+    WhileLoop,
     arrow_types,
     assigned_arguments,
     assigned_values,
     require_types,
-    spell_assignments,
 )
 from pyopt.dialects.scf.branching import YieldOp
 from pyopt.ir import Block, IntegerAttr, Mixed, Operation, Type, Value, index
@@ -149,15 +147,13 @@ class ConditionOp(Terminator, HasParent, Pure, name="scf.condition"):
     parents = ("scf.while",)
 
 
-class WhileOp(LoopLike, RegionBranch, RecursiveEffects, InliningHost, name="scf.while"):
+class WhileOp(WhileLoop, RegionBranch, InliningHost, name="scf.while"):
     """Runs its two regions in turn, until the condition that ends the first is false."""
 
     inits = Operands()
     outputs = Results()
     before = Body()
     after = Body()
-
-    rule = "_scf_while"
 
     @classmethod
     def build(cls, inits: Sequence[Value], types: Sequence[Type]) -> WhileOp:
@@ -190,18 +186,3 @@ class WhileOp(LoopLike, RegionBranch, RecursiveEffects, InliningHost, name="scf.
         require_types(self, "yielded value", self.yielded, "'before' argument", self.before.args)
         require_types(self, "forwarded value", self.condition_op.args, "'after' argument", self.after.args)
         require_types(self, "forwarded value", self.condition_op.args, "result", self.results)
-
-    @classmethod
-    def region_arguments(cls, node: Node, number: int) -> Sequence[Argument]:
-        return () if number else assigned_arguments(node, node.children["assignments" in node].inputs)
-
-    @classmethod
-    def parse(cls, node: Node, parser: Parser) -> WhileOp:
-        signature = node.children["assignments" in node]
-        return cls.create(assigned_values(node, parser, signature.inputs), signature.results, node.attrs, node.regions)
-
-    def print(self, printer: Printer) -> str:
-        inits = f" {spell_assignments(printer, self.before.args, self.inits)}" if self.inits else ""
-        signature = printer.function_type(self.inits, self.results)
-        regions = f"{printer.region(self.before, arguments=False)} do {printer.region(self.after)}"
-        return f"{inits} : {signature} {regions}{printer.dictionary(self, keyword=True)}"

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from pyopt.define import (
     Body,
     InliningHost,
-    LoopLike,
     Operand,
     Operands,
     Pure,
@@ -17,11 +16,15 @@ from pyopt.define import (
     RunsOneRegion,
     Terminator,
 )
-from pyopt.dialects.common.structured import arrow_types, assigned_arguments, assigned_values, spell_assignments
+from pyopt.dialects.common.structured import (
+    WhileLoop,
+    arrow_types,
+    spell_assignments,
+)
 from pyopt.dialects.tosa.base import Inferred, Shape, TosaOp, may_be_equal, shape_of
 from pyopt.dialects.tosa.types import ANY_TENSOR, BOOLS
 from pyopt.ir import DYNAMIC, Block, Region, Value, element_type
-from pyopt.syntax import Argument, Node, Parser, Printer
+from pyopt.syntax import Node, Parser, Printer
 
 
 def common_shape(first: Shape | None, second: Shape | None) -> Shape | None:
@@ -103,14 +106,12 @@ class IfOp(ControlFlowOp, RunsOneRegion, name="tosa.cond_if"):
         return f"{head} : {types}{printer.arrow(self.result_types) or ' -> ()'} {regions}{printer.dictionary(self)}"
 
 
-class WhileOp(ControlFlowOp, LoopLike, name="tosa.while_loop"):
+class WhileOp(ControlFlowOp, WhileLoop, name="tosa.while_loop"):
     """Runs its body on the values that it carries, for as long as the first region yields true for them."""
 
     input_list = Operands(ANY_TENSOR)
     cond_graph = Body()
     body_graph = Body()
-
-    rule = "_tosa_while"
 
     def loop_blocks(self) -> list[Block]:
         return [self.body_graph]
@@ -127,18 +128,3 @@ class WhileOp(ControlFlowOp, LoopLike, name="tosa.while_loop"):
         if len(conditions := self.cond_graph.terminator.operands) != 1:
             raise self.error(f"expects its first region to yield one condition, not {len(conditions)} values")
         self.require_condition(conditions[0])
-
-    @classmethod
-    def region_arguments(cls, node: Node, number: int) -> Sequence[Argument]:
-        return () if number else assigned_arguments(node, node.children["assignments" in node].inputs)
-
-    @classmethod
-    def parse(cls, node: Node, parser: Parser) -> WhileOp:
-        signature = node.children["assignments" in node]
-        return cls.create(assigned_values(node, parser, signature.inputs), signature.results, node.attrs, node.regions)
-
-    def print(self, printer: Printer) -> str:
-        inputs = f" {spell_assignments(printer, self.cond_graph.args, self.input_list)}" if self.input_list else ""
-        signature = printer.function_type(self.input_list, self.results)
-        regions = f"{printer.region(self.cond_graph, arguments=False)} do {printer.region(self.body_graph)}"
-        return f"{inputs} : {signature} {regions}{printer.dictionary(self, keyword=True)}"
