@@ -49,6 +49,8 @@ def _serve(arguments: Arguments) -> int:
     from pyopt.lsp.server import Server
 
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # It would log a refused rename with a traceback.
+    if arguments.traceback:
+        logging.basicConfig(level=logging.INFO)
     server = Server(arguments.allow_unregistered_dialect, _load_plugins(arguments.load_dialect_plugin))
     gc.freeze()
     gc.set_threshold(1_000_000)  # The server collects after it has read a file, which is cheaper than meanwhile.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from typing import NamedTuple
 
@@ -53,6 +54,7 @@ class Problems:
 
     def _problem(self, fault: BaseException, offset: int) -> Problem:
         if not isinstance(fault, Diagnostic):
+            logging.getLogger(__name__).info("while reading:", exc_info=fault)
             blamed = blame(fault) if PLUGIN_PACKAGES else None
             message = str(blamed).partition("\n")[0] if blamed else f"internal error: {describe(fault)}"
             return Problem(self._span(offset), "error", clipped(message))

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -148,4 +149,5 @@ def _guarded(job: Callable[[], T]) -> T:
     except Refusal as refusal:
         raise JsonRpcException(str(refusal), lsp.LSPErrorCodes.RequestFailed) from None
     except (Exception, SystemExit) as fault:
+        logging.getLogger(__name__).info("while answering:", exc_info=fault)
         raise JsonRpcException(f"internal error: {describe(fault)}", lsp.ErrorCodes.InternalError) from None

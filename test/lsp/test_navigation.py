@@ -5,6 +5,10 @@ from lsp.editor_client import Editor
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
+from pyopt.define import registry
+from pyopt.dialects.tensor import ExtractOp
+from pyopt.lsp.hover import describe_op
+
 TEXT = """#map = affine_map<(d0) -> (d0 + 1)>
 !t = tensor<4xf32>
 module @outer {
@@ -138,9 +142,11 @@ def test_hover(buffer):
 
 
 def test_hover_shows_an_ops_documentation(editor):
-    from pyopt.dialects.tensor import ExtractOp
-
     assert ExtractOp.__doc__.splitlines()[0] in editor.open("%0 = tensor.extract").hover("tensor.|extract")
+
+
+def test_every_op_can_be_described():
+    assert [name for name, kind in registry.all_ops().items() if name not in describe_op(kind)] == []
 
 
 def test_text_in_a_hover_stays_text(editor):

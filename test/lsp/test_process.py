@@ -59,9 +59,10 @@ def test_installed_plugins_are_known_and_cannot_disturb_it(tmp_path):
 
 def test_a_plugin_file_is_loaded_by_a_flag(tmp_path):
     (tmp_path / "toy.py").write_text(PLUGIN)
-    editor = Editor("--stdio", f"--load-dialect-plugin={tmp_path}/toy.py", "-allow-unregistered-dialect")
+    editor = Editor("--stdio", "--traceback", f"--load-dialect-plugin={tmp_path}/toy.py", "-allow-unregistered-dialect")
     assert editor.open(TEXT + '\n"some.op"() : () -> ()').problems() == []
-    editor.quit()
+    assert editor.open(TEXT.replace("%a : i32", "%a {crash} : i32")).problems()
+    assert "1 / 0" in editor.quit()[1]
 
 
 def test_opening_a_file_runs_nothing(tmp_path):
