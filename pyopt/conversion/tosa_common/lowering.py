@@ -18,7 +18,18 @@ from pyopt.dialects.arith import index_math
 from pyopt.dialects.builtin import UnrealizedConversionCastOp
 from pyopt.dialects.common.shaped.casting import cast_to
 from pyopt.dialects.common.shaped.sizes import insert_folded, may_have_same_shape
-from pyopt.ir import AffineMap, IntegerType, Mixed, Operation, TensorType, Type, UnrankedTensorType, Value, element_type
+from pyopt.ir import (
+    AffineMap,
+    IntegerType,
+    Mixed,
+    Operation,
+    TensorType,
+    Type,
+    UnrankedTensorType,
+    Value,
+    element_type,
+    is_tensor,
+)
 from pyopt.passes.base import Pass
 from pyopt.rewrite import Rewriter
 from pyopt.rewrite.conversion import ConversionRewriter, ConversionTarget, apply_partial_conversion, definitions_first
@@ -27,17 +38,25 @@ from pyopt.transforms.checks.quantities import Quantities
 
 Lowering = Callable[..., Value | Sequence[Value]]
 Lowerings = OpTable[Lowering]
+Checks = OpTable[Callable[..., None]]
+"""Functions like lowerings, which only build what tests the operands at run time."""
 Body = Callable[..., Value | Sequence[Value]]
 """Takes `Scalars` and an element of each operand, and gives what to yield."""
 
 
 class TosaBuilder(ConversionRewriter):
-    def __init__(self, tables: Iterable[Lowerings], is_tuned: bool = False, prefers_hwcf: bool = False) -> None:
+    def __init__(
+        self,
+        tables: Iterable[Lowerings],
+        is_tuned: bool = False,
+        prefers_hwcf: bool = False,
+        checks: Checks | None = None,
+    ) -> None:
         super().__init__(TypeConverter(_signless), UnrealizedConversionCastOp)
         self.tables = list(tables)
         self.is_tuned = is_tuned
         """Whether to build what runs best, where that is not what MLIR builds."""
-        self.prefers_hwcf = prefers_hwcf
+        self.prefers_hwcf, self.checks = prefers_hwcf, checks
         self.shapes = Shapes(self, self.signless)
         self.quantities = Quantities()
 
@@ -146,6 +165,8 @@ def _lower(op: Operation, builder: TosaBuilder) -> Sequence[Value]:
     operands: list[Any] = [
         builder.shapes.of(each) if is_shape(each) else builder.signless(each) for each in op.operands
     ]
+    if builder.checks and (check := builder.checks.find(type(op))):
+        check(op, builder, *operands)
     given = lowering(op, builder, *operands)
     results = [given] if isinstance(given, Value) else given
     return [_fitted(op, builder, value, result.type) for value, result in zip(results, op.results, strict=True)]
@@ -155,7 +176,11 @@ def _fitted(op: Operation, builder: TosaBuilder, value: Value, wanted: Type) -> 
     (signless,) = builder.types.convert(wanted)
     if value.type in (wanted, signless):
         return value
-    if element_type(value.type) is not element_type(signless) or not may_have_same_shape(value.type, signless):
+    if (
+        not is_tensor(wanted)
+        or element_type(value.type) is not element_type(signless)
+        or not may_have_same_shape(value.type, signless)
+    ):
         raise refuse(op, f"its operands give a '{value.type}', not a '{wanted}'")
     return cast_to(builder, value, signless)
 
