@@ -11,7 +11,6 @@ from typing import BinaryIO
 from pyopt.cli.command import Command
 from pyopt.cli.options import shared_parameters
 from pyopt.cli.parameters import Arguments, flag
-from pyopt.cli.start import start
 from pyopt.ir import Error
 from pyopt.ir.diagnostics import Diagnostic, handling_reports
 from pyopt.passes.base import UsageError
@@ -26,10 +25,6 @@ COMMAND = Command(
         flag("stdio", "Talk over standard input and output, as it always does. Some editors pass this."),
     ],
 )
-
-
-def main() -> None:
-    start(__name__, collects_garbage=True)
 
 
 def run_command(words: Sequence[str]) -> int:

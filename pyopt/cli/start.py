@@ -20,6 +20,10 @@ def runner() -> None:
     start("pyopt.cli.runner")
 
 
+def lsp() -> None:
+    start("pyopt.cli.lsp", collects_garbage=True)
+
+
 def start(module: str, *, collects_garbage: bool = False) -> None:
     """Calls `run_command(words)` of that module, and exits with what it gives."""
     if not collects_garbage:

@@ -8,7 +8,7 @@ import sys
 from lsprotocol import types as lsp
 from pygls.lsp.client import LanguageClient
 
-COMMAND = [sys.executable, "-P", "-c", "from pyopt.cli.lsp import main; main()"]
+COMMAND = [sys.executable, "-P", "-c", "from pyopt.cli.start import lsp; lsp()"]
 """What the installed script does."""
 PATIENCE = 120
 UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
