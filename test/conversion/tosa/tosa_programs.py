@@ -1,9 +1,7 @@
 """Seeded cases of one tosa op each, for every op at several types and shapes."""
 
 import math
-import re
-import struct
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from random import Random
 
 from conversion.tosa.tosa_text import Case, Tensor, is_float, is_unsigned, limits, signless

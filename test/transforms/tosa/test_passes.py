@@ -6,7 +6,8 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from conversion.tosa.tosa_programs import FAMILIES, Tensor, all_cases, cases, program, read_results
+from conversion.tosa.tosa_programs import FAMILIES, all_cases, cases
+from conversion.tosa.tosa_text import Tensor, program, read_results
 
 import pyopt
 from pyopt.interpreter.console import Console
