@@ -7,7 +7,7 @@ import sys
 from pyopt.dialects.arith.scalar import UndefinedBehaviorError
 from pyopt.dialects.common.functions import FunctionLike
 from pyopt.interpreter.console import Console
-from pyopt.interpreter.data import defined, is_number
+from pyopt.interpreter.data import defined, is_number, representation
 from pyopt.interpreter.library import print_number
 from pyopt.interpreter.machine import Limits, Machine, located
 from pyopt.interpreter.plugins import interpretable
@@ -28,7 +28,7 @@ def interpret(
     console = console or Console(lambda text: sys.stdout.buffer.write(text.encode(errors="surrogateescape")))
     try:
         results = Machine(console, vscale, Limits(max_steps) if max_steps else None).call(function)
-        for number, (type, datum) in enumerate(zip(function.return_types, results)):
+        for number, (type, datum) in enumerate(zip(map(representation, function.return_types), results)):
             if is_number(type):
                 print_number(console, defined(datum, f"result #{number}"), type, "e")
                 console.text("\n")

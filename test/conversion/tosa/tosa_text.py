@@ -86,7 +86,7 @@ class Case:
                 values = f"dense<{x or ''}> : tensor<{len(x)}xindex>"
                 lines.append(f"%v{at} = tosa.const_shape {{values = {values}}} : () -> {types[-1]}")
             elif x.is_constant:
-                values = x.literal(signless(x.element) if x.element[0] == "!" else x.element)
+                values = x.literal("u" * is_unsigned(x.element) + signless(x.element))
                 lines.append(f'%v{at} = "tosa.const"() <{{values = {values}}}> : () -> {types[-1]}')
             else:
                 is_cast = edge(x) != x.type()
