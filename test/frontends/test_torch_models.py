@@ -119,7 +119,7 @@ def test_a_model_matches_pytorch(make):
     assert_same(model.eval(), compile(model), inputs(2, 7))
 
 
-@pytest.mark.parametrize("make", MODELS[:-1])
+@pytest.mark.parametrize("make", [bert, gpt2, resnet])
 def test_one_compilation_serves_every_size(make):
     model, inputs = make()
     compiled = compile(model.eval(), dynamic=True)
