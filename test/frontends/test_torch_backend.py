@@ -1,6 +1,7 @@
 """Small functions through torch.compile: how tensors go in and out, what is checked, and what falls back."""
 
 import gc
+import inspect
 import threading
 import warnings
 
@@ -297,15 +298,22 @@ def test_a_model_follows_its_weights(freeze, calls):
     assert [len(arguments) for arguments, _ in calls] == ([1, 2, 1] if freeze else [7, 7, 7])
 
 
-def test_models_that_share_a_graph_keep_their_own_frozen_weights(jits):
+def test_models_that_share_a_graph_keep_their_own_frozen_weights(jits, calls):
     models, x = [layers(), layers()], torch.randn(3, 40)
     compiled = compile(lambda model, x: model(x), freeze=True)
     for model in models * 2:
         torch.testing.assert_close(compiled(model, x), model(x))
-    assert len(jits) == 2
-    del models, model
-    gc.collect()
-    torch.testing.assert_close(compiled(model := layers(), x), model(x))
+    assert len(jits) == 2 and all(len(arguments) == 1 for arguments, _ in calls)
+
+
+def test_weights_that_are_replaced_again_and_again_stop_being_frozen(jits):
+    model, x = nn.Linear(2, 2), torch.randn(2)
+    compiled = compile(model, freeze=True)
+    for _ in range(9):
+        model.weight = nn.Parameter(torch.randn(2, 2))
+        gc.collect()
+        torch.testing.assert_close(compiled(x), model(x))
+    assert len(jits) <= 6
 
 
 def test_a_buffer_that_the_graph_updates_is_not_frozen(jits):
@@ -468,6 +476,11 @@ def test_a_model_as_linalg():
     np.testing.assert_allclose(function(words, examples[1]), model(words, None, shift=2.0)["sum"], atol=1e-5)
     with pytest.raises(pyopt.Error, match="index out of range"):
         function(words + 10, examples[1])
+
+
+def test_the_public_names_keep_their_parameters():
+    assert list(inspect.signature(to_linalg).parameters)[:4] == ["model", "args", "kwargs", "dynamic_shapes"]
+    assert issubclass(FallbackWarning, UserWarning)
 
 
 def test_a_function_as_linalg():

@@ -14,15 +14,18 @@ from torch.fx import Node
 
 from pyopt.frontends.pytorch.kernels import Compiled
 
-_MOST_SETS = 64
-"""Of weights, for one graph. More mean that the program makes new ones as it runs."""
+_MOST_SETS, _MOST_DROPPED = 128, 4
+"""Of weights, for one graph. More mean that the program makes new ones as it runs, and then none is frozen."""
 
 
 def is_weight(value: Any) -> bool:
-    """A parameter or a buffer. A buffer made in inference mode may be a cache, whose changes nothing counts."""
-    if isinstance(value, torch.nn.Parameter):
-        return True
-    return isinstance(value, Tensor) and hasattr(value, "_dynamo_static_input_type") and not value.is_inference()
+    """A parameter, or a buffer, which PyTorch marks as it captures a graph."""
+    return (isinstance(value, torch.nn.Parameter) or hasattr(value, "_dynamo_static_input_type")) and _can_freeze(value)
+
+
+def _can_freeze(weight: Tensor) -> bool:
+    """A buffer made in inference mode may be a cache, whose changes nothing counts."""
+    return isinstance(weight, torch.nn.Parameter) or not weight.is_inference()
 
 
 def _state(weight: Tensor) -> tuple[int, int]:
@@ -58,13 +61,14 @@ class FreezingKernel:
         self._positions = [inputs.index(node) for node in weights]
         self._frozen: dict[tuple[int, ...], _Frozen] = {}
         self._unfrozen: Compiled | None = None
-        self._count = 0
+        self._dropped = 0
         self._add(dict(zip(self._positions, weights.values())))
 
     def __call__(self, *values: Any) -> Sequence[Tensor]:
         if frozen := self._frozen.get(tuple(id(values[at]) for at in self._positions)):
             return frozen(*values)
-        if self._count < _MOST_SETS and all(is_weight(values[at]) for at in self._positions):
+        has_room = len(self._frozen) < _MOST_SETS and self._dropped < _MOST_DROPPED
+        if has_room and all(_can_freeze(values[at]) for at in self._positions):
             return self._add({at: values[at] for at in self._positions})(*values)
         self._unfrozen = self._unfrozen or self._compile({})
         return self._unfrozen(*values)
@@ -72,7 +76,6 @@ class FreezingKernel:
     def _add(self, weights: Mapping[int, Tensor]) -> _Frozen:
         key = tuple(map(id, weights.values()))
         self._frozen[key] = frozen = _Frozen(self._compile_at, weights)
-        self._count += 1
         for weight in weights.values():
             weakref.finalize(weight, _forget, weakref.ref(self), key)
         return frozen
@@ -82,5 +85,5 @@ class FreezingKernel:
 
 
 def _forget(kernel: "weakref.ref[FreezingKernel]", key: tuple[int, ...]) -> None:
-    if owner := kernel():
-        owner._frozen.pop(key, None)
+    if (owner := kernel()) and owner._frozen.pop(key, None):
+        owner._dropped += 1

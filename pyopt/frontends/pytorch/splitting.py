@@ -92,7 +92,7 @@ def _stays_in_python(node: Node) -> bool:
         return True
     if node.target is aten.as_strided.default:  # It counts in memory, and a kernel's results have no gaps.
         base = base_of(node)
-        return base.op == "placeholder" or is_dense(base.meta["val"])
+        return base.op == "placeholder" or (is_dense(base.meta["val"]) and base.meta["val"].storage_offset() == 0)
     return is_view(node) or isinstance(node.meta.get("val"), torch.types.py_sym_types)
 
 
