@@ -11,7 +11,6 @@ from typing import BinaryIO
 from pyopt.cli.command import Command
 from pyopt.cli.options import shared_parameters
 from pyopt.cli.parameters import Arguments, flag
-from pyopt.cli.start import start
 from pyopt.ir import Error
 from pyopt.ir.diagnostics import Diagnostic, handling_reports
 from pyopt.passes.base import UsageError
@@ -26,10 +25,6 @@ COMMAND = Command(
         flag("stdio", "Talk over standard input and output, as it always does. Some editors pass this."),
     ],
 )
-
-
-def main() -> None:
-    start(__name__, collects_garbage=True)
 
 
 def run_command(words: Sequence[str]) -> int:
@@ -49,6 +44,8 @@ def _serve(arguments: Arguments) -> int:
     from pyopt.lsp.server import Server
 
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # It would log a refused rename with a traceback.
+    if arguments.traceback:
+        logging.basicConfig(level=logging.INFO)
     server = Server(arguments.allow_unregistered_dialect, _load_plugins(arguments.load_dialect_plugin))
     gc.freeze()
     gc.set_threshold(1_000_000)  # The server collects after it has read a file, which is cheaper than meanwhile.
