@@ -134,6 +134,21 @@ def test_frozen_weights(make):
     assert_same(model.eval(), compile(model, freeze=True), inputs(1, 7))
 
 
+@pytest.mark.parametrize("norm_first", [False, True])
+def test_pytorchs_own_encoder_layer(norm_first):
+    activation = "gelu" if norm_first else "relu"
+    layer = torch.nn.TransformerEncoderLayer(
+        8, 2, 16, activation=activation, batch_first=True, norm_first=norm_first
+    ).eval()
+    later, padding = torch.ones(5, 5).triu(1).bool(), torch.arange(5) >= torch.tensor([[5], [3], [4]])
+
+    def function(x):
+        return layer(x), layer(x, later), layer(x, None, padding), layer(x, later, padding)
+
+    x = torch.randn(3, 5, 8)
+    torch.testing.assert_close(compile(function, dynamic=norm_first)(x), function(x))
+
+
 def test_bf16():
     model, inputs = llama()
     assert_same(model.eval().bfloat16(), compile(model), inputs(2, 7), slack=3e-2)

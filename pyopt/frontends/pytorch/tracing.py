@@ -68,7 +68,11 @@ def trace(kernel: Kernel, inputs: Sequence[Node], orders: Orders) -> Traced:
     examples = [node.meta.get("val") for node in kernel.module.graph.nodes]
     mode = detect_fake_mode([each for each in examples if isinstance(each, Tensor)]) or FakeTensorMode()
     with mode, enable_python_dispatcher(), torch.no_grad(), torch.autocast("cpu", enabled=False):
-        module = make_fx(run)(*(_row_major(node.meta["val"], orders.get(node)) for node in passed))
+        arguments = [_row_major(node.meta["val"], orders.get(node)) for node in passed]
+        module = make_fx(run)(*arguments)
+    # A decomposition may have fixed a size, and torch-mlir stumbles if only some of the types say so.
+    if any(_settled(size) is not size for each in arguments if isinstance(each, Tensor) for size in each.shape):
+        return trace(kernel, inputs, orders)
     return Traced(module, passed, simplify_sizes(module.graph), simplifier.messages)
 
 
@@ -76,10 +80,14 @@ def _is_size(node: Node) -> bool:
     return isinstance(node.meta["val"], torch.SymInt)
 
 
+def _settled(size: int) -> int:
+    return int(size) if isinstance(size, torch.SymInt) and size.node.expr.is_number else size
+
+
 def _row_major(example: Any, order: Sequence[int] | None) -> Any:
     if not isinstance(example, Tensor):
         return example
-    return torch.empty([example.shape[dim] for dim in order or range(example.ndim)], dtype=example.dtype)
+    return torch.empty([_settled(example.shape[dim]) for dim in order or range(example.ndim)], dtype=example.dtype)
 
 
 def _require_plain(node: Node) -> None:

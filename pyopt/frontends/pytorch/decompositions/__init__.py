@@ -22,6 +22,7 @@ from torch_mlir.extras.fx_decomp_util import get_decomposition_table
 
 from pyopt.frontends.pytorch.decompositions import (  # noqa: F401 (they register)
     elementwise,
+    encoders,
     fourier,
     histograms,
     indexing,
