@@ -321,7 +321,8 @@ class Generator:
                     scale += unit, step
                 hidden = random.choice(((), (), (0,), (1, 2)))
                 is_extrapolated = mode == "BILINEAR" and source[0] == "i" and min(offset) < 0
-                fault = REFUSED if 1 in hidden else EXTRAPOLATES if is_extrapolated else None
+                is_wide_pixel = (mode, weighted, shape[1:3]) == ("BILINEAR", "i48", (1, 1))
+                fault = REFUSED if 1 in hidden or is_wide_pixel else EXTRAPOLATES if is_extrapolated else None
                 output = Tensor(
                     (shape[0], *result, shape[3]), weighted if mode == "BILINEAR" else source, hidden=hidden
                 )

@@ -58,7 +58,7 @@ def product(machine: Machine, a: Array, b: Array) -> Any:
     require(a.dtype == b.dtype, "floats meet integers")
     machine.reserve([*a.shape[:-1], b.shape[-1]])
     machine.spend(a.size * b.shape[-1] // _PRODUCTS_PER_ELEMENT)
-    if a.dtype == object and np.abs(a).max() * np.abs(b).max() * a.shape[-1] < 2**63:
+    if a.dtype == object and (np.abs(a).max() + 1) * (np.abs(b).max() + 1) * a.shape[-1] < 2**63:
         return (a.astype(np.int64) @ b.astype(np.int64)).astype(object)
     return a @ b
 
