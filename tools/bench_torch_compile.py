@@ -38,7 +38,7 @@ def row(name: str, model: torch.nn.Module, use: Callable[[], torch.Tensor]) -> N
         slack = 1e-4 * float(expected.abs().max()) if expected.is_floating_point() else 0
         torch.testing.assert_close(compiled(), expected, rtol=0, atol=slack)
         cells.append(f"{statistics.median(_seconds(eager) / _seconds(compiled) for _ in range(_ROUNDS)):.1f}")
-    print(f"| {name} | {_seconds(eager) * 1e3:.0f} ms | {' | '.join(cells)} |", flush=True)
+    print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
@@ -46,7 +46,7 @@ def main() -> None:
     torch.set_grad_enabled(False)
     torch.manual_seed(0)
     transformers.logging.disable_progress_bar()
-    print("| Case | Eager | Speed, eager = 1 | With `freeze` |\n|---|--:|--:|--:|")
+    print("| Case | Speed, eager = 1 | With `freeze` |\n|---|--:|--:|")
 
     gpt = transformers.AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
     words = torch.randint(1000, (1, 64))
