@@ -15,7 +15,6 @@ from pyopt.cli import files, options
 from pyopt.cli.command import Command
 from pyopt.cli.parameters import Arguments, Parameter
 from pyopt.cli.reporting import printable
-from pyopt.cli.start import start
 from pyopt.cli.termination import unwinding_on_signals
 from pyopt.ir import Error
 from pyopt.ir.locations import Source
@@ -50,10 +49,6 @@ COMMAND = Command(
 
 _LINE_SECONDS = 2.0
 """The least time between two lines of progress."""
-
-
-def main() -> None:
-    start(__name__, collects_garbage=True)
 
 
 def run_command(words: Sequence[str]) -> int:

@@ -20,6 +20,10 @@ def runner() -> None:
     start("pyopt.cli.runner")
 
 
+def reduce() -> None:
+    start("pyopt.cli.reduce", collects_garbage=True)
+
+
 def lsp() -> None:
     start("pyopt.cli.lsp", collects_garbage=True)
 

@@ -33,7 +33,7 @@ def test_no_module_is_an_orphan():
     graph = grimp.build_graph("pyopt", exclude_type_checking_imports=True, cache_dir=None)
     named = {imported for _, imported in NAMED_IMPORTS}
     named |= set(re.findall(r'start\("([\w.]+)"', Path(start.__file__).read_text()))  # The commands.
-    found_by_name = {*DIALECTS, "std", "rewrites", "annotations"}
+    found_by_name = {*DIALECTS, "std", "rewrites", "annotations", "bytecode"}
 
     def is_reached(module):
         package, _, name = module.rpartition(".")
