@@ -39,16 +39,13 @@ def in_full(module):
 
 
 def valid_pieces(path):
-    """One module of the pieces that both tools accept, without the ops whose properties only MLIR can decode."""
+    """One module of the pieces that both tools accept."""
     modules = []
     for piece in path.read_text().split(MARKER):
         try:
             modules.append(parse(piece))
         except pyopt.Error:
             continue
-        for op in modules[-1].walk():
-            if OPAQUE_PROPERTIES in op.attrs and op.dialect in MLIR_DIALECTS:
-                op.erase()
     answers = mlir_opt(MARKER.join(map(in_full, modules)), "-split-input-file", check=False).split(MARKER.encode())
     whole = ModuleOp(body=pyopt.Block())
     for module, answer in zip(modules, answers):
@@ -63,13 +60,14 @@ def valid_pieces(path):
 )
 def test_ops_go_both_ways(path):
     module = valid_pieces(path)
-    if not module.body.first:
-        pytest.skip("mlir-opt-22 reads none of it")
+    assert module.body.first or path.stem == "views"  # Those are ops that MLIR once had.
+    lacks_ops = any(OPAQUE_PROPERTIES in op.attrs and op.dialect in MLIR_DIALECTS for op in module.walk())
     text = in_full(module)
     for version in (6, 5) if path.stem != "builtin" else range(7):
         theirs = mlir_opt(text, "--emit-bytecode", f"--emit-bytecode-version={version}")
         expected = mlir_opt(theirs, *IN_FULL)
-        assert in_full(parse(theirs)) in (text, in_full(parse(expected)))  # MLIR misprints some constants.
+        if not lacks_ops:
+            assert in_full(parse(theirs)) in (text, in_full(parse(expected)))  # MLIR misprints some constants.
         found = mlir_opt(pyopt.to_bytecode(module, version=version), *IN_FULL)
         if path.parent.name in MLIR_DIALECTS:
             assert found == expected

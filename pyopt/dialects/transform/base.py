@@ -201,7 +201,7 @@ class TransformPassOptions(Directive):
             if isinstance(value, Token):
                 parameters.append(value)
                 value = ParamOperandAttr(IntegerAttr(len(parameters) - 1))
-            options[key.text.strip('"')] = value
+            options[key.string()] = value
         return DictAttr.of(options), parameters
 
     @staticmethod

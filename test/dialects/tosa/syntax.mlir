@@ -8,10 +8,10 @@ tosa.variable @counter = dense<1> : tensor<2xi32>
 tosa.variable @state {note} : tensor<2x?xf32>
 
 // CHECK:      #tosa.conv_quant<input_zp = -2, weight_zp = 1>
-// CHECK-SAME: #tosa.target_env<specification_version = "1.1.draft", level = none, profiles = [pro_int], extensions = []>
+// CHECK-SAME: #tosa.target_env<specification_version = "1.1.draft", level = none, profiles = [pro_int], extensions = [int16]>
 func.func private @attributes() attributes {
   a = #tosa.conv_quant<weight_zp = 1, input_zp = -2>,
-  b = #tosa.target_env<specification_version = "1.1.draft", level = none, profiles = [pro_int], extensions = []>}
+  b = #tosa.target_env<specification_version = "1.1.draft", level = none, profiles = [pro_int], extensions = [int16]>}
 
 // CHECK-LABEL: @enums
 func.func @enums(%x: tensor<4xf32>) {
@@ -46,3 +46,10 @@ func.func @regions(%c: tensor<i1>, %x: tensor<4xf32>) {
   } attributes {note}
   return
 }
+
+// -----
+
+// mlir-opt cannot read an empty list here, so this stands apart from what the tests of bytecode give it.
+// CHECK: profiles = [pro_int], extensions = []>
+func.func private @no_extensions() attributes {
+  a = #tosa.target_env<specification_version = "1.0", level = none, profiles = [pro_int], extensions = []>}
