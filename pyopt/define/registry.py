@@ -32,6 +32,8 @@ class Dialect(Interned):
     """Whether the package's `make_poison` makes the value that stands in where none is needed."""
     is_partial: bool = False
     """Whether only some of its ops are declared, so that the others count as unregistered."""
+    is_open: bool = False
+    """Whether names that it lacks pass as unregistered where those are allowed, as IR from before it may need."""
     checks_annotations: bool = False
     """Whether its submodule `annotations` verifies attributes like `name.key` on any op."""
 

@@ -154,6 +154,10 @@ class Operation:
     def verify_symbols(self, symbols: Symbols) -> None:
         """Checks the symbols that the op refers to, once every op is verified."""
 
+    def symbols_named_by_string(self) -> Sequence[str]:
+        """Those that it uses although no symbol reference shows it."""
+        return ()
+
     def constant_value(self) -> Attribute | None:
         return None
 

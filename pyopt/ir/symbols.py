@@ -26,6 +26,7 @@ def nearest_table(op: Operation) -> Operation | None:
 
 def references(op: Operation) -> Iterator[SymbolRef]:
     """The symbols that the op's own attributes name."""
+    yield from (SymbolRef(name) for name in op.symbols_named_by_string())
     pending: list[Attribute] = list(op.attrs.values())
     while pending:
         attr = pending.pop()

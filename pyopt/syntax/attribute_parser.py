@@ -173,7 +173,7 @@ class AttributeParser(Machine):
         is_wrapped = name == dialect  # as in #vector<kind<add>>
         if is_wrapped and (mnemonic := re.compile(r"<\s*([\w.$]*)").match(self.text, self.start)):
             name = f"{dialect}.{mnemonic[1]}"
-        if name not in classes and registry.DIALECTS[dialect].is_partial:
+        if name not in classes and self.takes_unknown_names(registry.DIALECTS[dialect]):
             return self._read_opaque(what, token, has_body)
         if is_wrapped:
             self.take()
@@ -186,6 +186,9 @@ class AttributeParser(Machine):
                 raise self.unexpected(['">'])
             self.take()
         return value
+
+    def takes_unknown_names(self, dialect: registry.Dialect) -> bool:
+        return dialect.is_partial or (dialect.is_open and self.allow_unregistered)
 
     def _read_opaque(self, what: str, token: Token, has_body: bool) -> str:
         dialect, _, data = token.text.partition(".")

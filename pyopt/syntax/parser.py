@@ -193,7 +193,7 @@ class Parser(AttributeParser):
         if kind := registry.find_op(name):
             return kind
         dialect = registry.DIALECTS.get(registry.dialect_of(name))
-        if "." in name and dialect and not dialect.is_partial:
+        if "." in name and dialect and not self.takes_unknown_names(dialect):
             raise _UnknownOp(f"unregistered operation '{name}' in a dialect that does not allow them", name, token)
         if not self.allow_unregistered:
             absence = registry.absence_of(registry.dialect_of(name))

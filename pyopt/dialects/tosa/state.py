@@ -67,6 +67,9 @@ class VariableOp(TosaOp, Symbol, name="tosa.variable"):
 class VariableAccess(TosaOp):
     variable_name = Property(SYMBOL_NAME, key="name")
 
+    def symbols_named_by_string(self) -> list[str]:
+        return [self.variable_name]
+
     def verify_symbols(self, symbols: Symbols) -> None:
         variable, (value,) = symbols.lookup(self, self.variable_name), (*self.operands, *self.results)
         if not isinstance(variable, VariableOp):

@@ -1,0 +1,12 @@
+// RUN: pyopt %s -symbol-dce | FileCheck %s
+
+// An access names its variable by a string, which keeps it alive all the same.
+// CHECK:     tosa.variable @used
+// CHECK-NOT: @unused
+tosa.variable @used {sym_visibility = "private"} = dense<1> : tensor<2xi32>
+tosa.variable @unused {sym_visibility = "private"} = dense<2> : tensor<2xi32>
+
+func.func @read() -> tensor<2xi32> {
+  %0 = tosa.variable_read @used : tensor<2xi32>
+  return %0 : tensor<2xi32>
+}
