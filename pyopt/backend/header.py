@@ -167,7 +167,7 @@ def _bare(signature: Signature) -> str:
 
 
 def _argument(signature: Signature, at: int) -> str:
-    return _scalar(signature.inputs[at], ZERO_EXTENDED in signature.op.argument_attrs(at))
+    return _scalar(signature.inputs[at], ZERO_EXTENDED in signature.op.argument_attrs(signature.origins[at]))
 
 
 def _result(signature: Signature) -> str:

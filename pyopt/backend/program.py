@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pyopt.backend.entries import compile_entries
 from pyopt.backend.failures import Failure
-from pyopt.backend.signatures import BARE_POINTERS, signatures
+from pyopt.backend.signatures import BARE_POINTERS, Signature, signatures
 from pyopt.backend.uses import Use, memref_uses
 from pyopt.backend.weights import Weights
 from pyopt.ir import FunctionType, Operation, Symbols
@@ -34,11 +34,7 @@ class Program(NamedTuple):
 
 def compile_program(module: Operation, settings: Settings, libraries: Sequence[ctypes.CDLL]) -> tuple[Program, Weights]:
     """This uses `module` up."""
-    public = {
-        name: (FunctionType(each.inputs, each.results), memref_uses(each.op.regions[0].entry))
-        for name, each in signatures(module).items()
-        if each.is_public
-    }
+    public = {name: _type_and_uses(each) for name, each in signatures(module).items() if each.is_public}
     reorders = settings.optimization >= 2 and any(op.dialect == "linalg" for op in module.walk())
     symbols = _take_descriptors(module, public)
     settings = settings._replace(runtime_checks=True)
@@ -51,6 +47,11 @@ def compile_program(module: Operation, settings: Settings, libraries: Sequence[c
         if (entry := compiled.entries.get(symbol))
     ]
     return Program(compiled.code, functions, compiled.sites, reorders, compiled.externals), compiled.weights
+
+
+def _type_and_uses(signature: Signature) -> tuple[FunctionType, list[Use]]:
+    uses = memref_uses(signature.op.regions[0].entry)
+    return FunctionType(signature.inputs, signature.results), [uses[at] for at in signature.origins]
 
 
 def _take_descriptors(module: Operation, names: Iterable[str]) -> dict[str, str]:

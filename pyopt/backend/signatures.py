@@ -21,6 +21,8 @@ class Signature(NamedTuple):
     is_public: bool
     has_c_interface: bool
     op: FunctionLike
+    origins: list[int]
+    """For each input, the argument that it comes from. A shape is one argument, but an input for each size."""
 
     @property
     def takes_bare_pointers(self) -> bool:
@@ -38,5 +40,6 @@ def signatures(module: Operation) -> dict[str, Signature]:
             is_public = op.is_public and not getattr(op, "is_local", False)
             wrapped = "llvm.emit_c_interface" in op.attrs and not isinstance(op, LLVMFuncOp)
             inputs, results = types.convert_all(op.argument_types), types.convert_all(op.return_types)
-            found[op.sym_name] = Signature(op.sym_name, inputs, results, is_public, wrapped, op)
+            origins = [at for at, type in enumerate(op.argument_types) for _ in types.convert(type)]
+            found[op.sym_name] = Signature(op.sym_name, inputs, results, is_public, wrapped, op, origins)
     return found

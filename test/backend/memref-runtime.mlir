@@ -1,4 +1,5 @@
 // RUN: pyopt %s --run | FileCheck %s --strict-whitespace
+// RUN: sed '/@verifyMemRef/s/ attributes.*//' %s | pyopt --run | FileCheck %s --strict-whitespace
 
 func.func private @printMemrefF32(memref<*xf32>)
 func.func private @printMemrefBF16(memref<*xbf16>) attributes {llvm.emit_c_interface}

@@ -98,3 +98,17 @@ def _verifiers(name: str, element: Element) -> Iterator[str]:
   %count = call i64 @pyopt.count_differences(ptr %actual, ptr %expected, i64 {element.size}, ptr {differs})
   ret i64 %count
 }}"""
+    yield f"""define i64 @verifyMemRef{name}(i64 %a.rank, ptr %a.descriptor, i64 %b.rank, ptr %b.descriptor) {{\
+{_pack("%a")}{_pack("%b")}
+  %count = call i64 @_mlir_ciface_verifyMemRef{name}(ptr %a, ptr %b)
+  ret i64 %count
+}}"""
+
+
+def _pack(memref: str) -> str:
+    """Code that puts the two parts of an unranked memref on the stack."""
+    return f"""
+  {memref} = alloca {{ i64, ptr }}
+  store i64 {memref}.rank, ptr {memref}
+  {memref}.second = getelementptr {{ i64, ptr }}, ptr {memref}, i64 0, i32 1
+  store ptr {memref}.descriptor, ptr {memref}.second"""

@@ -18,6 +18,11 @@ def compiled(*case):
     return pyopt.jit(Case(*case).function(), optimization=1).f
 
 
+def test_a_shape_argument_is_its_sizes():
+    text = "func.func @f(%shape: !tosa.shape<2>, %x: tensor<3xf32>) -> tensor<3xf32> { return %x : tensor<3xf32> }"
+    assert pyopt.jit(text).f(4, 5, np.arange(6, dtype="f")[::2]).tolist() == [0, 2, 4]
+
+
 def test_quantized_arguments_are_their_integers():
     pair = Tensor((2,), QU8)
     larger = compiled("maximum", [pair.hiding(0), pair], [pair])(np.uint8([7]), np.uint8([200, 1]))
