@@ -27,6 +27,7 @@ from pyopt.passes.base import UsageError
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Nest, Step, make_pass, parse_pipeline, spell_pipeline
 from pyopt.rewrite.listeners import listening
+from pyopt.syntax.inputs import input_of
 from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
 from pyopt.syntax.resources import External
 
@@ -179,16 +180,21 @@ class Driver(PieceRunner):
             return exit_status(stop)
 
     def _check_round_trip(self, module: Operation) -> None:
+        from pyopt.bytecode import bytecode_chunks
+
         def generic(op: Operation) -> str:
             return "".join(print_chunks(op, PrintOptions(generic=True)))
 
-        original = generic(module)
-        for form, text in (("custom", pyopt.print_ir(module)), ("generic", original)):
+        original, name = generic(module), "<round trip>"
+        forms = {
+            "the custom form": Source(pyopt.print_ir(module), name),
+            "the generic form": Source(original, name),
+            "bytecode": input_of(b"".join(bytecode_chunks(module)), name),
+        }
+        for form, source in forms.items():
             try:
-                again = read_module(
-                    Source(text, "<round trip>"), self.read_options.replace_fields(older_syntax="refuse")
-                ).module
+                again = read_module(source, self.read_options.replace_fields(older_syntax="refuse")).module
             except Error as error:
-                raise InternalError(f"the {form} form cannot be read back: {error}") from error
+                raise InternalError(f"{form} cannot be read back: {error}") from error
             if generic(again) != original:
-                raise Error(f"printing the {form} form and reading it again changes the IR", module.loc)
+                raise Error(f"writing {form} and reading it again changes the IR", module.loc)

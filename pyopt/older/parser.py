@@ -79,6 +79,7 @@ class OlderParser(Parser):
     def __init__(self, source: Source, allow_unregistered: bool = False) -> None:
         super().__init__(source, allow_unregistered)
         self.upgrades: list[Upgrade] = []
+        self.is_surely_older = False
         self._attempts: list[_Attempt] = []
         self._regions_read = 0
         self._outcomes: dict[tuple[int, str], tuple[Any, int] | Error] = {}
@@ -86,7 +87,7 @@ class OlderParser(Parser):
     @property
     def first_upgrade(self) -> Upgrade | None:
         """The first in the text of those that show the file to be older."""
-        sure = (upgrade for upgrade in self.upgrades if not upgrade.is_doubtful)
+        sure = (upgrade for upgrade in self.upgrades if self.is_surely_older or not upgrade.is_doubtful)
         return min(sure, key=lambda upgrade: getattr(upgrade.loc, "offset", len(self.text)), default=None)
 
     def read_file(self) -> Block:

@@ -86,6 +86,7 @@ def _read_older(
     from pyopt.older.parser import OlderParser
 
     parser = OlderParser(source, options.allow_unregistered)
+    parser.is_surely_older = resources is not None  # Bytecode names its release.
     parser.resources.update(resources or {})
     try:
         module = _top_level(parser.read_file(), source, options)

@@ -152,3 +152,12 @@ def test_older_releases(release, maximum):
     assert "older syntax was upgraded" in warnings[0].message
     with pytest.raises(pyopt.Error, match=f"(?s)older syntax, which is refused.*from 'MLIR{release}"):
         pyopt.parse(data, older_syntax="refuse")
+
+
+def test_an_older_release_leaves_no_doubt():
+    """In today's text, a transfer without `in_bounds` would be a slip."""
+    text = """func.func @f(%m: memref<4xf32>, %v: vector<4xf32>, %i: index) {
+      vector.transfer_write %v, %m[%i] : vector<4xf32>, memref<4xf32>
+      return
+    }"""
+    assert str(parse(mlir_opt(text, "--emit-bytecode", release=16))) == str(parse(text))
