@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
@@ -185,16 +185,17 @@ class Driver(PieceRunner):
         def generic(op: Operation) -> str:
             return "".join(print_chunks(op, PrintOptions(generic=True)))
 
-        original, name = generic(module), "<round trip>"
-        forms = {
-            "the custom form": Source(pyopt.print_ir(module), name),
-            "the generic form": Source(original, name),
-            "bytecode": input_of(b"".join(bytecode_chunks(module)), name),
-        }
-        for form, source in forms.items():
+        # Custom forms drop what makes no difference, such as an unused dimension, so they need only print the same.
+        name = "<round trip>"
+        forms: list[tuple[str, Source, Callable[[Operation], str]]] = [
+            ("the custom form", Source(pyopt.print_ir(module), name), pyopt.print_ir),
+            ("the generic form", Source(generic(module), name), generic),
+            ("bytecode", input_of(b"".join(bytecode_chunks(module)), name), generic),
+        ]
+        for form, source, spell in forms:
             try:
                 again = read_module(source, self.read_options.replace_fields(older_syntax="refuse")).module
             except Error as error:
                 raise InternalError(f"{form} cannot be read back: {error}") from error
-            if generic(again) != original:
+            if spell(again) != spell(module):
                 raise Error(f"writing {form} and reading it again changes the IR", module.loc)
