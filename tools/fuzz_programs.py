@@ -218,7 +218,7 @@ def compare(cases: Sequence[Case], *stages: Stage) -> list[Finding]:
 def load_everything() -> None:
     """Or every child process would load the modules again."""
     for module in pkgutil.walk_packages(pyopt.__path__, "pyopt."):
-        if module.name != "pyopt.__main__":
+        if not module.name.startswith(("pyopt.__main__", "pyopt.frontends", "pyopt.lsp")):  # Those need extras.
             import_module(module.name)
 
 

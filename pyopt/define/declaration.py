@@ -43,6 +43,9 @@ class Declaration:
         self.property_keys = {*self.carried_keys, *(field.key for field in self.properties)}
         if self.operands.has_segments:
             self.property_keys.add(SEGMENTS)
+        discardable = {field.key for field in self.properties if field.encoding == "discardable"}
+        self.inherent_keys = sorted(self.property_keys - discardable)
+        """Those that the generic form shows as properties. MLIR would drop any other from there."""
         for field in self.typed:
             if field.like and field.like not in fields:
                 raise TypeError(f"field '{field.name}' is declared like '{field.like}', but there is no such field")

@@ -317,7 +317,7 @@ class Printer:
             self.spell(op.attrs[key])
         attrs = dict(op.attrs)
         if isinstance(op, Op):
-            declared = [(key, attrs.pop(key)) for key in sorted(op.declaration.property_keys) if key in attrs]
+            declared = [(key, attrs.pop(key)) for key in op.declaration.inherent_keys if key in attrs]
             properties = f" <{spell_entries(declared, self.spell)}>" if declared else ""
         else:
             properties = f" <{self.spell(attrs.pop(OPAQUE_PROPERTIES))}>" if OPAQUE_PROPERTIES in attrs else ""

@@ -7,6 +7,7 @@ import math
 import os
 import shutil
 import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -76,7 +77,8 @@ def test_no_op_is_left_out():
 )
 def test_compiled_code(family, seed, flags):
     chosen = cases(family, seed)
-    assert_as_interpreted(family, seed, chosen, output_of("pyopt", "--run", *flags, text=program(chosen)))
+    printed = output_of(sys.executable, "-m", "pyopt", "--run", *flags, text=program(chosen))
+    assert_as_interpreted(family, seed, chosen, printed)
 
 
 @needs_mlir

@@ -1,4 +1,8 @@
 // RUN: pyopt %s -symbol-dce | FileCheck %s
+// RUN: pyopt %s -mlir-print-op-generic | FileCheck %s --check-prefix=GENERIC
+
+// MLIR has no such property, and would drop it from between `<{` and `}>`.
+// GENERIC: }> {sym_visibility = "private"}
 
 // An access names its variable by a string, which keeps it alive all the same.
 // CHECK:     tosa.variable @used
