@@ -66,6 +66,7 @@ def broken_cse(monkeypatch):
         raise KeyError("half way")
 
     monkeypatch.setattr(CommonSubexpressionElimination, "run", run)
+    monkeypatch.setattr("pyopt.cli.reporting.PLUGIN_PACKAGES", set())  # Other tests declare ops, and would be blamed.
 
 
 @pytest.mark.parametrize(
