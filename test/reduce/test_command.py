@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,8 @@ FAULTY = [BIN / "pyopt", f"--load-pass-plugin={INPUTS / 'faults.py'}"]
 
 
 def reduce(*words):
-    return subprocess.run([BIN / "pyopt-reduce", *words], capture_output=True, text=True)
+    heed_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A job in the background ignores them.
+    return subprocess.run([BIN / "pyopt-reduce", *words], capture_output=True, text=True, preexec_fn=heed_interrupts)
 
 
 def op_names(text):
