@@ -22,7 +22,7 @@ from pyopt.syntax.resources import External, read_blob, spell_blob
 _MOST_ALIGNMENT = 1 << 16
 """It is paid for in padding, and no reader has its input aligned to more than a page."""
 
-_is_hexadecimal = re.compile(r'"0x(?:[0-9a-fA-F]{2})*+"').fullmatch
+_is_hexadecimal = re.compile(r'"0x(?>[0-9a-fA-F]{2})*+"').fullmatch
 
 
 class _Stored(NamedTuple):

@@ -12,7 +12,7 @@ from pyopt.ir.locations import FileLocation, Source
 from pyopt.plugins.faults import comes_from_plugin
 
 _COMMENT = r"expected-(error|warning|remark|note)(-re)? *(?:@([+-]\d{1,9}|above|below|unknown))? *\{\{(.*)\}\}\s*$"
-_BRACKETS = r"\\.|\[(\^?\]?(?:\[:[^\]:]*:\]|\\.|[^\]\\])*+)\]"
+_BRACKETS = r"\\.|\[(\^?\]?(?>\[:[^\]:]*:\]|\\.|[^\]\\])*+)\]"
 """An escape, or a bracket expression with what is inside it."""
 _CLASSES = {
     "alnum": "0-9A-Za-z",

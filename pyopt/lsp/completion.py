@@ -17,7 +17,7 @@ from pyopt.syntax.tolerant.spans import Span
 
 SIGILS = "%^@#!"
 _WORD = re.compile(r"[\w$.-]*+", re.ASCII)
-_BEFORE_OP = re.compile(r'(?:^|\{|^\s*\^[^"]*:)\s*(?:%[\w$.:-]++(?:\s*,\s*%[\w$.:-]++)*+\s*=\s*)?"?\Z')
+_BEFORE_OP = re.compile(r'(?:^|\{|^\s*\^[^"]*:)\s*(?:%[\w$.:-]++(?>\s*,\s*%[\w$.:-]++)*+\s*=\s*)?"?\Z')
 _LOOK_BACK = 2000
 
 

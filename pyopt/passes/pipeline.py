@@ -10,7 +10,7 @@ from pyopt.passes.registry import find_pass, pass_names, refuse_if_only_upstream
 ANY = "any"
 """The anchor of every op that is isolated from above."""
 
-_BRACED = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"
+_BRACED = r"\{(?>[^{}]++|\{(?>[^{}]++|\{[^{}]*+\})*+\})*+\}"
 STEP = rf"\s*([\w.-]+)\s*({_BRACED})?\s*"
 _OPTION = rf"""\s*([^\s=]+)(?:=({_BRACED}|"[^"]*"|'[^']*'|\S*))?"""
 

@@ -23,7 +23,7 @@ from pyopt.syntax.read_locations import PLAIN_FILE_LOCATION, LaterLocation, plai
 T = TypeVar("T")
 
 # Guesses at where a construct ends. A text is remembered only once the grammar has agreed.
-_TYPE_EXTENT = re.compile(r"[\w!.$-]++(?:<[^<>]*+(?:<[^<>]*+>[^<>]*+)*+>|(?!\s*+[</]))").match
+_TYPE_EXTENT = re.compile(r"[\w!.$-]++(?:<[^<>]*+(?><[^<>]*+>[^<>]*+)*+>|(?!\s*+[</]))").match
 _DICTIONARY_EXTENT = re.compile(r"\{[^{}]{0,2000}+\}").match
 
 

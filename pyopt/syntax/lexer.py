@@ -18,7 +18,7 @@ PATTERNS = terminals(read_file("core"))
 _LONG_START = r'"0x[0-9a-fA-F]{8192}'
 """The grammar knows no `LONG_STRING`. It is the start of a `STRING` that may be a model's weights: see `LongString`."""
 _PATTERNS = [*(PATTERNS.get(name, _LONG_START) for name in _NAMED), r"->|::|\.\.\.|\{-#|#-\}|[\s\S]", r"\Z"]
-_SPACE = r"[ \t\r\n\0]*+(?://[^\r\n]*+[ \t\r\n\0]*+)*+"
+_SPACE = r"[ \t\r\n\0]*+(?>//[^\r\n]*+[ \t\r\n\0]*+)*+"
 next_token = re.compile(f"{_SPACE}(?:{'|'.join(f'({pattern})' for pattern in _PATTERNS)})").match
 """Always matches. The number of the group that did is the token's kind."""
 
@@ -154,7 +154,7 @@ class Node(Located):
 def balanced_end(text: str, start: int) -> int | None:
     """The end of the brackets that open at `start`, as the body of an unknown type or attribute has them."""
     closers: list[str] = []
-    for piece in re.compile(r'->|[<(\[{>)\]}]|"(?:[^"\\\n]++|\\.)*+"|"').finditer(text, start):
+    for piece in re.compile(r'->|[<(\[{>)\]}]|"(?>[^"\\\n]++|\\.)*+"|"').finditer(text, start):
         mark = piece[0]
         if mark in _CLOSERS:
             closers.append(_CLOSERS[mark])

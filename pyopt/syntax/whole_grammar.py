@@ -14,7 +14,7 @@ from pyopt.syntax.parser import op_syntax
 def _opaque_body(depth: int) -> str:
     """Lark's terminals cannot count brackets, so they nest to a fixed depth."""
     inner = f"|{_opaque_body(depth - 1)}" if depth else ""
-    return rf'<(?:->|"(?:[^"\\]|\\.)*"|[^<>"]{inner})*+>'
+    return rf'<(?>->|"(?:[^"\\]|\\.)*"|[^<>"]{inner})*+>'
 
 
 _ENDING = rf"""

@@ -12,7 +12,7 @@ from pyopt.support.caching import remembered
 
 _NAME = re.compile(r"%[\w.$-]+|#(?:map|set|loc)\d*\b")
 _NAME_OR_BLOCK = re.compile(rf"{_NAME.pattern}|\^bb\d+")
-_VALUES = r"%[\w.$-]++(?:, %[\w.$-]++)*+"
+_VALUES = r"%[\w.$-]++(?>, %[\w.$-]++)*+"
 _DEFINITIONS = re.compile(rf"^ *+({_VALUES})(?=(?::\d+)? = )|\(({_VALUES})(?=\) (?:=|in) )|([%#][\w.$-]++)(?= = |: )")
 """Results, the counters of a parallel loop, or one argument or alias."""
 _NUMBERING = re.compile(r"^(%|%arg)\d+$|_\d+$")

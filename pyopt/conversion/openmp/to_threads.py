@@ -21,6 +21,8 @@ class LowerOpenMP(ModulePass, name="lower-openmp"):
     reads_target = True
 
     def run(self, op: Operation) -> None:
+        if not any(map(is_openmp, op.walk())):
+            return
         require_lowered(op, ignoring=is_openmp)
         outliner, has_orphans = Outliner(), teams.has_orphans(op)
         for inner in op.walk():

@@ -27,8 +27,8 @@ _EAGER_TEMPLATES = 1_000
 # A guess at a statement's extent: a line, and if that opens a region, all up to the `}` that is indented alike.
 # The last group is as much of the next token as can decide whether the statement goes on. A `%` must start results.
 _guess_statement = re.compile(
-    r"([ \t]*+)([^\n]++(?:(?<=\{)(?:\n(?!\1\})[^\n]*+)*+\n[^\n]++)*+)\n"
-    r'(?:[ \t]*+(?://[^\r\n]*+)?\n)*+(?=[ \t]*+(%(?=[^\s,=]++(?:, %[^\s,=]++)*+ ?=)|[\^}"]|[\w$.]++(?!\Z)))'
+    r"([ \t]*+)([^\n]++(?>(?<=\{)(?>\n(?!\1\})[^\n]*+)*+\n[^\n]++)*+)\n"
+    r'(?>[ \t]*+(?://[^\r\n]*+)?\n)*+(?=[ \t]*+(%(?=[^\s,=]++(?>, %[^\s,=]++)*+ ?=)|[\^}"]|[\w$.]++(?!\Z)))'
 ).match
 
 # A result number, as in `%x#1`, is left in the text between the holes.

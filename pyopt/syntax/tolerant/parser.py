@@ -26,7 +26,7 @@ IN_REGION = Syntax("operation | block_label")
 OnFault = Callable[[BaseException, int], None]
 """Takes an `Error` or any other exception, and the offset of the statement that it came from."""
 
-_SYMBOL_AHEAD = re.compile(rf'(?:[ \t]++(?:\w++|"\w*+"))*+[ \t]*+({lexer.PATTERNS["SYMBOL"]})').match
+_SYMBOL_AHEAD = re.compile(rf'(?>[ \t]++(?:\w++|"\w*+"))*+[ \t]*+({lexer.PATTERNS["SYMBOL"]})').match
 
 
 class BrokenOp(Operation):

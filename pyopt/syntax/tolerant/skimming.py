@@ -11,15 +11,15 @@ from pyopt.ir.interned import derived
 from pyopt.ir.locations import Source
 from pyopt.syntax.lexer import PATTERNS
 
-INERT = r'//[^\n]*+|"(?:[^"\\\n]++|\\.)*+"?'
+INERT = r'//[^\n]*+|"(?>[^"\\\n]++|\\.)*+"?'
 """A comment or a string. One that is not closed ends with its line."""
 
 _VALUE, _NAME, _STRING = PATTERNS["VALUE"], f"(?>{PATTERNS['NAME']})", PATTERNS["STRING"]
 _RESULT = rf"(?>({_VALUE}))(?: *: *[0-9]++)?"
 _NEXT_STATEMENT = "|".join(
     [
-        rf"{_RESULT}(?: *, *{_RESULT})*+ *=(?! *[%0-9(\[-])",  # but not the `%a = %b` of a loop's header
-        rf"(?>{PATTERNS['BLOCK']}) *(?::|\((?:[^()\n]|\([^()\n]*+\))*+\) *:|\(\s*{_VALUE} *:[^)\n]*+$)",
+        rf"{_RESULT}(?> *, *{_RESULT})*+ *=(?! *[%0-9(\[-])",  # but not the `%a = %b` of a loop's header
+        rf"(?>{PATTERNS['BLOCK']}) *(?::|\((?>[^()\n]|\([^()\n]*+\))*+\) *:|\(\s*{_VALUE} *:[^)\n]*+$)",
         rf"(?>{PATTERNS['HASH_NAME']}|{PATTERNS['BANG_NAME']}) *=",
         rf"(?:(?=\w+\.){_NAME}|(?:return|call|module)\b)(?! *[=,])",
         rf"{_STRING}\(",
@@ -30,7 +30,7 @@ _LANDMARKS = re.compile(rf"{INERT}|(?P<brace>[{{}}])|(?P<line>\n[ \t]*+)(?={_NEX
 _BRACES = re.compile(rf"{INERT}|([{{}}])")
 _VALUES = re.compile(rf"{INERT}|({_VALUE})")
 _RESULTS = re.compile(rf"{_RESULT}\s*+(,\s*+)?")
-_REGION_START = re.compile(rf"\{{(?:\s++|//[^\n]*+)*+(?:[%^]|(?:{_NAME}|{_STRING})(?!\s*[=,}}]))")
+_REGION_START = re.compile(rf"\{{(?>\s++|//[^\n]*+)*+(?:[%^]|(?:{_NAME}|{_STRING})(?!\s*[=,}}]))")
 _FIRST_LINE = re.compile(rf"[ \t]*+(?:\}}|{_NEXT_STATEMENT})", re.MULTILINE)
 _MOST_LINES = 50
 _BLANKS = re.compile(r"[ \t]*")
