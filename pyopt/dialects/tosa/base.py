@@ -40,7 +40,7 @@ def spell_shape(shape: Shape) -> str:
 
 
 class TosaOp(Op):
-    """MLIR: TosaOp, and InferShapedTypeOpInterface.
+    """MLIR: TosaOp and InferShapedTypeOpInterface.
 
     The verifiers accept what MLIR's accept, which includes some results whose shapes cannot be right. Whatever
     computes with an op first calls `require_inferred_shapes`.
