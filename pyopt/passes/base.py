@@ -116,7 +116,7 @@ class Statistic:
         self.name, self.help, self.combine = name, help, combine
 
     def add(self, step: "Pass", amount: int = 1) -> None:
-        for observer in step.manager.observers if hasattr(step, "manager") else ():  # A pass may be run by hand.
+        for observer in step.manager.observers:
             observer.counted(self, amount)
 
 

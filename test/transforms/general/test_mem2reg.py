@@ -7,6 +7,8 @@ import pytest
 import pyopt
 from pyopt.interpreter.console import Console
 from pyopt.interpreter.run import interpret
+from pyopt.passes import Settings
+from pyopt.passes.manager import PassManager
 from pyopt.transforms.general.mem2reg import Mem2Reg
 
 SLOT = "memref<i32>"
@@ -63,5 +65,7 @@ def test_a_new_store_between_ops_whose_numbers_leave_no_gap():
         op.order = number
     old, new = end.block.args
     end.block.insert(store.clone({old: new}), load)
-    Mem2Reg().run(module)  # Without the verifier, which might number the ops first.
+    step = Mem2Reg()
+    step.manager = PassManager(Settings())
+    step.run(module)  # Without the verifier, which might number the ops first.
     assert end.operands == [new]
