@@ -221,9 +221,9 @@ def _access(op: llvm.LoadOp | llvm.StoreOp, operands: Operands) -> str:
         opcode, type, text = "store", op.value.type, operands.listed(op.operands)
     if op.ordering != "not_atomic":
         opcode, text = f"{opcode} atomic", text + _ordering(op.syncscope, op.ordering)
-    hint = ", !nontemporal !{i32 1}" * op.nontemporal + ", !invariant.load !{}" * (
-        is_verbatim() and "invariant" in op.attrs
-    )
+    hint = ", !nontemporal !{i32 1}" * op.nontemporal
+    if "invariant" in op.attrs and is_verbatim():
+        hint += ", !invariant.load !{}"
     return f"{opcode}{' volatile' * op.volatile} {text}{_align(op.alignment or element_alignment(type))}{hint}"
 
 
