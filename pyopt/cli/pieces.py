@@ -37,6 +37,7 @@ class PieceRunner:
             arguments.allow_unregistered_dialect,
             not arguments.no_implicit_module,
             "refuse" if arguments.no_older_syntax else older,
+            may_pass_through=not arguments.verify_diagnostics,  # A test of a verifier expects its error.
         )
         if not arguments.split_input_file:
             arguments.warn_of("output_split_marker", "without '--split-input-file'")

@@ -67,7 +67,7 @@ _FORMS: dict[type[Op], tuple[State, Build] | None] = {}
 class _Attempt:
     """One try at reading an op as `kind`, and what has to be undone if it fails."""
 
-    def __init__(self, kind: type[Op] | None, block: Block) -> None:
+    def __init__(self, kind: type[Operation] | None, block: Block) -> None:
         self.kind, self.block, self.last = kind, block, block.last
         self.used: list[Value] = []
         self.undefined: list[str] = []
@@ -105,6 +105,8 @@ class OlderParser(Parser):
         """Changes the ops that today's syntax reads but today's verifier refuses."""
         rewriter = Rewriter()
         for op in root.walk():
+            if not op.is_registered:
+                continue
             catalog.load_spellings(op.dialect)
             for repair in catalog.REPAIRS.get(op.name, ()):
                 is_in_place = op.parent is not None or (op is root and op.is_symbol_table)
@@ -116,6 +118,10 @@ class OlderParser(Parser):
     def read_operation(self, before: object = None) -> Operation:
         token = Token(self.source, self.start, self.token)
         written, is_generic = token.string(), token.text[0] == '"'
+        if _prefix(written) in self.opaque_dialects:
+            if not is_generic:
+                raise token.error(f"'{written}' cannot pass through in its custom form")
+            return self._attempt(registry.unregistered_op(written), token)
         name = written.removeprefix("std.")
         today = None
         if "." in written:
@@ -148,7 +154,7 @@ class OlderParser(Parser):
             return op
         raise max(failures, key=lambda failure: failure[0])[1]  # The spelling that fitted longest is the one meant.
 
-    def _attempt(self, kind: type[Op] | None, token: Token, has_rivals: bool = False) -> Operation:
+    def _attempt(self, kind: type[Operation] | None, token: Token, has_rivals: bool = False) -> Operation:
         scope = self.scope
         if scope.block is None:
             scope.block = scope.region.insert(Block())
@@ -199,7 +205,7 @@ class OlderParser(Parser):
 
     def custom_form(self, token: Token) -> tuple[type[Op], State, Build]:
         kind = self._attempts[-1].kind
-        if kind is None:
+        if kind is None or not issubclass(kind, Op):
             return super().custom_form(token)
         form = _FORMS[kind] = _FORMS.get(kind) or _link(kind)
         if form is None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from pyopt.define import registry
@@ -30,6 +30,8 @@ _DICTIONARY_EXTENT = re.compile(r"\{[^{}]{0,2000}+\}").match
 class AttributeParser(Machine):
     templates_from = 8_000
     """The length of text from which templates save more time than they cost. They change only the speed."""
+    opaque_dialects: Sequence[str] = ()
+    """Registered dialects that this parser takes for unregistered ones."""
 
     def __init__(self, source: Source, allow_unregistered: bool) -> None:
         super().__init__(source)
@@ -168,7 +170,7 @@ class AttributeParser(Machine):
             self.count_alias(token.text)
             return aliases[token.text]
         dialect = registry.dialect_of(name)
-        if not registry.load_dialect(dialect):
+        if dialect in self.opaque_dialects or not registry.load_dialect(dialect):
             return self._read_opaque(what, token, has_body)
         is_wrapped = name == dialect  # as in #vector<kind<add>>
         if is_wrapped and (mnemonic := re.compile(r"<\s*([\w.$]*)").match(self.text, self.start)):
