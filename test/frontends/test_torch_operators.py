@@ -34,6 +34,17 @@ def test_sorting_is_stable_and_puts_nan_last():
     check(function, torch.tensor(ODD), dynamic=True)
 
 
+@pytest.mark.parametrize("dynamic", [False, True])
+def test_the_best_few_of_a_long_row(dynamic):
+    def function(x, least, flags):
+        odd = x[0].index_put([torch.arange(12) * 9], torch.tensor(ODD))
+        extremes = odd.topk(7).values, odd.topk(7, largest=False).values, flags.topk(3, largest=False).values
+        return *x.topk(9), *x.t().topk(2, 0, largest=False), *x.topk(0), x.topk(150).values, *extremes, *least.topk(1)
+
+    least = torch.tensor([[-(2**63)], [5]])
+    check(function, torch.randn(3, 200), least, torch.tensor([200, 0, 255, 7], dtype=torch.uint8), dynamic=dynamic)
+
+
 def test_signs_and_remainders_are_exact():
     def function(x):
         a, b = x[1:-1, None], x[1:-1]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pyopt.dialects import arith, memref, scf
 from pyopt.dialects.arith import index_math
-from pyopt.dialects.scf.building import Carried, count_to, enter_loops, for_loop
+from pyopt.dialects.scf.building import Carried, count_to, enter_loops, for_loop, when
 from pyopt.dialects.tm_tensor import SortOp, TopkOp
 from pyopt.ir import Builder, Mixed, Value, i32, index
 from pyopt.rewrite import Rewriter, pattern
@@ -106,15 +106,20 @@ def sort_to_loops(op: SortOp, b: Rewriter) -> bool:
 
 @pattern(TopkOp)
 def topk_to_loops(op: TopkOp, b: Rewriter) -> bool:
-    """Each element goes down the list of the best. It takes the first place that it wins, and the loser goes on."""
+    """Each element goes down the list of the best. It takes the first place that it wins, and the loser goes on.
+
+    Most elements of a long line lose to the last of the list, and so to all of it: they need no more than one test.
+    """
     if op.results:
         return False
     length, places = (memref.size_of(b, value, op.dimension) for value in (op.inputs[0], op.outputs[0]))
 
+    def both_ways(first: Value, second: Value) -> list[Value]:
+        return [b.clone_body(op.body, pair)[0] for pair in ([first, second], [second, first])]
+
     def contest(place: Value, challenger: Carried) -> Carried:
         holder = lines.load(op.outputs, place)
-        (wins,) = b.clone_body(op.body, [challenger[0], holder[0]])
-        (loses,) = b.clone_body(op.body, [holder[0], challenger[0]])
+        wins, loses = both_ways(challenger[0], holder[0])
         is_earlier = b(arith.CmpIOp(challenger[1], holder[1], predicate="slt"))
         takes = b(arith.SelectOp(b(arith.XOrIOp(wins, loses)), wins, is_earlier))
         lines.store(_select(b, takes, challenger, holder), op.outputs, place)
@@ -122,10 +127,13 @@ def topk_to_loops(op: TopkOp, b: Rewriter) -> bool:
 
     def enter(at: Value, _: Carried) -> Carried:
         value, *given = lines.load(op.inputs, at)
-        count_to(b, places, contest, [value, *(given or [b(arith.IndexCastOp(at, type=i32))])])
+        wins, loses = both_ways(value, *lines.load(op.outputs[:1], last))
+        with when(b, b(arith.CmpIOp(wins, loses, predicate="uge"))):
+            count_to(b, places, contest, [value, *(given or [b(arith.IndexCastOp(at, type=i32))])])
         return ()
 
-    with b.at():
+    last = arith.as_value(b, index_math.subtract(b, places, 1))
+    with when(b, index_math.compare(b, "sge", last, 0)), b.at():
         lines = _Lines(b, op.inputs[0], op.dimension)
         count_to(b, length, enter)
     return b.erase(op)

@@ -14,6 +14,8 @@ from torch_mlir import ir
 from pyopt.frontends.pytorch.reshapes import builtin_type
 
 _LIBRARY = torch.library.Library("pyopt", "FRAGMENT")
+_SGT = "4"
+"""The predicate of `arith.cmpi`, as its generic form has it."""
 
 
 def _define(name: str) -> Any:
@@ -22,7 +24,7 @@ def _define(name: str) -> Any:
     return getattr(torch.ops.pyopt, name).default
 
 
-SCALAR_OPS = MAP, SCAN, SCATTER = _define("map"), _define("scan"), _define("scatter")
+SCALAR_OPS = MAP, SCAN, SCATTER, TOPK = tuple(map(_define, ("map", "scan", "scatter", "topk")))
 
 
 def mapped(name: str, *operands: Tensor, dtype: torch.dtype | None = None) -> Tensor:
@@ -42,6 +44,14 @@ def scattered(name: str | None, x: Tensor, dims: Sequence[int], places: Tensor, 
     return SCATTER(updates, places, x, name, dims)
 
 
+def greatest(keys: Tensor, count: int, dim: int) -> Tensor:
+    """`tm_tensor.topk`: where the greatest of some signed integers are, in order. Of equal ones the first wins."""
+    shape = [count if each == dim else size for each, size in enumerate(keys.shape)]
+    best = torch.full(shape, torch.iinfo(keys.dtype).min, dtype=keys.dtype)
+    nowhere = torch.full(shape, torch.iinfo(torch.int32).max, dtype=torch.int32)  # It loses a tie with any element.
+    return TOPK(keys, best, nowhere, "arith.cmpi", [dim]).long()
+
+
 def lower_scalar_ops(graph: Graph, function: Any) -> None:
     """In the function that torch-mlir has imported from the graph."""
     ours = [
@@ -49,7 +59,7 @@ def lower_scalar_ops(graph: Graph, function: Any) -> None:
         for op in function.regions[0].blocks[0]
         if op.operation.name == "torch.operator" and op.attributes["name"].value.startswith("torch.pyopt.")
     ]
-    builders: dict[Any, Callable[..., Any]] = {MAP: _map, SCAN: _scan, SCATTER: _scatter}
+    builders: dict[Any, Callable[..., Any]] = {MAP: _map, SCAN: _scan, SCATTER: _scatter, TOPK: _topk}
     for node, op in zip([node for node in graph.nodes if node.target in SCALAR_OPS], ours, strict=True):
         with op.location, ir.InsertionPoint(op):
             operands = [
@@ -96,6 +106,19 @@ def _scatter(name: str | None, dims: Sequence[int], *operands: Any) -> Any:
     op = _create("tm_tensor.scatter", operands, [operands[-1].type], attributes, regions=1)
     _fill_body(op, [operands[-1].type.element_type] * 2, name, 2, "tm_tensor.yield")
     return op.result
+
+
+def _topk(name: str, dims: Sequence[int], *operands: Any) -> Any:
+    attributes = {
+        "dimension": ir.Attribute.parse(str(dims[0])),
+        "operandSegmentSizes": ir.DenseI32ArrayAttr.get([1, 2]),
+    }
+    op = _create("tm_tensor.topk", operands, [value.type for value in operands[1:]], attributes, regions=1)
+    body = op.regions[0].blocks.append(*[operands[0].type.element_type] * 2)
+    with ir.InsertionPoint(body):
+        is_greater = _create(name, body.arguments, [ir.Type.parse("i1")], {"predicate": ir.Attribute.parse(_SGT)})
+        _create("tm_tensor.yield", [is_greater.result], [])
+    return op.results[1]
 
 
 def _fill_body(op: Any, types: Sequence[Any], name: str | None, count: int, terminator: str) -> None:

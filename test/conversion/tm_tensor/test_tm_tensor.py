@@ -112,12 +112,12 @@ def test_sort_of_a_million_and_of_sizes_that_differ():
         sort(keys, places[:5])
 
 
-@pytest.mark.parametrize("has_indices", [False, True])
-def test_topk(has_indices):
+@pytest.mark.parametrize(("has_indices", "count"), [(False, 6), (True, 6), (False, 1), (False, 0)])
+def test_topk(has_indices, count):
     source = numbers(20, 2)
     labels = np.indices(source.shape, np.int32)[0][:: -1 if has_indices else 1].copy()
-    order = np.lexsort((labels, -source), axis=0)[:6]
-    outs = [np.full((6, 2), -np.inf, np.float32), np.full((6, 2), 2**31 - 1, np.int32)]
+    order = np.lexsort((labels, -source), axis=0)[:count]
+    outs = [np.full((count, 2), -np.inf, np.float32), np.full((count, 2), 2**31 - 1, np.int32)]
     expected = [np.take_along_axis(array, order, 0) for array in (source, labels)]
     check("topk dimension(0)", [source, labels][: 1 + has_indices], outs, body("cmpf ogt,", "i1"), expected)
 

@@ -5,11 +5,15 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.fx.experimental.symbolic_shapes import statically_known_true
 
 from pyopt.frontends.pytorch.decompositions.elementwise import as_tensor, bits_of
 from pyopt.frontends.pytorch.decompositions.primitives import emit
 from pyopt.frontends.pytorch.decompositions.table import aten, decomposes, positions
-from pyopt.frontends.pytorch.scalar_ops import mapped, scanned
+from pyopt.frontends.pytorch.scalar_ops import greatest, mapped, scanned
+
+_LONGEST_LIST = 64
+"""A row that only rises moves the whole list at each element, and up to here that costs about what a sort does."""
 
 
 def take_along(x: Tensor, dim: int, indices: Tensor) -> Tensor:
@@ -34,8 +38,17 @@ def sort(x: Tensor, dim: int = -1, descending: bool = False, *, stable: Any = No
     return take_along(x, dim, order), order
 
 
+def _is_few(count: int, length: int) -> bool:
+    """Whether keeping a list of the best is faster than a sort. Its indices have 32 bits."""
+    is_short_row = statically_known_true(4 * length < count * count)
+    return count <= _LONGEST_LIST and not is_short_row and bool(length < torch.iinfo(torch.int32).max)
+
+
 @decomposes(aten.topk)
 def topk(x: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = True) -> tuple[Tensor, ...]:
+    if x.ndim and isinstance(k, int) and _is_few(k, x.shape[dim]):
+        places = greatest(_keys(x) if largest else ~_keys(x), k, dim % x.ndim)
+        return take_along(x, dim, places), places
     return tuple(each.narrow(dim, 0, k) if x.ndim else each for each in sort(x, dim, largest))
 
 
