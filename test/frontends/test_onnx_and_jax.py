@@ -17,11 +17,13 @@ pytestmark = pytest.mark.skipif(not find_spec("torch_mlir"), reason="needs the t
 PAGE = (Path(__file__).parents[2] / "docs" / "pytorch.md").read_text()
 X, W = np.float32([[1, 2], [1, -1]]), np.float32([[1, 2, 3], [4, 1, -6]])
 ONNX = """
-<ir_version: 10, opset_import: ["": 21]>
-layer (float[N, 2] x) => (float[N, 3] y) <float[2, 3] w = {1, 2, 3, 4, 1, -6}> {
+<ir_version: 6, opset_import: ["": 11]>
+layer (float[N, 2] x) => (float[N, 1, 3] y) <float[2, 3] w = {1, 2, 3, 4, 1, -6}> {
   product = MatMul(x, w)
-  y = Relu(product)
+  positive = Relu(product)
+  y = Unsqueeze <axes = [1]> (positive)
 }"""
+"""Of an old operator set, as many published models are. torch-mlir refuses that `Unsqueeze`."""
 
 
 def follow(heading, folder):
@@ -40,7 +42,7 @@ def follow(heading, folder):
 def test_onnx(tmp_path):
     onnx = pytest.importorskip("onnx")
     onnx.save(onnx.parser.parse_model(ONNX), tmp_path / "layer.onnx")
-    assert follow("ONNX", tmp_path).layer(X).tolist() == [[9, 4, 0], [0, 1, 9]]
+    assert follow("ONNX", tmp_path).layer(X).tolist() == [[[9, 4, 0]], [[0, 1, 9]]]
 
 
 @pytest.mark.skipif(not find_spec("jax"), reason="needs jax")
