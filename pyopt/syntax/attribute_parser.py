@@ -45,6 +45,7 @@ class AttributeParser(Machine):
         self.resources: dict[str, Resource] = {}
         self._known: dict[str, tuple[Any, int, int]] = {}
         self._alias_costs: dict[str, tuple[int, int]] = {}
+        self._unclosed: set[int] = set()
         self._nesting = self._deepest = self._alias_start = 0
         self.expansion = 0
         """How much text the aliases used so far stand for."""
@@ -200,7 +201,7 @@ class AttributeParser(Machine):
                 f"{what} of unregistered dialect '{dialect[1:]}'{absence}; -allow-unregistered-dialect accepts it"
             )
         if has_body:
-            end = balanced_end(self.text, self.start)
+            end = balanced_end(self.text, self.start, self._unclosed)
             if end is None:
                 raise self.error(f"unbalanced brackets in the body of this {what}")
             body = self.text[self.start : end]

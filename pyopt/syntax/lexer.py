@@ -151,18 +151,25 @@ class Node(Located):
         return {key: attr for child in self.children if type(child) is dict for key, attr in child.items()}
 
 
-def balanced_end(text: str, start: int) -> int | None:
-    """The end of the brackets that open at `start`, as the body of an unknown type or attribute has them."""
-    closers: list[str] = []
+def balanced_end(text: str, start: int, unclosed: set[int]) -> int | None:
+    """The end of the brackets that open at `start`, as the body of an unknown type or attribute has them.
+
+    `unclosed` gathers the offsets of brackets without an end, so that a reader that goes on seeks none twice.
+    """
+    if start in unclosed:
+        return None
+    opened: list[int] = []
     for piece in re.compile(r'->|[<(\[{>)\]}]|"(?>[^"\\\n]++|\\.)*+"|"').finditer(text, start):
         mark = piece[0]
         if mark in _CLOSERS:
-            closers.append(_CLOSERS[mark])
+            opened.append(piece.start())
         elif len(mark) == 1:
-            if closers.pop() != mark:
-                return None
-            if not closers:
+            if _CLOSERS[text[opened[-1]]] != mark:
+                break
+            opened.pop()
+            if not opened:
                 return piece.end()
+    unclosed.update(opened)
     return None
 
 

@@ -140,3 +140,8 @@ def test_damaged_files(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "tools")
     paths = sorted((ROOT / "test" / "dialects").rglob("*.mlir"))[::4] + sorted((ROOT / "test" / "older").glob("*.mlir"))
     assert importlib.import_module("fuzz_editor").fuzz(400, 0, paths) == {}
+
+
+def test_the_body_of_an_unknown_attribute_reads_after_unclosed_ones(editor):
+    text = "// -allow-unregistered-dialect\n#a = #x.y<\n#b = #x.y<(\n#c = #x.y<[1]>\n#d = #x.y<]\n#e = #x.y<2>\n"
+    assert lines(editor.open(text)) == [2, 3, 5]
