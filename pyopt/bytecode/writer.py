@@ -49,6 +49,25 @@ def bytecode_chunks(
     return file.chunks
 
 
+def as_stored(root: Operation) -> Operation:
+    """A copy, as it reads back from the latest version."""
+    copy = root.clone()
+    for op in copy.walk():
+        _spread_opaque_properties(op, op.attrs, Version.LATEST)
+    return copy
+
+
+def _spread_opaque_properties(op: Operation, attrs: dict[str, Attribute], version: int) -> None:
+    """Makes an unregistered op's properties plain attributes, unless the file can hold them as one."""
+    # MLIR would take the one attribute for the encoding that it has for an op of its own.
+    if registry.OPAQUE_PROPERTIES not in attrs or (version >= Version.PROPERTIES and op.dialect not in MLIR_DIALECTS):
+        return
+    properties = attrs.pop(registry.OPAQUE_PROPERTIES)
+    if not isinstance(properties, DictAttr) or any(key in attrs for key, _ in properties.entries):
+        raise op.error(f"has properties that bytecode of version {version} cannot hold")
+    attrs.update(properties.entries)
+
+
 class _Writer:
     """MLIR: BytecodeWriter."""
 
@@ -121,18 +140,13 @@ class _Writer:
             advise(f"bytecode before version {Version.PROPERTIES} has no place for '{slot.key}', so it is lost", op.loc)
 
     def _take_opaque(self, op: Operation, attrs: dict[str, Attribute]) -> bytes | None:
+        _spread_opaque_properties(op, attrs, self.version)
         properties = attrs.pop(registry.OPAQUE_PROPERTIES, None)
         if properties is None:
             return None
-        # MLIR would take the one attribute for the encoding that it has for an op of its own.
-        if self.version >= Version.PROPERTIES and op.dialect not in MLIR_DIALECTS:
-            out = Emitter()
-            out.number(self.encoder.attributes[properties])
-            return b"".join(out.chunks)
-        if not isinstance(properties, DictAttr) or any(key in attrs for key, _ in properties.entries):
-            raise op.error(f"has properties that bytecode of version {self.version} cannot hold")
-        attrs.update(properties.entries)
-        return None
+        out = Emitter()
+        out.number(self.encoder.attributes[properties])
+        return b"".join(out.chunks)
 
     # Ops and regions
 

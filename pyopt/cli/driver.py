@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
-import pyopt
 from pyopt.cli import files
 from pyopt.cli.command import exit_status
 from pyopt.cli.options import comma_separated, print_options
@@ -18,17 +17,14 @@ from pyopt.cli.unused import warn_of_unused_flags
 from pyopt.cli.watchers import Watchers
 from pyopt.conversion.plugin_ops import needs_plugin_lowering
 from pyopt.ir import Error, Operation, verify
-from pyopt.ir.diagnostics import InternalError
 from pyopt.ir.locations import Source
-from pyopt.older.reading import read_module
 from pyopt.passes import Settings
 from pyopt.passes.anchors import steps_on
 from pyopt.passes.base import UsageError
 from pyopt.passes.manager import PassManager
 from pyopt.passes.pipeline import Nest, Step, make_pass, parse_pipeline, spell_pipeline
 from pyopt.rewrite.listeners import listening
-from pyopt.syntax.inputs import input_of
-from pyopt.syntax.printer import PrintOptions, print_chunks, printable_options
+from pyopt.syntax.printer import print_chunks, printable_options
 from pyopt.syntax.resources import External
 
 if TYPE_CHECKING:
@@ -98,7 +94,9 @@ class Driver(PieceRunner):
             if self.recorder:
                 self.recorder.was_read(module)
             if self.arguments.verify_roundtrip:
-                self._check_round_trip(module)
+                from pyopt.cli.round_trip import verify_round_trip  # It loads the bytecode.
+
+                verify_round_trip(module, self.read_options)
             with self.manager.as_default():
                 self._run_passes(module, resources)
                 self._deliver(module, resources, output)
@@ -178,24 +176,3 @@ class Driver(PieceRunner):
                 return run(module, arguments.entry, libraries, self.manager.settings)
         except SystemExit as stop:
             return exit_status(stop)
-
-    def _check_round_trip(self, module: Operation) -> None:
-        from pyopt.bytecode import bytecode_chunks
-
-        def generic(op: Operation) -> str:
-            return "".join(print_chunks(op, PrintOptions(generic=True)))
-
-        # Custom forms drop what makes no difference, such as an unused dimension, so they need only print the same.
-        name = "<round trip>"
-        forms: list[tuple[str, Source, Callable[[Operation], str]]] = [
-            ("the custom form", Source(pyopt.print_ir(module), name), pyopt.print_ir),
-            ("the generic form", Source(generic(module), name), generic),
-            ("bytecode", input_of(b"".join(bytecode_chunks(module)), name), generic),
-        ]
-        for form, source, spell in forms:
-            try:
-                again = read_module(source, self.read_options.replace_fields(older_syntax="refuse")).module
-            except Error as error:
-                raise InternalError(f"{form} cannot be read back: {error}") from error
-            if spell(again) != spell(module):
-                raise Error(f"writing {form} and reading it again changes the IR", module.loc)
