@@ -42,6 +42,12 @@ def llama():
     return transformers.LlamaForCausalLM(config), sentences
 
 
+def mixtral():
+    experts = {"num_local_experts": 4, "experts_implementation": "batched_mm"}
+    config = transformers.MixtralConfig(vocab_size=100, num_key_value_heads=2, **experts, **ENCODER, **NO_SPECIAL_WORDS)
+    return transformers.MixtralForCausalLM(config), sentences
+
+
 def t5():
     config = transformers.T5Config(vocab_size=100, d_model=32, d_kv=8, d_ff=48, num_layers=1, num_heads=4)
     return transformers.T5ForConditionalGeneration(config), lambda batch, length: {
@@ -93,7 +99,7 @@ def mobilenet():
     return calibrated(transformers.MobileNetV2ForImageClassification(config))
 
 
-MODELS = [bert, gpt2, llama, t5, whisper, vit, resnet, mobilenet]
+MODELS = [bert, gpt2, llama, mixtral, t5, whisper, vit, resnet, mobilenet]
 
 
 def assert_same(model, compiled, inputs, slack=1e-3):
