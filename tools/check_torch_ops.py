@@ -102,8 +102,8 @@ def difference(op: Any, sample: Sample, found: list[Any], expected: list[Any]) -
             continue
         value, right = value.to_dense(), right.to_dense()
         is_good = is_close(value, right)
-        if not is_good.all() and right.dtype is torch.float32 and (exact := in_doubles(op, sample)):
-            is_good |= is_close(value, exact[at].float())
+        if not is_good.all() and right.is_floating_point() and (exact := in_doubles(op, sample, right.dtype)):
+            is_good |= is_close(value, exact[at].to(right.dtype))
         if not is_good.all():
             first = f"{value[~is_good][0].item()}, not {right[~is_good][0].item()}"
             return f"result {at} differs in {int((~is_good).sum())} of {right.numel()}: {first}"
@@ -117,9 +117,9 @@ def is_close(value: Tensor, right: Tensor) -> Tensor:
     return torch.isclose(value.to(wide), right.to(wide), *TOLERANCES.get(right.dtype, TOLERANCE), equal_nan=True)
 
 
-def in_doubles(op: Any, sample: Sample) -> list[Any] | None:
+def in_doubles(op: Any, sample: Sample, dtype: torch.dtype) -> list[Any] | None:
     try:
-        return run(op, [sample.copied(lambda x: x.double() if x.dtype is torch.float32 else x)])[0]
+        return run(op, [sample.copied(lambda x: x.double() if x.dtype is dtype else x)])[0]
     except Exception:
         return None
 
