@@ -128,3 +128,18 @@ def test_fourier_transforms():
 def test_an_op_that_is_no_primitive_is_refused():
     with pytest.raises(Exception, match=r"aten\.linalg_qr has no lowering"):
         check(torch.linalg.qr, torch.ones(3, 3))
+
+
+def test_constants_of_uint8():
+    def function(x, cleared):
+        high = torch.full((3,), 200, dtype=torch.uint8)
+        alone = high, high[:0].clone(), high.float(), high > 100, high // 3, high + high, high.sum()
+        mixed = (
+            torch.cat([x, high]),
+            torch.where(x > 5, high, x),
+            high.index_put([x[:1].long()], x[2:]),
+            x.maximum(high),
+        )
+        return *alone, *mixed, cleared.fill_(250).clone()
+
+    check(function, torch.tensor([1, 7, 255], dtype=torch.uint8), torch.zeros(2, dtype=torch.uint8))

@@ -63,6 +63,8 @@ def trace(kernel: Kernel, inputs: Sequence[Node], orders: Orders) -> Traced:
                 runner.env[node] = runner.run_node(node)
             results = [permuted(runner.env[node], orders.get(node, ())) for node in kernel.results]
             results += [permuted(runner.env[new], orders[old]) for old, new in kernel.updates.items()]
+            # Both are i8 in linalg, and torch-mlir gives a constant result of uint8 the wrong type.
+            results = [each.to(torch.int8) if each.dtype is torch.uint8 else each for each in results]
         return [*results, *simplifier.flags]
 
     examples = [node.meta.get("val") for node in kernel.module.graph.nodes]
