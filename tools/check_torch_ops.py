@@ -37,7 +37,7 @@ import pyopt.api
 RIGHT, FELL_BACK, NOT_CAPTURED, WRONG, CRASHED = "right", "fell back", "not captured", "wrong", "crashed"
 NOT_RUN = "fails in eager"
 SECONDS = 300
-TOLERANCES = {torch.float16: (1e-2, 1e-3), torch.bfloat16: (4e-2, 1e-2)}
+TOLERANCES = {torch.float16: (1e-2, 1e-3), torch.bfloat16: (4e-2, 1e-2), torch.float64: (1e-9, 1e-10)}
 TOLERANCE = 1e-4, 1e-5
 """Relative and absolute."""
 UNINITIALIZED = re.compile(r"(new_)?empty.*|resize_|resize_as_")

@@ -143,3 +143,10 @@ def test_constants_of_uint8():
         return *alone, *mixed, cleared.fill_(250).clone()
 
     check(function, torch.tensor([1, 7, 255], dtype=torch.uint8), torch.zeros(2, dtype=torch.uint8))
+
+
+def test_the_angle_of_a_real_number_keeps_its_dtype():
+    compiled = torch.compile(torch.angle, backend="pyopt", options={"fallback": False})
+    for dtype in torch.bfloat16, torch.float64:
+        expected = torch.tensor([math.pi, 0], dtype=dtype)
+        torch.testing.assert_close(compiled(torch.tensor([-2, 3], dtype=dtype)), expected, rtol=0, atol=0)

@@ -44,9 +44,9 @@ class Input:
 
 def output(example: Tensor, type: Type, order: Sequence[int]) -> Callable[[Array], Tensor]:
     """What makes a result a tensor with the dtype and strides of `example`."""
-    dtype, back = example.dtype, inverse(order)
+    dtype, back, given = example.dtype, inverse(order), _dtype(example, type)
     # linalg's integers have no sign, and NumPy has no bf16.
-    carrier = np.dtype("int16") if dtype is torch.bfloat16 else _dtype(example, type)
+    carrier = np.dtype("int16") if dtype is torch.bfloat16 else given
     is_static = all(isinstance(each, int) for each in (*example.shape, *example.stride()))
     strides = example.stride() if is_static and is_dense(example) else None
 

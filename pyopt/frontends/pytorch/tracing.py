@@ -60,7 +60,7 @@ def trace(kernel: Kernel, inputs: Sequence[Node], orders: Orders) -> Traced:
                 runner.env[node] = permuted(argument, inverse(orders[node])) if node in orders else argument
             runner.env.update({node: runner.env[tensor].shape[dim] for node, (tensor, dim) in told.items()})
             for node in kernel.body:
-                runner.env[node] = runner.run_node(node)
+                runner.env[node] = _typed_as(node, runner.run_node(node))
             results = [permuted(runner.env[node], orders.get(node, ())) for node in kernel.results]
             results += [permuted(runner.env[new], orders[old]) for old, new in kernel.updates.items()]
             # Both are i8 in linalg, and torch-mlir gives a constant result of uint8 the wrong type.
@@ -76,6 +76,13 @@ def trace(kernel: Kernel, inputs: Sequence[Node], orders: Orders) -> Traced:
     if any(_settled(size) is not size for each in arguments if isinstance(each, Tensor) for size in each.shape):
         return trace(kernel, inputs, orders)
     return Traced(module, passed, simplify_sizes(module.graph), simplifier.messages)
+
+
+def _typed_as(node: Node, result: Any) -> Any:
+    """A decomposition may compute in another dtype than its op gives."""
+    if isinstance(result, Tensor) and isinstance(example := node.meta.get("val"), Tensor):
+        return result.to(example.dtype)
+    return result
 
 
 def _is_size(node: Node) -> bool:

@@ -326,4 +326,6 @@ def round_to_decimals(x: Tensor, *, decimals: int) -> Tensor:
 
 @decomposes(aten.angle)
 def angle(x: Tensor) -> Tensor:
-    return torch.atan2(*_parts(x)[::-1]) if x.is_complex() else torch.where(x.isnan(), x, (x < 0) * math.pi)
+    if x.is_complex():
+        return torch.atan2(*_parts(x)[::-1])
+    return torch.where(x.isnan(), x, (x < 0).to(torch.result_type(x, 1.0)) * math.pi)
