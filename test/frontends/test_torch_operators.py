@@ -1,6 +1,7 @@
 """The corners of single ops, most of which torch-mlir alone gets wrong. tools/check_torch_ops.py tries all ops."""
 
 import math
+from functools import partial
 
 import pytest
 
@@ -150,3 +151,11 @@ def test_the_angle_of_a_real_number_keeps_its_dtype():
     for dtype in torch.bfloat16, torch.float64:
         expected = torch.tensor([math.pi, 0], dtype=dtype)
         torch.testing.assert_close(compiled(torch.tensor([-2, 3], dtype=dtype)), expected, rtol=0, atol=0)
+
+
+def test_evenly_spaced_integers_have_whole_ends():
+    def function(x):
+        spaced = partial(torch.linspace, dtype=torch.int64)
+        return spaced(4.3, 1, 50), spaced(0, 2**25 + 3, 4), spaced(x[0], x[1], 5), spaced(2, 9, 1), spaced(2, 9, 0)
+
+    check(function, torch.tensor([1.7, 30.2]))

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 from torch.fx.experimental.symbolic_shapes import statically_known_true
 
+from pyopt.frontends.pytorch.decompositions.elementwise import as_tensor
 from pyopt.frontends.pytorch.decompositions.primitives import emit
 from pyopt.frontends.pytorch.decompositions.table import aten, decomposes, pick, positions
 from pyopt.frontends.pytorch.refusal import Unsupported
@@ -57,6 +58,17 @@ def arange(start: Any, end: Any, step: Any = 1, *, dtype: torch.dtype | None = N
     steps = steps.double() if dtype.is_floating_point and not is_whole else steps
     steps = steps if statically_known_true(step == 1) else steps * step
     return (steps if statically_known_true(start == 0) else steps + start).to(dtype)
+
+
+@decomposes(aten.linspace)
+def linspace(start: Any, end: Any, steps: int, *, dtype: torch.dtype | None = None, **_: Any) -> Any:
+    """Of integers. PyTorch's decomposition rounds neither end first, and computes in float32."""
+    if dtype is None or dtype.is_floating_point or dtype.is_complex:
+        return NotImplemented
+    first, last = (as_tensor(each, dtype).double() for each in (start, end))
+    at, step = torch.arange(steps), (last - first) / torch.sym_max(steps - 1, 1)
+    is_early = at < torch.sym_max(steps // 2, 1)
+    return torch.where(is_early, first + step * at, last - step * (steps - 1 - at)).to(dtype)
 
 
 @decomposes(aten.alias, aten.detach, aten.clone, aten.lift_fresh)
